@@ -1,13 +1,18 @@
-"""The picture behind /stats. A command works out the figures, and the channel has them drawn."""
+"""The pictures behind /stats and /coach. A command works out the figures, and the channel has them drawn."""
 
 import io
 from datetime import date
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 
 from core import i18n
+from core.coaching import Progress
 from core.i18n import tr
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 class Stats(BaseModel):
@@ -16,43 +21,50 @@ class Stats(BaseModel):
     language: str = "en"
 
 
+_CHART: TypeAdapter[Stats | Progress] = TypeAdapter(Stats | Progress)
+
+
 def draw(chart: str) -> bytes:
-    """A PNG of `Stats` in JSON."""
-    stats = Stats.model_validate_json(chart)
-    with i18n.speaking(lambda: stats.language):
-        return _png(stats)
-
-
-def _png(stats: Stats) -> bytes:
-    import numpy as np
+    """A PNG of `Stats` or `Progress` in JSON."""
     from matplotlib.figure import Figure
-    from matplotlib.ticker import PercentFormatter
 
-    figure = Figure(figsize=(7, 6.5), dpi=140, layout="constrained")
-    week, trend = figure.subplots(2)
-
-    grid = np.array(stats.welcome, dtype=float)
-    image = week.imshow(grid, cmap="YlGn", vmin=0, vmax=1, aspect="auto", extent=(0, 24, 6.5, -0.5))
-    week.set(title=tr("When a nudge is welcome (grey: quiet hours)"), facecolor="0.85", xlabel=tr("hour"))
-    week.set_xticks(range(0, 25, 3))
-    week.set_yticks(range(7), i18n.weekdays())
-    figure.colorbar(image, format=PercentFormatter(1))
-
-    weeks = sorted({monday for shares in stats.criteria.values() for monday in shares})
-    for (name, shares), marker in zip(stats.criteria.items(), "osD^", strict=True):
-        trend.plot(
-            [weeks.index(monday) for monday in shares], list(shares.values()), marker=marker, label=tr(name)
-        )
-    step = len(weeks) // 8 + 1
-    trend.set_xticks(range(0, len(weeks), step), [i18n.day_and_month(monday) for monday in weeks[::step]])
-    trend.set(title=tr("Your good marks, week by week"), ylim=(-0.05, 1.05))
-    trend.yaxis.set_major_formatter(PercentFormatter(1))
-    trend.spines[["top", "right"]].set_visible(False)
-    trend.legend(ncols=4, frameon=False, loc="upper center", bbox_to_anchor=(0.5, -0.12), fontsize="small")
-
-    png = io.BytesIO()
+    figures, png = _CHART.validate_json(chart), io.BytesIO()
+    both = isinstance(figures, Stats)
+    figure = Figure(figsize=(7, 6.5 if both else 3.6), dpi=140, layout="constrained")
+    axes = figure.subplots(1 + both, squeeze=False)[:, 0]
+    with i18n.speaking(lambda: figures.language):
+        if isinstance(figures, Stats):
+            _week(axes[0], figures.welcome)
+        _trend(axes[-1], figures.criteria)
     figure.savefig(png, format="png")
     return png.getvalue()
+
+
+def _week(axes: "Axes", welcome: list[list[float | None]]) -> None:
+    import numpy as np
+    from matplotlib.ticker import PercentFormatter
+
+    grid = np.array(welcome, dtype=float)
+    image = axes.imshow(grid, cmap="YlGn", vmin=0, vmax=1, aspect="auto", extent=(0, 24, 6.5, -0.5))
+    axes.set(title=tr("When a nudge is welcome (grey: quiet hours)"), facecolor="0.85", xlabel=tr("hour"))
+    axes.set_xticks(range(0, 25, 3))
+    axes.set_yticks(range(7), i18n.weekdays())
+    axes.figure.colorbar(image, format=PercentFormatter(1))
+
+
+def _trend(axes: "Axes", criteria: dict[str, dict[date, float]]) -> None:
+    from matplotlib.ticker import PercentFormatter
+
+    weeks = sorted({monday for shares in criteria.values() for monday in shares})
+    for (name, shares), marker in zip(criteria.items(), "osD^", strict=True):
+        places = [weeks.index(monday) for monday in shares]
+        axes.plot(places, list(shares.values()), marker=marker, label=tr(name))
+    step = len(weeks) // 8 + 1
+    axes.set_xticks(range(0, len(weeks), step), [i18n.day_and_month(monday) for monday in weeks[::step]])
+    axes.set(title=tr("Your good marks, week by week"), ylim=(-0.05, 1.05))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(ncols=4, frameon=False, loc="upper center", bbox_to_anchor=(0.5, -0.12), fontsize="small")
 
 
 def with_file(text: str, chart: str | None, home: Path) -> str:

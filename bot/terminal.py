@@ -77,7 +77,11 @@ class Terminal:
             with self._printing:
                 print(_wrap(ack.notice), flush=True)
                 if ack.buttons:
-                    print(self._label(ack.buttons, numbered=True).partition("\n")[0], end="\n\n", flush=True)
+                    print(
+                        self._label(ack.buttons, numbered=line[1].isdigit()).partition("\n")[0],
+                        end="\n\n",
+                        flush=True,
+                    )
 
     def _deliver(self) -> None:
         with self._printing:

@@ -5,8 +5,9 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from datetime import datetime
-from typing import Never
+from typing import TYPE_CHECKING, Never
 
 from pydantic import BaseModel
 from tqdm import tqdm
@@ -17,6 +18,9 @@ from bot.settings import Settings
 from core.config import Config
 from core.errors import TactError, first_line
 from core.learning.pairs import Material
+
+if TYPE_CHECKING:
+    from core.learning.prediction import Task
 
 log = logging.getLogger("bot.trainer")
 
@@ -33,7 +37,13 @@ class Order(BaseModel):
 
 
 def train(
-    settings: Settings, user: int, at: datetime, *, progress_bar: bool, material: Material | None = None
+    settings: Settings,
+    user: int,
+    at: datetime,
+    *,
+    progress_bar: bool,
+    material: Material | None = None,
+    tasks: Sequence["Task"] = (),
 ) -> str:
     """Train in this process, and return the outcome."""
     deadline = time.monotonic() + settings.train_minutes * 60 * STEPS_SHARE
@@ -42,7 +52,8 @@ def train(
 
     def progress(done: int, planned: int) -> bool:
         nonlocal bar
-        bar = bar or tqdm(desc="Training", total=planned, unit="step", delay=0, disable=not progress_bar)
+        if bar is None or done == 1:
+            bar = tqdm(desc="Training", total=planned, unit="step", delay=0, disable=not progress_bar)
         bar.update()
         go_on = time.monotonic() < deadline
         if done == planned or not go_on:
@@ -62,6 +73,7 @@ def train(
             quantize=settings.quantize,
             progress=progress,
             material=material,
+            tasks=tasks,
         )
 
 

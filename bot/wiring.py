@@ -18,6 +18,7 @@ from core.decision.writer import ModelWriter, Writer
 from core.learning.night import Nights
 from core.memory.index import Index
 from core.memory.recall import Recall
+from core.memory.reflection import Reflector
 from core.models import Embedder, LanguageModel
 from core.models.embeddings import LocalEmbedder
 from core.reminders import Reminders
@@ -62,13 +63,14 @@ def open_runtime(
                 model.count_tokens([{"role": "user", "content": "Hello"}])
                 recall.embed("Hello")
             gate = gate or Scorer(store, recall)
+            reflect = None if writer else Reflector(store, settings, model, recall).night
             writer = writer or ModelWriter(store, settings, model, recall, home.adapters)
             trains = settings.train and not settings.openai_base_url
             assistant = Assistant(
                 store,
                 Nudger(store, recall, gate, writer),
                 Conversation(store, settings, model, recall, home.adapters),
-                Nights(store, settings, trainer.run if trains else None),
+                Nights(store, settings, trainer.run if trains else None, reflect),
                 Reminders(store),
             )
             yield Runtime(assistant, settings)

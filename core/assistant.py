@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from core import feedback
+from core import coaching, feedback
 from core.chat import Conversation
 from core.decision.nudger import Nudger
-from core.events import Due, Event, Night, Rating, Request, Status, Text, Tick
+from core.events import Due, Event, Night, Rating, Request, Status, Sweep, Text, Tick
 from core.i18n import speaking
 from core.learning.night import Nights
 from core.reminders import Reminders
@@ -37,8 +37,15 @@ class Assistant:
                 return self.nudger.request(event)
             case Text():
                 return self.conversation.reply(event)
+            case Sweep():
+                self.conversation.recall.sweep()
+                with self.store.turn(event.user, event.at) as turn:
+                    turn.claim(event)
             case Night():
+                with self.store.turn(event.user, event.at) as turn:
+                    coaching.send_if_due(turn)
                 self.nights.run_if_due(event)
+                return turn.outgoing
             case Status():
                 with self.store.turn(event.user, event.at) as turn:
                     if turn.claim(event):

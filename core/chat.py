@@ -4,26 +4,30 @@ import logging
 from dataclasses import dataclass
 from itertools import pairwise
 
-from sqlmodel import col, select
+from sqlmodel import col, select, true
 
-from core import honesty, prompts
+from core import projects, prompts
 from core.config import Config
+from core.decision import questions, strategy
+from core.decision.replies import Reply, Wording
+from core.decision.strategy import Plan
 from core.errors import ModelError
 from core.events import Text
 from core.i18n import tr
 from core.learning.adapters import Adapters
+from core.memory import beliefs, recollection, stream, words
 from core.memory.recall import Recall
-from core.models import LanguageModel, Vector
-from core.models.output import SILENCE_MARKER
+from core.models import LanguageModel
 from core.moment import Moment
+from core.profile import DAY
 from core.store import Store, Turn
-from core.store.tables import Delivery, Kind, Message
+from core.store.tables import Belief, Delivery, Kind, Message
 
 log = logging.getLogger(__name__)
 
 HISTORY = 8  # The latest messages, shown in full.
-REMARKS = 3  # Older lines of the user's, found by meaning.
-MAX_TOKENS = 160
+REMARKS = 3  # Older records, from the memory stream.
+CHANGED = 0.6  # The model's probability from which a line casts doubt on a taste.
 
 
 @dataclass(frozen=True)
@@ -39,50 +43,98 @@ class Conversation:
             if turn.handled(event):
                 return []
             moment = Moment.of(turn, self.adapters, self.model.name)
-            recent = history(turn)
-        vector = self.recall.embed(event.text)
+        plan, failure = Plan(), tr("Please put it another way.")
         try:
-            answer, failure = self._answer(event, moment, recent, vector), tr("Please put it another way.")
+            plan, reply = self._answer(event, moment)
         except ModelError as error:
             log.warning("No reply. %s", error)
-            answer, failure = "", str(error)
+            reply, failure = Reply(""), str(error)
         with self.store.turn(event.user, event.at) as turn:
-            if turn.claim(event):
-                hear(turn, event.text, vector)
-                excuse = tr("I have kept your message, but I have no answer to it. {cause}", cause=failure)
-                reply = turn.say(answer or excuse)
-                reply.conversation = bool(answer)
+            # If something was forgotten meanwhile, the event stays in the backlog and is answered anew.
+            if turn.user.forgotten == moment.forgotten and turn.claim(event):
+                heard = None if event.heard else hear(turn, event.text)
+                if reply.text:
+                    _send(turn, plan, reply, heard)
+                else:
+                    turn.say(
+                        tr("I have kept your message, but I have no answer to it. {cause}", cause=failure)
+                    )
             return turn.outgoing
 
-    def _answer(self, event: Text, moment: Moment, history: list[Message], vector: Vector | None) -> str:
-        shown = {message.id for message in history}
-        related = self.recall.related_remarks(event, vector, REMARKS + HISTORY)
-        memories = {"history": history, "remarks": [one for one in related if one.id not in shown][:REMARKS]}
-        facts = moment.facts | {"text": event.text, "quoted": event.quoted}
-        prompt = prompts.build("reply", self.model, self.config.prompt_tokens, facts, memories)
-        seed = self.config.seed + int(event.at.timestamp())
-        (answer,) = self.model.write(
-            prompt, count=1, max_tokens=MAX_TOKENS, seed=seed, adapter=moment.adapter
-        )
-        told = " ".join(message["content"] for message in prompt)
-        return "" if SILENCE_MARKER.search(answer) else honesty.vet(answer, event.text, told)
+    def _answer(self, event: Text, moment: Moment) -> tuple[Plan, Reply]:
+        if about := recollection.subject(event.text):
+            found = self.recall.search(event, about, 4 * recollection.QUOTES)
+            return Plan(), Reply(recollection.answer(about, found, moment, self.recall.closeness))
+        with self.store.turn(event.user, event.at) as turn:
+            recent, lines = history(turn), projects.bearing_on(turn, event.text)
+            may_ask = questions.may_ask(turn) and not event.heard
+        if may_ask and (doubted := self._doubted(event, moment)):
+            return Plan(), Reply(tr("Are you still into {subject}?", subject=doubted.subject), doubted)
+        plan = strategy.plan(event.text, moment.beliefs, event.at, self.recall.closeness, may_ask=may_ask)
+        # Shown what is no longer true, a model goes on using it. Shown last week's chat, it brings that up.
+        taboos = moment.taboos.apart_from(event.text)
+        recent = [
+            one
+            for place, one in enumerate(recent)
+            if not taboos.broken_by(one.text)
+            and (event.at - one.at < DAY or (place == 0 and one.kind != Kind.REPLY))
+        ]
+        shown = {message.id for message in recent}
+        related = self.recall.search(event, event.text, REMARKS + len(recent))
+        remarks = [one for one in related if one.id not in shown and not taboos.broken_by(one.text)]
+        memories: prompts.Memories = {"history": recent, "remarks": remarks[:REMARKS], "log": lines}
+        return plan, Wording(self.model, self.config, moment, event, memories).reply(plan)
+
+    def _doubted(self, event: Text, moment: Moment) -> Belief | None:
+        """A taste that the line may have ended, in words that code could not read."""
+        if stream.is_question(event.text) or strategy.seeks_a_choice(event.text):
+            return None
+        for belief in moment.beliefs:
+            unread = (
+                belief.kind == beliefs.TASTE and belief.liked and belief.at < event.at and not belief.asked_at
+            )
+            if unread and words.names(event.text, belief.subject):
+                facts = {"text": event.text, "subject": belief.subject}
+                prompt = prompts.build("change", self.model, self.config.prompt_tokens, facts, {})
+                return (
+                    belief if self.model.choose(prompt, ["Yes", "No"], adapter=None)[0] >= CHANGED else None
+                )
+        return None
 
 
-def hear(turn: Turn, text: str, vector: Vector | None = None) -> Message:
-    turn.note_answer()
+def hear(turn: Turn, text: str) -> Message:
     turn.user.talked_at = max(turn.at, turn.user.talked_at or turn.at)
-    heard = Message(user_id=turn.user.id, at=turn.at, kind=Kind.HEARD, text=text, conversation=True)
-    heard.delivery = Delivery.DONE
-    heard.vector = None if vector is None else vector.tobytes()
-    turn.db.add(heard)
+    turn.note_answer()
+    heard = stream.record(turn, Kind.HEARD, text)
+    heard.conversation = True
     return heard
 
 
 def history(turn: Turn) -> list[Message]:
     """Newest first. Of several nudges in a row only the last is kept: it is the one being answered."""
     query = select(Message).where(
-        Message.user_id == turn.user.id, col(Message.conversation), Message.delivery != Delivery.DROPPED
+        Message.user_id == turn.user.id,
+        col(Message.conversation) == true(),
+        Message.delivery != Delivery.DROPPED,
     )
     latest = turn.db.exec(query.order_by(col(Message.id).desc()).limit(HISTORY * 4)).all()
     unanswered = {old.id for new, old in pairwise(latest) if new.kind == old.kind == Kind.NUDGE}
     return [message for message in latest if message.id not in unanswered][:HISTORY]
+
+
+def _send(turn: Turn, plan: Plan, reply: Reply, heard: Message | None) -> None:
+    message = turn.say(reply.text, kind=Kind.QUESTION if reply.about or reply.options else Kind.REPLY)
+    message.conversation = True
+    if reply.about and (belief := turn.db.get(Belief, reply.about.id)):
+        if plan.belief is None and heard:
+            beliefs.doubt(turn, belief, heard.text)
+        message.buttons = questions.buttons(belief, heard.id if heard and plan.belief else None)
+        questions.asked(turn, belief.id, message)
+    elif reply.options:
+        message.buttons = [
+            [(label, f"/choose #{message.id} {place}")] for place, label in enumerate(reply.options)
+        ]
+    elif plan.strategy == strategy.Strategy.UPDATE:
+        for used in filter(None, [plan.belief, *plan.avoids]):
+            if belief := turn.db.get(Belief, used.id):
+                belief.news = False

@@ -11,6 +11,7 @@ class Config(BaseModel):
     timeline_hours: int = Field(default=4, ge=0, le=24)
     timeline_blocks: int = Field(default=3, ge=0, le=42)
     prompt_tokens: int = Field(default=1536, ge=768)
+    foresight: bool = False
     train: bool = True
     train_minutes: float = Field(default=60, gt=0, le=24 * 60)
     train_pairs: int = Field(default=200, ge=1)

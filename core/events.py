@@ -54,6 +54,7 @@ class Text(Event):
     kind: Literal["text"] = "text"
     text: str
     quoted: str | None = None
+    heard: bool = False  # It is stored already: we asked something back, and can now answer it.
 
 
 class Request(Event):
@@ -72,6 +73,12 @@ class Voice(Event):
     audio: bytes
 
 
-# The events that a user has to wait for the model for. They are stored until they are answered.
-Slow = Text | Request | Voice
+class Sweep(Event):
+    """Something was deleted for good, and its traces are to leave the files too."""
+
+    kind: Literal["sweep"] = "sweep"
+
+
+# The events that take a while, most of them for the model. They are stored until they are answered.
+Slow = Text | Request | Voice | Sweep
 SLOW: TypeAdapter[Slow] = TypeAdapter(Annotated[Slow, Field(discriminator="kind")])

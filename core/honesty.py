@@ -35,6 +35,11 @@ def invents(nudge: str, known: str) -> bool:
     return bool(_CLAIM.search(nudge)) or any(one.casefold() not in known.casefold() for one in companions)
 
 
+def adds_specifics(text: str, known: str) -> bool:
+    """Whether it has a name or a number that the model was not told."""
+    return any(word.casefold() not in known.casefold() for word in _SPECIFIC.findall(text))
+
+
 def vet(reply: str, question: str, known: str) -> str:
     """The reply, or the truth in its place. `known` is all that the model was told."""
     if _PROMISE.search(reply):
@@ -43,6 +48,6 @@ def vet(reply: str, question: str, known: str) -> str:
         recalls = _CLAIM.search(sentence) or (
             _ABOUT_MYSELF.search(question) and re.match(r"Your?\b", sentence)
         )
-        if recalls and any(word.casefold() not in known.casefold() for word in _SPECIFIC.findall(sentence)):
+        if recalls and adds_specifics(sentence, known):
             return tr(DONT_KNOW)
     return reply

@@ -59,3 +59,7 @@ def weekday_and_date(day: date) -> str:
 
 def day_and_month(day: date) -> str:
     return f"{day.day:02} {tr('Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec').split()[day.month - 1]}"
+
+
+def short_date(day: date, today: date) -> str:
+    return day_and_month(day) + f" {day.year}" * (day.year != today.year)

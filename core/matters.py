@@ -1,13 +1,14 @@
 """Things in the user's life that are worth a word before or after, and that end for good."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
+from functools import partial
 from typing import NamedTuple
 
 from sqlmodel import col, or_, select
 
 from core.i18n import tr
+from core.memory.words import stems
 from core.status.readings import one_line
 from core.store import Turn
 from core.store.tables import Matter
@@ -17,11 +18,6 @@ AFTER = timedelta(hours=48)
 REMEMBERED = 50  # The latest finished matters, which no nudge may bring up.
 REMINDER = "reminder"
 ERRANDS_REST = timedelta(days=14)  # To tick off "drink water" once is not to be done with water.
-
-_FILLER = re.compile(
-    r"a|an|the|my|our|your|his|her|their|this|that|with|for|to|of|at|in|on|up|and|it|is|was|some"
-    r"|мо[йяеюи]|сво[йеюи]|эт\w+|[вскуо]|на|по|за|для|про"
-)
 
 
 class Planned(NamedTuple):
@@ -33,7 +29,7 @@ class Planned(NamedTuple):
 
 
 class FollowUp(NamedTuple):
-    matter: int
+    raised: Callable[[Turn], None]  # Called once it is sent.
     subject: str
     text: str
 
@@ -76,10 +72,12 @@ def follow_up(turn: Turn) -> FollowUp | None:
     """The most pressing one that fits now. Code words it, so a title in a calendar steers no model."""
     for matter in sorted(unfinished(turn), key=lambda one: one.starts):
         if matter.raised_at is None and matter.starts - BEFORE <= turn.at < matter.starts:
-            return FollowUp(matter.id, matter.subject, _before(turn, matter))
+            return FollowUp(partial(raised, matter_id=matter.id), matter.subject, _before(turn, matter))
         if matter.ask_after and matter.ends <= turn.at:
             text = tr("Did you get to it: {subject}?") if matter.task else tr("How did it go: {subject}?")
-            return FollowUp(matter.id, matter.subject, text.format(subject=matter.subject))
+            return FollowUp(
+                partial(raised, matter_id=matter.id), matter.subject, text.format(subject=matter.subject)
+            )
     return None
 
 
@@ -97,12 +95,6 @@ def names(text: str, subject: str, task: bool) -> bool:
     wanted = stems(subject)
     wanted = wanted[task:] or wanted
     return bool(wanted) and 2 * len(set(wanted) & set(stems(text))) >= len(set(wanted))
-
-
-def stems(text: str) -> list[str]:
-    words = re.findall(r"\w+", text.casefold().replace("ё", "е"))
-    ending = r"(?<=\w{3})(ing|ed|es|e|s)$|(?<=\w\w)([аеиоуыэюя](ть|л[аи]?|[аеиоуюямйвх])?|ь)$"
-    return [re.sub(ending, "", word)[:6] for word in words if not _FILLER.fullmatch(word)]
 
 
 def _recent(turn: Turn) -> list[Matter]:

@@ -6,9 +6,12 @@ from pathlib import Path
 
 from core.i18n import LANGUAGES
 from core.learning.adapters import Adapters
+from core.memory import beliefs
+from core.memory.beliefs import Taboos
 from core.profile import Profile
 from core.status import situation
 from core.store import Turn
+from core.store.tables import Belief
 
 ENGLISH_ONLY = "SmolLM2"  # Asked for another language, these models write nonsense.
 
@@ -20,22 +23,38 @@ class Moment:
     situation: str  # Empty when unknown.
     adapter_version: int | None
     adapter: Path | None
+    beliefs: list[Belief]
+    taboos: Taboos
+    forgotten: int
 
     @classmethod
     def of(cls, turn: Turn, adapters: Adapters, model: str) -> "Moment":
-        adapter = adapters.serving(turn, model)
+        adapter, held = adapters.serving(turn, model), beliefs.held(turn)
         profile, language = turn.profile, turn.user.language
         if not profile.language and language != "en" and ENGLISH_ONLY not in model:
             profile = profile.model_copy(update={"language": LANGUAGES[language][0]})
+        in_doubt = {one.subject for one in held if one.confidence < beliefs.DOUBTFUL}
         return cls(
             local=turn.local,
-            profile=profile,
+            profile=profile.model_copy(
+                update={"interests": tuple(one for one in profile.interests if one not in in_doubt)}
+            ),
             situation=situation.doing(turn),
             adapter_version=adapter.version if adapter else None,
             adapter=adapters.folder(adapter) if adapter else None,
+            beliefs=held,
+            taboos=Taboos.of(held),
+            forgotten=turn.user.forgotten,
         )
 
     @property
     def facts(self) -> dict[str, object]:
         """What every prompt is given."""
         return {"now": self.local, "profile": self.profile, "situation": self.situation}
+
+    @property
+    def likes(self) -> list[str]:
+        """Those that came up in chat and can be acted on, newest first."""
+        tastes = (one for one in self.beliefs if one.kind == beliefs.TASTE and one.liked)
+        sure = (one.subject for one in tastes if beliefs.trusted(one, self.local))
+        return [one for one in sure if one not in self.profile.interests]

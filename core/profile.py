@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 MAX_PER_DAY = 8
 DAY = timedelta(days=1)
+DAWN = time(5)  # Where "nothing after nine" ends.
 TRAITS = ("openness", "conscientiousness", "extraversion", "agreeableness", "neuroticism")
 
 
@@ -49,6 +50,20 @@ class Profile(BaseModel):
     language: str = ""
     avoid: tuple[str, ...] = ()  # Words that no nudge may hold.
     traits: dict[str, bool] = {}  # The Big Five: True is high, False is low.
+    not_before: time | None = None
+    not_after: time | None = None
+    days_off: tuple[int, ...] = ()  # Weekdays, from Monday as 0.
+    brief: bool = False
+
+    def unwanted(self, local: datetime) -> bool:
+        """Whether a stated wish, other than the quiet hours, rules this moment out."""
+        clock = local.time()
+        early = self.not_before is not None and clock < self.not_before
+        late = self.not_after is not None and clock in QuietHours(start=self.not_after, end=DAWN)
+        return early or late or local.weekday() in self.days_off
+
+    def hushed(self, local: datetime) -> bool:
+        return self.unwanted(local) or (self.quiet is not None and local.time() in self.quiet)
 
     @property
     def zone(self) -> ZoneInfo:

@@ -14,6 +14,8 @@ from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+from safetensors.numpy import save_file
 from sqlmodel import select
 
 from bot.home import Home
@@ -61,6 +63,15 @@ def rows(source, table):
         return list(db.exec(select(table)))
 
 
+def promote(person, shelf, model="scripted"):
+    """An adapter that is readable and nothing more."""
+    folder = shelf.workspace(1)
+    save_file({"weight": np.ones(1)}, folder / "adapter_model.safetensors")
+    (folder / "adapter_config.json").write_text("{}")
+    with person.turn() as turn:
+        return shelf.folder(shelf.promote(turn, folder, model, 1, {}))
+
+
 def tact(*arguments, stdin="", **environment):
     return subprocess.run(
         [TACT, *arguments],
@@ -86,6 +97,10 @@ class Person:
         self.close()
         self.runtime = self._open.enter_context(open_runtime(*self._opening, gate=self._gate))
         self._pipe = Pipe(self.runtime)
+
+    def come_back(self, **downtime):
+        self.now += timedelta(**downtime)
+        self.restart()
 
     def close(self):
         self._open.close()

@@ -18,7 +18,7 @@ from core.models.local import LocalModel
 from core.store.tables import Adapter, Decision, NightRun, Pair
 from tests.doubles.bot_api import labels
 from tests.doubles.http import Eavesdropper
-from tests.drivers import Person, rows, running_bot, tact, tiny_model, until
+from tests.drivers import Person, promote, rows, running_bot, tact, tiny_model, until
 
 OWNER = 11
 
@@ -145,14 +145,6 @@ def test_a_broken_adapter_is_not_promoted(taught, home, monkeypatch):
 def test_each_harm_is_caught(change, finding):
     plain = check.Measures(well_formed=1, variety=0.9, speaks=0.8, general=0.9, held_out=0.6)
     assert check.harm(replace(plain, **change), plain, serving_held_out=0.6) == finding
-
-
-def promote(person, shelf, model="scripted"):
-    folder = shelf.workspace(1)
-    save_file({"weight": torch.ones(1)}, folder / "adapter_model.safetensors")
-    (folder / "adapter_config.json").write_text("{}")
-    with person.turn() as turn:
-        return shelf.folder(shelf.promote(turn, folder, model, 1, {}))
 
 
 def test_the_last_good_adapter_for_this_model_serves(taught, model, home):

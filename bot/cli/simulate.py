@@ -18,7 +18,7 @@ def simulate(
     persona: Annotated[list[str] | None, Option(help="A built-in name or a file. Default: all 32.")] = None,
     preset: Annotated[
         list[str] | None,
-        Option(help="tact (the default), no-dpo, no-scorer, random, heartbeat, paper or memory-only."),
+        Option(help="tact (the default), no-dpo, paper and more: see docs/simulation.md."),
     ] = None,
     days: Annotated[int, Option(min=1, max=3660)] = 14,
     seeds: Annotated[int, Option(min=1, help="How many lives each persona has, from TACT_SEED on.")] = 1,

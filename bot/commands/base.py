@@ -3,12 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import TypeVar
 
 from core.events import Event
 from core.store import Turn
-from core.store.tables import Keyboard, Kind
+from core.store.tables import Keyboard, Kind, UserRow
 
 MAX_AUDIO = 3_000_000  # Bytes
+
+R = TypeVar("R", bound=UserRow)
 
 
 class Input(Event):
@@ -39,6 +42,13 @@ def ask(turn: Turn, question: str, buttons: Keyboard, *, then: str) -> None:
     turn.say(question, buttons, Kind.QUESTION)
     turn.user.awaiting = then
     turn.user.talked_at = turn.at
+
+
+def owned(turn: Turn, table: type[R], number: str) -> R | None:
+    """The user's own row with this id, as in "7" or "#7"."""
+    digits = number.removeprefix("#")
+    row = turn.db.get(table, int(digits)) if digits.isdecimal() and len(digits) < 10 else None
+    return row if row and row.user_id == turn.user.id else None
 
 
 def split(text: str) -> tuple[str, str]:

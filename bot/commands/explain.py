@@ -1,15 +1,13 @@
-"""/why and /memory: the assistant accounts for itself, from what is stored and without the model."""
+"""/why: the assistant accounts for itself, from what is stored and without the model."""
 
-from sqlmodel import col, func, select
+from sqlmodel import col, select
 
-from bot.commands import fields, presence
 from bot.commands.base import Input
-from core import matters
 from core.decision import rules, topics
 from core.i18n import tr
 from core.status import situation
 from core.store import Turn, nudges
-from core.store.tables import Decision, Kind, Message
+from core.store.tables import Decision
 
 
 def why(turn: Turn, event: Input, argument: str) -> None:
@@ -23,7 +21,7 @@ def why(turn: Turn, event: Input, argument: str) -> None:
             if status
             else tr("I had no status from you"),
             reason=decision.reason,
-            topic=topics.shown(decision.topic or "", decision.topic_kind),
+            topic=topics.shown(decision.topic or "", decision.topic_kind) or tr("one that you had me forget"),
         )
         adapted = decision.adapter and decision.nudge_prompt
         lines.append(line + (" " + tr("Your adapter {n} wrote it.", n=decision.adapter) if adapted else ""))
@@ -45,20 +43,3 @@ def why(turn: Turn, event: Input, argument: str) -> None:
         else tr("No rule is against a nudge right now.")
     )
     turn.say("\n\n".join(lines))
-
-
-def memory(turn: Turn, event: Input, argument: str) -> None:
-    sent = nudges.latest(turn, None)
-    heard = select(func.count()).where(Message.user_id == turn.user.id, Message.kind == Kind.HEARD)
-    plans = "; ".join(f"{one.subject} ({turn.clock(one.starts)})" for one in matters.unfinished(turn)[:10])
-    text = tr(
-        "Your profile, which /profile edits:\n{profile}\n\n{status}\n\nYour plans that I know of: {plans}\n"
-        "Your messages that I remember: {heard}\nNudges sent: {sent}, with feedback on {rated}",
-        profile=fields.summary(turn),
-        status=presence.describe(turn),
-        plans=plans or tr("none"),
-        heard=turn.db.exec(heard).one(),
-        sent=len(sent),
-        rated=sum(nudge.feedback is not None for nudge in sent),
-    )
-    turn.say(text)

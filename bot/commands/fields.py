@@ -8,6 +8,7 @@ from bot.commands import parsing
 from core import reminders
 from core.errors import InputError, check_length
 from core.i18n import mark, tr
+from core.memory import beliefs
 from core.profile import TRAITS
 from core.store import Turn
 
@@ -29,6 +30,7 @@ class Field:
         turn.edit_profile(**{self.attribute: turn.profile.traits | value if self.name in TRAITS else value})
         if self.name == "timezone":
             reminders.follow_zone(turn)
+        beliefs.follow_profile(turn)
 
     def show(self, turn: Turn) -> str:
         value = getattr(turn.profile, self.attribute)

@@ -2,10 +2,22 @@
 
 import re
 
-from bot.commands import explain, interview, link, presence, rating, reminders, sources, stats
+from bot.commands import (
+    coach,
+    explain,
+    interview,
+    link,
+    memory,
+    presence,
+    project,
+    rating,
+    reminders,
+    sources,
+    stats,
+)
 from bot.commands.base import MAX_AUDIO, Ack, Command, Input, split
 from bot.commands.talk import talk
-from bot.phrases import requests
+from bot.phrases import forgetting, requests, wishes
 from core.errors import InputError, check_length
 from core.events import Voice
 from core.i18n import mark, tr
@@ -22,7 +34,9 @@ MENU = {
     "resume": mark("Let nudges come again"),
     "quiet": mark("Set your quiet hours"),
     "profile": mark("See or edit your profile"),
-    "memory": mark("What I know about you"),
+    "memory": mark("See, correct or delete what I believe about you"),
+    "coach": mark("Score your own actions, for a weekly insight"),
+    "project": mark("Keep a log of a project"),
     "stats": mark("What I have learned, in a picture"),
     "source": mark("Connect a calendar, phone or computer"),
     "link": mark("Join your Telegram and Discord accounts"),
@@ -100,6 +114,13 @@ def _answers(turn: Turn, text: str) -> bool:
         if not requests.asks(text):
             turn.say(tr("I heard no time in that, so I have not set the reminder."))
         return False
+    if command == "/believe" and memory.answer(text) is None:
+        turn.user.awaiting = None
+        return False
+    if command != "/rewrite" and (forgetting.read(text) or ("", False))[1]:
+        return False
+    if command == "/answer" and wishes.read(text).keys() - {"per_day"}:
+        return False
     # "What can you do?" is no answer to a question of ours; but a rewritten nudge may well ask something.
     return command in ("/when", "/rewrite") or bool(
         command and not text.endswith("?") and not requests.asks(text)
@@ -141,7 +162,12 @@ _COMMANDS: dict[str, Command] = {
     "skip": interview.skip,
     "profile": interview.profile,
     "why": explain.why,
-    "memory": explain.memory,
+    "memory": memory.memory,
+    "forget": memory.forget_command,
+    "believe": memory.believe,
+    "choose": memory.choose,
+    "coach": coach.coach,
+    "project": project.project,
     "stats": stats.stats,
     "remind": reminders.remind,
     "when": reminders.when,

@@ -43,9 +43,9 @@ def _week(turn: Turn, lessons: Lessons, history: list[Nudge]) -> list[list[float
         lessons.timing.estimate(Occasions.of([(at, unpack(one) if one else None) for at in hours])).chance
         for one in seen
     ]
-    quiet = turn.profile.quiet
+    profile = turn.profile
     cells = [
-        None if quiet and at.time() in quiet else round(float(chance), 2)
+        None if profile.hushed(at) else round(float(chance), 2)
         for at, chance in zip(hours, np.mean(chances, axis=0), strict=True)
     ]
     return [cells[day * 24 : day * 24 + 24] for day in range(7)]

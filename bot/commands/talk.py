@@ -2,10 +2,11 @@
 
 import re
 
-from bot.commands import presence, reminders
+from bot.commands import confiding, presence, reminders
 from bot.commands.base import Ack, Input
 from bot.phrases import plans, requests, statuses
 from core import chat, matters
+from core.decision import strategy
 from core.events import Text
 from core.i18n import tr
 from core.reminders import pending
@@ -19,7 +20,9 @@ from core.store.tables import Kind
 def talk(turn: Turn, event: Input, text: str) -> Ack | None:
     if plans.is_bare_done(text) and (latest := chat.history(turn)[:1]) and latest[0].kind == Kind.REMINDER:
         return reminders.done(turn, event, "")
-    said = len(turn.outgoing)
+    if confiding.forgets(turn, event, text):
+        return None
+    said, confided = len(turn.outgoing), False
     if requests.stops(text):
         _cancel_or_list(turn, event, text)
     elif request := requests.read(text, turn.local):
@@ -28,7 +31,8 @@ def talk(turn: Turn, event: Input, text: str) -> Ack | None:
         _close(turn, text)
         _note_plans(turn, text)
         _set_status(turn, text)
-    if len(turn.outgoing) == said:
+        confided = confiding.note(turn, text)
+    if len(turn.outgoing) == said or (confided and strategy.seeks_a_choice(text)):
         turn.defer(Text(user=event.user, id=f"{event.id}/text", at=event.at, text=text, quoted=event.quoted))
     else:
         chat.hear(turn, text).conversation = False  # Shown a confirmation, a model makes up more of them.

@@ -46,14 +46,16 @@ class DiscordChannel(discord.Client):
         async with self:
             await self._log_in(token)
             delivering = asyncio.create_task(self.courier.run())
+            connected = asyncio.create_task(self._stay_connected())
             try:
-                await self._stay_connected()
+                await asyncio.shield(connected)  # discord.py can swallow a cancellation while it connects.
             except discord.PrivilegedIntentsRequired:
                 raise TactError(INTENT_REFUSED) from None
             except discord.ConnectionClosed as error:
                 raise TactError(f"Discord closed the connection ({error.code}). Run `tact doctor`.") from None
             finally:
                 delivering.cancel()
+                connected.cancel()
 
     async def _log_in(self, token: str) -> None:
         for failures in count(1):

@@ -4,7 +4,8 @@ import re
 from datetime import UTC, datetime, time, timedelta
 
 from bot.phrases import when
-from core.matters import Planned, names, stems
+from core.matters import Planned, names
+from core.memory.words import stems
 
 LONGEST = 8  # Words in a subject.
 DAY_STARTS, DAY_ENDS = time(9), time(18)  # For a plan with no time of day.

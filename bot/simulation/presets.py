@@ -7,6 +7,7 @@ from datetime import timedelta
 from typing import Literal
 
 from bot.simulation import population
+from bot.simulation.collaborative import Collaborative
 from bot.simulation.human import Human
 from bot.simulation.tireless import Tireless
 from core.decision import rules
@@ -66,6 +67,7 @@ class Preset:
     at_random: bool = False
     trains: bool = False
     human: type[Human] = Human
+    foresight: bool = False
 
     def gate(self, seed: int, chance: float) -> Gate | None:
         """None is the scorer. `chance` is what gives Tact's own rate."""
@@ -83,6 +85,8 @@ PRESETS = (
     Preset("heartbeat", every=timedelta(minutes=30)),
     Preset("paper", every=timedelta(), trains=True, human=Tireless),
     Preset("memory-only", every=timedelta(), human=Tireless),
+    Preset("foresight", trains=True, foresight=True),
+    Preset("ctom", trains=True, foresight=True, human=Collaborative),
 )
 
 
@@ -93,6 +97,8 @@ def named(names: Sequence[str], moments_only: bool) -> list[Preset]:
             raise TactError(f"No preset {name}. There are: {', '.join(known)}.")
         if moments_only and known[name].human is Tireless:
             raise TactError(f"The {name} preset leaves every decision to the model. Drop --moments-only.")
+        if moments_only and known[name].foresight:
+            raise TactError(f"The {name} preset is about wording. Drop --moments-only.")
     return [known[name] for name in dict.fromkeys(names)]
 
 

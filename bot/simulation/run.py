@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from bot.settings import Settings
 from bot.simulation import days, presets
+from bot.simulation.collaborative import Collaborative
 from bot.simulation.days import NO_MOVE, START, Action, Move
 from bot.simulation.human import Judged, Life
 from bot.simulation.judge import NEVER, Judge, RubricJudge
@@ -82,7 +83,10 @@ class Run:
         free = sum((one.end - one.start for one in life.actions if one.activity not in NEVER), timedelta())
         chance = self.nudges_to_match * settings.tick_seconds / max(free.total_seconds(), 1)
         trains = settings.train and preset.trains and not conditions.moments_only
-        own = settings.model_copy(update={"home": home, "seed": self.seed, "train": trains})
+        foresight = settings.foresight or preset.foresight
+        own = settings.model_copy(
+            update={"home": home, "seed": self.seed, "train": trains, "foresight": foresight}
+        )
         model, totals = Replayed(models.assistant, answers), [(0, 0)]
         writer = presets.NoWriting() if conditions.moments_only else None
         gate = preset.gate(self.seed, chance)
@@ -90,6 +94,8 @@ class Run:
             runtime.store.forgo_durability()
             rng = random.Random(f"taps/{self.persona.name}/{self.seed}")
             human = preset.human(life, runtime, rng)
+            if isinstance(human, Collaborative) and runtime.assistant.nights.trainer:
+                runtime.assistant.nights.trainer = human.train
             human.begin(statuses=conditions.statuses)
             with runtime.store.turn(human.user, START) as turn:
                 turn.edit_profile(**self.stated)

@@ -34,6 +34,9 @@ class Length(NamedTuple):
     most: int  # As likely too long as not.
 
 
+BRIEF = Length(safe=14, most=18)  # For someone who has said "keep it short".
+
+
 def tidy(draft: str) -> str | None:
     """The draft as a short nudge, or None if it is not one."""
     text = _LABEL.sub("", " ".join(draft.split()))

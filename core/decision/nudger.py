@@ -2,11 +2,11 @@
 
 from datetime import datetime, timedelta
 
-from core import matters
 from core.decision.gate import Gate, Go, Hold
 from core.decision.writer import Draft, Writer
 from core.events import Request, Tick
 from core.i18n import tr
+from core.memory import beliefs
 from core.memory.recall import Recall
 from core.status import situation
 from core.store import Store, Turn
@@ -49,16 +49,16 @@ class Nudger:
                 return []
         draft = self._draft(event, Go(tr("You asked for it")))
         with self._store.turn(event.user, event.at) as turn:
-            if turn.claim(event) and not _record(turn, draft):
+            if turn.user.forgotten == draft.forgotten and turn.claim(event) and not _record(turn, draft):
                 turn.say(f"{draft.decision.reason}.")
             return turn.outgoing
 
     def _speak(self, event: Tick, go: Go) -> list[Message]:
         draft = self._draft(event, go)
         with self._store.turn(event.user, event.at) as turn:
-            if not turn.claim(event):
+            if not turn.claim(event) or turn.user.forgotten != draft.forgotten:
                 return []
-            if draft.text and (change := self._changed(turn, draft.decision)):
+            if draft.text and (change := self._changed(turn, draft.decision, draft.text)):
                 draft.text = None
                 draft.decision.reason = tr("By the time a nudge was written, {change}", change=change)
             if nudge := _record(turn, draft):
@@ -67,7 +67,7 @@ class Nudger:
 
     def _draft(self, event: Tick | Request, go: Go) -> Draft:
         with self._store.turn(event.user, event.at) as turn:
-            doing = situation.doing(turn)
+            doing, forgotten = situation.doing(turn), turn.user.forgotten
         activity = self._recall.embed(doing) if doing else None
         decision = Decision(
             user_id=event.user,
@@ -79,12 +79,14 @@ class Nudger:
             reason=go.reason,
             welcome=go.welcome,
         )
-        draft = Draft(decision, go.trust)
+        draft = Draft(decision, go.trust, forgotten=forgotten)
         self._writer.write(event, draft)
         return draft
 
-    def _changed(self, turn: Turn, decision: Decision) -> str | None:
+    def _changed(self, turn: Turn, decision: Decision, text: str) -> str | None:
         """Writing takes a while, and the user's day goes on meanwhile."""
+        if decision.nudge_prompt and beliefs.Taboos.of(beliefs.held(turn)).broken_by(text):
+            return tr("your taste had changed")
         if situation.doing(turn) != decision.situation:
             return tr("your situation had changed")
         obstacle: Hold | None = self._gate.obstacle(turn)
@@ -97,13 +99,13 @@ def _record(turn: Turn, draft: Draft) -> Message | None:
     if draft.text is None:
         draft.decision.verdict_prompt = draft.decision.nudge_prompt = []
     else:
-        nudge = turn.say(draft.text, kind=Kind.NUDGE)
+        nudge = turn.say(draft.text, draft.buttons, Kind.QUESTION if draft.buttons else Kind.NUDGE)
         nudge.conversation = True
-        nudge.vector = None if draft.scene is None else draft.scene.tobytes()
+        nudge.set_vector(None if draft.buttons else draft.scene)
         draft.decision.nudge_id = nudge.id
-        if draft.matter:
-            matters.raised(turn, draft.matter)
         turn.user.awaiting = None  # A bare "yes" now answers the nudge, not an older question.
+        if draft.sent:
+            draft.sent(turn, nudge)
     turn.user.doubt = None
     turn.db.add(draft.decision)
     return nudge

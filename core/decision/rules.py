@@ -37,7 +37,8 @@ def obstacle(turn: Turn) -> Hold | None:
 
 
 def unavailable(turn: Turn) -> Hold | None:
-    return _first(rule(turn) for rule in (_unreachable, _paused, _quiet_hours, _mid_conversation, _busy))
+    rules = _unreachable, _paused, _quiet_hours, _unwanted, _mid_conversation, _busy
+    return _first(rule(turn) for rule in rules)
 
 
 def recent(turn: Turn) -> list[Past]:
@@ -85,6 +86,12 @@ def _quiet_hours(turn: Turn) -> Hold | None:
     # The last hours are taken in short steps, since a change of the clocks may cut them short.
     reason = tr("these are your quiet hours ({hours})", hours=quiet)
     return Hold(reason, turn.at + max(left - 12 * SOON, min(left, SOON)))
+
+
+def _unwanted(turn: Turn) -> Hold | None:
+    if turn.profile.unwanted(turn.local):
+        return Hold(tr("you asked for no nudges at this time (see /memory)"), turn.at + SOON / 2)
+    return None
 
 
 def _busy(turn: Turn) -> Hold | None:

@@ -66,5 +66,9 @@ def shown(stored: str, kind: str | None) -> str:
     """In the user's language."""
     if kind not in _LABELS:
         return tr("an everyday habit") if kind else stored
-    before, after = _LABELS[kind].split("{}")
-    return tr(_LABELS[kind]).format(stored.removeprefix(before).removesuffix(after))
+    return tr(_LABELS[kind]).format(subject_of(stored, kind))
+
+
+def subject_of(stored: str, kind: str) -> str:
+    before, after = _LABELS.get(kind, "{}").split("{}")
+    return stored.removeprefix(before).removesuffix(after)

@@ -2,13 +2,15 @@
 
 import logging
 import random
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Protocol
 
-from core import matters, prompts
+from core import matters, projects, prompts
 from core.config import Config
-from core.decision import candidates, taste, topics
+from core.decision import candidates, questions, taste, topics
+from core.decision.foresight import Foresight
 from core.decision.scorer.occasions import kinds
 from core.errors import ModelError
 from core.events import Event
@@ -19,14 +21,15 @@ from core.memory.recall import Recall
 from core.memory.timeline import score, timeline
 from core.models import LanguageModel, Vector
 from core.moment import Moment
-from core.store import Store, nudges
+from core.store import Store, Turn, nudges
 from core.store.nudges import Nudge
-from core.store.tables import Decision, Matter
+from core.store.tables import Decision, Keyboard, Matter, Message
 
 log = logging.getLogger(__name__)
 
 REMEMBERED = 200  # The latest nudges, whose ratings steer the topic and the style.
 NOT_REPEATED = 40  # The latest of those, which a new one may not repeat.
+LIKES = 5  # The latest that came up in chat, as topics beside the interests.
 ROUNDS = 3  # Of writing, until a draft is fit to send.
 SAME_MATTER = 0.5  # The cosine from which a draft is about a finished matter, in other words.
 
@@ -39,7 +42,9 @@ class Draft:
     trust: float  # How much the model's verdict counts.
     text: str | None = None
     scene: Vector | None = None  # Of the situation and the part of the day.
-    matter: int | None = None  # That it follows up.
+    forgotten: int = 0  # The user's count when it was begun.
+    buttons: Keyboard = field(default_factory=list)  # Of a question, which takes a nudge's place.
+    sent: Callable[[Turn, Message], None] | None = None  # Called in the turn that stores it.
 
 
 class Writer(Protocol):
@@ -60,13 +65,15 @@ class ModelWriter:
             moment = Moment.of(turn, self.adapters, self.model.name)
             lines = timeline(turn, self.config)
             earlier = nudges.latest(turn, REMEMBERED)
-            follow_up, finished = matters.follow_up(turn), matters.finished(turn)
+            follow_up, finished = matters.follow_up(turn) or projects.follow_up(turn), matters.finished(turn)
+            doubt = None if draft.decision.requested else questions.due(turn)
         draft.decision.adapter = moment.adapter_version
         draft.scene = self.recall.embed(_scene(moment))
         similar = self.recall.similar_situations(event, draft.scene, self.config.similar_situations)
+        examples = [_example(one, moment) for one in similar]
         memories: prompts.Memories = {
-            "timeline": lines,
-            "similar": [_example(one, moment) for one in similar],
+            "timeline": [line for line in lines if not moment.taboos.broken_by(line)],
+            "similar": [one for one in examples if one["text"] and not moment.taboos.broken_by(one["text"])],
         }
         # No id goes into the seed, so that every channel decides alike.
         last = earlier[0].message.text if earlier else ""
@@ -75,9 +82,12 @@ class ModelWriter:
             if not self._agrees(draft, moment, memories, rng):
                 return
             if follow_up and taste.wants_follow_up(earlier, rng):
-                draft.text, draft.matter = follow_up.text, follow_up.matter
+                draft.text, draft.sent = follow_up.text, lambda turn, _: follow_up.raised(turn)
                 topic = topics.Topic("follow-up", follow_up.subject)
                 draft.decision.topic, draft.decision.topic_kind = str(topic), topic.kind
+            elif doubt:
+                draft.text, draft.buttons = questions.wording(doubt), questions.buttons(doubt)
+                draft.sent = lambda turn, question: questions.asked(turn, doubt.id, question)
             else:
                 draft.text = self._compose(draft, moment, memories, earlier, finished, rng)
         except ModelError as error:
@@ -111,8 +121,18 @@ class ModelWriter:
         said = [nudge.message.text for nudge in earlier[:NOT_REPEATED]]
         known = f"{profile.model_dump_json()} {moment.situation}"
         kind = kinds().closest(unpack(decision.activity)) if decision.activity else ""
-        options = topics.fitting(profile, moment.situation, kind, moment.local)
-        length = taste.length(earlier)
+        enjoys = profile.model_copy(update={"interests": (*profile.interests, *moment.likes[:LIKES])})
+        fitting = topics.fitting(enjoys, moment.situation, kind, moment.local)
+        options = {
+            one: promise for one, promise in fitting.items() if not moment.taboos.broken_by(one.subject)
+        } or fitting
+        length = min(taste.length(earlier), candidates.BRIEF) if profile.brief else taste.length(earlier)
+
+        def fit(drafts: list[str], stale: list[str]) -> list[str]:
+            usable = candidates.usable(drafts, earlier=stale, known=known, avoid=profile.avoid)
+            wanted = [text for text in usable if not moment.taboos.broken_by(text)]
+            return [text for text in wanted if not any(self._revives(text, one) for one in finished)]
+
         decision.style = "plain" if profile.tone else taste.pick_style(earlier, length.safe, rng)
         facts = moment.facts | {"style": taste.STYLES[decision.style], "words": length.safe}
         facts["phone_only"] = kind == topics.PHONE_ONLY
@@ -132,9 +152,16 @@ class ModelWriter:
             decision.nudge_prompt, decision.candidates = prompt, drafts
             # The prompt's worked examples are as stale as our own last nudges.
             stale = said + [message["content"] for message in prompt if message["role"] == "assistant"]
-            fit = candidates.usable(drafts, earlier=stale, known=known, avoid=profile.avoid)
-            if fit := [text for text in fit if not any(self._revives(text, one) for one in finished)]:
-                return candidates.best(fit, said, length, partial(self.recall.closeness, topic.subject))
+            if texts := fit(drafts, stale):
+                relevance = partial(self.recall.closeness, topic.subject)
+                best = candidates.best(texts, said, length, relevance)
+                if self.config.foresight:
+                    revised = Foresight(self.model, self.config).revisions(
+                        moment, prompt, best, candidates.MAX_TOKENS, rng.getrandbits(31)
+                    )
+                    decision.candidates = drafts + revised
+                    best = candidates.best(fit(revised, stale) or [best], said, length, relevance)
+                return best
             # Most often the model has copied a past nudge, so the next round shows it none.
             memories = {name: [] for name in memories}
             options = {other: promise for other, promise in options.items() if other != topic} or options

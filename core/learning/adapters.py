@@ -60,9 +60,10 @@ class Adapters:
     def promote(self, turn: Turn, trained: Path, model: str, pairs: int, check: dict[str, Any]) -> Adapter:
         """The files reach the disk before the row that points to them does."""
         older = self.all(turn)
+        turn.user.adapters_made = max([turn.user.adapters_made, *(one.version for one in older)]) + 1
         adapter = Adapter(
             user_id=turn.user.id,
-            version=older[0].version + 1 if older else 1,
+            version=turn.user.adapters_made,
             model=model,
             created_at=turn.at,
             pairs=pairs,
@@ -80,10 +81,17 @@ class Adapters:
         return adapter
 
     def prune(self, turn: Turn) -> None:
-        for adapter in self.all(turn)[KEEP:]:
-            if not adapter.serving:
-                shutil.rmtree(self.folder(adapter), ignore_errors=True)
-                turn.db.delete(adapter)
+        self._discard(turn, [one for one in self.all(turn)[KEEP:] if not one.serving])
+
+    def discard_tainted(self, turn: Turn) -> None:
+        """A model cannot be made to unlearn one thing. So it starts afresh, on the pairs that are left."""
+        self._discard(turn, [one for one in self.all(turn) if one.tainted])
+
+    def _discard(self, turn: Turn, adapters: list[Adapter]) -> None:
+        for adapter in adapters:
+            turn.user.adapters_made = max(turn.user.adapters_made, adapter.version)
+            shutil.rmtree(self.folder(adapter), ignore_errors=True)
+            turn.db.delete(adapter)
 
     def roll_back(self, turn: Turn, version: int | None) -> Adapter | None:
         """Serve this version, or else the one before the present one. Version 0 is the plain model."""

@@ -1,85 +1,111 @@
 """One run of TRL's DPOTrainer on a LoRA adapter."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import torch
 from datasets import Dataset
-from peft import LoraConfig, load_peft_weights, set_peft_model_state_dict
-from transformers import PrinterCallback, TrainerCallback, TrainerControl, TrainerState, TrainingArguments
+from transformers import GradientCheckpointingLayer
 from trl import DPOConfig, DPOTrainer  # type: ignore[attr-defined]
 
-from core.errors import ModelError
+from core.learning import lora
+from core.learning.lora import Progress
 from core.learning.pairs import as_example
 from core.models.weights import TEMPLATE_OPTIONS, Weights
 from core.store.tables import Pair
 
 BETA = 0.1
 EPOCHS = 2
-# ProPerSim's 5e-5 is for 400 steps a night. A person's few pairs barely move the model at that rate.
-LEARNING_RATE = 3e-4
-
-# Told the steps done and the steps planned. Training stops when it returns False.
-Progress = Callable[[int, int], bool]
+KEEPS_ACTIVATIONS = 2.5e9  # Bytes, on a CPU. A longer pair has its activations computed again instead.
 
 
 def train(
     weights: Weights, pairs: list[Pair], start: Path | None, out: Path, seed: int, progress: Progress
 ) -> int:
     """Go on from the adapter in `start`, and save the result in `out`. Returns how many pairs were seen."""
+    windowed = getattr(weights.network.config, "sliding_window", None) is not None
+    trainer = prepare(DPOTrainer if windowed else SharedPrompt, weights, pairs, out, seed)
+    return min(lora.run(trainer, start, out, progress), len(pairs))
+
+
+def prepare(kind: type[DPOTrainer], weights: Weights, pairs: list[Pair], out: Path, seed: int) -> Any:
     examples = [
         {part: weights.defuse_chat(chat) for part, chat in as_example(pair).items()}
         | {"chat_template_kwargs": TEMPLATE_OPTIONS}
         for pair in pairs
     ]
-    on_gpu = weights.hardware.gpu_bytes > 0
     arguments = DPOConfig(
-        output_dir=str(out),
+        **lora.arguments(weights, out, seed),
         beta=BETA,
-        learning_rate=LEARNING_RATE,
-        lr_scheduler_type="constant",  # Any step may be the last.
         num_train_epochs=EPOCHS,
-        per_device_train_batch_size=1,
         train_sampling_strategy="sequential",
         max_length=None,  # With a limit, TRL drops or truncates pairs in silence. Our prompts are capped.
-        pad_to_multiple_of=None,
-        use_cpu=not on_gpu,
-        bf16=on_gpu and weights.hardware.bfloat16,
-        activation_checkpointing=True,
-        dataloader_pin_memory=on_gpu,
-        seed=seed,
-        save_strategy="no",
-        logging_strategy="no",
-        report_to="none",
-        disable_tqdm=True,
     )
-    # Given a fresh LoRA, TRL takes the plain model as its reference. Given last night's, it would take
-    # that, and the anchor would drift further every night. So last night's weights go in afterwards.
-    trainer: Any = DPOTrainer(
+    return kind(
         model=weights.network,
         args=arguments,
         train_dataset=Dataset.from_list(examples),
         processing_class=weights.tokenizer,
-        peft_config=LoraConfig(r=8, lora_alpha=16, target_modules="all-linear", task_type="CAUSAL_LM"),
-        callbacks=[_Reporter(progress)],
+        peft_config=lora.fresh(),
     )
-    trainer.remove_callback(PrinterCallback)
-    if start is not None:
-        set_peft_model_state_dict(trainer.model, load_peft_weights(str(start)))
-    steps: int = trainer.train().global_step
-    if not all(torch.isfinite(weight).all() for weight in trainer.model.parameters() if weight.requires_grad):
-        raise ModelError("Training diverged, so its adapter was discarded. The next run starts afresh.")
-    trainer.model.save_pretrained(out)
-    return min(steps, len(pairs))
 
 
-class _Reporter(TrainerCallback):
-    def __init__(self, progress: Progress) -> None:
-        self._progress = progress
+class SharedPrompt(DPOTrainer):
+    """The same loss for less work, one pair a step.
 
-    def on_step_end(
-        self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any
-    ) -> None:
-        if not self._progress(state.global_step, state.max_steps):
-            control.should_training_stop = True
+    A prompt is some twenty times as long as its answers, and TRL reads it once for each. Here the pair is one
+    sequence, under a mask that hides the answers from each other. The reference scores each pair only once.
+    """
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._references: dict[tuple[int, ...], torch.Tensor] = {}
+
+    def compute_loss(
+        self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
+    ) -> Any:
+        ids, answered = inputs["input_ids"], inputs["completion_mask"].bool()
+        prompt = ids[0][inputs["attention_mask"][0].bool() & ~answered[0]]
+        answers = [row[mask] for row, mask in zip(ids, answered, strict=True)]
+        key = tuple(torch.cat([prompt, *answers]).tolist())
+        if key not in self._references:
+            with torch.no_grad(), model.disable_adapter():
+                self._references[key] = _margin(model, prompt, answers)
+        _checkpoint(model, len(key))
+        return -torch.nn.functional.logsigmoid(
+            self.beta * (_margin(model, prompt, answers) - self._references[key])
+        )
+
+
+def _margin(model: Any, prompt: torch.Tensor, answers: list[torch.Tensor]) -> torch.Tensor:
+    """The chosen answer's log-probability, less the rejected one's."""
+    # Each branch starts with the prompt's last token, whose output predicts the answer's first.
+    parts = [prompt[:-1], *(torch.cat([prompt[-1:], answer[:-1]]) for answer in answers)]
+    branch = torch.cat([torch.full_like(part, number) for number, part in enumerate(parts)])
+    positions = torch.cat(
+        [torch.arange(len(part)) + len(parts[0]) * bool(number) for number, part in enumerate(parts)]
+    )
+    sees = ((branch == 0) | (branch == branch[:, None])).tril()
+    targets = torch.cat(answers)
+    logits = model(
+        input_ids=torch.cat(parts)[None],
+        attention_mask=torch.zeros_like(sees, dtype=model.dtype).masked_fill(~sees, -torch.inf)[None, None],
+        position_ids=positions[None].to(prompt.device),
+        logits_to_keep=len(targets),
+        use_cache=False,
+    ).logits[0]
+    chosen, rejected = (
+        logits.float().log_softmax(-1)[range(len(targets)), targets].split([len(one) for one in answers])
+    )
+    margin: torch.Tensor = chosen.sum() - rejected.sum()
+    return margin
+
+
+def _checkpoint(model: Any, tokens: int) -> None:
+    """As few layers as memory allows do their work twice."""
+    config = model.config
+    width = 4 * getattr(config, "intermediate_size", 4 * config.hidden_size) + 12 * config.hidden_size
+    kept = 0 if model.device.type != "cpu" else int(KEEPS_ACTIVATIONS / (4 * width * tokens))
+    layers = (one for one in model.modules() if isinstance(one, GradientCheckpointingLayer))
+    for number, layer in enumerate(layers):
+        layer.gradient_checkpointing = number >= kept

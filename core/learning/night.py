@@ -11,7 +11,7 @@ from core.events import Night
 from core.learning import pairs
 from core.profile import DAY
 from core.store import Store, Turn
-from core.store.tables import NightRun
+from core.store.tables import Adapter, NightRun
 
 log = logging.getLogger(__name__)
 
@@ -23,10 +23,17 @@ Trainer = Callable[[int, datetime], str | None]
 
 
 class Nights:
-    def __init__(self, store: Store, config: Config, trainer: Trainer | None) -> None:
+    def __init__(
+        self,
+        store: Store,
+        config: Config,
+        trainer: Trainer | None,
+        reflect: Callable[[Night], None] | None = None,
+    ) -> None:
+        self._reflect = reflect
         self._store = store
         self._config = config
-        self._trainer = trainer
+        self.trainer = trainer
 
     def run_if_due(self, event: Night) -> None:
         with self._store.turn(event.user, event.at) as turn:
@@ -35,14 +42,18 @@ class Nights:
                 return
             new = sum(pair.new for pair in pairs.refresh(turn))
             name = turn.user.name
+            tainted = select(Adapter.id).where(Adapter.user_id == event.user, col(Adapter.tainted))
+            must_unlearn = turn.db.exec(tainted).first() is not None
+        if self._reflect:
+            self._reflect(event)
         outcome: str | None
-        if self._trainer is None:
+        if self.trainer is None:
             outcome = "Skipped: training is off, or the model is remote. The pairs are kept."
-        elif new < self._config.min_new_pairs:
+        elif new < self._config.min_new_pairs and not must_unlearn:
             outcome = f"Skipped: {new} of the {self._config.min_new_pairs} new pairs that a night needs."
         else:
             log.info("Training for %s, with %d new pairs.", name, new)
-            outcome = self._trainer(event.user, event.at)
+            outcome = self.trainer(event.user, event.at)
             log.info("Training for %s: %s", name, outcome or "cut short.")
         with self._store.session() as db:
             db.get_one(NightRun, night.id).outcome = outcome

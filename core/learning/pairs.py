@@ -32,7 +32,9 @@ class Material(NamedTuple):
 
     @classmethod
     def of(cls, turn: Turn) -> "Material":
-        written = [nudge.decision for nudge in nudges.latest(turn, None) if nudge.decision.nudge_prompt]
+        written = [
+            nudge.decision for nudge in nudges.latest(turn, 50 * PROBES) if nudge.decision.nudge_prompt
+        ]
         return cls(refresh(turn), written[:PROBES])
 
 
@@ -71,7 +73,8 @@ def as_example(pair: Pair) -> dict[str, Any]:
 def _derive(history: list[Nudge]) -> Iterator[Pair]:
     for nudge in history:
         yield from _moment_pairs(nudge)
-    history = [nudge for nudge in history if nudge.decision.nudge_prompt]  # Code words the follow-ups.
+    # Code words the follow-ups, and a forgotten nudge has no prompt either.
+    history = [nudge for nudge in history if nudge.decision.nudge_prompt]
     by_id = {nudge.message.id: nudge for nudge in history}
     liked = [nudge for nudge in history if nudge.message.vector and any(_marks(nudge, WORDING).values())]
     vectors = np.array([unpack(nudge.message.vector) for nudge in liked if nudge.message.vector])

@@ -4,15 +4,19 @@ import gc
 import logging
 import random
 import shutil
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from datetime import datetime
 
 from core.config import Config
-from core.learning import check, dpo, pairs
+from core.decision.foresight import prediction_prompt
+from core.learning import check, dpo, pairs, prediction, reactions
 from core.learning.adapters import Adapters
+from core.learning.lora import Progress
 from core.models import weights
 from core.models.hardware import Quantize
 from core.models.local import LocalModel
+from core.moment import Moment
 from core.store import Store
 from core.store.tables import Pair
 
@@ -28,28 +32,40 @@ def train_user(
     *,
     model_name: str | None,
     quantize: Quantize,
-    progress: dpo.Progress,
+    progress: Progress,
     material: pairs.Material | None = None,
+    tasks: Sequence[prediction.Task] = (),
 ) -> str:
-    """Train on the user's own pairs, or on other `material`, and return the outcome in a sentence.
+    """Train on the user's own pairs, on other `material`, or by GRPO on `tasks`. Returns the outcome.
 
-    Whatever goes wrong, the adapter that serves is untouched.
+    Whatever goes wrong, the adapter that serves is untouched, unless it is tainted.
     """
     model = LocalModel(model_name, quantize)
     rng = random.Random(f"{config.seed}/{at.date()}")
     with store.turn(user, at) as turn:
+        adapters.discard_tainted(turn)
         buffer, probes = material or pairs.Material.of(turn)
-        serving = adapters.serving(turn, model.name)
+        moment, forgotten = replace(Moment.of(turn, adapters, model.name), situation=""), turn.user.forgotten
+        replies = reactions.latest(turn) if config.foresight else []
     drawn = pairs.draw([pair for pair in buffer if not pair.held_out], config.train_pairs, rng)
     held_out = [pair for pair in buffer if pair.held_out][-check.HELD_OUT :]
     if not drawn or not probes:
         return "Skipped: there are no pairs to train on yet. Rate or rewrite a few nudges first."
 
-    start = adapters.folder(serving) if serving else None
-    workspace = adapters.workspace(user)
-    seen = dpo.train(
-        weights.load(model.name, quantize), drawn, start, workspace, rng.getrandbits(31), progress
-    )
+    start, workspace, seed = moment.adapter, adapters.workspace(user), rng.getrandbits(31)
+    loaded = weights.load(model.name, quantize)
+    examples = [
+        prediction.Example(prediction_prompt(loaded, config, moment, to), text) for to, text in replies
+    ]
+    if tasks:
+        steps = prediction.train_jointly(loaded, tasks, examples, start, workspace, seed, progress)
+        seen, basis = len(drawn), _count(steps, "group") + " of drafts"
+    else:
+        seen = dpo.train(loaded, drawn, start, workspace, seed, progress)
+        basis = _count(seen, "pair")
+        if examples:
+            prediction.train(loaded, examples, workspace, seed, progress)
+    del loaded
     gc.collect()  # The trainer's copy of the model goes before the check loads the files as serving will.
 
     log.info("Checking that the new adapter does no harm.")
@@ -58,8 +74,13 @@ def train_user(
     harm = check.harm(new, plain, check.held_out_score(model, start, held_out))
 
     with store.turn(user, at) as turn:
-        for pair in drawn[:seen] + [pair for pair in buffer if pair.held_out]:
-            if material is None and (row := turn.db.get(Pair, pair.id)):
+        if turn.user.forgotten != forgotten:
+            shutil.rmtree(workspace, ignore_errors=True)
+            return "Not promoted: something was forgotten meanwhile. The next run leaves it out."
+        # A run that the budget cut short leaves the rest new. Those not drawn have had their chance.
+        unseen = {pair.id for pair in drawn[seen:]}
+        for pair in buffer if material is None else []:
+            if pair.id not in unseen and (row := turn.db.get(Pair, pair.id)):
                 row.new = False
         if harm:
             shutil.rmtree(workspace)
@@ -67,4 +88,9 @@ def train_user(
         adapter = adapters.promote(turn, workspace, model.name, seen, asdict(new))
     with store.turn(user, at) as turn:
         adapters.prune(turn)
-    return f"Promoted adapter {adapter.version}, trained on {seen} pair{'s' * (seen != 1)}."
+    basis += f" and {_count(len(examples), 'reaction')}" * bool(examples)
+    return f"Promoted adapter {adapter.version}, trained on {basis}."
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

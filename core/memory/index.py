@@ -1,64 +1,113 @@
-"""The embedded Qdrant index of messages' vectors. It is a copy of what SQL holds, so it is disposable."""
+"""The Qdrant index of messages' vectors. It is a copy of what SQL holds, so it is disposable."""
 
 import logging
-import shutil
 import threading
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple, Protocol
 
 import numpy as np
-import qdrant_edge as qdrant
-from sqlmodel import col, func, select
+from sqlmodel import col, func, select, update
 
 from core.models import Vector
-from core.models.embeddings import DIMENSIONS
 from core.store import Store
 from core.store.tables import Kind, Message
 
 log = logging.getLogger(__name__)
 
+BATCH = 2000
+
 _HAS_VECTOR = col(Message.vector).is_not(None)
+_POINTS = select(Message.id, Message.user_id, Message.kind, Message.vector)
+
+
+class Point(NamedTuple):
+    id: int
+    shelf: str
+    vector: Vector
+
+
+class Shelves(Protocol):
+    """Where the points are kept. A shelf holds one user's nudges, or their records."""
+
+    def count(self) -> int | None:
+        """None if there is no index, or a damaged one."""
+
+    def clear(self) -> None: ...
+
+    def put(self, points: Sequence[Point]) -> None: ...
+
+    def remove(self, ids: Sequence[int]) -> None: ...
+
+    def nearest(self, shelf: str, vector: Vector, count: int, at_least: float) -> list[int]: ...
+
+    def close(self) -> None: ...
 
 
 class Index:
-    def __init__(self, store: Store, folder: Path) -> None:
+    def __init__(self, store: Store, place: Path | Shelves) -> None:
+        """Given a folder, Qdrant runs embedded."""
+        from core.memory.embedded import Embedded
+
         self._store = store
+        self._shelves = Embedded(place) if isinstance(place, Path) else place
         self._lock = threading.Lock()
+        if self._shelves.count() is not None:
+            self._catch_up()
         with store.session() as db:
-            stored, last = db.exec(select(func.count(), func.max(Message.id)).where(_HAS_VECTOR)).one()
-        shard = _open(folder, stored)
-        self._shard, self._last = (shard, last or 0) if shard else (_create(folder), 0)
+            stored = db.exec(select(func.count()).where(_HAS_VECTOR)).one()
+        if self._shelves.count() != stored:
+            self._rebuild()
 
     def nearest(self, user: int, kind: Kind, vector: Vector, count: int, at_least: float = -1) -> list[int]:
-        """The ids of the user's messages of this kind, closest first. `at_least` is a cosine."""
+        """The ids of the user's nudges, or of their records, closest first. `at_least` is a cosine."""
         if count == 0:
             return []
-        shelf = qdrant.FieldCondition(key="shelf", match=qdrant.MatchValue(_shelf(user, kind)))
-        request = qdrant.QueryRequest(
-            query=qdrant.Query.Nearest(vector.tolist()),
-            filter=qdrant.Filter(must=[shelf]),
-            limit=count,
-            score_threshold=at_least,
-        )
         with self._lock:
             self._catch_up()
-            return [int(point.id) for point in self._shard.query(request)]
+            return self._shelves.nearest(_shelf(user, kind), vector, count, at_least)
+
+    def rebuild(self) -> None:
+        with self._lock:
+            self._rebuild()
 
     def close(self) -> None:
         with self._lock:
-            self._catch_up()
-            self._shard.close()
+            try:
+                self._catch_up()
+            finally:
+                self._shelves.close()
 
     def _catch_up(self) -> None:
-        with self._store.session() as db:
-            rows = db.exec(select(Message).where(_HAS_VECTOR, Message.id > self._last)).all()
+        while True:
+            with self._store.session() as db:
+                rows = db.exec(_POINTS.where(col(Message.unindexed)).limit(BATCH).with_for_update()).all()
+                if not rows:
+                    return
+                self._put(rows)
+                if gone := [number for number, *_, vector in rows if vector is None]:
+                    self._shelves.remove(gone)
+                done = col(Message.id).in_([row[0] for row in rows])
+                db.exec(update(Message).where(done).values(unindexed=False))
+
+    def _rebuild(self) -> None:
+        self._shelves.clear()
+        last = 0
+        while True:
+            with self._store.session() as db:
+                query = _POINTS.where(_HAS_VECTOR, Message.id > last).order_by(col(Message.id))
+                rows = db.exec(query.limit(BATCH)).all()
+            if not rows:
+                return
+            self._put(rows)
+            last = rows[-1][0]
+
+    def _put(self, rows: Sequence[tuple[int, int, str, bytes | None]]) -> None:
         points = [
-            qdrant.Point(row.id, unpack(row.vector).tolist(), {"shelf": _shelf(row.user_id, row.kind)})
-            for row in rows
-            if row.vector
+            Point(number, _shelf(user, kind), unpack(data)) for number, user, kind, data in rows if data
         ]
         if points:
-            self._shard.update(qdrant.UpdateOperation.upsert_points(points))
-            self._last = max(row.id for row in rows)
+            self._shelves.put(points)
 
 
 def unpack(stored: bytes) -> Vector:
@@ -66,27 +115,4 @@ def unpack(stored: bytes) -> Vector:
 
 
 def _shelf(user: int, kind: str) -> str:
-    return f"{user}/{kind}"
-
-
-def _open(folder: Path, expected: int) -> qdrant.EdgeShard | None:
-    if not folder.exists():
-        return None
-    try:
-        shard = qdrant.EdgeShard.load(str(folder))
-    except Exception:
-        log.warning("The vector index is damaged. Rebuilding it from the database.")
-        return None
-    if shard.count(qdrant.CountRequest()) == expected:
-        return shard
-    shard.close()
-    return None
-
-
-def _create(folder: Path) -> qdrant.EdgeShard:
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
-    vectors = qdrant.EdgeVectorParams(size=DIMENSIONS, distance=qdrant.Distance.Cosine)
-    shard = qdrant.EdgeShard.create(str(folder), qdrant.EdgeConfig(vectors=vectors, wal_enabled=False))
-    shard.update(qdrant.UpdateOperation.create_field_index("shelf", qdrant.PayloadSchemaType.Keyword))
-    return shard
+    return f"{user}/{kind if kind == Kind.NUDGE else Kind.HEARD}"

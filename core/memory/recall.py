@@ -1,9 +1,14 @@
 """Finding the past by meaning."""
 
 import logging
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from sqlmodel import col, select, true
 
 from core.errors import ModelError
 from core.events import Event
+from core.memory import stream, words
 from core.memory.index import Index
 from core.models import Embedder, Vector
 from core.store import Store, nudges
@@ -12,7 +17,8 @@ from core.store.tables import Kind, Message
 
 log = logging.getLogger(__name__)
 
-RELATED = 0.35  # The cosine from which an old line of chat is worth showing to the model.
+RELATED = 0.3  # The cosine from which a record is worth showing.
+SHORTLIST = 150  # The closest in meaning, among which recency, importance and shared words decide.
 
 
 class Recall:
@@ -42,8 +48,62 @@ class Recall:
         with self._store.turn(event.user, event.at) as turn:
             return sorted(nudges.with_ids(turn, ids), key=lambda nudge: ids.index(nudge.message.id))
 
-    def related_remarks(self, event: Event, vector: Vector | None, count: int) -> list[Message]:
-        """What the user has said on the same subject, closest first."""
-        ids = [] if vector is None else self._index.nearest(event.user, Kind.HEARD, vector, count, RELATED)
+    def search(
+        self, event: Event, query: str, count: int, weights: stream.Weights = stream.WEIGHTS
+    ) -> list[Message]:
+        """The records of the memory stream that bear on the query, best first. To be found is to be used."""
+        self.digest(event)
+        vector = self.embed(query)
+        if vector is None:
+            return []
+        ids = self._index.nearest(event.user, Kind.HEARD, vector, SHORTLIST)
+        with self._store.turn(event.user, event.at) as turn:
+            mine = select(Message).where(col(Message.id).in_(ids), col(Message.vector).is_not(None))
+            records = [
+                one
+                for one in turn.db.exec(mine.order_by(col(Message.id).desc()))
+                if one.user_id == event.user
+            ]
+            ranked = stream.rank(records, query, vector, turn.at, weights)
+            related = (one for one in ranked if _related(one, query, vector))
+            found = list(islice(_distinct(related), count))
+            for record in found:
+                record.recalled_at = turn.at
+            return found
+
+    def digest(self, event: Event) -> None:
+        """Embed the new records. A question says nothing about the user, so it is left out."""
         with self._store.session() as db:
-            return [db.get_one(Message, message_id) for message_id in ids]
+            unread = select(Message.id, Message.text).where(Message.user_id == event.user)
+            texts = db.exec(unread.where(col(Message.unread) == true())).all()
+        vectors: dict[tuple[int, str], Vector | None] = {}
+        for number, text in texts:
+            telling = not stream.is_question(text)
+            if (vector := self.embed(text) if telling else None) is None and telling:
+                break
+            vectors[number, text] = vector
+        with self._store.turn(event.user, event.at) as turn:
+            for (number, text), vector in vectors.items():
+                if (
+                    record := turn.db.get(Message, number)
+                ) and record.text == text:  # Not forgotten meanwhile.
+                    record.set_vector(vector)
+                    record.unread = False
+
+    def sweep(self) -> None:
+        """Neither SQL nor Qdrant overwrites what it deletes, so both write their files anew."""
+        self._index.rebuild()
+        self._store.compact()
+
+
+def _related(record: Message, query: str, vector: Vector) -> bool:
+    shares_a_word = not set(words.telling(query)).isdisjoint(words.roots(record.text))
+    return shares_a_word or stream.cosine(record, vector) >= RELATED
+
+
+def _distinct(records: Iterable[Message]) -> Iterator[Message]:
+    seen = set()
+    for record in records:
+        if record.text not in seen:
+            seen.add(record.text)
+            yield record

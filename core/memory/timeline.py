@@ -50,7 +50,7 @@ def _in_full(
         if situation.until > start:
             yield situation.since, f"since {_hour(turn, situation.since)} {situation.text}"
     for nudge in sent:
-        if (at := nudge.message.at) >= start:
+        if (at := nudge.message.at) >= start and nudge.message.text:
             yield at, f'{_hour(turn, at)} you suggested "{nudge.message.text}" ({score(nudge)})'
 
 

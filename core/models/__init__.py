@@ -11,13 +11,15 @@ Chat = list[dict[str, str]]  # Each message has a "role" and a "content".
 Vector = NDArray[np.float32]
 
 
-class LanguageModel(Protocol):
+class Counter(Protocol):
+    def count_tokens(self, chat: Chat) -> int: ...
+
+
+class LanguageModel(Counter, Protocol):
     """Every failure is a `ModelError`. An adapter is the folder of a LoRA adapter for this model."""
 
     @property
     def name(self) -> str: ...
-
-    def count_tokens(self, chat: Chat) -> int: ...
 
     def choose(self, chat: Chat, options: Sequence[str], *, adapter: Path | None) -> list[float]:
         """How likely each option is as the answer. All zeros if the model gave none of them."""

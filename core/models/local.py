@@ -14,6 +14,7 @@ from peft import PeftModel
 from core.errors import ModelError, first_line
 from core.models import Chat, output, weights
 from core.models.hardware import Hardware, Quantize
+from core.models.prefixes import Prefixes
 
 log = logging.getLogger(__name__)
 
@@ -31,10 +32,11 @@ class LocalModel:
         self._lock = threading.RLock()
         self._adapted: PeftModel | None = None
         self._adapter: Path | None = None
+        self._prefixes = Prefixes()
 
     @cached_property
     def _weights(self) -> weights.Weights:
-        return weights.load(self.name, self._quantize)
+        return weights.load(self.name, self._quantize, serving=True)
 
     def count_tokens(self, chat: Chat) -> int:
         with self._lock:
@@ -47,7 +49,7 @@ class LocalModel:
         """The log-probability that the model's answer starts with each of these."""
         with self._using(adapter) as loaded:
             prompt = loaded.encode(chat)
-            cache = self._read(prompt)
+            cache = self._read(prompt, adapter)
             totals = []
             for answer in answers:
                 ids = loaded.tokenizer.encode(loaded.defuse(answer), add_special_tokens=False)
@@ -59,7 +61,7 @@ class LocalModel:
     def write(self, chat: Chat, *, count: int, max_tokens: int, seed: int, adapter: Path | None) -> list[str]:
         with self._using(adapter) as loaded:
             prompt = loaded.encode(chat)
-            cache = self._read(prompt)  # Once for all the answers: on a CPU this is most of the work.
+            cache = self._read(prompt, adapter)  # Once for all the answers.
             cache.batch_repeat_interleave(count)
             inputs = self._tensor(prompt).repeat(count, 1)
             torch.manual_seed(seed)
@@ -82,10 +84,14 @@ class LocalModel:
                 for row in rows
             ]
 
-    def _read(self, prompt: list[int]) -> Any:
+    def _read(self, prompt: list[int], adapter: Path | None) -> Any:
         """The attention cache of all but the prompt's last token."""
-        outputs = self._weights.network(self._tensor(prompt[:-1]), use_cache=True, logits_to_keep=1)
-        return outputs.cache
+        known, cache = self._prefixes.longest(adapter, prompt[:-1])
+        if rest := prompt[known:-1]:
+            network = self._weights.network
+            cache = network(self._tensor(rest), cache=cache, use_cache=True, logits_to_keep=1).cache
+            self._prefixes.keep(adapter, prompt[:-1], cache)
+        return cache
 
     def _tensor(self, ids: list[int]) -> torch.Tensor:
         return torch.tensor([ids], device=self._weights.network.device)
@@ -110,5 +116,6 @@ class LocalModel:
         if self._adapted:
             self._adapted.unload()
         self._adapted = self._adapter = None
+        self._prefixes.drop(adapter)  # The folder may hold other weights than when it was last read.
         self._adapted = PeftModel.from_pretrained(self._weights.network, adapter)
         self._adapter = adapter

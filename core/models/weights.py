@@ -4,10 +4,11 @@ import logging
 from dataclasses import dataclass
 from typing import Any
 
+import torch
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig
 
 from core.errors import ModelError, first_line
-from core.models import Chat, hub
+from core.models import Chat, hub, packed
 from core.models.hardware import Hardware, Quantize
 
 log = logging.getLogger(__name__)
@@ -37,8 +38,12 @@ class Weights:
         )
         return ids
 
+    def count_tokens(self, chat: Chat) -> int:
+        return len(self.encode(chat))
 
-def load(name: str, quantize: Quantize) -> Weights:
+
+def load(name: str, quantize: Quantize, *, serving: bool = False) -> Weights:
+    """Weights that are only for `serving` may be laid out for speed."""
     folder, hardware = hub.fetch(name), Hardware.detect()
     try:
         options: dict[str, Any] = {"dtype": hardware.dtype, "device_map": 0 if hardware.gpu_bytes else "cpu"}
@@ -56,7 +61,13 @@ def load(name: str, quantize: Quantize) -> Weights:
         tokenizer: Any = AutoTokenizer.from_pretrained(folder)
         if not tokenizer.chat_template:
             raise ValueError("it has no chat template")
-        return Weights(AutoModelForCausalLM.from_pretrained(folder, **options), tokenizer, hardware)
+        packs = serving and not quantized and hardware.dtype == torch.float32 and packed.available()
+        network = AutoModelForCausalLM.from_pretrained(
+            folder, **options | ({"dtype": "auto"} if packs else {})
+        )
+        if packs:
+            packed.pack(network)
+        return Weights(network, tokenizer, hardware)
     except Exception as error:
         raise ModelError(
             f"Cannot load the model {name} ({first_line(error)}). "

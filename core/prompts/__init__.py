@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 
-from core.models import Chat, LanguageModel
+from core.models import Chat, Counter
 
 SPEAK, SILENCE = "Yes", "No"  # The answers to verdict.jinja.
 
@@ -32,9 +32,7 @@ def part_of_day(local: datetime) -> str:
     return next(name for end, name in _PARTS_OF_DAY if local.hour < end)
 
 
-def build(
-    template: str, model: LanguageModel, cap: int, facts: Mapping[str, Any], memories: Memories
-) -> Chat:
+def build(template: str, model: Counter, cap: int, facts: Mapping[str, Any], memories: Memories) -> Chat:
     """Each of `memories` has its most useful item first, and loses its last ones to fit `cap`.
 
     If the facts alone do not fit, the longest of them are cut short.

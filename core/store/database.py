@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -76,6 +76,12 @@ class Store:
             self.engine, "connect", lambda connection, _: connection.execute("PRAGMA synchronous=OFF")
         )
         self.engine.dispose()
+
+    def compact(self) -> None:
+        """Until this, the files still hold the bytes of what was deleted."""
+        with closing(self.engine.raw_connection()) as connection:
+            for statement in ("VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"):
+                connection.cursor().execute(statement)
 
     def check(self) -> None:
         try:

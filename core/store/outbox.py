@@ -20,7 +20,8 @@ class Outbox:
 
     def recover(self) -> None:
         """At start-up: queue again the replies that were in flight when the last process ended."""
-        in_flight = (col(Message.delivery) == Delivery.SENDING) & (col(Message.kind) != Kind.NUDGE)
+        asked_for = (col(Message.kind) != Kind.NUDGE) & col(Message.expires).is_(None)
+        in_flight = (col(Message.delivery) == Delivery.SENDING) & asked_for
         with self._store.session() as db:
             db.exec(update(Message).where(in_flight).values(delivery=Delivery.PENDING))
 
@@ -42,7 +43,7 @@ class Outbox:
 
     def unsure(self, message: Message) -> None:
         """The message may or may not have arrived."""
-        if message.kind != Kind.NUDGE:
+        if message.kind != Kind.NUDGE and message.expires is None:
             self.settle(message, Delivery.PENDING)
 
     def refused(self, message: Message) -> None:

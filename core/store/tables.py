@@ -9,7 +9,7 @@ from sqlmodel import Field, SQLModel
 
 from core.events import CRITERIA, Criterion
 from core.i18n import code
-from core.models import Chat
+from core.models import Chat, Vector
 
 Keyboard = list[list[tuple[str, str]]]  # Rows of buttons: a label, and the command that a tap sends.
 
@@ -19,7 +19,9 @@ def in_rows(buttons: list[tuple[str, str]], width: int) -> Keyboard:
 
 
 class Kind(StrEnum):
-    HEARD = "heard"  # from the user; all the others are to the user
+    HEARD = "heard"  # from the user
+    OBSERVATION = "observation"  # These two are never sent. With what was heard, they are the memory stream.
+    REFLECTION = "reflection"
     NUDGE = "nudge"
     REPLY = "reply"
     QUESTION = "question"
@@ -31,6 +33,12 @@ class Delivery(StrEnum):
     SENDING = "sending"  # A nudge that stays here may or may not have arrived.
     DONE = "done"
     DROPPED = "dropped"
+
+
+class State(StrEnum):
+    ESTABLISHED = "established"
+    UNCERTAIN = "uncertain"
+    REVISED = "revised"
 
 
 class Row(SQLModel):
@@ -63,6 +71,10 @@ class User(Row, table=True):
     via: str | None = None  # The channel that they last used.
     link_code: str | None = None
     link_until: datetime | None = None
+    reflected_at: datetime | None = None
+    forgotten: int = 0  # How often something was. Work that was under way meanwhile is dropped.
+    adapters_made: int = 0  # So that no version is used twice.
+    insight_due: datetime | None = None  # The next weekly one. None while coaching is off.
 
     @property
     def person(self) -> int:
@@ -131,7 +143,11 @@ class Matter(UserRow, table=True):
 
 
 class Message(UserRow, table=True):
-    __table_args__ = (Index("ix_message_user_kind_at", "user_id", "kind", "at"),)
+    __table_args__ = (
+        Index("ix_message_user_kind_at", "user_id", "kind", "at"),
+        Index("ix_message_user_conversation", "user_id", "conversation", "id"),
+        Index("ix_message_user_unread", "user_id", "unread"),
+    )
 
     at: datetime
     kind: str
@@ -141,7 +157,61 @@ class Message(UserRow, table=True):
     conversation: bool = False  # Chat and nudges are shown to the model; the output of commands is not.
     delivery: str = Field(default=Delivery.PENDING, index=True)
     expires: datetime | None = None
-    vector: bytes | None = None  # float32. Of a nudge's situation, or of what the user said.
+    vector: bytes | None = None  # float32. Of a nudge's situation, or of a record's text.
+    unread: bool = False  # A record that is still to be embedded.
+    unindexed: bool = Field(default=False, index=True)  # The index has yet to hear of a change of vector.
+    importance: int | None = None  # From 1 to 10.
+    recalled_at: datetime | None = None
+    cites: list[int] = Field(default_factory=list, sa_type=JSON)  # A reflection's evidence.
+
+    def set_vector(self, vector: Vector | None) -> None:
+        self.unindexed = self.unindexed or vector is not None or self.vector is not None
+        self.vector = None if vector is None else vector.tobytes()
+
+
+class Belief(UserRow, table=True):
+    __table_args__ = (Index("ix_belief_user", "user_id"), {"sqlite_autoincrement": True})
+
+    kind: str  # taste, fact, wish or insight
+    subject: str
+    text: str = ""  # Of all but a taste: the belief in a sentence.
+    value: str = ""  # Of a fact.
+    former: list[str] = Field(default_factory=list, sa_type=JSON)  # A fact's earlier values.
+    liked: bool = True
+    state: str
+    confidence: float  # As it was at `at`.
+    at: datetime
+    source: str  # interview, chat, ratings or reflection
+    evidence: list[tuple[str, str]] = Field(default_factory=list, sa_type=JSON)  # Each a day and a quotation.
+    asked_at: datetime | None = None
+    news: bool = False  # A revision that no reply has acted on yet.
+
+
+class Action(UserRow, table=True):
+    """Something that the user did and scored, for /coach."""
+
+    __table_args__ = (Index("ix_action_user_at", "user_id", "at"), {"sqlite_autoincrement": True})
+
+    at: datetime
+    text: str
+    marks: dict[str, bool] = Field(default_factory=dict, sa_type=JSON)
+
+
+class Project(UserRow, table=True):
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    name: str
+    created_at: datetime
+    closed: bool = False
+    raised_at: datetime | None = None  # When a nudge last asked about it.
+
+
+class Entry(UserRow, table=True):
+    project_id: int = Field(foreign_key="project.id", index=True)
+    at: datetime
+    action: str
+    result: str = ""
+    blocker: str = ""
 
 
 class Decision(UserRow, table=True):
@@ -206,6 +276,7 @@ class Adapter(UserRow, table=True):
     pairs: int
     serving: bool
     check: dict[str, Any] = Field(sa_type=JSON)
+    tainted: bool = False  # It may have learned something that the user has since had forgotten.
 
 
 class NightRun(UserRow, table=True):

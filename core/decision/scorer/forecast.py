@@ -43,9 +43,7 @@ class Forecast:
         while local.date() == today.date():
             for back in days_back:
                 then = situation(local - back * DAY)
-                free.append(
-                    not (then and then.busy) and not (profile.quiet and local.time() in profile.quiet)
-                )
+                free.append(not (then and then.busy) and not profile.hushed(local))
                 if free[-1]:
                     moments.append((local, then.text if then else ""))
             local = (local.astimezone(UTC) + SLOT).astimezone(today.tzinfo)

@@ -1,0 +1,71 @@
+"""What every way of training an adapter shares."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+from peft import LoraConfig, load_peft_weights, set_peft_model_state_dict
+from transformers import PrinterCallback, TrainerCallback, TrainerControl, TrainerState, TrainingArguments
+
+from core.errors import ModelError
+from core.models.weights import Weights
+
+# ProPerSim's 5e-5 is for 400 steps a night. A person's few pairs barely move the model at that rate.
+LEARNING_RATE = 3e-4
+
+# Told the steps done and the steps planned. Training stops when it returns False.
+Progress = Callable[[int, int], bool]
+
+
+def fresh() -> LoraConfig:
+    return LoraConfig(r=8, lora_alpha=16, target_modules="all-linear", task_type="CAUSAL_LM")
+
+
+def arguments(weights: Weights, out: Path, seed: int, batch: int = 1) -> dict[str, Any]:
+    on_gpu = weights.hardware.gpu_bytes > 0
+    return {
+        "output_dir": str(out),
+        "learning_rate": LEARNING_RATE,
+        "lr_scheduler_type": "constant",  # Any step may be the last.
+        "per_device_train_batch_size": batch,
+        "pad_to_multiple_of": None,
+        "use_cpu": not on_gpu,
+        "bf16": on_gpu and weights.hardware.bfloat16,
+        "activation_checkpointing": True,
+        "dataloader_pin_memory": on_gpu,
+        "seed": seed,
+        "save_strategy": "no",
+        "logging_strategy": "no",
+        "report_to": "none",
+        "disable_tqdm": True,
+    }
+
+
+def run(trainer: Any, start: Path | None, out: Path, progress: Progress) -> int:
+    """Go on from the adapter in `start`, and save the result in `out`. Returns the number of steps.
+
+    Given a fresh LoRA, TRL takes the plain model as its reference. Given last night's, it would take that,
+    and the anchor would drift further every night. So last night's weights go in only now.
+    """
+    trainer.remove_callback(PrinterCallback)
+    trainer.add_callback(_Reporter(progress))
+    if start is not None:
+        set_peft_model_state_dict(trainer.model, load_peft_weights(str(start)))
+    steps: int = trainer.train().global_step
+    if not all(torch.isfinite(weight).all() for weight in trainer.model.parameters() if weight.requires_grad):
+        raise ModelError("Training diverged, so its adapter was discarded. The next run starts afresh.")
+    trainer.model.save_pretrained(out)
+    trainer.model.unload()
+    return steps
+
+
+class _Reporter(TrainerCallback):
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+
+    def on_step_end(
+        self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any
+    ) -> None:
+        if not self._progress(state.global_step, state.max_steps):
+            control.should_training_stop = True

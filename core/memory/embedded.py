@@ -1,0 +1,64 @@
+"""Qdrant Edge: the index in a folder, with no server."""
+
+import logging
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+import qdrant_edge as qdrant
+
+from core.memory.index import Point
+from core.models import Vector
+from core.models.embeddings import DIMENSIONS
+
+log = logging.getLogger(__name__)
+
+
+class Embedded:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._opened: qdrant.EdgeShard | None = None
+        try:
+            self._opened = qdrant.EdgeShard.load(str(folder)) if folder.exists() else None
+        except Exception:
+            log.warning("The vector index is damaged. Rebuilding it from the database.")
+
+    @property
+    def _shard(self) -> qdrant.EdgeShard:
+        assert self._opened
+        return self._opened
+
+    def count(self) -> int | None:
+        return self._opened.count(qdrant.CountRequest()) if self._opened else None
+
+    def clear(self) -> None:
+        self.close()
+        shutil.rmtree(self._folder, ignore_errors=True)
+        self._folder.mkdir()
+        vectors = qdrant.EdgeVectorParams(size=DIMENSIONS, distance=qdrant.Distance.Cosine)
+        config = qdrant.EdgeConfig(vectors=vectors, wal_enabled=False)
+        self._opened = qdrant.EdgeShard.create(str(self._folder), config)
+        self._shard.update(
+            qdrant.UpdateOperation.create_field_index("shelf", qdrant.PayloadSchemaType.Keyword)
+        )
+
+    def put(self, points: Sequence[Point]) -> None:
+        theirs = [qdrant.Point(one.id, one.vector.tolist(), {"shelf": one.shelf}) for one in points]
+        self._shard.update(qdrant.UpdateOperation.upsert_points(theirs))
+
+    def remove(self, ids: Sequence[int]) -> None:
+        self._shard.update(qdrant.UpdateOperation.delete_points(list(ids)))
+
+    def nearest(self, shelf: str, vector: Vector, count: int, at_least: float) -> list[int]:
+        request = qdrant.QueryRequest(
+            query=qdrant.Query.Nearest(vector.tolist()),
+            filter=qdrant.Filter(must=[qdrant.FieldCondition(key="shelf", match=qdrant.MatchValue(shelf))]),
+            limit=count,
+            score_threshold=at_least,
+        )
+        return [int(point.id) for point in self._shard.query(request)]
+
+    def close(self) -> None:
+        if self._opened:
+            self._opened.close()
+            self._opened = None

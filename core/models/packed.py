@@ -1,0 +1,38 @@
+"""Linear layers for a processor without bfloat16 instructions.
+
+Writing a token reads every weight once, so its speed is that of the memory. FBGEMM keeps the weights in
+16 bits, as they were published, and computes in 32: the same results from half the bytes.
+"""
+
+import platform
+
+import torch
+from torch import nn
+
+
+def available() -> bool:
+    has_kernels = "fbgemm" in torch.backends.quantized.supported_engines
+    return has_kernels and platform.machine().lower() in ("x86_64", "amd64")
+
+
+class PackedLinear(nn.Linear):
+    """It has no gradient, so it serves and does not train. To peft it is an ordinary linear layer."""
+
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__(layer.in_features, layer.out_features, bias=False, device="meta")
+        self.weight = nn.Parameter(torch.empty(0), requires_grad=False)  # peft reads its dtype and device.
+        bias = None if layer.bias is None else layer.bias.float()
+        self._packed = torch.ops.quantized.linear_prepack_fp16(layer.weight.float(), bias)
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        outputs: torch.Tensor = torch.ops.quantized.linear_dynamic_fp16(inputs, self._packed)
+        return outputs
+
+
+def pack(network: nn.Module) -> None:
+    """Layer by layer, so that the model is never in memory in 32 bits. The rest of it becomes float32."""
+    for parent in list(network.modules()):
+        for name, layer in list(parent.named_children()):
+            if type(layer) is nn.Linear:
+                setattr(parent, name, PackedLinear(layer))
+    network.float()
