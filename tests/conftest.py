@@ -58,6 +58,17 @@ def embedder():
     return LocalEmbedder()
 
 
+@pytest.fixture(scope="session")
+def shallow_model(tmp_path_factory):
+    """The tiny model's first two layers. It writes nonsense, and trains in a tenth of the time."""
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    source, folder = hub.fetch(tiny_model()), tmp_path_factory.mktemp("shallow")
+    AutoModelForCausalLM.from_pretrained(source, num_hidden_layers=2).save_pretrained(folder)
+    AutoTokenizer.from_pretrained(source).save_pretrained(folder)
+    return str(folder)
+
+
 @pytest.fixture
 def api(monkeypatch):
     with closing(BotApi()) as api:

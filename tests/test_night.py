@@ -4,9 +4,10 @@ from datetime import datetime, timedelta
 
 import pytest
 
+from bot.home import Home
 from bot.trainer import TrainerProcess
 from core.store.tables import NightRun, Pair
-from tests.drivers import rows
+from tests.drivers import promote, rows
 
 
 @pytest.fixture(autouse=True)
@@ -39,6 +40,15 @@ def test_too_few_new_pairs_skip_the_night(person, runs):
     person.wait(hours=24)
     assert runs == []
     assert "1 of the 2" in rows(person.runtime, NightRun)[0].outcome
+
+
+def test_a_night_is_due_for_an_adapter_that_must_unlearn_something(person, runs, home):
+    person.say("/pause")
+    person.say("I love poker")
+    promote(person, Home(home).adapters)
+    person.say("forget that I like poker")
+    person.wait(hours=24)
+    assert len(runs) == 1
 
 
 def test_missed_nights_are_made_up_once(person, runs):

@@ -1,6 +1,7 @@
 """`tact simulate`, `tact pretrain` and `tact prior`."""
 
 import json
+import re
 from datetime import timedelta
 from importlib.resources import files as package
 from pathlib import Path
@@ -19,7 +20,7 @@ from core.events import CRITERIA
 from core.learning import check
 from core.learning.pairs import Material
 from core.store.tables import Pair, User
-from tests.drivers import rows, tact, tiny_model
+from tests.drivers import rows, tact
 
 
 @pytest.fixture
@@ -140,7 +141,9 @@ def test_pretraining_leaves_a_prior_that_knows_the_profile(person):
     assert int(person.wait(hours=19)[0]["at"][11:13]) < 12
 
 
-def test_pretraining_trains_on_wording_and_stores_no_simulated_pair(simulate, person, monkeypatch):
+def test_pretraining_trains_on_wording_and_stores_no_simulated_pair(
+    simulate, person, monkeypatch, shallow_model
+):
     person.say("/profile interests garden, music, tea")
     with person.turn() as turn:
         profile = turn.profile
@@ -149,10 +152,25 @@ def test_pretraining_trains_on_wording_and_stores_no_simulated_pair(simulate, pe
     assert all(pair.chosen.startswith("Try") and pair.chosen != pair.rejected for pair in pairs)
 
     monkeypatch.setattr(check, "measure", lambda *given: check.Measures(1, 1, 1, 1, 1))
-    settings = Settings(model=tiny_model(), train_pairs=1, train_minutes=1e-6)
+    settings = Settings(model=shallow_model, train_pairs=1, train_minutes=1e-6)
     outcome = trainer.train(settings, 1, person.now, progress_bar=False, material=Material(pairs, probes))
     assert outcome == "Promoted adapter 1, trained on 1 pair."
     assert rows(person.runtime, Pair) == []
+
+
+def test_the_ctom_preset_trains_by_grpo_on_the_personas_marks_and_replies(
+    simulate, monkeypatch, shallow_model
+):
+    monkeypatch.setattr(check, "measure", lambda *given: check.Measures(1, 1, 1, 1, 1))
+    for name, value in {
+        "MODEL": shallow_model,
+        "TRAIN": "true",
+        "MIN_NEW_PAIRS": "1",
+        "TRAIN_PAIRS": "1",
+    }.items():
+        monkeypatch.setenv(f"TACT_{name}", value)
+    (run,) = simulate("ctom", days=2)
+    assert re.search(r"trained on 1 group of drafts and \d+ reactions?", run.nights[-1])
 
 
 def test_the_shipped_prior_is_what_its_command_builds():

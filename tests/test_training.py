@@ -1,4 +1,4 @@
-"""DPO on the real 135M model, and what happens to its result."""
+"""Training on the real 135M model or its first layers, and what happens to its result."""
 
 import json
 from concurrent.futures import ThreadPoolExecutor
@@ -7,14 +7,19 @@ from dataclasses import replace
 
 import pytest
 import torch
-from safetensors.torch import load_file, save_file
+from peft import get_peft_model
+from trl import DPOTrainer
 
 from bot import trainer
 from bot.home import Home
 from bot.settings import Settings
+from core.decision.foresight import prediction_prompt
 from core.errors import InputError
-from core.learning import adapters, check, dpo
+from core.learning import adapters, check, dpo, lora, prediction, reactions
+from core.models import weights
+from core.models.hardware import Hardware
 from core.models.local import LocalModel
+from core.moment import Moment
 from core.store.tables import Adapter, Decision, NightRun, Pair
 from tests.doubles.bot_api import labels
 from tests.doubles.http import Eavesdropper
@@ -24,8 +29,13 @@ OWNER = 11
 
 
 @pytest.fixture(autouse=True)
-def _tiny(home, monkeypatch):
-    monkeypatch.setenv("TACT_MODEL", tiny_model())
+def _shallow(home, monkeypatch, shallow_model):
+    monkeypatch.setenv("TACT_MODEL", shallow_model)
+
+
+@pytest.fixture
+def unchecked(monkeypatch):
+    monkeypatch.setattr(check, "measure", lambda *given: check.Measures(1, 1, 1, 1, 1))
 
 
 @pytest.fixture
@@ -49,6 +59,7 @@ def ask_for_a_nudge(bot):
 
 
 def test_from_the_interview_to_a_nudge_from_the_new_adapter(api, home, monkeypatch):
+    monkeypatch.setenv("TACT_MODEL", tiny_model())
     monkeypatch.setenv("TACT_TRAIN", "true")
     monkeypatch.setenv("TACT_MIN_NEW_PAIRS", "2")
     with running_bot(api, Settings()) as bot:
@@ -100,8 +111,7 @@ def test_the_commands_train_in_nf4_with_no_request_then_list_roll_back_and_expor
     assert pair["source"] == "rewrite"
 
 
-def test_a_second_night_builds_on_the_first_and_the_budget_stops_it(taught, home, monkeypatch):
-    monkeypatch.setattr(check, "measure", lambda *given: check.Measures(1, 1, 1, 1, 1))
+def test_a_second_night_builds_on_the_first_and_the_budget_stops_it(taught, home, monkeypatch, unchecked):
     steps, train = [], dpo.train
     monkeypatch.setattr(
         dpo,
@@ -111,7 +121,7 @@ def test_a_second_night_builds_on_the_first_and_the_budget_stops_it(taught, home
     for minutes in (60, 1e-6):
         trainer.train(Settings(train_minutes=minutes), 1, taught.now, progress_bar=False)
     assert steps == [1, 2, 1]
-    (pair,), model = rows(taught.runtime, Pair), LocalModel(tiny_model())
+    (pair,), model = rows(taught.runtime, Pair), LocalModel(Settings().model)
     plain, first, second = (margin(model, pair, one) for one in (None, *sorted(home.glob("adapters/1/*"))))
     assert plain < first < second
     assert margin(model, pair, None) == plain
@@ -119,16 +129,81 @@ def test_a_second_night_builds_on_the_first_and_the_budget_stops_it(taught, home
 
 
 def test_a_broken_adapter_is_not_promoted(taught, home, monkeypatch):
-    def train_and_wreck(weights, pairs, start, out, *rest):
-        seen = train(weights, pairs, start, out, *rest)
-        file = out / "adapter_model.safetensors"
-        save_file({name: torch.randn_like(weight) for name, weight in load_file(file).items()}, file)
-        return seen
+    def wreck(loaded, pairs, start, out, *rest):
+        config = lora.fresh()
+        config.init_lora_weights, config.lora_alpha = False, 400
+        get_peft_model(loaded.network, config).save_pretrained(out)
+        return 1
 
-    train = dpo.train
-    monkeypatch.setattr(dpo, "train", train_and_wreck)
-    assert trainer.train(Settings(), 1, taught.now, progress_bar=False).startswith("Not promoted")
+    monkeypatch.setattr(dpo, "train", wreck)
+    outcome = trainer.train(Settings(model=tiny_model()), 1, taught.now, progress_bar=False)
+    assert outcome.startswith("Not promoted")
     assert rows(taught.runtime, Adapter) == list(home.glob("adapters/1/*")) == []
+
+
+def test_a_shared_prompt_gives_the_losses_of_trls_own_trainer(shallow_model, tmp_path):
+    prompt = [{"role": "user", "content": "Any suggestion for me?"}]
+    examples = [
+        Pair(prompt=prompt, chosen="Stand up and stretch.", rejected="Sit."),
+        Pair(prompt=prompt, chosen="No", rejected="Yes, and a longer answer too."),
+    ]
+
+    def losses(kind):
+        torch.manual_seed(0)
+        made = dpo.prepare(kind, weights.load(shallow_model, "none"), examples, tmp_path, 0)
+        found, step = [], made.training_step
+        made.training_step = lambda *given: found.append(step(*given)) or found[-1]
+        made.train()
+        return [one.item() for one in found]
+
+    ours = losses(dpo.SharedPrompt)
+    assert ours == pytest.approx(losses(DPOTrainer), abs=0.02 if Hardware.detect().bfloat16 else 1e-3)
+    assert ours[2] < ours[0] - 0.01
+
+
+def test_what_is_forgotten_leaves_the_adapter_at_its_next_training(taught, home, unchecked, monkeypatch):
+    taught.nudge()
+    taught.say("/rewrite Play some poker.")
+    trainer.train(Settings(), 1, taught.now, progress_bar=False)
+    taught.say("forget that I play poker")
+    given, train = [], dpo.train
+    monkeypatch.setattr(dpo, "train", lambda *args: given.extend(args) or train(*args))
+    assert trainer.train(Settings(), 1, taught.now, progress_bar=False).startswith("Promoted adapter 2")
+    assert "poker" not in repr(given[1])
+    assert given[2] is None
+    assert [folder.name for folder in home.glob("adapters/1/*")] == ["2"]
+
+
+def test_with_foresight_the_night_learns_to_predict_real_replies(taught, home, unchecked):
+    taught.say("Nah, my knees hurt")
+    settings = Settings(foresight=True)
+    assert trainer.train(settings, 1, taught.now, progress_bar=False).endswith("1 pair and 1 reaction.")
+    model = LocalModel(settings.model)
+    with taught.turn() as turn:
+        ((ours, theirs),) = reactions.latest(turn)
+        prompt = prediction_prompt(model, settings, Moment.of(turn, Home(home).adapters, model.name), ours)
+    plain, trained = (
+        model.log_likelihoods(prompt, [theirs], adapter=one) for one in (None, home / "adapters/1/1")
+    )
+    assert trained > plain
+
+
+def test_grpo_follows_the_reward_and_the_replies_together(shallow_model, tmp_path):
+    prompt, model = [{"role": "user", "content": "Any suggestion for me?"}], LocalModel(shallow_model)
+    example = prediction.Example([{"role": "user", "content": "Go for a run."}], "My knees hurt.")
+
+    def train(first_reward):
+        drafts, out = [], tmp_path / str(first_reward)
+        task = prediction.Task(prompt, lambda text: drafts.append(text) or first_reward * (len(drafts) == 1))
+        prediction.train_jointly(weights.load(shallow_model, "none"), [task], [example], None, out, 0, max)
+        return drafts[0], out
+
+    def likelihood(chat, text, adapter):
+        return model.log_likelihoods(chat, [text], adapter=adapter)[0]
+
+    (draft, rewarded), (same, punished) = train(1), train(-1)
+    assert likelihood(prompt, draft, rewarded) > likelihood(prompt, same, punished)
+    assert likelihood(*example, rewarded) > likelihood(*example, None)
 
 
 @pytest.mark.parametrize(
