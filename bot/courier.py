@@ -1,12 +1,13 @@
 """Taking messages from the outbox to a chat service."""
 
 import asyncio
+import gzip
 import logging
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from bot.runtime import Runtime
 from core.store.tables import Delivery, Message
@@ -16,6 +17,7 @@ log = logging.getLogger(__name__)
 
 ROUND_SECONDS = 4  # Telegram shows "typing…" for five.
 LONGEST_WAIT = 60
+PLAIN_EXPORT = 8_000_000  # Bytes. Discord takes files of 10 MB.
 
 
 @dataclass
@@ -25,8 +27,19 @@ class UndeliveredError(Exception):
     wait: float | None = None  # The seconds that the service asks for.
 
 
+class Document(NamedTuple):
+    name: str
+    data: bytes
+
+
+def document(export: bytes) -> Document:
+    if len(export) <= PLAIN_EXPORT:
+        return Document("tact-export.json", export)
+    return Document("tact-export.json.gz", gzip.compress(export))
+
+
 class Sender(Protocol):
-    async def send(self, message: Message, address: int) -> None:
+    async def send(self, message: Message, address: int, document: Document | None = None) -> None:
         """Any failure is an `UndeliveredError`."""
 
     async def show_typing(self, address: int) -> None: ...
@@ -97,8 +110,11 @@ class Courier:
 
     async def _deliver(self, message: Message, address: int) -> None:
         message.buttons = self._runtime.keyboard(message)
+        attached = None
+        if message.export:
+            attached = await asyncio.to_thread(lambda: document(self._runtime.export(message.user_id)))
         try:
-            await self._sender.send(message, address)
+            await self._sender.send(message, address, attached)
         except UndeliveredError as error:
             await asyncio.to_thread(self._failed, message, address, error)
         else:

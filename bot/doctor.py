@@ -8,6 +8,7 @@ from contextlib import closing, suppress
 from datetime import datetime
 from functools import partial
 from itertools import chain
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from telegram.error import InvalidToken, TelegramError
@@ -19,7 +20,7 @@ from bot.sources.base import report
 from bot.sources.fetching import Fetcher
 from bot.sources.watcher import setups
 from bot.telegram import api
-from bot.wiring import language_model
+from bot.wiring import index_place, language_model
 from core.errors import TactError
 from core.memory.index import Index
 from core.models import hub
@@ -116,7 +117,7 @@ def _sources(settings: Settings) -> Iterator[tuple[str, Callable[[Settings], str
     with suppress(TactError):  # The database's own check has said why.
         people += [
             (one.name, setups(one.sources, settings, owner=False))
-            for one in Home(settings.home).open_store().users()
+            for one in Home.of(settings).open_store().users()
         ]
     for whose, found in people:
         for name, setup, fetcher in found:
@@ -124,23 +125,25 @@ def _sources(settings: Settings) -> Iterator[tuple[str, Callable[[Settings], str
 
 
 def _database(settings: Settings) -> str:
-    store = Home(settings.home).open_store()
+    store = Home.of(settings).open_store()
     store.check()
-    return f"Sound, in {settings.home}. Users: {len(store.users())}."
+    return f"Sound, in {settings.home if store.embedded else 'PostgreSQL'}. Users: {len(store.users())}."
 
 
 def _index(settings: Settings) -> str:
-    home = Home(settings.home)
+    home = Home.of(settings)
     store = home.open_store()
+    if not isinstance(place := index_place(settings), Path):
+        return f"The server answers. Points: {place.count() or 0}."
     try:
-        with home.lock("run", "running"), closing(Index(store, home.index)):
+        with home.running(), closing(Index(store, place)):
             return "The index matches the database."
     except TactError:
         return "Not checked: the running assistant has it open."
 
 
 def _disk(settings: Settings) -> str:
-    free = shutil.disk_usage(Home(settings.home).path).free
+    free = shutil.disk_usage(Home.of(settings).path).free
     if free < LEAST_FREE:
         raise TactError(f"Only {free / 1e6:.0f} MB is free. Make room, or set TACT_HOME to a larger disk.")
     return f"{free / 1e9:.1f} GB free."

@@ -2,18 +2,30 @@
 
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
+from sqlalchemy import make_url
 
 from core.errors import TactError
 from core.learning.adapters import Adapters
 from core.store import Store
+from core.store.database import BEFORE_UPGRADE
+
+if TYPE_CHECKING:
+    from bot.settings import Settings
 
 
 class Home:
-    def __init__(self, path: Path) -> None:
+    @classmethod
+    def of(cls, settings: "Settings") -> "Home":
+        return cls(
+            settings.home, settings.database_url.get_secret_value().strip() if settings.database_url else None
+        )
+
+    def __init__(self, path: Path, database_url: str | None = None) -> None:
         try:
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
             if path.stat().st_mode & stat.S_ISVTX:
@@ -26,12 +38,34 @@ class Home:
         self.path = path
         self.index = path / "index"
         self.adapters = Adapters(path / "adapters")
+        self.backups = path / "backups"
+        self.hurry = path / "hurry"  # While this exists, training stops at its next step.
+        url = make_url(database_url or "sqlite://")
+        self.database = url if url.get_backend_name() != "sqlite" else Path(url.database or path / "tact.db")
 
     def open_store(self) -> Store:
-        file = self.path / "tact.db"
-        if not file.exists():  # Opening it a second time would release this process's SQLite locks.
-            file.touch(mode=0o600)
-        return Store(file)
+        # Opening the file a second time would release this process's SQLite locks.
+        if isinstance(self.database, Path) and not self.database.exists():
+            self.database.touch(mode=0o600)
+        return Store(self.database, self.backups)
+
+    def export(self, user: int) -> Path:
+        """Where it is saved by a channel that cannot attach a file."""
+        return self.path / f"export-{user}.json"
+
+    def sweep(self, user: int) -> None:
+        """Remove the files that may still hold what the user has had deleted."""
+        for file in (
+            self.export(user),
+            self.path / "stats.png",
+            *self.backups.glob(BEFORE_UPGRADE.format("*")),
+        ):
+            file.unlink(missing_ok=True)
+
+    def running(self) -> AbstractContextManager[None]:
+        return self.lock(
+            "run", f"Tact is already running on {self.path}. Stop it first, or set another TACT_HOME."
+        )
 
     @contextmanager
     def lock(self, job: str, refusal: str) -> Iterator[None]:

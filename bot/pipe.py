@@ -8,7 +8,6 @@ from typing import Annotated, Any, BinaryIO, TextIO
 
 from pydantic import AwareDatetime, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
-from bot import charts
 from bot.commands import MAX_INPUT, Input
 from bot.runtime import Runtime
 from core.errors import InputError, check_length
@@ -118,7 +117,7 @@ class Pipe:
         while message := self._runtime.outbox.take([user.id], clock.now()):
             with self._runtime.store.turn(user.id, message.at) as turn:
                 at = turn.local.isoformat()
-            text = charts.with_file(message.text, message.chart, self._runtime.settings.home)
+            text = self._runtime.in_text(message)
             self._messages.append({"id": str(message.id), "at": at, "kind": message.kind, "text": text})
             self._runtime.outbox.settle(message, Delivery.DONE)
 
@@ -149,8 +148,11 @@ def _parse(raw: bytes) -> Line:
         if problem["type"] == "extra_forbidden":
             cause = "unknown key; use " + ", ".join((Rate if len(problem["loc"]) > 1 else Line).model_fields)
         raise InputError(f"{'.'.join(map(str, problem['loc']))[:60]}: {cause}") from None
-    check_length(line.status or "", MAX_STATUS)
-    check_length(line.say or "", MAX_INPUT)
+    for key, limit in (("status", MAX_STATUS), ("say", MAX_INPUT)):
+        try:
+            check_length(getattr(line, key) or "", limit)
+        except InputError as error:
+            raise InputError(f"{key}: {error}") from None
     if line.rate and all(getattr(line.rate, name) is None for name in CRITERIA):
         raise InputError("rate: give 0 or 1 for at least one of " + ", ".join(CRITERIA))
     return line

@@ -3,18 +3,22 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 
-from bot import commands
+from bot import charts, commands
 from bot.commands import Ack, Input
+from bot.desk import Desk
+from bot.health import Health
+from bot.home import Home
 from bot.settings import Settings
 from bot.sources.watcher import Watcher
-from core import chat
+from core import chat, userdata
 from core.assistant import Assistant
-from core.errors import TactError
-from core.events import Slow, Text, Voice
+from core.errors import ModelError, TactError
+from core.events import Slow, Sweep, Text, Tick, Voice
 from core.i18n import speaking, tr
+from core.models import Resident
 from core.models.speech import Whisper
 from core.store import backlog
 from core.store.outbox import Outbox
@@ -38,14 +42,19 @@ class Runtime:
         self.outbox.recover()
         self._whisper = Whisper(settings.speech_model)
         self._channels: list[tuple[Callable[[User], bool], Callable[[], None]]] = []
-        self._work = threading.Event()
+        self._work, self._desk, self._has_workers = threading.Event(), Desk(), False
+        self._jobs = job_table(settings.tick_seconds)
+        self._tick = next(job for job in self._jobs if job.event_type is Tick)
+        self.home, self.health = Home.of(settings), Health(settings.home)
+        self.health.reset()
 
     def start(self, clock: Clock, serves: Callable[[User], bool], deliver: Callable[[], None]) -> None:
         """Run the jobs for the accounts that a channel `serves`. `deliver` is called when messages wait."""
+        self._clock = clock
         self._channels.append((serves, deliver))
         if len(self._channels) == 1:
-            clock.start(job_table(self.settings.tick_seconds), self._run_job)
-        self._clock = clock
+            self.health.expect("ticks", 2 * self.settings.tick_seconds + 60)
+            clock.start(self._jobs, self._run_job)
         self._look(clock.now())
         self._work.set()
 
@@ -62,10 +71,21 @@ class Runtime:
         with speaking(lambda: self.store.user(message.user_id).language):
             return commands.keyboard(message)
 
+    def export(self, user: int) -> bytes:
+        return userdata.export(self.store, user, self._clock.now())
+
+    def in_text(self, message: Message) -> str:
+        """For a channel that shows only text. A picture or an export is saved, and the text says where."""
+        if not message.export:
+            return charts.with_file(message.text, message.chart, self.home.path)
+        file = self.home.export(message.user_id)
+        file.write_bytes(self.export(message.user_id))
+        return f"{message.text}\n📄 {file}"
+
     def receive(self, event: Input) -> Ack | None:
         """From an account. Never waits for the model. When it returns, the input is safely stored."""
-        self._look(self._clock.now())
         account = self.store.user(event.user)
+        self._look(self._clock.now(), account.person)
         ack = commands.receive(
             self.store, event.model_copy(update={"user": account.person, "channel": account.channel})
         )
@@ -80,23 +100,27 @@ class Runtime:
     def waiting(self) -> list[Slow]:
         users = self.users()
         with self.store.session() as db:
-            return [event for event in backlog.waiting(db) if event.user in users]
+            return [event for event in backlog.waiting(db) if event.user in users or isinstance(event, Sweep)]
 
     def work_off(self) -> None:
-        """Answer all that waits for the model."""
-        while events := self.waiting():
-            if backlog.count_attempt(self.store, events[0]) > ATTEMPTS:
-                self._give_up(events[0])
-            else:
-                try:
-                    self._answer(events[0])
-                except Exception:
-                    log.exception("Could not answer an event.")
+        """Answer all that waits for the model, and write the nudges that do."""
+        while work := self._desk.take(self.waiting):
+            user, event = work
+            self._work.set()  # There may be more, for another worker.
+            try:
+                if event is None:
+                    self._handle(self._tick, user, self._clock.now())  # The gate is asked again, as of now.
+                elif backlog.count_attempt(self.store, event) > ATTEMPTS:
+                    self._give_up(event)
+                else:
+                    self._try_to_answer(event)
+            finally:
+                self._desk.release(user)
             self._deliver()
 
     @contextmanager
     def working(self) -> Iterator[None]:
-        """Work off the backlog in a thread, for as long as this lasts."""
+        """Work off the backlog in threads while this lasts. A server takes several calls at once."""
         stopped = threading.Event()
 
         def work() -> None:
@@ -108,12 +132,16 @@ class Runtime:
                     log.exception("Could not use the database. Check the disk. Trying again shortly.")
                     stopped.wait(RETRY_SECONDS)
                     self._work.set()
+            self._work.set()
 
         self._work.set()
-        threading.Thread(target=work, name="backlog", daemon=True).start()
+        self._has_workers = True
+        for _ in range(self.settings.model_calls if self.settings.openai_base_url else 1):
+            threading.Thread(target=work, name="backlog", daemon=True).start()
         try:
             yield
         finally:
+            self._has_workers = False
             stopped.set()
             self._work.set()
 
@@ -124,8 +152,8 @@ class Runtime:
         for _, deliver in self._channels:
             deliver()
 
-    def _look(self, now: datetime) -> None:
-        accounts = self._accounts()
+    def _look(self, now: datetime, only: int | None = None) -> None:
+        accounts = [account for account in self._accounts() if only in (None, account.person)]
         owners = {account.person for account in accounts if self.settings.is_owner(account)}
         for user in {account.person for account in accounts}:
             try:
@@ -135,14 +163,47 @@ class Runtime:
 
     def _run_job(self, job: Job, at: datetime) -> None:
         self._look(at)
-        for user in self.users():
-            try:
-                if self.assistant.handle(job.event(user, at)):
-                    self._deliver()
-            except Exception:
-                log.exception("The %s job failed, so nothing is sent.", job.event_type.__name__)
+        # On the wall clock, one user's nudge must not hold up the others' ticks, so the workers write it.
+        propose = job is self._tick and self._has_workers and not self._clock.waits
+        sound = [
+            self._handle(job, user, at if self._clock.waits else self._clock.now(), propose)
+            for user in self.users()
+        ]
+        if job is self._tick and (any(sound) or not sound) and not self._clock.waits:
+            self.health.beat("ticks")
+
+    def _handle(self, job: Job, user: int, at: datetime, only_propose: bool = False) -> bool:
+        """False if it failed."""
+        event = job.event(user, at)
+        try:
+            if only_propose and isinstance(event, Tick):
+                if self.assistant.nudger.consider(event):
+                    self._desk.propose(user)
+                    self._work.set()
+            elif self.assistant.handle(event):
+                self._deliver()
+        except Exception:
+            log.exception("The %s job failed, so nothing is sent.", job.event_type.__name__)
+            return False
+        return True
+
+    def _try_to_answer(self, event: Slow) -> None:
+        try:
+            self._answer(event)
+        except Exception:
+            log.exception("Could not answer an event.")
+
+    def _sweep(self, event: Sweep) -> None:
+        self.home.sweep(event.user)
+        with self.store.turn(event.user, event.at) as turn:
+            self.home.adapters.sweep(turn)
+        if isinstance(model := self.assistant.conversation.model, Resident):
+            with suppress(ModelError):  # A server that is down has let go of everything.
+                model.sweep()
 
     def _answer(self, event: Slow) -> None:
+        if isinstance(event, Sweep):
+            self._sweep(event)
         if not isinstance(event, Voice):
             self.assistant.handle(event)
             return

@@ -43,6 +43,14 @@ class Settings(BaseSettings, Config):
     model: str | None = None
     quantize: Literal["auto", "nf4", "none"] = "auto"
     model_timeout: float = Field(default=90, gt=0, le=3600)
+    model_calls: int = Field(default=4, ge=1, le=64)
+    unload_minutes: float = Field(default=0, ge=0)
+    vllm: bool = False
+    vllm_adapters: str | None = None
+    database_url: SecretStr | None = Field(default=None, validation_alias="DATABASE_URL")
+    qdrant_url: HttpUrl | None = Field(default=None, validation_alias="QDRANT_URL")
+    qdrant_api_key: SecretStr | None = Field(default=None, validation_alias="QDRANT_API_KEY")
+    qdrant_collection: str = Field(default="tact", pattern=r"^[\w-]+$")
     openai_base_url: HttpUrl | None = Field(default=None, validation_alias="OPENAI_BASE_URL")
     openai_api_key: SecretStr | None = Field(default=None, validation_alias="OPENAI_API_KEY")
     telegram_bot_token: SecretStr | None = Field(default=None, validation_alias="TELEGRAM_BOT_TOKEN")
@@ -82,7 +90,18 @@ class Settings(BaseSettings, Config):
             raise ValueError("a token looks like 123456:ABC-def; copy all of it from @BotFather")
         return token
 
-    @field_validator("openai_api_key", "discord_bot_token", "push_token")
+    @field_validator("database_url")
+    @classmethod
+    def _database(cls, url: SecretStr | None) -> SecretStr | None:
+        shape = r"postgres(ql)?(\+\w+)?://([^/@]*@)?(\[[\w:]+\]|[^/:@?]*)(:\d+)?(/[^?]*)?(\?.*)?|sqlite:///.+"
+        if url and not re.fullmatch(shape, url.get_secret_value().strip()):
+            raise ValueError(
+                "give one such as postgresql://tact:PASSWORD@localhost/tact, with @ and / in a password as "
+                "%40 and %2F"
+            )
+        return url
+
+    @field_validator("qdrant_api_key", "openai_api_key", "discord_bot_token", "push_token")
     @classmethod
     def _key_shape(cls, key: SecretStr | None) -> SecretStr | None:
         if key and not re.fullmatch(r"[ -~]*", key.get_secret_value()):
@@ -124,6 +143,11 @@ class Settings(BaseSettings, Config):
         given = {name: getattr(self, name) for name in ("calendar", "activitywatch", "homeassistant")}
         return {name: setup.get_secret_value().strip() for name, setup in given.items() if setup}
 
+    @property
+    def trainable(self) -> bool:
+        """Whether an adapter that is trained here can be served."""
+        return self.vllm or not self.openai_base_url
+
     def is_owner(self, account: "User") -> bool:
         """The first on the allow-list, or whoever paired. Telegram's list goes before Discord's."""
         if account.channel != ("telegram" if self.telegram_bot_token else "discord"):
@@ -134,9 +158,16 @@ class Settings(BaseSettings, Config):
     @property
     def secrets(self) -> list[str]:
         tokens = self.openai_api_key, self.telegram_bot_token, self.discord_bot_token, self.push_token
-        values = [token.get_secret_value() for token in tokens if token]
+        values = [token.get_secret_value() for token in (*tokens, self.qdrant_api_key) if token]
+        values += re.findall(
+            r":([^:/@]+)@", self.database_url.get_secret_value() if self.database_url else ""
+        )
         values += [word for setup in self.sources.values() for word in setup.split() if len(word) > 40]
-        values += [url.password or "" for url in (self.openai_base_url, self.telegram_api_url) if url]
+        values += [
+            url.password or ""
+            for url in (self.openai_base_url, self.telegram_api_url, self.qdrant_url)
+            if url
+        ]
         return list(filter(None, [*values, os.environ.get("HF_TOKEN")]))
 
 
@@ -156,6 +187,8 @@ def load() -> Settings:
         raise TactError(f"{_explain(error)}. Correct it in the environment or in .env.") from None
     if settings.openai_base_url and not settings.model:
         raise TactError("OPENAI_BASE_URL is set without TACT_MODEL. Set that to one of the server's models.")
+    if settings.vllm and not settings.openai_base_url:
+        raise TactError("TACT_VLLM is set without OPENAI_BASE_URL. Set that to the server's, ending in /v1.")
     return settings
 
 

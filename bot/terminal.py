@@ -14,7 +14,7 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.patch_stdout import patch_stdout
 
-from bot import charts, commands
+from bot import commands
 from bot.commands import Input
 from bot.runtime import Runtime
 from core.store import nudges
@@ -87,7 +87,7 @@ class Terminal:
         with self._printing:
             while message := self._runtime.outbox.take([self._user], self._clock.now()):
                 is_nudge = message.kind == Kind.NUDGE
-                text = charts.with_file(message.text, message.chart, self._runtime.settings.home)
+                text = self._runtime.in_text(message)
                 print(_wrap(f"{'💡' if is_nudge else 'Tact:'} {text}"))
                 if buttons := self._runtime.keyboard(message):
                     print(self._label(buttons, numbered=is_nudge))
@@ -113,7 +113,10 @@ class Terminal:
 
 def _wrap(text: str) -> str:
     width = min(shutil.get_terminal_size().columns - 1, 100)
-    return "\n".join(textwrap.fill(line, width) for line in _CONTROL.sub("", text).split("\n"))
+    return "\n".join(
+        textwrap.fill(line, width, break_long_words=False, break_on_hyphens=False)
+        for line in _CONTROL.sub("", text).split("\n")
+    )
 
 
 def _typed() -> Iterator[str]:

@@ -4,6 +4,9 @@ import asyncio
 import logging
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
+
+from pydantic import SecretStr
 
 from bot.home import Home
 from bot.runtime import Runtime
@@ -16,7 +19,7 @@ from core.decision.nudger import Nudger
 from core.decision.scorer import Scorer
 from core.decision.writer import ModelWriter, Writer
 from core.learning.night import Nights
-from core.memory.index import Index
+from core.memory.index import Index, Shelves
 from core.memory.recall import Recall
 from core.memory.reflection import Reflector
 from core.models import Embedder, LanguageModel
@@ -30,14 +33,35 @@ log = logging.getLogger(__name__)
 def language_model(settings: Settings) -> LanguageModel:
     if settings.openai_base_url and settings.model:
         from core.models.remote import RemoteModel
+        from core.models.vllm import VllmModel
 
         log.info("Using %s at %s.", settings.model, settings.openai_base_url.host)
-        key = settings.openai_api_key.get_secret_value() if settings.openai_api_key else None
-        return RemoteModel(settings.model, str(settings.openai_base_url), key, settings.model_timeout)
+        server = (
+            settings.model,
+            str(settings.openai_base_url),
+            _plain(settings.openai_api_key),
+            settings.model_timeout,
+        )
+        if settings.vllm:
+            return VllmModel(*server, settings.home / "adapters", settings.vllm_adapters)
+        return RemoteModel(*server)
 
     from core.models.local import LocalModel
 
-    return LocalModel(settings.model, settings.quantize)
+    return LocalModel(settings.model, settings.quantize, settings.unload_minutes * 60)
+
+
+def index_place(settings: Settings) -> Path | Shelves:
+    if not settings.qdrant_url:
+        return Home.of(settings).index
+
+    from core.memory.server import Server
+
+    return Server(str(settings.qdrant_url), _plain(settings.qdrant_api_key), settings.qdrant_collection)
+
+
+def _plain(secret: SecretStr | None) -> str | None:
+    return secret.get_secret_value() if secret else None
 
 
 @contextmanager
@@ -51,13 +75,15 @@ def open_runtime(
     warm: bool = False,
 ) -> Iterator[Runtime]:
     """A simulation swaps parts. With `warm`, the models are loaded now rather than when first needed."""
-    home = Home(settings.home)
-    with home.lock(
-        "run", f"Tact is already running on {home.path}. Stop it first, or set another TACT_HOME."
-    ):
+    home = Home.of(settings)
+    with home.running():
         store = home.open_store()
         model = model or language_model(settings)
-        with closing(Index(store, home.index)) as index, closing(TrainerProcess(settings)) as trainer:
+        with (
+            store.exclusive(),
+            closing(Index(store, index_place(settings))) as index,
+            closing(TrainerProcess(settings, model)) as trainer,
+        ):
             recall = Recall(store, index, embedder or LocalEmbedder())
             if warm:
                 model.count_tokens([{"role": "user", "content": "Hello"}])
@@ -65,7 +91,7 @@ def open_runtime(
             gate = gate or Scorer(store, recall)
             reflect = None if writer else Reflector(store, settings, model, recall).night
             writer = writer or ModelWriter(store, settings, model, recall, home.adapters)
-            trains = settings.train and not settings.openai_base_url
+            trains = settings.train and settings.trainable
             assistant = Assistant(
                 store,
                 Nudger(store, recall, gate, writer),

@@ -38,7 +38,7 @@ class Assistant:
             case Text():
                 return self.conversation.reply(event)
             case Sweep():
-                self.conversation.recall.sweep()
+                self.conversation.recall.sweep(event.user)
                 with self.store.turn(event.user, event.at) as turn:
                     turn.claim(event)
             case Night():

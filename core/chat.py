@@ -103,7 +103,7 @@ class Conversation:
 
 
 def hear(turn: Turn, text: str) -> Message:
-    turn.user.talked_at = max(turn.at, turn.user.talked_at or turn.at)
+    turn.user.talked_at = turn.latest(turn.user.talked_at)
     turn.note_answer()
     heard = stream.record(turn, Kind.HEARD, text)
     heard.conversation = True

@@ -15,6 +15,10 @@ class ModelError(TactError):
     """The model could not be loaded or reached."""
 
 
+class ShortOfMemoryError(ModelError):
+    """It may fit once something else has made room."""
+
+
 def check_length(text: str, limit: int) -> None:
     if len(text) > limit:
         refusal = tr(

@@ -56,15 +56,25 @@ class Repeat(BaseModel):
 class Reminders:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._quiet: dict[int, tuple[int, datetime | None]] = {}  # The store's version, and the next due.
+        # For each user, their version in the store and the stretch of time in which nothing is due.
+        self._quiet: dict[int, tuple[int, datetime, datetime | None]] = {}
 
     def send_due(self, event: Due) -> list[Message]:
-        version, soonest = self._quiet.get(event.user, (-1, None))
-        if version == self._store.version and (soonest is None or event.at < soonest):
+        version, since, soonest = self._quiet.get(event.user, (-1, event.at, None))
+        if (
+            version == self._store.versions[event.user]
+            and since <= event.at
+            and not (soonest and soonest <= event.at)
+        ):
             return []
         with self._store.turn(event.user, event.at) as turn:
+            _undo_wild_clock(turn)
             waiting = pending(turn)
-            self._quiet[event.user] = self._store.version, next(map(next_time, waiting), None)
+            self._quiet[event.user] = (
+                self._store.versions[event.user],
+                event.at,
+                next(map(next_time, waiting), None),
+            )
             for reminder in waiting:
                 if next_time(reminder) <= turn.at:
                     _send(turn, reminder)
@@ -93,6 +103,18 @@ def follow_zone(turn: Turn) -> None:
             reminder.due = rule.after(turn.local, reminder.due)
 
 
+def _undo_wild_clock(turn: Turn) -> None:
+    """A clock that jumped far ahead sent reminders early. Now that it is right, they are due again."""
+    early = select(Reminder).where(Reminder.user_id == turn.user.id, col(Reminder.sent_at) > turn.at + DAY)
+    for reminder in turn.db.exec(early).all():
+        rule = repeat(reminder)
+        if reminder.due and rule:
+            reminder.due = rule.after(turn.local, reminder.due)
+        elif not rule and reminder.sent_for and reminder.sent_for > turn.at:
+            reminder.due = reminder.sent_for
+        reminder.sent_at = None
+
+
 def _send(turn: Turn, reminder: Reminder) -> None:
     """Once, however many of its times were missed."""
     due, text = next_time(reminder), f"⏰ {reminder.text}"
@@ -104,7 +126,7 @@ def _send(turn: Turn, reminder: Reminder) -> None:
         (tr("Snooze 1 h"), f"/snooze #{reminder.id} 1h"),
     ]
     turn.say(text, [buttons], Kind.REMINDER).conversation = True
-    reminder.sent_at, reminder.snoozed = turn.at, None
+    reminder.sent_at, reminder.sent_for, reminder.snoozed = turn.at, due, None
     if reminder.due and reminder.due <= turn.at:
         rule = repeat(reminder)
         reminder.due = rule.after(turn.local, reminder.due) if rule else None

@@ -1,5 +1,6 @@
 """The two clocks that run the job table."""
 
+import threading
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Protocol
@@ -11,7 +12,12 @@ from scheduler.jobs import Job
 Runner = Callable[[Job, datetime], None]
 
 
+WATCH_SECONDS = 5
+
+
 class Clock(Protocol):
+    waits: bool  # Whether it stands still while a job runs.
+
     def now(self) -> datetime: ...
 
     def start(self, jobs: Sequence[Job], run: Runner) -> None: ...
@@ -20,7 +26,10 @@ class Clock(Protocol):
 class WallClock:
     """Each job has a thread of its own, so a night of training does not hold up the ticks."""
 
+    waits = False
+
     def __init__(self) -> None:
+        self._closed = threading.Event()
         # A job that is late, after a busy spell or a suspend, runs once however late it is.
         self._scheduler = BackgroundScheduler(
             timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True, "max_instances": 1}
@@ -33,14 +42,27 @@ class WallClock:
         for job in jobs:
             self._scheduler.add_job(lambda job: run(job, self.now()), job.trigger, args=[job])
         self._scheduler.start()
+        threading.Thread(target=self._watch, name="clock", daemon=True).start()
 
     def close(self) -> None:
+        self._closed.set()
         if self._scheduler.running:
             self._scheduler.shutdown(wait=False)
+
+    def _watch(self) -> None:
+        """APScheduler would wait out a clock that was set back, and does not notice the end of a suspend."""
+        while not self._closed.wait(WATCH_SECONDS):
+            for job in self._scheduler.get_jobs():
+                soonest = job.trigger.get_next_fire_time(None, datetime.now(UTC))
+                if job.next_run_time > soonest + job.trigger.interval:
+                    job.modify(next_run_time=soonest)
+            self._scheduler.wakeup()
 
 
 class VirtualClock:
     """Stands still until it is moved, and then runs every job that falls due on the way."""
+
+    waits = True
 
     def __init__(self, now: datetime) -> None:
         self._now = now.astimezone(UTC)

@@ -1,7 +1,10 @@
 import os
+import uuid
 from contextlib import closing
 
+import psycopg
 import pytest
+from sqlalchemy import make_url
 
 from bot.settings import Settings
 from core.models import hub
@@ -12,6 +15,7 @@ from tests.doubles.models import ModelServer, ScriptedModel
 from tests.drivers import Person, tiny_model
 
 os.environ |= {"HF_HUB_DISABLE_TELEMETRY": "1", "PTB_TIMEDELTA": "1", "USE_HUB_KERNELS": "NO"}
+os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # On any system, it keeps Ray on the loopback address.
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -25,7 +29,7 @@ def pytest_xdist_setupnodes():
 def home(tmp_path, monkeypatch):
     """No test sees the developer's own settings or data."""
     for name in list(os.environ):
-        if name.startswith(("TACT_", "TELEGRAM_", "DISCORD_", "OPENAI_")):
+        if name.startswith(("TACT_", "TELEGRAM_", "DISCORD_", "OPENAI_", "DATABASE_URL", "QDRANT_")):
             monkeypatch.delenv(name)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TACT_HOME", str(tmp_path / "home"))
@@ -33,6 +37,27 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("TACT_TRAIN", "false")
     monkeypatch.setenv("TACT_WEBHOOK_PORT", "0")
     return tmp_path / "home"
+
+
+@pytest.fixture
+def postgresql(home, monkeypatch):
+    """An empty database on the server at TEST_POSTGRES_URL."""
+    if not (url := os.environ.get("TEST_POSTGRES_URL")):
+        pytest.skip("TEST_POSTGRES_URL names no server. `.ci/run` starts one.")
+    name = f"tact_test_{uuid.uuid4().hex}"
+    with psycopg.connect(url, autocommit=True) as admin:
+        admin.execute(f"CREATE DATABASE {name}")
+        monkeypatch.setenv("DATABASE_URL", make_url(url).set(database=name).render_as_string(False))
+        yield
+        admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request, home):
+    """Name it before any fixture that opens the store."""
+    if request.param == "postgresql":
+        request.getfixturevalue("postgresql")
+    return request.param
 
 
 @pytest.fixture

@@ -1,7 +1,11 @@
 """/coach and /project."""
 
+import pytest
+
 from core.store.tables import Action
 from tests.drivers import rows
+
+pytestmark = pytest.mark.usefixtures("database")
 
 
 def score(person, text, **marks):

@@ -56,7 +56,7 @@ def test_only_an_unmistakable_request_forgets(line, thing):
     ],
 )
 def test_scenario_15_first_only_the_new_value_then_neither(
-    person, model, home, said, corrected, question, request_, old, new
+    database, person, model, home, said, corrected, question, request_, old, new
 ):
     person.say(said)
     assert new in person.say(corrected)
@@ -73,7 +73,7 @@ def test_scenario_15_first_only_the_new_value_then_neither(
     assert new.encode() not in on_disk(home)
 
 
-def test_a_thing_leaves_every_table_the_pairs_and_the_index(person, model, home):
+def test_a_thing_leaves_every_table_the_pairs_and_the_index(database, person, model, home):
     person.send(status="cooking")
     person.nudge(timing=0)
     person.say("/rewrite Taste it first.")

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from bot.cli import learning, push, serve, setup, simulate
+from bot.cli import learning, push, serve, setup, simulate, upkeep
 from core.errors import TactError, first_line
 
 app = typer.Typer(
@@ -20,6 +20,9 @@ app = typer.Typer(
 app.command()(serve.run)
 app.command()(setup.setup)
 app.command()(setup.doctor)
+app.command()(upkeep.health)
+app.command()(upkeep.backup)
+app.command()(upkeep.restore)
 app.command()(serve.pipe)
 app.command()(push.push)
 app.command()(learning.train)

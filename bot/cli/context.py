@@ -32,7 +32,7 @@ def begin() -> "Settings":
 def user_turn(settings: "Settings", name: str | None) -> Iterator[tuple["Turn", "Home"]]:
     from bot.home import Home
 
-    home = Home(settings.home)
+    home = Home.of(settings)
     store = home.open_store()
     users = store.users()
     if not users:

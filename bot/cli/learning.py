@@ -14,7 +14,7 @@ adapters = typer.Typer(help="List your adapters, or go back to an earlier one.",
 def train(user: UserOption = None) -> None:
     """Train your adapter now, however few new pairs there are."""
     settings = begin()
-    if settings.openai_base_url:
+    if not settings.trainable:
         raise TactError("A remote model cannot be trained here. `tact pairs` exports the pairs for training.")
 
     from bot import trainer

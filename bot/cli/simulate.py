@@ -12,6 +12,8 @@ from core.errors import TactError
 if TYPE_CHECKING:
     from bot.settings import Settings
 
+RayOption = Annotated[str | None, Option(help="The address of a Ray cluster to spread the personas over.")]
+
 
 def simulate(
     out: Annotated[Path, Option(help="For the results. A second run resumes from it.")] = Path("simulation"),
@@ -36,6 +38,7 @@ def simulate(
     judge_model: Annotated[str | None, Option(help="As TACT_MODEL, which is the default.")] = None,
     agreement: Annotated[int, Option(min=0, help="Have both judges mark this many nudges.")] = 0,
     jobs: Annotated[int, Option(min=1, help="Processes. Each loads the model.")] = 1,
+    ray: RayOption = None,
 ) -> None:
     """Run the assistant against simulated people. Your own data is not touched."""
     settings = begin()
@@ -60,7 +63,7 @@ def simulate(
         model_judge=judge == "model",
     )
     study = Study(settings, judge_model, conditions, presets.named(preset or ["tact"], moments_only), out)
-    results = study.run(personas, range(settings.seed, settings.seed + seeds), jobs)
+    results = study.run(personas, range(settings.seed, settings.seed + seeds), jobs, ray)
     agreed = judges.measure(results, personas, study.models().judge, agreement) if agreement else {}
     print(report.in_lines(report.write(study, results, agreed)))
     print(f"The report: {out / 'report.html'}")
@@ -71,6 +74,7 @@ def pretrain(
     adapter: Annotated[bool, Option(help="Without one, it takes seconds.")] = True,
     variations: Annotated[int, Option(min=1, help="Simulated people, for the adapter.")] = 3,
     days: Annotated[int, Option(min=1, max=3660, help="How long each of them lives.")] = 2,
+    ray: RayOption = None,
 ) -> None:
     """Give the assistant a head start, by simulating people like the one in your profile."""
     settings = begin()
@@ -86,21 +90,23 @@ def pretrain(
     with user_turn(settings, user) as (turn, _):
         turn.user.prior = learned.model_dump_json()
     print(f"Saved a prior from {population.VARIATIONS} variations of your profile.", flush=True)
-    if adapter and settings.openai_base_url:
+    if adapter and not settings.trainable:
         print("No adapter: a remote model cannot be trained here.")
     elif adapter and taught:
         print("Your adapter stays. To start afresh, run `tact adapters rollback 0` first.")
     elif adapter:
-        print(_pretrain_adapter(settings, user, variations, days))
+        print(_pretrain_adapter(settings, user, variations, days, ray))
 
 
-def _pretrain_adapter(settings: "Settings", user: str | None, variations: int, days: int) -> str:
+def _pretrain_adapter(
+    settings: "Settings", user: str | None, variations: int, days: int, ray: str | None
+) -> str:
     from bot import trainer
     from bot.simulation import pretraining
 
     with user_turn(settings, user) as (turn, _):
         user_id, profile, now = turn.user.id, turn.profile, turn.at
-    material = pretraining.material(profile, settings, variations, days)
+    material = pretraining.material(profile, settings, variations, days, ray)
     if all(pair.held_out for pair in material.pairs):
         return "No adapter: the simulated people preferred no wording to another. Try more --days."
     return trainer.train(settings, user_id, now, progress_bar=True, material=material)

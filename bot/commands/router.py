@@ -4,6 +4,7 @@ import re
 
 from bot.commands import (
     coach,
+    data,
     explain,
     interview,
     link,
@@ -40,6 +41,8 @@ MENU = {
     "stats": mark("What I have learned, in a picture"),
     "source": mark("Connect a calendar, phone or computer"),
     "link": mark("Join your Telegram and Discord accounts"),
+    "export": mark("Get all your data as a file"),
+    "erase": mark("Delete all your data"),
     "help": mark("How this works"),
 }
 
@@ -176,6 +179,8 @@ _COMMANDS: dict[str, Command] = {
     "snooze": reminders.snooze,
     "source": sources.source,
     "link": link.link,
+    "export": data.export,
+    "erase": data.erase,
     "help": _help,
     "cancel": _cancel,
 }

@@ -12,6 +12,7 @@ from bot.access import Access
 from bot.commands import MAX_AUDIO, Ack, Input, sent_at
 from bot.courier import Courier, back_off
 from bot.discord import presence, sender, slash
+from bot.health import POLLING_LIMIT
 from bot.runtime import Runtime
 from bot.sources import DISCORD
 from core.errors import TactError
@@ -24,6 +25,7 @@ TOKEN_REFUSED = "Discord refused DISCORD_BOT_TOKEN. Reset the token in the devel
 INTENT_REFUSED = (
     "DISCORD_PRESENCE needs the Presence Intent. Switch it on in the developer portal, under Bot."
 )
+GATEWAY = "connection to Discord"
 CATCH_UP = timedelta(days=1)
 
 
@@ -34,6 +36,7 @@ class DiscordChannel(discord.Client):
             intents=discord.Intents(dm_messages=True, guilds=True, presences=settings.discord_presence),
             enable_raw_presences=settings.discord_presence,
             allowed_mentions=discord.AllowedMentions.none(),
+            enable_debug_events=True,
         )
         self._runtime, self._clock = runtime, clock
         self._access = Access(runtime.store, DISCORD, settings.discord_allowed_users, settings.timezone)
@@ -43,6 +46,7 @@ class DiscordChannel(discord.Client):
 
     async def serve(self, token: str) -> None:
         """Until cancelled. Only a refused token or intent ends it."""
+        self._runtime.health.expect(GATEWAY, POLLING_LIMIT)
         async with self:
             await self._log_in(token)
             delivering = asyncio.create_task(self.courier.run())
@@ -92,6 +96,10 @@ class DiscordChannel(discord.Client):
         except sender.FAILURES:
             log.warning("Could not set Discord's slash commands. Typed commands work without them.")
 
+    async def on_socket_raw_receive(self, _payload: object) -> None:
+        """Discord answers a heartbeat about every 40 seconds."""
+        self._runtime.health.beat(GATEWAY)
+
     async def on_ready(self) -> None:
         """Discord does not keep events for a bot that is down, so we read what was written meanwhile."""
         since = discord.utils.utcnow() - CATCH_UP
@@ -117,8 +125,11 @@ class DiscordChannel(discord.Client):
                 at=sent_at(message.created_at, self._clock.now()),
                 text=entered[1],
                 quoted=replied.content if isinstance(replied, discord.Message) else None,
-                audio=await _audio(message),
             )
+            with self._runtime.store.turn(entered[0].person, event.at) as turn:
+                if turn.handled(event):  # Met again while catching up. Its audio is not fetched twice.
+                    return
+            event = event.model_copy(update={"audio": await _audio(message)})
             await asyncio.to_thread(self._runtime.receive, event)
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:

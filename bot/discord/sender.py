@@ -11,7 +11,7 @@ import aiohttp
 import discord
 
 from bot import charts
-from bot.courier import UndeliveredError, pieces
+from bot.courier import Document, UndeliveredError, pieces
 from core.store.tables import Keyboard, Message, in_rows
 
 MAX_TEXT = 2000
@@ -25,9 +25,9 @@ FAILURES = (discord.HTTPException, aiohttp.ClientError, OSError)
 class DiscordSender:
     client: discord.Client
 
-    async def send(self, message: Message, address: int) -> None:
+    async def send(self, message: Message, address: int, document: Document | None = None) -> None:
         try:
-            await self._send(message, await self.client.create_dm(discord.Object(address)))
+            await self._send(message, await self.client.create_dm(discord.Object(address)), document)
         except discord.Forbidden as error:
             raise UndeliveredError("blocked", error.text) from None
         except discord.HTTPException as error:
@@ -43,13 +43,15 @@ class DiscordSender:
         with suppress(*FAILURES):
             await (await self.client.create_dm(discord.Object(address))).typing()
 
-    async def _send(self, message: Message, chat: discord.DMChannel) -> None:
+    async def _send(self, message: Message, chat: discord.DMChannel, document: Document | None) -> None:
         fits = len(escape(message.text).encode("utf-16-le")) <= 2 * MAX_TEXT
         texts = [escape(piece) for piece in pieces(message.text, MAX_TEXT if fits else MAX_TEXT // 2)]
         last: dict[str, Any] = {"view": view(message.buttons)}
         if message.chart:
             picture = await asyncio.to_thread(charts.draw, message.chart)
             last["file"] = discord.File(io.BytesIO(picture), "stats.png")
+        if document:
+            last["file"] = discord.File(io.BytesIO(document.data), document.name)
         for number, text in enumerate(texts, start=1):
             # Discord drops a second message with the same nonce, so a retry doubles nothing.
             nonce = f"{message.id}/{number}/{message.at:%H%M%S}"

@@ -82,10 +82,11 @@ class Run:
         preset, conditions, life = self.preset, self.conditions, self._life(models)
         free = sum((one.end - one.start for one in life.actions if one.activity not in NEVER), timedelta())
         chance = self.nudges_to_match * settings.tick_seconds / max(free.total_seconds(), 1)
-        trains = settings.train and preset.trains and not conditions.moments_only
+        trains = settings.train and not settings.vllm and preset.trains and not conditions.moments_only
         foresight = settings.foresight or preset.foresight
         own = settings.model_copy(
-            update={"home": home, "seed": self.seed, "train": trains, "foresight": foresight}
+            update={"database_url": None, "qdrant_url": None}  # Those are the real user's.
+            | {"home": home, "seed": self.seed, "train": trains, "foresight": foresight}
         )
         model, totals = Replayed(models.assistant, answers), [(0, 0)]
         writer = presets.NoWriting() if conditions.moments_only else None

@@ -6,7 +6,7 @@ import os
 import tempfile
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing.sharedctypes import Synchronized
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from tqdm import tqdm
 
 from bot import logs
 from bot.settings import Settings
+from bot.simulation import cluster
 from bot.simulation.persona import Persona
 from bot.simulation.presets import TACT, Preset
 from bot.simulation.run import Conditions, Models, Result, Run
@@ -29,11 +30,15 @@ class Study:
     presets: Sequence[Preset]
     folder: Path
 
-    def run(self, personas: Sequence[Persona], seeds: Sequence[int], jobs: int) -> list[Result]:
+    def run(
+        self, personas: Sequence[Persona], seeds: Sequence[int], jobs: int, ray: str | None = None
+    ) -> list[Result]:
         (self.folder / "runs").mkdir(parents=True, exist_ok=True)
         lives = [(persona, seed) for seed in seeds for persona in personas]
         total = len(lives) * len(self.presets) * self.conditions.days
         with tqdm(total=total, desc="Simulating", unit="day", smoothing=0, delay=0) as bar:
+            if ray:
+                return self._on_cluster(ray, lives, bar.update)
             if jobs == 1:
                 models = self.models()
                 return [
@@ -73,6 +78,30 @@ class Study:
             )
         return results
 
+    def _on_cluster(
+        self, address: str, lives: Sequence[tuple[Persona, int]], days_done: Callable[[int], object]
+    ) -> list[Result]:
+        """A worker is sent the runs that are already saved, and sends back the files of all of them."""
+        theirs, runs = replace(self, settings=cluster.for_workers(self.settings)), self.folder / "runs"
+        calls = [
+            (
+                theirs,
+                persona,
+                seed,
+                {file.name: file.read_bytes() for file in runs.glob(f"*-{persona.name}-{seed}-*")},
+            )
+            for persona, seed in lives
+        ]
+        results = {}
+        for place, (found, files) in cluster.spread(
+            address, self.settings, self.judge_model, _live_apart, calls
+        ):
+            results[place] = found
+            for name, data in files.items():
+                (runs / name).write_bytes(data)
+            days_done(len(self.presets) * self.conditions.days)
+        return [one for place in sorted(results) for one in results[place]]
+
     def _result(self, run: Run, models: Models, day_done: Callable[[], object]) -> Result:
         name = f"{run.preset.name}-{run.persona.name}-{run.seed}-{self._fingerprint(run)}.json"
         file = self.folder / "runs" / name
@@ -96,6 +125,18 @@ class Study:
         if run.persona.prose or run.conditions.model_judge:
             parts.append(str(self.judge_model))
         return hashlib.sha256("".join(parts).encode()).hexdigest()[:8]
+
+
+def _live_apart(
+    models: Models, study: Study, persona: Persona, seed: int, saved: dict[str, bytes]
+) -> tuple[list[Result], dict[str, bytes]]:
+    with tempfile.TemporaryDirectory(prefix="tact-simulation-") as folder:
+        runs = Path(folder, "runs")
+        runs.mkdir()
+        for name, data in saved.items():
+            (runs / name).write_bytes(data)
+        results = replace(study, folder=Path(folder)).live(persona, seed, models, lambda: None)
+        return results, {file.name: file.read_bytes() for file in runs.iterdir()}
 
 
 class _Worker:

@@ -17,6 +17,7 @@ from telegram.error import Conflict, InvalidToken, TelegramError
 from bot.access import Access
 from bot.commands import MAX_AUDIO, MENU, Ack, Input, sent_at
 from bot.courier import Courier, back_off, cancelled
+from bot.health import POLLING_LIMIT
 from bot.runtime import Runtime
 from bot.telegram import api
 from bot.telegram.sender import TelegramSender
@@ -27,6 +28,7 @@ from scheduler.clocks import Clock
 log = logging.getLogger(__name__)
 
 CHANNEL = "telegram"
+POLLING = "polling of Telegram"
 POLL_SECONDS = 25
 POLL_SLACK = 10  # A poll that is this many seconds overdue has hung, and is made anew.
 
@@ -42,6 +44,7 @@ class TelegramChannel:
 
     async def serve(self) -> None:
         """Until cancelled. Only a token that is refused at start-up ends it."""
+        self._runtime.health.expect(POLLING, POLLING_LIMIT)
         try:
             await _persist(self._bot.initialize, fatal=InvalidToken)
         except InvalidToken:
@@ -89,6 +92,7 @@ class TelegramChannel:
                 if event and update.callback_query:
                     tasks.create_task(self._acknowledge(update.callback_query, ack))
                 offset = update.update_id + 1
+            self._runtime.health.beat(POLLING)
 
         while not cancelled():
             await _persist(fetch_and_store)

@@ -10,7 +10,7 @@ from telegram.constants import ChatAction, MessageLimit
 from telegram.error import BadRequest, Forbidden, InvalidToken, RetryAfter, TelegramError
 
 from bot import charts
-from bot.courier import UndeliveredError, pieces
+from bot.courier import Document, UndeliveredError, pieces
 from bot.telegram import api
 from core.store.tables import Message
 
@@ -21,9 +21,9 @@ _NEVER_LEFT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
 class TelegramSender:
     bot: Bot
 
-    async def send(self, message: Message, address: int) -> None:
+    async def send(self, message: Message, address: int, document: Document | None = None) -> None:
         try:
-            await self._send(message, address)
+            await self._send(message, address, document)
         except Forbidden as error:
             raise UndeliveredError("blocked", str(error)) from None
         except BadRequest as error:
@@ -38,7 +38,12 @@ class TelegramSender:
         with suppress(TelegramError):
             await self.bot.send_chat_action(address, ChatAction.TYPING, read_timeout=2)
 
-    async def _send(self, message: Message, chat: int) -> None:
+    async def _send(self, message: Message, chat: int, document: Document | None) -> None:
+        if document:
+            await self.bot.send_document(
+                chat, document.data, message.text, filename=document.name, write_timeout=120
+            )
+            return
         if message.chart:
             picture = await asyncio.to_thread(charts.draw, message.chart)
             await self.bot.send_photo(chat, picture, caption=message.text)

@@ -21,27 +21,32 @@ class Nudger:
         self._recall = recall
         self._gate = gate
         self._writer = writer
-        # For each user, the store's version and the stretch of time for which the last hold is good.
+        # For each user, their version in the store and the stretch of time for which the last hold is good.
         self._holds: dict[int, tuple[int, datetime, datetime]] = {}
 
     def tick(self, event: Tick) -> list[Message]:
+        go = self.consider(event)
+        return self._speak(event, go) if go else []
+
+    def consider(self, event: Tick) -> Go | None:
+        """The part of a tick that calls no model."""
         if held := self._holds.get(event.user):
             version, since, until = held
-            if version == self._store.version and since <= event.at < until:
-                return []
+            if version == self._store.versions[event.user] and since <= event.at < until:
+                return None
         with self._store.turn(event.user, event.at) as turn:
-            version, obstacle = self._store.version, self._gate.obstacle(turn)
+            version, obstacle = self._store.versions[event.user], self._gate.obstacle(turn)
             if not obstacle and turn.handled(event):
-                return []
+                return None
             doubt = turn.user.doubt
         outcome = obstacle or self._gate.assess(event)
         if isinstance(outcome, Go):
-            return self._speak(event, outcome)
+            return outcome
         self._holds[event.user] = version, event.at, outcome.until
         if not obstacle and outcome.reason != doubt:
             with self._store.turn(event.user, event.at) as turn:
                 turn.user.doubt = outcome.reason
-        return []
+        return None
 
     def request(self, event: Request) -> list[Message]:
         with self._store.turn(event.user, event.at) as turn:

@@ -22,10 +22,10 @@ KEEP = 10  # Each is tens of megabytes for a small model, and hundreds for a lar
 
 class Adapters:
     def __init__(self, root: Path) -> None:
-        self._root = root
+        self.root = root
 
     def folder(self, adapter: Adapter) -> Path:
-        return self._root / str(adapter.user_id) / str(adapter.version)
+        return self.root / str(adapter.user_id) / str(adapter.version)
 
     def all(self, turn: Turn) -> list[Adapter]:
         """Newest first."""
@@ -52,7 +52,7 @@ class Adapters:
 
     def workspace(self, user: int) -> Path:
         """An empty folder to train in. Whatever an interrupted run left there is removed."""
-        folder = self._root / str(user) / "training"
+        folder = self.root / str(user) / "training"
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
         return folder
@@ -86,6 +86,12 @@ class Adapters:
     def discard_tainted(self, turn: Turn) -> None:
         """A model cannot be made to unlearn one thing. So it starts afresh, on the pairs that are left."""
         self._discard(turn, [one for one in self.all(turn) if one.tainted])
+
+    def sweep(self, turn: Turn) -> None:
+        """Remove the folders that no row points to."""
+        known = {self.folder(one) for one in self.all(turn)}
+        for folder in set((self.root / str(turn.user.id)).glob("[0-9]*")) - known:
+            shutil.rmtree(folder)
 
     def _discard(self, turn: Turn, adapters: list[Adapter]) -> None:
         for adapter in adapters:

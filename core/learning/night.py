@@ -56,7 +56,8 @@ class Nights:
             outcome = self.trainer(event.user, event.at)
             log.info("Training for %s: %s", name, outcome or "cut short.")
         with self._store.session() as db:
-            db.get_one(NightRun, night.id).outcome = outcome
+            if row := db.get(NightRun, night.id):  # Unless the user has erased it meanwhile.
+                row.outcome = outcome
 
 
 def runs(turn: Turn) -> list[NightRun]:

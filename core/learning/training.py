@@ -1,6 +1,5 @@
 """One training run for one user: draw pairs, train, check, promote. It runs in a process of its own."""
 
-import gc
 import logging
 import random
 import shutil
@@ -13,7 +12,7 @@ from core.decision.foresight import prediction_prompt
 from core.learning import check, dpo, pairs, prediction, reactions
 from core.learning.adapters import Adapters
 from core.learning.lora import Progress
-from core.models import weights
+from core.models import memory, weights
 from core.models.hardware import Quantize
 from core.models.local import LocalModel
 from core.moment import Moment
@@ -66,7 +65,7 @@ def train_user(
         if examples:
             prediction.train(loaded, examples, workspace, seed, progress)
     del loaded
-    gc.collect()  # The trainer's copy of the model goes before the check loads the files as serving will.
+    memory.give_back()  # The trainer's copy goes before the check loads the files as serving will.
 
     log.info("Checking that the new adapter does no harm.")
     plain = check.measure(model, None, probes, held_out)

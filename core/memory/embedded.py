@@ -1,6 +1,8 @@
-"""Qdrant Edge: the index in a folder, with no server."""
+"""Qdrant Edge: the index in a folder, with no server.
 
-import logging
+It is built anew at each start, in a second for 10,000 points. So no kill and no damage to its files matters.
+"""
+
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,17 +13,11 @@ from core.memory.index import Point
 from core.models import Vector
 from core.models.embeddings import DIMENSIONS
 
-log = logging.getLogger(__name__)
-
 
 class Embedded:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._opened: qdrant.EdgeShard | None = None
-        try:
-            self._opened = qdrant.EdgeShard.load(str(folder)) if folder.exists() else None
-        except Exception:
-            log.warning("The vector index is damaged. Rebuilding it from the database.")
 
     @property
     def _shard(self) -> qdrant.EdgeShard:
@@ -41,6 +37,9 @@ class Embedded:
         self._shard.update(
             qdrant.UpdateOperation.create_field_index("shelf", qdrant.PayloadSchemaType.Keyword)
         )
+
+    def empty(self, shelves: Sequence[str]) -> None:
+        self.close()  # A deleted point would stay in the files.
 
     def put(self, points: Sequence[Point]) -> None:
         theirs = [qdrant.Point(one.id, one.vector.tolist(), {"shelf": one.shelf}) for one in points]

@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from sqlmodel import col, func, select, update
+from sqlalchemy import ColumnElement
+from sqlmodel import col, func, select, true, update
 
+from core.errors import first_line
 from core.models import Vector
 from core.store import Store
 from core.store.tables import Kind, Message
@@ -31,9 +33,12 @@ class Shelves(Protocol):
     """Where the points are kept. A shelf holds one user's nudges, or their records."""
 
     def count(self) -> int | None:
-        """None if there is no index, or a damaged one."""
+        """None if there is no index to go on from."""
 
     def clear(self) -> None: ...
+
+    def empty(self, shelves: Sequence[str]) -> None:
+        """Or more than these: the caller counts afterwards."""
 
     def put(self, points: Sequence[Point]) -> None: ...
 
@@ -52,55 +57,67 @@ class Index:
         self._store = store
         self._shelves = Embedded(place) if isinstance(place, Path) else place
         self._lock = threading.Lock()
-        if self._shelves.count() is not None:
-            self._catch_up()
-        with store.session() as db:
-            stored = db.exec(select(func.count()).where(_HAS_VECTOR)).one()
-        if self._shelves.count() != stored:
-            self._rebuild()
+        self._in_step = False
+        self._update()
 
     def nearest(self, user: int, kind: Kind, vector: Vector, count: int, at_least: float = -1) -> list[int]:
         """The ids of the user's nudges, or of their records, closest first. `at_least` is a cosine."""
         if count == 0:
             return []
         with self._lock:
-            self._catch_up()
-            return self._shelves.nearest(_shelf(user, kind), vector, count, at_least)
+            try:
+                self._update()
+                return self._shelves.nearest(_shelf(user, kind), vector, count, at_least)
+            except Exception as error:
+                log.warning("Going on without long-term memory (%s).", first_line(error))
+                self._in_step = False
+                return []
 
-    def rebuild(self) -> None:
+    def sweep(self, user: int) -> None:
+        """Leave nothing of the user's but what SQL still holds."""
         with self._lock:
-            self._rebuild()
+            self._shelves.empty([_shelf(user, kind) for kind in (Kind.NUDGE, Kind.HEARD)])
+            if self._shelves.count() is not None:
+                self._copy(col(Message.user_id) == user)
+            self._in_step = False
+            self._update()
 
     def close(self) -> None:
         with self._lock:
-            try:
-                self._catch_up()
-            finally:
-                self._shelves.close()
+            self._shelves.close()
+
+    def _update(self) -> None:
+        if self._in_step or self._shelves.count() is not None:
+            self._catch_up()
+        if not self._in_step:
+            with self._store.session() as db:
+                stored = db.exec(select(func.count()).where(_HAS_VECTOR)).one()
+            if self._shelves.count() != stored:
+                self._shelves.clear()
+                self._copy(true())
+            self._in_step = True
 
     def _catch_up(self) -> None:
-        while True:
-            with self._store.session() as db:
-                rows = db.exec(_POINTS.where(col(Message.unindexed)).limit(BATCH).with_for_update()).all()
-                if not rows:
-                    return
-                self._put(rows)
-                if gone := [number for number, *_, vector in rows if vector is None]:
-                    self._shelves.remove(gone)
-                done = col(Message.id).in_([row[0] for row in rows])
-                db.exec(update(Message).where(done).values(unindexed=False))
+        while rows := self._read(col(Message.unindexed) == true()):
+            self._put(rows)
+            if gone := [number for number, *_, vector in rows if vector is None]:
+                self._shelves.remove(gone)
+            with self._store.session() as db:  # A vector that was removed meanwhile stays on the list.
+                for sent, state in (
+                    ({row[0] for row in rows} - set(gone), _HAS_VECTOR),
+                    (gone, ~_HAS_VECTOR),
+                ):
+                    db.exec(update(Message).where(col(Message.id).in_(sent), state).values(unindexed=False))
 
-    def _rebuild(self) -> None:
-        self._shelves.clear()
+    def _copy(self, condition: ColumnElement[bool]) -> None:
         last = 0
-        while True:
-            with self._store.session() as db:
-                query = _POINTS.where(_HAS_VECTOR, Message.id > last).order_by(col(Message.id))
-                rows = db.exec(query.limit(BATCH)).all()
-            if not rows:
-                return
+        while rows := self._read(condition & _HAS_VECTOR & (col(Message.id) > last)):
             self._put(rows)
             last = rows[-1][0]
+
+    def _read(self, condition: ColumnElement[bool]) -> Sequence[tuple[int, int, str, bytes | None]]:
+        with self._store.session() as db:
+            return db.exec(_POINTS.where(condition).order_by(col(Message.id)).limit(BATCH)).all()
 
     def _put(self, rows: Sequence[tuple[int, int, str, bytes | None]]) -> None:
         points = [

@@ -82,6 +82,8 @@ class Recall:
             if (vector := self.embed(text) if telling else None) is None and telling:
                 break
             vectors[number, text] = vector
+        if not vectors:
+            return
         with self._store.turn(event.user, event.at) as turn:
             for (number, text), vector in vectors.items():
                 if (
@@ -90,10 +92,10 @@ class Recall:
                     record.set_vector(vector)
                     record.unread = False
 
-    def sweep(self) -> None:
-        """Neither SQL nor Qdrant overwrites what it deletes, so both write their files anew."""
-        self._index.rebuild()
+    def sweep(self, user: int) -> None:
+        """Neither SQLite nor Qdrant Edge overwrites what it deletes, so both write their files anew."""
         self._store.compact()
+        self._index.sweep(user)
 
 
 def _related(record: Message, query: str, vector: Vector) -> bool:

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 _FILLER = re.compile(
@@ -64,7 +64,7 @@ def sentences(text: str) -> list[str]:
     return [one for one in re.split(r"(?<=[.!?…])(?<!\b[DM]r\.)(?<!\b\d\.)\s+|\n+", text.strip()) if one]
 
 
-@cache
+@lru_cache(20_000)
 def _root(word: str) -> str:
     word = re.sub(r"(?<=\w{3})(ies|ie)$", "y", word.replace("ё", "е"))
     word = re.sub(r"(?<=\w\w)([bdgmnpt])\1(?=ing$|ed$)", r"\1", word)

@@ -1,8 +1,9 @@
 """What the assistant needs of a model. The back ends beside this file import their libraries when used."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +27,17 @@ class LanguageModel(Counter, Protocol):
 
     def write(self, chat: Chat, *, count: int, max_tokens: int, seed: int, adapter: Path | None) -> list[str]:
         """`count` answers, free of reasoning and of cut-off sentences. Some may be empty."""
+
+
+@runtime_checkable
+class Resident(Protocol):
+    """A model whose weights and adapters take up memory that we have a say over."""
+
+    def lent(self, wanted: Callable[[], None]) -> AbstractContextManager[None]:
+        """Its memory is free while this lasts. Calls wait, and each calls `wanted`."""
+
+    def sweep(self) -> None:
+        """Let go of adapters that have been deleted, and of what it keeps of prompts."""
 
 
 class Embedder(Protocol):

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
@@ -12,17 +12,18 @@ import torch
 from peft import PeftModel
 
 from core.errors import ModelError, first_line
-from core.models import Chat, output, weights
+from core.models import Chat, memory, output, weights
 from core.models.hardware import Hardware, Quantize
+from core.models.loan import Loan
 from core.models.prefixes import Prefixes
 
 log = logging.getLogger(__name__)
 
 
 class LocalModel:
-    """Loads on first use. Calls from several threads take turns."""
+    """Loads on first use, and unloads after `idle_seconds` without one. Threads take turns."""
 
-    def __init__(self, name: str | None, quantize: Quantize = "auto") -> None:
+    def __init__(self, name: str | None, quantize: Quantize = "auto", idle_seconds: float = 0) -> None:
         if name is None:
             hardware = Hardware.detect()
             name = hardware.default_model
@@ -33,14 +34,17 @@ class LocalModel:
         self._adapted: PeftModel | None = None
         self._adapter: Path | None = None
         self._prefixes = Prefixes()
+        self._loan = Loan()
+        self._idle_seconds = idle_seconds
+        self._idling: threading.Timer | None = None
 
     @cached_property
     def _weights(self) -> weights.Weights:
         return weights.load(self.name, self._quantize, serving=True)
 
     def count_tokens(self, chat: Chat) -> int:
-        with self._lock:
-            return len(self._weights.encode(chat))
+        with self._loaded() as loaded:
+            return loaded.count_tokens(chat)
 
     def choose(self, chat: Chat, options: Sequence[str], *, adapter: Path | None) -> list[float]:
         return torch.tensor(self.log_likelihoods(chat, options, adapter=adapter)).softmax(0).tolist()
@@ -84,6 +88,22 @@ class LocalModel:
                 for row in rows
             ]
 
+    @contextmanager
+    def lent(self, wanted: Callable[[], None]) -> Iterator[None]:
+        with self._loan.out(wanted):
+            self.unload()
+            yield
+
+    def sweep(self) -> None:
+        with self._lock:
+            self._prefixes = Prefixes()
+
+    def unload(self) -> None:
+        with self._lock:
+            self.__dict__.pop("_weights", None)
+            self._adapted, self._adapter, self._prefixes = None, None, Prefixes()
+            memory.give_back()
+
     def _read(self, prompt: list[int], adapter: Path | None) -> Any:
         """The attention cache of all but the prompt's last token."""
         known, cache = self._prefixes.longest(adapter, prompt[:-1])
@@ -97,9 +117,21 @@ class LocalModel:
         return torch.tensor([ids], device=self._weights.network.device)
 
     @contextmanager
+    def _loaded(self) -> Iterator[weights.Weights]:
+        with self._loan.call(), self._lock:
+            if self._idling:
+                self._idling.cancel()
+            try:
+                yield self._weights
+            finally:
+                if self._idle_seconds:
+                    self._idling = threading.Timer(self._idle_seconds, self.unload)
+                    self._idling.daemon = True
+                    self._idling.start()
+
+    @contextmanager
     def _using(self, adapter: Path | None) -> Iterator[weights.Weights]:
-        with self._lock:
-            loaded = self._weights
+        with self._loaded() as loaded:
             try:
                 if adapter is not None and adapter != self._adapter:
                     self._swap(adapter)

@@ -5,6 +5,8 @@ Writing a token reads every weight once, so its speed is that of the memory. FBG
 """
 
 import platform
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import torch
 from torch import nn
@@ -18,7 +20,7 @@ def available() -> bool:
 class PackedLinear(nn.Linear):
     """It has no gradient, so it serves and does not train. To peft it is an ordinary linear layer."""
 
-    def __init__(self, layer: nn.Linear) -> None:
+    def __init__(self, layer: Any) -> None:
         super().__init__(layer.in_features, layer.out_features, bias=False, device="meta")
         self.weight = nn.Parameter(torch.empty(0), requires_grad=False)  # peft reads its dtype and device.
         bias = None if layer.bias is None else layer.bias.float()
@@ -31,8 +33,11 @@ class PackedLinear(nn.Linear):
 
 def pack(network: nn.Module) -> None:
     """Layer by layer, so that the model is never in memory in 32 bits. The rest of it becomes float32."""
-    for parent in list(network.modules()):
-        for name, layer in list(parent.named_children()):
-            if type(layer) is nn.Linear:
-                setattr(parent, name, PackedLinear(layer))
+    names = [name for name, layer in network.named_modules() if type(layer) is nn.Linear]
+    with ThreadPoolExecutor(min(torch.get_num_threads(), 4)) as pool:
+        list(
+            pool.map(
+                lambda name: network.set_submodule(name, PackedLinear(network.get_submodule(name))), names
+            )
+        )
     network.float()

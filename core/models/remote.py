@@ -14,6 +14,10 @@ RETRIES = 2  # The client backs off between them, and honours Retry-After.
 ROOM_TO_REASON = 2048  # Tokens
 
 
+class NoSuchModelError(ModelError):
+    pass
+
+
 class RemoteModel:
     def __init__(self, name: str, base_url: str, api_key: str | None, timeout: float) -> None:
         self.name = name
@@ -29,18 +33,21 @@ class RemoteModel:
         return sum(len(message["content"].encode()) // 3 + 5 for message in chat)
 
     def choose(self, chat: Chat, options: Sequence[str], *, adapter: Path | None) -> list[float]:
-        text, _ = self._complete(chat, max_tokens=8, temperature=0)
+        text, _ = self._ask(chat, 8, 0, adapter)
         word = re.match(r"\W*(?:answer\W+)?(\w*)", text.casefold())
         return [float(word is not None and word[1] == option.casefold()) for option in options]
 
     def write(self, chat: Chat, *, count: int, max_tokens: int, seed: int, adapter: Path | None) -> list[str]:
-        completions = [self._complete(chat, max_tokens, temperature=0.7) for _ in range(count)]
+        completions = [self._ask(chat, max_tokens, 0.7, adapter) for _ in range(count)]
         return [output.answer(text, cut_off=cut_off) for text, cut_off in completions]
 
-    def _complete(self, chat: Chat, max_tokens: int, temperature: float) -> tuple[str, bool]:
+    def _ask(self, chat: Chat, max_tokens: int, temperature: float, adapter: Path | None) -> tuple[str, bool]:
         """The answer, and whether the token limit cut it off."""
+        return self._complete(self.name, chat, max_tokens, temperature)
+
+    def _complete(self, name: str, chat: Chat, max_tokens: int, temperature: float) -> tuple[str, bool]:
         limit = max_tokens + ROOM_TO_REASON * self._reasons
-        options: dict[str, Any] = {"model": self.name, "messages": chat}
+        options: dict[str, Any] = {"model": name, "messages": chat}
         if self._takes_sampling_options:
             options |= {"max_tokens": limit, "temperature": temperature}
         else:
@@ -51,17 +58,17 @@ class RemoteModel:
         except openai.BadRequestError as error:
             if self._takes_sampling_options and error.param in ("max_tokens", "temperature"):
                 self._takes_sampling_options = False
-                return self._complete(chat, max_tokens, temperature)
-            raise _explain(error) from None
+                return self._complete(name, chat, max_tokens, temperature)
+            raise explain(error) from None
         except (openai.OpenAIError, AttributeError, LookupError, TypeError, ValueError) as error:
-            raise _explain(error) from None
+            raise explain(error) from None
         if cut_off and not text and not self._reasons:
             self._reasons = True
-            return self._complete(chat, max_tokens, temperature)
+            return self._complete(name, chat, max_tokens, temperature)
         return text, cut_off
 
 
-def _explain(error: Exception) -> ModelError:
+def explain(error: Exception) -> ModelError:
     """The server's own words are left out: some repeat the API key."""
     match error:
         case openai.APITimeoutError():
@@ -71,7 +78,10 @@ def _explain(error: Exception) -> ModelError:
         case openai.AuthenticationError() | openai.PermissionDeniedError():
             problem = "refused the key. Check OPENAI_API_KEY"
         case openai.NotFoundError():
-            problem = "has no such model or path. Check TACT_MODEL, and that OPENAI_BASE_URL ends in /v1"
+            return NoSuchModelError(
+                "The model server has no such model or path. Check TACT_MODEL, and that OPENAI_BASE_URL ends "
+                "in /v1."
+            )
         case openai.RateLimitError():
             problem = "is limiting requests (429). Wait, or check your quota"
         case openai.APIStatusError():

@@ -7,8 +7,8 @@ from typing import Any
 import torch
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig
 
-from core.errors import ModelError, first_line
-from core.models import Chat, hub, packed
+from core.errors import ModelError, ShortOfMemoryError, first_line
+from core.models import Chat, hub, memory, packed
 from core.models.hardware import Hardware, Quantize
 
 log = logging.getLogger(__name__)
@@ -43,31 +43,37 @@ class Weights:
 
 
 def load(name: str, quantize: Quantize, *, serving: bool = False) -> Weights:
-    """Weights that are only for `serving` may be laid out for speed."""
+    """Weights that are only for `serving` may be laid out for speed, and need less room."""
     folder, hardware = hub.fetch(name), Hardware.detect()
     try:
         options: dict[str, Any] = {"dtype": hardware.dtype, "device_map": 0 if hardware.gpu_bytes else "cpu"}
-        quantized = hasattr(AutoConfig.from_pretrained(folder), "quantization_config")
-        if not quantized and hardware.wants_nf4(quantize, hub.weights_size(folder)):
-            quantized = True
+        size: float = hub.weights_size(folder)
+        quantized, packs = hasattr(AutoConfig.from_pretrained(folder), "quantization_config"), False
+        if not quantized and hardware.wants_nf4(quantize, int(size)):
+            quantized, size = True, memory.parameters(folder) * memory.NF4
             options["quantization_config"] = BitsAndBytesConfig(
                 load_in_4bit=True,
                 bnb_4bit_quant_type="nf4",
                 bnb_4bit_use_double_quant=True,
                 bnb_4bit_compute_dtype=hardware.dtype,
             )
+        elif not quantized:
+            packs = serving and hardware.dtype == torch.float32 and packed.available()
+            size = memory.parameters(folder) * (2.3 if packs else hardware.dtype.itemsize)
+        memory.require(name, size, on_gpu=hardware.gpu_bytes > 0, training=not serving)
         precision = "quantized" if quantized else str(hardware.dtype).removeprefix("torch.")
         log.info("Loading %s on %s, %s.", name, hardware, precision)
         tokenizer: Any = AutoTokenizer.from_pretrained(folder)
         if not tokenizer.chat_template:
             raise ValueError("it has no chat template")
-        packs = serving and not quantized and hardware.dtype == torch.float32 and packed.available()
         network = AutoModelForCausalLM.from_pretrained(
             folder, **options | ({"dtype": "auto"} if packs else {})
         )
         if packs:
             packed.pack(network)
         return Weights(network, tokenizer, hardware)
+    except ShortOfMemoryError:
+        raise
     except Exception as error:
         raise ModelError(
             f"Cannot load the model {name} ({first_line(error)}). "

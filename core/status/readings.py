@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sqlmodel import select
 
+from core.profile import DAY
 from core.store import Turn
 from core.store.tables import LastReading
 
@@ -58,7 +59,7 @@ def keep(turn: Turn, source: str, reading: Reading) -> None:
 
 
 def live(turn: Turn) -> list[LastReading]:
-    mine = select(LastReading).where(LastReading.user_id == turn.user.id)
+    mine = select(LastReading).where(LastReading.user_id == turn.user.id, LastReading.seen < turn.at + DAY)
     return list(turn.db.exec(mine.where(LastReading.until > turn.at, LastReading.text != "")))
 
 

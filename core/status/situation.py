@@ -6,6 +6,7 @@ from sqlmodel import col, select
 
 from core.errors import check_length
 from core.i18n import tr
+from core.profile import DAY
 from core.status import readings
 from core.status.busy import is_busy
 from core.status.readings import Priority, Reading
@@ -55,6 +56,7 @@ def shown(text: str) -> str:
 
 def _stored(turn: Turn) -> Situation | None:
     live = select(Situation).where(Situation.user_id == turn.user.id, Situation.until > turn.at)
+    live = live.where(Situation.since < turn.at + DAY)  # Any later, and the clock was wrong.
     return turn.db.exec(live.order_by(col(Situation.until).desc()).limit(1)).first()
 
 

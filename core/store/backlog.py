@@ -9,13 +9,15 @@ from core.store.tables import Receipt
 
 def waiting(db: Session) -> list[Slow]:
     """Oldest first."""
-    rows = db.exec(select(Receipt).where(col(Receipt.waiting) > "")).all()  # Unlike IS NOT NULL, indexed.
+    rows = db.exec(select(Receipt).where(col(Receipt.waiting).is_not(None))).all()
     events = [SLOW.validate_json(row.waiting) for row in rows if row.waiting]
     return sorted(events, key=lambda event: event.at)
 
 
 def count_attempt(store: Store, event: Slow) -> int:
     with store.session() as db:
-        receipt = db.get_one(Receipt, event.id)
+        receipt = db.get(Receipt, event.id)
+        if receipt is None:  # The user has erased their data.
+            return 0
         receipt.attempts += 1
         return receipt.attempts

@@ -1,42 +1,49 @@
-"""The SQLite file: opening it, migrating it, and transactions on it."""
+"""The database: opening it, bringing it up to date, and transactions on it."""
 
-import sqlite3
+import logging
+import threading
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
-from alembic import command, util
-from alembic.config import Config
-from sqlalchemy import URL, Connection, event
+from sqlalchemy import URL, event
 from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import sessionmaker
-from sqlmodel import Session, col, create_engine, select
+from sqlmodel import Session, col, select
 
-from core.errors import TactError
+from core.errors import TactError, first_line
 from core.i18n import speaking
 from core.profile import Profile
+from core.store import engines, schema
 from core.store.tables import User
 from core.store.turn import Turn
 
+log = logging.getLogger(__name__)
+
+BEFORE_UPGRADE = "before-upgrade-{}.db"
+
 
 class Store:
-    def __init__(self, path: Path) -> None:
-        # Parameters are users' words, which do not belong in an error's text or a log.
-        self.engine = create_engine(URL.create("sqlite", database=str(path)), hide_parameters=True)
-        event.listen(self.engine, "connect", _configure)
-        event.listen(self.engine, "begin", _begin)
-        # It goes up whenever this process changes a row, so what was read can be kept till then.
-        self.version = 0
+    def __init__(self, path: Path | URL, backups: Path | None = None) -> None:
+        """An older database is copied into `backups` before it is migrated."""
+        self.engine = engines.connect(path)
+        self.embedded = self.engine.dialect.name == "sqlite"
+        # A user's goes up when this process changes a row of theirs. What was read can be kept till then.
+        self.versions: Counter[int] = Counter()
         self._sessions = sessionmaker(self.engine, class_=Session, expire_on_commit=False)
         event.listen(self._sessions, "after_flush", self._changed)
-        self._users: tuple[int, list[User]] = -1, []
+        self._users: dict[int, User] | None = None
+        self._outdated: set[int] = set()
+        self._reading = threading.Lock()
         try:
-            self._migrate()
-        except DatabaseError as error:
-            raise self._damaged(error.orig) from error
-        except util.CommandError as error:
-            raise TactError(f"{path} was written by a newer Tact. Upgrade Tact to open it.") from error
+            self._open(backups)
+        except BaseException as error:
+            self.engine.dispose()
+            if isinstance(error, DatabaseError):
+                raise self._unusable(error.orig) from None
+            raise
 
     @contextmanager
     def session(self) -> Iterator[Session]:
@@ -51,14 +58,10 @@ class Store:
                 yield turn
 
     def users(self) -> list[User]:
-        if self._users[0] != self.version:
-            with self.session() as db:
-                users = list(db.exec(select(User).order_by(col(User.id))))
-                self._users = self.version, users
-        return self._users[1]
+        return list(self._current().values())
 
     def user(self, user: int) -> User:
-        return next(one for one in self.users() if one.id == user)
+        return self._current()[user]
 
     def enrol(self, channel: str, address: str, at: datetime, timezone: str) -> User:
         """The user at this address, created if they are new."""
@@ -70,6 +73,25 @@ class Store:
                 db.add(user)
             return user
 
+    @contextmanager
+    def exclusive(self) -> Iterator[None]:
+        """Two assistants on one server's database would send everything twice. A file has its home's lock."""
+        if self.embedded:
+            yield
+            return
+        with closing(self.engine.raw_connection()) as connection:
+            connection.detach()  # So that to close it is to end the session, and its lock.
+            cursor = connection.cursor()
+            cursor.execute(f"SELECT pg_try_advisory_lock({engines.RUNNING})")
+            if cursor.fetchone() != (True,):
+                raise TactError("Another Tact is running on DATABASE_URL's database. Stop it first.")
+            connection.commit()
+            try:
+                yield
+            finally:
+                if not getattr(connection.driver_connection, "closed", True):
+                    cursor.execute("SELECT pg_advisory_unlock_all()")
+
     def forgo_durability(self) -> None:
         """For a store that will be thrown away: commits no longer wait for the disk."""
         event.listen(
@@ -78,43 +100,62 @@ class Store:
         self.engine.dispose()
 
     def compact(self) -> None:
-        """Until this, the files still hold the bytes of what was deleted."""
-        with closing(self.engine.raw_connection()) as connection:
-            for statement in ("VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"):
-                connection.cursor().execute(statement)
+        """Until this, SQLite's files still hold the bytes of what was deleted. PostgreSQL vacuums itself."""
+        if self.embedded:
+            with closing(self.engine.raw_connection()) as connection:
+                for statement in ("VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"):
+                    connection.cursor().execute(statement)
 
     def check(self) -> None:
         try:
             with self.engine.connect() as connection:
-                finding = connection.exec_driver_sql("PRAGMA quick_check(1)").scalar_one()
+                query = "PRAGMA quick_check(1)" if self.embedded else "SELECT 'ok'"
+                finding = connection.exec_driver_sql(query).scalar_one()
         except DatabaseError as error:
             finding = error.orig
         if finding != "ok":
-            raise self._damaged(finding)
+            raise self._unusable(finding)
 
-    def _changed(self, _session: Session, _context: object) -> None:
-        self.version += 1
+    def _current(self) -> dict[int, User]:
+        with self._reading:
+            if self._users is None or self._outdated:
+                with self.session() as db:  # No other thread is writing now.
+                    query = select(User).order_by(col(User.id))
+                    changed = query if self._users is None else query.where(col(User.id).in_(self._outdated))
+                    self._users = (self._users or {}) | {user.id: user for user in db.exec(changed)}
+                    self._outdated.clear()
+            return self._users
 
-    def _damaged(self, cause: object) -> TactError:
+    def _changed(self, session: Session, _context: object) -> None:
+        for row in (*session.new, *session.dirty, *session.deleted):
+            if isinstance(row, User):
+                self._outdated.add(row.id)
+            self.versions[row.id if isinstance(row, User) else getattr(row, "user_id", 0)] += 1
+
+    def _unusable(self, cause: object) -> TactError:
+        if not self.embedded:
+            return TactError(
+                f"Cannot use the database at {self.engine.url.host or 'its socket'} "
+                f"({first_line(Exception(cause))}). "
+                "Check that PostgreSQL runs, and DATABASE_URL."
+            )
         return TactError(
             f"Cannot use {self.engine.url.database} ({' '.join(str(cause).split())}). "
-            "Check the disk, restore the file from a backup, or set TACT_HOME to another folder."
+            "Check the disk, bring back a backup with `tact restore`, or set TACT_HOME to another folder."
         )
 
-    def _migrate(self) -> None:
-        config = Config()
-        config.set_main_option("script_location", "core.store:migrations")
+    def _open(self, backups: Path | None) -> None:
         with self.engine.begin() as connection:
-            config.attributes["connection"] = connection
-            command.upgrade(config, "head")
-
-
-def _configure(connection: sqlite3.Connection, _record: object) -> None:
-    connection.isolation_level = None  # `_begin` opens transactions, so that they cover migrations too.
-    for pragma in ("busy_timeout=30000", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
-        connection.execute(f"PRAGMA {pragma}")
-
-
-def _begin(connection: Connection) -> None:
-    # Taking the write lock at once makes read-then-write safe between threads and with the trainer.
-    connection.exec_driver_sql("BEGIN IMMEDIATE")
+            found = schema.revision(connection)
+            if found is None:
+                schema.create(connection)
+            elif found not in schema.REVISIONS:
+                raise TactError(
+                    f"{self.engine.url.database} was written by a newer Tact. Upgrade Tact to open it."
+                )
+            elif found != schema.HEAD:
+                if backups:
+                    backups.mkdir(mode=0o700, exist_ok=True)
+                    schema.snapshot(self.engine, copy := backups / BEFORE_UPGRADE.format(found))
+                    log.info("Upgrading the database. The old one is kept as %s.", copy)
+                schema.migrate(connection)

@@ -13,7 +13,7 @@ from core.i18n import tr
 from core.store.tables import Decision, Delivery, Feedback, Kind, Message
 from core.store.turn import Turn
 
-LARGEST_ID = 2**63 - 1
+LARGEST_ID = 2**31 - 1  # PostgreSQL's integer
 
 
 class Nudge(NamedTuple):

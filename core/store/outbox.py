@@ -39,7 +39,8 @@ class Outbox:
 
     def settle(self, message: Message, delivery: Delivery) -> None:
         with self._store.session() as db:
-            db.get_one(Message, message.id).delivery = delivery
+            if row := db.get(Message, message.id):  # Unless the user has erased it meanwhile.
+                row.delivery = delivery
 
     def unsure(self, message: Message) -> None:
         """The message may or may not have arrived."""
@@ -48,8 +49,8 @@ class Outbox:
 
     def refused(self, message: Message) -> None:
         """The user has blocked the bot."""
+        self.settle(message, Delivery.DROPPED)
         with self._store.session() as db:
-            db.get_one(Message, message.id).delivery = Delivery.DROPPED
             db.get_one(User, message.user_id).unreachable = True
 
 

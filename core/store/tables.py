@@ -4,7 +4,7 @@ from datetime import date, datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import JSON, Index, UniqueConstraint
+from sqlalchemy import JSON, Index, UniqueConstraint, text
 from sqlmodel import Field, SQLModel
 
 from core.events import CRITERIA, Criterion
@@ -12,6 +12,8 @@ from core.i18n import code
 from core.models import Chat, Vector
 
 Keyboard = list[list[tuple[str, str]]]  # Rows of buttons: a label, and the command that a tap sends.
+
+_WAITS = text("waiting IS NOT NULL")
 
 
 def in_rows(buttons: list[tuple[str, str]], width: int) -> Keyboard:
@@ -92,10 +94,12 @@ class User(Row, table=True):
 class Receipt(SQLModel, table=True):
     """An event that has been seen. While `waiting` holds the event, it is still to be answered."""
 
+    __table_args__ = (Index("ix_receipt_backlog", "at", sqlite_where=_WAITS, postgresql_where=_WAITS),)
+
     id: str = Field(primary_key=True)
     user_id: int = Field(foreign_key="user.id")
     at: datetime
-    waiting: str | None = Field(default=None, index=True)
+    waiting: str | None = None
     attempts: int = 0
 
 
@@ -121,12 +125,15 @@ class LastReading(SQLModel, table=True):
 
 
 class Reminder(UserRow, table=True):
+    __table_args__ = (Index("ix_reminder_user", "user_id"),)
+
     text: str
     due: datetime | None = None  # None once it is over, and while its time is being asked for.
     said: str | None = None  # In the latter case, what is known of the time so far, as JSON.
     repeat: str | None = None  # As JSON.
     snoozed: datetime | None = None
     sent_at: datetime | None = None
+    sent_for: datetime | None = None  # When it was due, that time.
 
 
 class Matter(UserRow, table=True):
@@ -154,6 +161,7 @@ class Message(UserRow, table=True):
     text: str
     buttons: Keyboard = Field(default_factory=list, sa_type=JSON)
     chart: str | None = None  # The figures for a picture, as JSON. The channel draws it.
+    export: bool = False  # The channel attaches the user's data.
     conversation: bool = False  # Chat and nudges are shown to the model; the output of commands is not.
     delivery: str = Field(default=Delivery.PENDING, index=True)
     expires: datetime | None = None
@@ -198,7 +206,7 @@ class Action(UserRow, table=True):
 
 
 class Project(UserRow, table=True):
-    __table_args__ = ({"sqlite_autoincrement": True},)
+    __table_args__ = (Index("ix_project_user", "user_id"), {"sqlite_autoincrement": True})
 
     name: str
     created_at: datetime

@@ -8,7 +8,7 @@ from sqlmodel import Session
 
 from core import i18n
 from core.events import Event, Slow
-from core.profile import Profile
+from core.profile import DAY, Profile
 from core.store.tables import Keyboard, Kind, Message, Receipt, User
 
 
@@ -52,9 +52,13 @@ class Turn:
 
     def note_answer(self) -> None:
         """The user is there: they wrote or tapped."""
-        self.user.answered_at = max(self.at, self.user.answered_at or self.at)
+        self.user.answered_at = self.latest(self.user.answered_at)
         self.user.answers += 1
         self.user.unreachable = False
+
+    def latest(self, other: datetime | None) -> datetime:
+        """This moment or that one. What lies more than a day ahead is from a clock that was wrong."""
+        return other if other and self.at < other < self.at + DAY else self.at
 
     def handled(self, event: Event) -> bool:
         receipt = self.db.get(Receipt, event.id)

@@ -144,6 +144,10 @@ class BotApi(Server):
         size = {"file_id": "a", "file_unique_id": "b", "width": width, "height": height}
         return self._post(chat_id, photo=[size], caption=caption)
 
+    def _senddocument(self, chat_id, document, caption=""):
+        self.files["tact-export.json"] = document
+        return self._post(chat_id, document={"file_id": "a", "file_unique_id": "b"}, caption=caption)
+
     def _post(self, chat_id, **content):
         message = {"message_id": next(self._ids), "date": int(self.now()), "from": ME, **content}
         message["chat"] = {"id": int(chat_id), "type": "private"}

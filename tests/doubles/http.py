@@ -18,6 +18,9 @@ class Server:
     def url(self):
         return f"http://127.0.0.1:{self.port}"
 
+    def answer(self, method, path, headers, body):
+        return self.respond(path, headers, body)
+
     def up(self):
         owner = self
 
@@ -26,7 +29,7 @@ class Server:
                 body = self.rfile.read(length := int(self.headers.get("Content-Length", 0)))
                 if len(body) < length:
                     return  # The client hung up halfway.
-                if response := owner.respond(self.path, self.headers, body):
+                if response := owner.answer(self.command, self.path, self.headers, body):
                     status, payload, *headers = response
                     data = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
                     with suppress(OSError):
@@ -39,7 +42,7 @@ class Server:
                         self.end_headers()
                         self.wfile.write(data)
 
-            do_GET = do_HEAD = do_POST  # noqa: N815
+            do_GET = do_HEAD = do_PUT = do_DELETE = do_POST  # noqa: N815
 
             def log_message(self, *args):
                 pass

@@ -1,0 +1,30 @@
+"""The speed table. Each row measures its sides in one run.
+
+    python -m benchmarks.speed [nudge] [night] [year] [retrieval] [taps] [idle]
+
+`nudge`, `night` and `taps` use TACT_MODEL. Nothing else should be running.
+"""
+
+import subprocess
+import sys
+
+from benchmarks import speed_models, speed_service
+from bot import logs
+
+ROWS = {
+    "nudge": speed_models.nudge,
+    "night": speed_models.night,
+    "year": speed_service.year,
+    "retrieval": speed_service.retrieval,
+    "taps": speed_service.taps,
+    "idle": speed_service.idle,
+}
+
+if __name__ == "__main__":
+    logs.set_up()
+    names = sys.argv[1:] or list(ROWS)
+    if len(names) == 1:
+        ROWS[names[0]]()
+    else:
+        for name in names:  # A process each, so that one row's memory does not count towards the next.
+            subprocess.run([sys.executable, "-m", "benchmarks.speed", name], check=True)

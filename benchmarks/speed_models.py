@@ -1,0 +1,125 @@
+"""The rows of the speed table that are the model's."""
+
+import os
+import resource
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+import torch
+from peft import PeftModel, get_peft_model
+from transformers import AutoModelForCausalLM
+from trl import DPOTrainer
+
+from bot.settings import Settings
+from core.decision.candidates import MAX_TOKENS
+from core.learning import dpo, lora, pairs
+from core.models import hub, memory, output, weights
+from core.models.local import LocalModel
+from tests.doubles.models import ScriptedModel
+from tests.drivers import Person
+
+STATUSES = ["answering email", "on a coffee break", "washing the dishes", "on the bus", "cooking", "relaxing"]
+
+
+def material():
+    """The prompts and pairs of a user with a profile and a morning's history."""
+    with (
+        tempfile.TemporaryDirectory() as home,
+        closing(Person(Settings(home=home), ScriptedModel())) as person,
+    ):
+        for line in ("pause", "profile interests jazz, chess", "profile goals run a 10k"):
+            person.say(f"/{line}")
+        for status in STATUSES:
+            person.send(status=status)
+            person.nudge(timing=0)
+            person.say("/rewrite Stand up and stretch for a minute, and then have a glass of water.")
+            person.wait(minutes=40)
+        with person.turn() as turn:
+            return pairs.Material.of(turn)
+
+
+def timed(call, *arguments, **options):
+    start = time.perf_counter()
+    return call(*arguments, **options), time.perf_counter() - start
+
+
+def nudge():
+    """Plain `generate` gets the model in the precision that Tact computes in, and as transformers loads it."""
+    model, prompts = LocalModel(Settings().model), [probe.nudge_prompt for probe in material().probes][::-1]
+    with tempfile.TemporaryDirectory() as folder:
+        loaded = weights.load(model.name, "none")
+        adapted = get_peft_model(loaded.network, lora.fresh())
+        for name, weight in adapted.named_parameters():
+            if "lora_B" in name:
+                torch.nn.init.normal_(weight, std=0.002)
+        adapted.save_pretrained(folder)
+        adapter, ids = Path(folder), [torch.tensor([loaded.encode(prompt)]) for prompt in prompts]
+
+        def plain(network, seed):
+            torch.manual_seed(seed)
+            options = {"do_sample": True, "temperature": 0.5, "top_p": 0.9, "num_return_sequences": 2}
+            rows = network.generate(ids[seed].to(network.device), max_new_tokens=MAX_TOKENS, **options)
+            texts = loaded.tokenizer.batch_decode(rows[:, ids[seed].shape[1] :], skip_special_tokens=True)
+            return [output.answer(text) for text in texts]
+
+        def ours(seed):
+            return model.write(prompts[seed], count=2, max_tokens=MAX_TOKENS, seed=seed, adapter=adapter)
+
+        ours(0)  # The bot has written a nudge before, in another situation.
+        seeds = range(1, int(os.environ.get("NUDGES", 2)) + 1)
+        fast, same_precision = (
+            [timed(ours, seed) for seed in seeds],
+            [timed(plain, adapted.eval(), seed) for seed in seeds],
+        )
+        alike = sum(
+            whole.startswith(text)
+            for (mine, _), (theirs, _) in zip(fast, same_precision, strict=True)
+            for text, whole in zip(mine, theirs, strict=True)
+        )
+        mean = sum(seconds for _, seconds in fast) / len(seeds)
+        print(f"nudge: {ids[1].shape[1]} tokens of prompt. Tact {mean:.1f} s.", flush=True)
+        slow = sum(seconds for _, seconds in same_precision) / len(seeds)
+        print(
+            f"  generate in {adapted.dtype}: {slow:.1f} s, {slow / mean:.1f}x. Same text: {alike} of "
+            f"{2 * len(seeds)}.",
+            flush=True,
+        )
+        default = AutoModelForCausalLM.from_pretrained(hub.fetch(model.name), device_map=adapted.device)
+        if default.dtype != adapted.dtype:
+            _, seconds = timed(plain, PeftModel.from_pretrained(default, adapter), 1)
+            print(f"  generate in {default.dtype}, one prompt: {seconds:.1f} s, {seconds / fast[0][1]:.1f}x.")
+
+
+def night():
+    """Half the pairs are about the moment and half about wording, as they tend to be."""
+    name, chosen = LocalModel(Settings().model).name, material().pairs
+    count = int(os.environ.get("PAIRS", 2)) // 2
+    chosen = [
+        one
+        for source in ("unwelcome", "rewrite")
+        for one in [p for p in chosen if p.source == source][-count:]
+    ]
+    results = {}
+    for kind in (dpo.SharedPrompt, DPOTrainer)[: int(os.environ.get("SIDES", 2))]:
+        results[kind] = losses, seconds = _train(kind, name, chosen)
+        memory.give_back()
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+        print(
+            f"night, {kind.__name__}: {seconds / len(chosen):.1f} s a pair, peak so far {peak:.1f} GB, "
+            f"losses {losses}",
+            flush=True,
+        )
+    if len(results) == 2:
+        print(f"  {results[DPOTrainer][1] / results[dpo.SharedPrompt][1]:.1f}x")
+
+
+def _train(kind, name, chosen):
+    with tempfile.TemporaryDirectory() as folder:
+        torch.manual_seed(0)
+        trainer = dpo.prepare(kind, weights.load(name, "none"), chosen, Path(folder), 0)
+        losses, step = [], trainer.training_step
+        trainer.training_step = lambda *given: losses.append(step(*given)) or losses[-1]
+        _, seconds = timed(lora.run, trainer, None, Path(folder), lambda done, planned: True)
+    return [round(loss.item(), 4) for loss in losses], seconds

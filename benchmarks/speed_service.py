@@ -1,0 +1,166 @@
+"""The rows of the speed table that are the running service's."""
+
+import os
+import random
+import subprocess
+import tempfile
+import time
+from contextlib import closing, contextmanager
+from datetime import timedelta
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from benchmarks import retrieval as memories
+from bot.home import Home
+from bot.settings import Settings
+from bot.simulation import days, files
+from bot.simulation.human import Human, Life
+from bot.simulation.judge import RubricJudge
+from bot.wiring import open_runtime
+from core.assistant import Assistant
+from core.events import CRITERIA, Event, Tick
+from core.memory import stream
+from core.memory.index import Index
+from core.memory.recall import Recall
+from core.models.embeddings import LocalEmbedder
+from core.store.tables import Kind
+from tests.doubles.bot_api import TOKEN, BotApi, labels
+from tests.doubles.models import ModelServer, ScriptedModel
+from tests.drivers import TACT, until
+
+RECORDS_A_YEAR = 5000
+
+
+def year():
+    """A persona's year with the real scorer, embeddings and disk, and a scripted writer."""
+    persona, model, ticks, handle = files.load("animator"), ScriptedModel(), [], Assistant.handle
+
+    def timed(assistant, event):
+        calls, start = len(model.prompts), time.thread_time()
+        messages = handle(assistant, event)
+        if isinstance(event, Tick) and len(model.prompts) == calls:
+            ticks.append(1000 * (time.thread_time() - start))
+        return messages
+
+    Assistant.handle = timed
+    life = Life(
+        persona,
+        days.live(persona, 365, random.Random(0)),
+        days.NO_MOVE,
+        RubricJudge(persona.rubric),
+        CRITERIA,
+    )
+    with (
+        tempfile.TemporaryDirectory() as home,
+        open_runtime(Settings(home=home, train=False), model) as runtime,
+    ):
+        human = Human(life, runtime, random.Random(0))
+        human.begin(statuses=True)
+        for week in range(1, 53):
+            ticks.clear()
+            model.prompts.clear()
+            human.live_until(days.START + timedelta(weeks=week))
+            if week in (2, 4, 13, 26, 52):
+                print(
+                    f"year, week {week}: a tick takes {np.mean(ticks):.2f} ms of CPU, 95% under "
+                    f"{np.quantile(ticks, 0.95):.1f}, 99% under {np.quantile(ticks, 0.99):.1f}. Longest "
+                    f"prompt: "
+                    f"{max(map(model.count_tokens, model.prompts))}. Memory: "
+                    f"{psutil.Process().memory_info().rss / 1e6:.0f} MB. "
+                    f"Database: {Path(home, 'tact.db').stat().st_size / 1e6:.0f} MB.",
+                    flush=True,
+                )
+
+
+def retrieval():
+    """A whole search, with its query's embedding. The stored vectors are random, which costs the same."""
+    rng, lines, now = np.random.default_rng(0), memories.year_of_chat(random.Random(0)), memories.NOW
+    with tempfile.TemporaryDirectory() as folder:
+        home = Home(Path(folder))
+        store = home.open_store()
+        user, stored = store.enrol("pipe", "", now, "UTC").id, 0
+        for years in (1, 10):
+            with store.turn(user, now) as turn:
+                for number in range(stored, stored := years * RECORDS_A_YEAR):
+                    record = stream.record(
+                        turn, Kind.HEARD, lines[number % len(lines)], at=now - timedelta(hours=number)
+                    )
+                    vector = rng.standard_normal(384, np.float32)
+                    record.vector, record.unread = (vector / np.linalg.norm(vector)).tobytes(), False
+            start = time.perf_counter()
+            with closing(Index(store, home.index)) as index:
+                opened, recall, times = time.perf_counter() - start, Recall(store, index, LocalEmbedder()), []
+                for needle in memories.needles()[:61]:
+                    start = time.perf_counter()
+                    recall.search(Event(user=user, id="", at=now), needle["asked"], 5)
+                    times.append(1000 * (time.perf_counter() - start))
+            print(
+                f"retrieval, {years} y: median {np.median(times[1:]):.0f} ms, 95% under "
+                f"{np.quantile(times[1:], 0.95):.0f}. Index built in {opened:.1f} s.",
+                flush=True,
+            )
+
+
+@contextmanager
+def _bot(**settings):
+    """`tact run`, against a local Bot API server."""
+    with tempfile.TemporaryDirectory() as home, closing(BotApi()) as api:
+        settings |= {"TELEGRAM_API_URL": api.url, "TELEGRAM_BOT_TOKEN": TOKEN, "TELEGRAM_ALLOWED_USERS": "11"}
+        settings |= {"TACT_HOME": home, "TACT_WEBHOOK_PORT": "0"}
+        process = psutil.Popen([TACT, "run"], env=os.environ | settings, stderr=subprocess.DEVNULL, cwd=home)
+        try:
+            until(lambda: "getUpdates" in api.calls, 600)
+            yield api, process, settings
+        finally:
+            process.terminate()
+            process.wait()
+
+
+def taps():
+    """From the tap's arrival at the Bot API server to the answer's."""
+    with _bot() as (api, _, settings):
+
+        def tap_while(busy, what):
+            times = []
+            while busy() and len(times) < 60:
+                start, query = (
+                    time.perf_counter(),
+                    api.tap(11, nudge, random.choice(["👎 Timing", "👎 Frequency"])),
+                )
+                until(lambda query=query: query in api.answers)
+                times.append(1000 * (time.perf_counter() - start))
+                time.sleep(0.2)
+            print(
+                f"taps during {what}: {len(times)}, 95% within {np.quantile(times, 0.95):.0f} ms.", flush=True
+            )
+
+        api.say(11, "/pause")
+        api.say(11, "/nudge")
+        nudge = until(lambda: next((one for one in api.sent[11] if len(labels(one)) == 11), None), 600)
+        api.say(11, "/rewrite Stand up and stretch.")
+        until(lambda: "wording" in api.sent[11][-1]["text"])
+        before = len(api.sent[11])
+        api.say(11, "/nudge")
+        tap_while(lambda: len(api.sent[11]) == before, "generation")
+        with subprocess.Popen(
+            [TACT, "train"], env=os.environ | settings, stderr=subprocess.PIPE, text=True
+        ) as training:
+            next(line for line in training.stderr if "Loading" in line)
+            time.sleep(20)
+            tap_while(lambda: training.poll() is None, "training")
+            training.kill()
+
+
+def idle():
+    with (
+        closing(ModelServer()) as server,
+        _bot(OPENAI_BASE_URL=f"{server.url}/v1", TACT_MODEL="remote") as (api, process, _),
+    ):
+        for line in ("/status cooking", "/nudge", "hello there, how are you", "/stats"):
+            api.say(11, line)
+        until(lambda: len(api.sent[11]) >= 5)
+        time.sleep(5)
+        share = process.cpu_percent(150)
+        print(f"idle, remote model: {share:.1f}% of a core, {process.memory_info().rss / 1e6:.0f} MB.")

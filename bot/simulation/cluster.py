@@ -1,0 +1,83 @@
+"""Spreading lives over a Ray cluster. Its machines need Tact installed, and share no files with this one."""
+
+import logging
+import os
+import socket
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+from bot import logs
+from bot.settings import Settings
+from bot.simulation.run import Models
+from core.errors import TactError, first_line
+
+T = TypeVar("T")
+
+_PRIVATE = (
+    "telegram_bot_token discord_bot_token push_token database_url qdrant_api_key calendar activitywatch "
+    "homeassistant"
+)
+_loaded: dict[str, Models] = {}  # A worker's, kept from one task to the next.
+
+
+def for_workers(settings: Settings) -> Settings:
+    """Of the secrets, they need only the model server's key."""
+    return Settings.model_construct(
+        **{name: value for name, value in settings if name not in _PRIVATE.split()}
+    )
+
+
+def spread(
+    address: str,
+    settings: Settings,
+    judge: str | None,
+    task: Callable[..., T],
+    calls: Sequence[tuple[Any, ...]],
+) -> Iterator[tuple[int, T]]:
+    """Each call's place in `calls` and its result, as they finish. The task is given the models first."""
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    try:
+        import ray
+    except ImportError:
+        raise TactError("--ray needs Ray. Install it with: .venv/bin/pip install -e '.[ray]'") from None
+    try:
+        _reach(address)
+        ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
+    except (ConnectionError, OSError, ValueError) as error:
+        raise TactError(
+            f"No Ray cluster answers at {address} ({first_line(error)}). Start one with `ray start --head`."
+        ) from None
+    try:
+        gpus = int(not settings.openai_base_url and "GPU" in ray.cluster_resources())
+        remote: Any = ray.remote(num_gpus=gpus, max_calls=0)(_run)
+        places = {
+            remote.remote(for_workers(settings), judge, task, call): place for place, call in enumerate(calls)
+        }
+        while places:
+            (done,), _ = ray.wait(list(places))
+            try:
+                yield places.pop(done), ray.get(done)
+            except ray.exceptions.RayError as error:
+                cause = getattr(error, "cause", error)
+                raise TactError(
+                    f"A task failed on the cluster: {first_line(cause)}. Its machines need this Tact."
+                ) from None
+    finally:
+        ray.shutdown()
+
+
+def _reach(address: str) -> None:
+    """Ray itself keeps trying for minutes."""
+    url = urlsplit(address if "://" in address else f"//{address}")
+    if url.port:
+        socket.create_connection((url.hostname, url.port), timeout=10).close()
+
+
+def _run(settings: Settings, judge: str | None, task: Callable[..., T], call: tuple[Any, ...]) -> T:
+    logs.set_up(settings.secrets)
+    key = f"{settings.model_dump_json()}{judge}"
+    if key not in _loaded:
+        _loaded.clear()
+        _loaded[key] = Models.of(settings, judge)
+    return task(_loaded[key], *call)

@@ -1,0 +1,62 @@
+"""Connections to SQLite and to PostgreSQL. On both, transactions take turns, so read-then-write is safe."""
+
+import sqlite3
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, event
+from sqlmodel import create_engine
+
+WRITING, RUNNING = 0x7AC7, 0x7AC8  # PostgreSQL's advisory locks.
+SNAPSHOT = "tact_snapshot"  # An execution option: read one moment's data, and hold up no writer.
+
+
+def connect(place: Path | URL) -> Engine:
+    # Parameters are users' words, which do not belong in an error's text or a log.
+    url = URL.create("sqlite", database=str(place)) if isinstance(place, Path) else place
+    if url.get_backend_name() == "sqlite":
+        engine = create_engine(url, hide_parameters=True)
+        event.listen(engine, "connect", _configure_sqlite)
+        event.listen(engine, "begin", _begin_sqlite)
+        return engine
+    engine = create_engine(
+        url.set(drivername="postgresql+psycopg"),
+        hide_parameters=True,
+        pool_pre_ping=True,
+        connect_args={"connect_timeout": 10, "options": "-c timezone=UTC -c lock_timeout=30s"},
+    )
+    event.listen(engine, "begin", _begin_postgresql)
+    event.listen(engine, "before_cursor_execute", _without_nul, retval=True)
+    return engine
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    connection.isolation_level = None  # We open transactions ourselves, so that they cover migrations too.
+    for pragma in ("busy_timeout=30000", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _begin_sqlite(connection: Connection) -> None:
+    connection.exec_driver_sql(
+        "BEGIN" if SNAPSHOT in connection.get_execution_options() else "BEGIN IMMEDIATE"
+    )
+
+
+def _begin_postgresql(connection: Connection) -> None:
+    if SNAPSHOT in connection.get_execution_options():
+        connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+    else:
+        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({WRITING})")
+
+
+def _without_nul(_connection: Any, _cursor: Any, statement: str, parameters: Any, *_: Any) -> tuple[str, Any]:
+    """PostgreSQL refuses that one character in a text."""
+
+    def clean(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {
+                name: one.replace("\0", "\ufffd") if type(one) is str else one for name, one in value.items()
+            }
+        return [clean(one) for one in value] if isinstance(value, list) else value
+
+    return statement, clean(parameters)

@@ -1,0 +1,62 @@
+"""Simulations on a real Ray, on this machine."""
+
+import pytest
+import ray
+
+from bot.settings import Settings
+from bot.simulation import cluster, files, presets, pretraining
+from bot.simulation.run import Conditions
+from bot.simulation.study import Study
+from core.errors import TactError
+from core.profile import Profile
+from tests.doubles.models import completion, sentence
+
+
+@pytest.fixture
+def address(tmp_path, monkeypatch):
+    from huggingface_hub import constants
+    from ray.cluster_utils import Cluster
+
+    # Without this file, Ray asks the clouds' metadata services where it is running.
+    (tmp_path / "ray_bootstrap_config.yaml").write_text("{}")
+    environment = {"HOME": tmp_path, "HF_HUB_CACHE": constants.HF_HUB_CACHE, "RAY_USAGE_STATS_ENABLED": 0}
+    for name, value in environment.items():
+        monkeypatch.setenv(name, str(value))
+    node = {"num_cpus": 1, "include_dashboard": False, "object_store_memory": 10**8}
+    started = Cluster(initialize_head=True, head_node_args=node)
+    yield started.address
+    ray.shutdown()
+    started.shutdown()
+
+
+def test_the_cluster_gives_the_results_of_one_process(address, server, tmp_path, monkeypatch, embedder):
+    def respond(path, headers, body):
+        return completion("Yes." if b"Yes or No" in body else sentence(body))
+
+    server.respond = respond
+    monkeypatch.setattr("bot.simulation.run.LocalEmbedder", lambda: embedder)
+    people, chosen = [files.load("baker"), files.load("florist")], presets.named(["tact"], False)
+    here, there = (
+        Study(Settings(), None, Conditions(days=1), chosen, tmp_path / str(bool(where))).run(
+            people, [0], 1, where
+        )
+        for where in (None, address)
+    )
+    assert here == there
+    assert all(run.nudges for run in here)
+    assert len(list(tmp_path.glob("True/runs/*.json"))) == 2
+
+    profile = Profile(timezone="UTC", interests=("garden", "music", "tea"))
+    here, there = (pretraining.material(profile, Settings(), 1, 1, where) for where in (None, address))
+    assert [one.model_dump() for one in here.pairs + here.probes] == [
+        one.model_dump() for one in there.pairs + there.probes
+    ]
+    assert here.probes
+
+
+def test_an_address_with_no_cluster_and_what_workers_are_not_told(api):
+    api.down()
+    with pytest.raises(TactError, match="No Ray cluster answers"):
+        list(cluster.spread(f"127.0.0.1:{api.port}", Settings(), None, print, []))
+    api.up()
+    assert cluster.for_workers(Settings()).telegram_bot_token is None
