@@ -33,9 +33,13 @@ HISTORY_PROMPT = (
 
 
 def cases(part):
-    files = sorted(Path(__file__).with_name("cases").glob("beliefs-*.jsonl"))
-    everything = [json.loads(line) for file in files for line in file.read_text("utf-8").splitlines()]
-    return [case for case in everything if (int(case["id"][1:]) % 3 == 0) == (part == "held-out")]
+    """Every third case of the three main files is held out."""
+    found = []
+    for file in sorted(Path(__file__).with_name("cases").glob("beliefs-*.jsonl")):
+        for number, line in enumerate(file.read_text("utf-8").splitlines(), start=1):
+            held_out = number % 3 == 0 and "tuning" not in file.name
+            found += [json.loads(line)] * (held_out == (part == "held-out"))
+    return found
 
 
 class Curt:
@@ -43,7 +47,10 @@ class Curt:
 
     def __init__(self, model):
         self.name, self.count_tokens, self.choose = model.name, model.count_tokens, model.choose
-        self.write = lambda *args, **options: ["I see."]
+        self._model = model
+
+    def write(self, chat, **options):
+        return self._model.write(chat, **options) if "lasting tastes" in chat[0]["content"] else ["I see."]
 
 
 def tact(case, model, embedder):

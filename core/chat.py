@@ -15,7 +15,8 @@ from core.errors import ModelError
 from core.events import Text
 from core.i18n import tr
 from core.learning.adapters import Adapters
-from core.memory import beliefs, recollection, stream, words
+from core.memory import beliefs, recollection, stream
+from core.memory.listening import Listener
 from core.memory.recall import Recall
 from core.models import LanguageModel
 from core.moment import Moment
@@ -27,7 +28,6 @@ log = logging.getLogger(__name__)
 
 HISTORY = 8  # The latest messages, shown in full.
 REMARKS = 3  # Older records, from the memory stream.
-CHANGED = 0.6  # The model's probability from which a line casts doubt on a taste.
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,8 @@ class Conversation:
             moment = Moment.of(turn, self.adapters, self.model.name)
         plan, failure = Plan(), tr("Please put it another way.")
         try:
+            if confirmed := self._noted(event, moment):
+                return confirmed
             plan, reply = self._answer(event, moment)
         except ModelError as error:
             log.warning("No reply. %s", error)
@@ -68,8 +70,6 @@ class Conversation:
         with self.store.turn(event.user, event.at) as turn:
             recent, lines = history(turn), projects.bearing_on(turn, event.text)
             may_ask = questions.may_ask(turn) and not event.heard
-        if may_ask and (doubted := self._doubted(event, moment)):
-            return Plan(), Reply(tr("Are you still into {subject}?", subject=doubted.subject), doubted)
         plan = strategy.plan(event.text, moment.beliefs, event.at, self.recall.closeness, may_ask=may_ask)
         # Shown what is no longer true, a model goes on using it. Shown last week's chat, it brings that up.
         taboos = moment.taboos.apart_from(event.text)
@@ -82,24 +82,25 @@ class Conversation:
         shown = {message.id for message in recent}
         related = self.recall.search(event, event.text, REMARKS + len(recent))
         remarks = [one for one in related if one.id not in shown and not taboos.broken_by(one.text)]
+        remarks = [] if plan.strategy == strategy.Strategy.UPDATE else remarks  # They tell of the old taste.
         memories: prompts.Memories = {"history": recent, "remarks": remarks[:REMARKS], "log": lines}
         return plan, Wording(self.model, self.config, moment, event, memories).reply(plan)
 
-    def _doubted(self, event: Text, moment: Moment) -> Belief | None:
-        """A taste that the line may have ended, in words that code could not read."""
-        if stream.is_question(event.text) or strategy.seeks_a_choice(event.text):
-            return None
-        for belief in moment.beliefs:
-            unread = (
-                belief.kind == beliefs.TASTE and belief.liked and belief.at < event.at and not belief.asked_at
-            )
-            if unread and words.names(event.text, belief.subject):
-                facts = {"text": event.text, "subject": belief.subject}
-                prompt = prompts.build("change", self.model, self.config.prompt_tokens, facts, {})
-                return (
-                    belief if self.model.choose(prompt, ["Yes", "No"], adapter=None)[0] >= CHANGED else None
-                )
-        return None
+    def _noted(self, event: Text, moment: Moment) -> list[Message]:
+        """A change of taste is confirmed, in place of an answer."""
+        if not (tastes := Listener(self.config, self.model, self.recall).tastes(event, moment.beliefs)):
+            return []
+        with self.store.turn(event.user, event.at) as turn:
+            if turn.user.forgotten == moment.forgotten:
+                felt = [
+                    one
+                    for taste in tastes
+                    for one in beliefs.note_taste(turn, taste, beliefs.CHAT, event.text)
+                ]
+                if (sentences := beliefs.confirmation(turn, felt)) and turn.claim(event):
+                    hear(turn, event.text).conversation = False
+                    turn.say(" ".join(sentences))
+            return turn.outgoing
 
 
 def hear(turn: Turn, text: str) -> Message:
@@ -126,9 +127,7 @@ def _send(turn: Turn, plan: Plan, reply: Reply, heard: Message | None) -> None:
     message = turn.say(reply.text, kind=Kind.QUESTION if reply.about or reply.options else Kind.REPLY)
     message.conversation = True
     if reply.about and (belief := turn.db.get(Belief, reply.about.id)):
-        if plan.belief is None and heard:
-            beliefs.doubt(turn, belief, heard.text)
-        message.buttons = questions.buttons(belief, heard.id if heard and plan.belief else None)
+        message.buttons = questions.buttons(belief, heard.id if heard else None)
         questions.asked(turn, belief.id, message)
     elif reply.options:
         message.buttons = [

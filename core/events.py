@@ -54,6 +54,7 @@ class Text(Event):
     kind: Literal["text"] = "text"
     text: str
     quoted: str | None = None
+    tone: Literal["sure", "hedged"] | None = None  # Of a statement in which code could read no belief.
     heard: bool = False  # It is stored already: we asked something back, and can now answer it.
 
 

@@ -43,7 +43,7 @@ class Moment:
             adapter_version=adapter.version if adapter else None,
             adapter=adapters.folder(adapter) if adapter else None,
             beliefs=held,
-            taboos=Taboos.of(held),
+            taboos=Taboos.of(turn),
             forgotten=turn.user.forgotten,
         )
 

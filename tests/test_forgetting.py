@@ -104,6 +104,14 @@ def test_a_thing_leaves_every_table_the_pairs_and_the_index(database, person, mo
     assert "weather is fine" in person.say("what did I tell you about the weather?")
 
 
+def test_the_model_does_not_hit_on_a_forgotten_taste_unless_the_user_brings_it_up(person, model):
+    person.say("I love poker")
+    person.say("forget that I like poker")
+    model.outputs = ["Play poker.", "Play darts.", "Poker has five cards."]
+    assert person.say("I am bored") == "Play darts."
+    assert person.say("how does poker work?") == "Poker has five cards."
+
+
 def test_a_reminder_to_come_is_kept_and_named(person):
     person.say("I love poker")
     person.say("remind me tomorrow at 9 to pay my poker debt")

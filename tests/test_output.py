@@ -107,7 +107,7 @@ def test_fit_drafts(draft):
 )
 def test_a_reply_neither_promises_nor_invents(person, model, question, reply, sent):
     person.say("my sister is Mira")
-    model.outputs = [reply]
+    model.outputs = [reply] * 2  # A statement may first be read for tastes.
     assert person.say(question) == (sent or reply)
 
 

@@ -12,7 +12,7 @@ from core.memory import beliefs, stream, words
 from core.memory.beliefs import CHAT, FACT, TASTE, Fact
 from core.memory.forgetting import Target
 from core.store import Turn
-from core.store.tables import Belief, Kind, State
+from core.store.tables import Belief, Kind
 
 JUST_NOW = timedelta(minutes=10)
 
@@ -20,7 +20,14 @@ JUST_NOW = timedelta(minutes=10)
 def forgets(turn: Turn, event: Input, text: str) -> bool:
     """Whether the line asks to forget something, which is then done. Such a line is not stored."""
     if (request := forgetting.read(text)) is None:
-        return False
+        named = [
+            one
+            for one in beliefs.held(turn, TASTE)
+            if forgetting.unsays(text) and words.touches(text, one.subject)
+        ]
+        if named:
+            memory.confirm_deletion(turn, named[0])
+        return bool(named)
     thing, certain = request
     if thing == forgetting.LAST:
         heard = [
@@ -48,14 +55,7 @@ def note(turn: Turn, text: str) -> bool:
     confirmations += [tr("Corrected: “{fact}”.", fact=one.text) for one in stated if one.news]
     rest = " ".join(one for one in words.sentences(text) if not wishes.read(one))
     felt = _note_tastes(turn, rest if wished else text)
-    if dropped := [one.subject for one in felt if not one.liked and one.confidence == beliefs.SURE]:
-        instead = [one.subject for one in felt if one.liked and one.news]
-        line = tr("Got it: I won't suggest {things}.", things=", ".join(dict.fromkeys(_widest(dropped))))
-        confirmations.append(line + "".join(" " + tr("It's {thing} now.", thing=one) for one in instead[:1]))
-    elif doubted := [one for one in felt if one.state == State.REVISED and not beliefs.trusted(one, turn.at)]:
-        confirmations.append(
-            tr("Noted. I'll check with you before I suggest {thing}.", thing=doubted[0].subject)
-        )
+    confirmations += beliefs.confirmation(turn, felt)
     if confirmations:
         turn.say(" ".join(confirmations))
     return bool(wished or stated or felt)
@@ -72,12 +72,6 @@ def _note_tastes(turn: Turn, text: str) -> list[Belief]:
     beliefs.follow_profile(turn)
     liked = [one.subject for one in beliefs.held(turn, TASTE) if one.liked]
     return [one for taste in tastes.read(text, liked) for one in beliefs.note_taste(turn, taste, CHAT, text)]
-
-
-def _widest(subjects: list[str]) -> list[str]:
-    """Of "heavy metal" and "metal", the second says it all."""
-    keys = {one: set(words.keys(one)) for one in subjects}
-    return [one for one in subjects if not any(keys[other] < keys[one] for other in subjects)]
 
 
 def _granted(turn: Turn, field: str) -> str:

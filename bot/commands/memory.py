@@ -14,7 +14,7 @@ from core.memory import beliefs, forgetting, words
 from core.memory.beliefs import CHAT, FACT, TASTE, WISH, Fact, Taste
 from core.memory.forgetting import Target
 from core.store import Turn, nudges
-from core.store.tables import Belief, Keyboard, Kind, Message, in_rows
+from core.store.tables import Belief, Keyboard, Kind, Message, State, in_rows
 
 PAGE = 10
 QUOTE = 120  # Characters
@@ -64,6 +64,8 @@ def forget(turn: Turn, event: Input, target: Target) -> None:
 
 
 def confirm_deletion(turn: Turn, belief: Belief) -> None:
+    """Until they answer, it is not acted on."""
+    belief.state, belief.confidence, belief.asked_at = State.UNCERTAIN, beliefs.UNSURE, turn.at
     buttons = [(tr("🗑 Forget it"), f"/memory delete #{belief.id}"), (tr("Cancel"), "/cancel")]
     turn.say(
         tr("Shall I forget this for good? {belief}", belief=beliefs.describe(belief)),
@@ -198,6 +200,6 @@ def _correct(turn: Turn, belief: Belief, text: str) -> None:
 
 
 def _named(turn: Turn, number: str) -> Belief:
-    if belief := owned(turn, Belief, number):
+    if (belief := owned(turn, Belief, number)) and belief.kind != beliefs.SHUNNED:
         return belief
     raise InputError(tr("I hold no belief with that number. /memory lists them."))

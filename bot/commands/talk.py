@@ -4,11 +4,12 @@ import re
 
 from bot.commands import confiding, presence, reminders
 from bot.commands.base import Ack, Input
-from bot.phrases import plans, requests, statuses
+from bot.phrases import plans, requests, statuses, tastes
 from core import chat, matters
 from core.decision import strategy
 from core.events import Text
 from core.i18n import tr
+from core.memory import stream
 from core.reminders import pending
 from core.status import readings, situation
 from core.status.busy import is_busy
@@ -33,7 +34,10 @@ def talk(turn: Turn, event: Input, text: str) -> Ack | None:
         _set_status(turn, text)
         confided = confiding.note(turn, text)
     if len(turn.outgoing) == said or (confided and strategy.seeks_a_choice(text)):
-        turn.defer(Text(user=event.user, id=f"{event.id}/text", at=event.at, text=text, quoted=event.quoted))
+        line = Text(user=event.user, id=f"{event.id}/text", at=event.at, text=text, quoted=event.quoted)
+        if not (confided or stream.is_question(text) or strategy.seeks_a_choice(text)):
+            line = line.model_copy(update={"tone": "hedged" if tastes.hedges(text) else "sure"})
+        turn.defer(line)
     else:
         chat.hear(turn, text).conversation = False  # Shown a confirmation, a model makes up more of them.
     return None

@@ -7,25 +7,28 @@ from core.memory import words
 LAST = "that"
 
 _ASKS = (
-    r"(?:^|, | but | so | and )(?:(?:please|pls|hey|ok|okay|actually|also|now|oh|just|and)\W+)*"
+    r"(?:^|, | but | so | and )(?:(?:please|pls|hey|yo|ok|okay|actually|also|now|oh|just|and)\W+)*"
     r"(?:(?:can|could|would|will) you (?:please |just )*|i(?:'d like| would like| want| need) you to )?"
 )
 _DROP = (
-    r"(?:forget|delete|erase|remove|wipe|scrub|scratch|strike|purge|(?:don'?t|do not) (?:remember|keep|store"
+    r"(?:forget|unlearn|disregard|delete|erase|remove|wipe|scrub|scratch|strike|purge|(?:don'?t"
+    r"|do not) (?:remember|keep|store"
     r"|save))"
 )
 _SAID = (
     r"(?:(?:what(?:ever)?|everything|anything|all|that|the (?:bit|thing|part|stuff))(?: that)? )?"
     r"(?:i(?:'ve| have)? (?:ever |just )?(?:said|told you|mentioned|wrote)|you know)"
 )
-_MEMORY = r"(?:from|out of) (?:your )?(?:memory|records|notes)"
+_MEMORY = (
+    r"(?:from|out of|off) (?:(?:your|whatever) (?:memory|records?|notes|files)|memory|my profile|the record)"
+)
 _FORMS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         rf"{_ASKS}{_DROP} {_SAID}(?: (?:about|that|on))? (?P<x>.+)",
         rf"{_ASKS}{_DROP} (?:everything|anything|all|the (?:bit|thing|part|stuff)) about (?P<x>.+)",
         rf"\babout (?P<x>[^,]+), {_DROP} (?:it|that)\b",
-        rf"{_ASKS}{_DROP} (?P<x>.+?) {_MEMORY}",
+        rf"{_ASKS}(?:{_DROP}|take|clear|drop) (?P<x>.+?) {_MEMORY}",
         rf"{_ASKS}(?:forget|(?:don'?t|do not) remember) (?:about )?(?:the fact )?(?:that (?=\w+ \w)|(?=(?:i"
         rf"|my|where|who)\b))(?P<x>.+)",
         rf"{_ASKS}(?:pretend|act like) i never (?:told you|said|mentioned)(?: anything)?(?: about"
@@ -34,6 +37,14 @@ _FORMS = [
         r"|что|про|об?|где) (?P<x>.+)",
     )
 ]
+# With the name of something that Tact believes, any of these asks for it to go.
+_UNSAYS = re.compile(
+    r"(?<!n't )(?<!not )(?<!never )(?<!\bi )\b(?:forget|unlearn|unremember|disregard|erase|expunge)\b"
+    r"|\b(?:you never heard|clean slate|off the record|act like|pretend)\b"
+    r"|\b(?:don'?t|do not|stop|rather you didn'?t)(?: want you(?: to)?)? (?:remember|keep|sav|stor|retain)\w*"
+    r" (?:any|it|that|what|a record|track)|\b(?:your|from) (?:memory|records)\b",
+    re.IGNORECASE,
+)
 _LAST = re.compile(rf"{_ASKS}{_DROP} (?:{_SAID}(?: that)?|my last message)\W*$", re.IGNORECASE)
 _LOOSE = re.compile(rf"{_ASKS}forget (?:all )?(?:about )?(?P<x>.+)", re.IGNORECASE)
 _TRAIL = re.compile(
@@ -53,3 +64,7 @@ def read(line: str) -> tuple[str, bool] | None:
                 return (LAST if thing.casefold() in ("it", "that", "this") else thing), True
     loose = next(filter(None, map(_LOOSE.search, sentences)), None)
     return (_TRAIL.sub("", loose["x"]), False) if loose else None
+
+
+def unsays(line: str) -> bool:
+    return bool(_UNSAYS.search(line.replace("’", "'")))

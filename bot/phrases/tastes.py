@@ -27,7 +27,8 @@ def _any(*patterns: str) -> list[re.Pattern[str]]:
 
 _SWITCH = _any(
     r"\b(?:switched|changed|moved on) from (?P<old>.+?) to (?P<new>[^,;!?]+)",
-    r"\b(?:swapped|traded|replaced|ditched|dropped)(?: in| out)? (?P<old>.+?) (?:for|with) (?P<new>[^,;!?]+)",
+    r"\b(?:swapped|traded|changed|ditched|dropped)(?: in| out)? (?P<old>.+?) for (?P<new>[^,;!?]+)",
+    r"\bi (?:now prefer|prefer(?=.* (?:now|these days)\b)) (?P<new>[^,;!?]+?) (?:to|over) (?P<old>[^,;!?]+)",
     r"\bi (?:now )?(?:prefer|like|drink|eat|use) (?P<new>[^,;!?]+?) (?:now,? )?(?:instead of"
     r"|not) (?P<old>[^,;!?]+)",
     r"\bперешл?[её]?л?а? с (?P<old>.+?) на (?P<new>[^,;!?]+)",
@@ -36,10 +37,14 @@ _ENDED = _any(
     rf"{_HAVE}(?:gone|went|going) (?:right |completely |totally )?off {_X}",
     rf"{_HAVE}(?:given up(?: on)?|gave up(?: on)?|quit|ditched|cut out|had enough of|had my fill of|sworn off"
     rf"|grown out of|outgrown|lost interest in|lost my taste for|fallen out of love with|gotten tired of"
+    rf"|lost all interest in|seem to have outgrown|burne[dt] out on|threw in the towel on|kicked(?=.* habit)"
     rf"|stopped(?= \w+ing )|packed in) {_X}",
+    rf"{_FIRST}(?:'s| has| have) (?:\w+ )?lost (?:its|their|all) (?:appeal|charm|shine)",
+    rf"{_FIRST} (?:just )?(?:doesn'?t|don'?t|no longer does?) (?:do )?it for me",
+    rf"{_FIRST} (?:is|are) off the (?:menu|table)",
+    r"\bmy (?P<x>[^,;:!?]+?) (?:days|era|phase) (?:is|are) (?:\w+ ){0,3}(?:over|behind me|done|gone)",
     rf"{_AM}(?:(?:off|over)(?! (?:to|for|on|at|in|by|the|work|sick|duty|until|\w+day|tomorrow|next|this"
-    rf"|\d+)\b)|done with(?= .*\b(?:for good|forever))|(?:sick|tired|bored) (?:of|with)"
-    rf"|fed up (?:with|of)"
+    rf"|\d+)\b)|done with(?= .*\b(?:for good|forever))"
     rf"|no longer (?:into|interested in|a fan of|keen on)|giving up|quitting|growing out of) {_X}",
     rf"\bi (?:no longer|never|don'?t|do not|can'?t|cannot) (?:{_ADVERB} )*"
     r"(?:like|enjoy|love|eat|drink|play|wear|watch|read|listen to|use|do|want|go|take|have) "
@@ -69,9 +74,16 @@ _LIKED = _any(
     rf"\b(?:my|our) (?:\w+[ -]){{0,2}}(?:favou?rite|fave?|go[ -]to)\b[\w' -]*? (?:is|are|has to be) {_X}",
     rf"{_FIRST}{_IS}(?:my|our) (?:\w+[ -]){{0,2}}(?:favou?rites?|fave?|go[ -]to|jam|thing|passion|pleasure"
     rf"|obsession"
+    r"|usual|standard|kind of|idea of|top pick|best|personality|sport|order|of choice|ride or die"
     r"|life|weakness|happy place|comfort \w+|hobby|love|speed|cup of tea|special\w+|joy)\b",
     rf"{_FIRST}{_IS}(?:what i (?:like|love|enjoy)|the best(?: thing)?$|growing on me)",
-    rf"{_FIRST} (?:has|have) (?:stolen|won) my heart",
+    rf"{_FIRST} (?:has|have) (?:\w+ )?(?:stolen|won) my heart",
+    rf"{_FIRST}{_IS}(?:(?:pretty much )?all i|what i (?:normally|usually|always)|where i'?m happiest"
+    rf"|a must for me"
+    r"|the (?:best part|highlight) of my|the way to my heart|more my|the \w+ i (?:like|love|enjoy))",
+    rf"\bsoft spot for {_X}",
+    rf"\bi (?:mostly|mainly|only ever) (?:read|watch|play|eat|drink|wear|listen to) {_X}",
+    rf"\bi never miss {_X}",
     rf"{_I}(?:love|like|enjoy|adore|prefer|swear by|live for|(?:can'?t|cannot) (?:get enough of|live without"
     rf"|resist)"
     rf"|always (?:choose|order|pick|wear|go for)|'?ve always (?:loved|liked|enjoyed)) {_X}",
@@ -88,7 +100,9 @@ _LIKED = _any(
 )
 # Only beside a change do these name what has taken the old thing's place.
 _INSTEAD = _any(
-    rf"\b(?:switched|moved on|changed) to {_X}",
+    rf"\b(?:(?:switched|moved on|changed|returned|gone back) to|took up|taken up|keener on|i'?m on) {_X}",
+    r"\bi'?m an? (?P<x>\w+(?: \w+)?) (?:guy|girl|man|woman|person)\b",
+    rf"{_FIRST} (?:ha(?:s|ve) (?:taken (?:over|its place)|me in)|suits? me \w* ?better|or nothing|only\b)",
     rf"\bit'?s (?:all about )?{_X} (?:for me )?(?:now|these days|from now on)",
     r"\bi(?:'m| am|'ve been| have been)? (?:now |mostly |only )?(?:drink|eat|hav|read|watch|play|wear|us|do"
     r"|go|tak"
@@ -122,7 +136,8 @@ _RULES_OUT = {
 _HEDGE = re.compile(
     r"\b(?:might|may(?! \d)|maybe|perhaps|possibly|probably|i think|i guess|i suppose|not (?:so |really "
     r"|too )?sure"
-    r"|unsure|idk|dunno|(?:sort|kind) of(?= (?:like|enjoy|into|over|go))|kinda|can'?t (?:tell|decide)"
+    r"|hard to (?:tell|say)|can'?t say yet|part of me|wonders if|unsure|idk|dunno|(?:sort"
+    r"|kind) of(?= (?:like|enjoy|into|over|go))|kinda|can'?t (?:tell|decide)"
     r"|two minds"
     r"|haven'?t decided|on the fence|wonder(?:ing)? (?:if|whether|why)|we'?ll see|could (?:just )?be"
     r"|starting to"
@@ -141,7 +156,12 @@ _OVER = re.compile(
     r"|(?:are|is) (?:officially|well and truly|so|definitely) (?:over|through|done|finished)|is history"
     r"|behind me|dead to me|sold(?! out)|ditched|hung up|uninstalled|given? (?:\w+ )?up|quit|binned"
     r"|gave (?:\w+ ){0,3}(?:up|away)|stopped(?! for| at| by| in| to)|had (?:enough|my fill)|sick of|tired of"
+    r"|bored (?:of|with)|fed up"
     r"|got rid of|too \w+ for me now|thing of the past|gone to (?:the )?charity|goodbye to|broken up with"
+    r"|(?:got|getting|far|way|gotten) too \w+|too old for|cancel+ed my|donated|threw (?:away|out)"
+    r"|lost (?:all )?interest"
+    r"|sick to death|on the head|take back what|i'?ll scream|fatigue|couldn'?t face|(?:are|is) (?:out,"
+    r"|retired)|have left it"
     r"|can'?t face|бросила?|больше не|надоел\w*)\b",
     re.IGNORECASE,
 )
@@ -159,14 +179,16 @@ _FOR_NOW = re.compile(
 _LEAD = re.compile(
     r"^(?:(?:a|an|the|some|any|really|very|good|nice|bit of|game of|bag of|glass of|cup of|to|ok|okay"
     r"|actually|well"
-    r"|honestly|btw|ngl|but|and|so|lately|these days|now|doing|having|eating|drinking|watching|playing"
+    r"|honestly|turns out|on|slice of|btw|ngl|but|and|so|lately|these days|now|doing|having|eating|drinking"
+    r"|watching|playing"
     r"|wearing"
     r"|getting|taking|listening to|listen to|going to|going|go|do|more|i think|i guess|maybe|perhaps|пить"
     r"|есть) )+",
     re.IGNORECASE,
 )
 _TAIL = re.compile(
-    r"(?<!\bto) (?:because|bc|cause|cos|since|as|so|but|though|although|when\w*|while|which|that|who|if"
+    r"(?<!\bto) (?:because|very|thanks|habit|nonstop|bc|cause|cos|since|as|so|but|though|although|when\w*"
+    r"|while|which|that|who|if"
     r"|after|before|every"
     r"|especially|much|more|most\w*|best|better|over|than|too|any ?more|now\w*|these|instead|lately|recently"
     r"|again"
@@ -182,7 +204,7 @@ _TAIL = re.compile(
 _NO_THING = re.compile(
     r"(?:myself|everyone|who|with|it|its|that|this|these|those|them|they|you|your|him|her|his|their|me|i|we|my|our|how|what|when"
     r"|where|why|the way"
-    r"|there|here|the$|left$|to|be|being|not|one|both|either|all|everything|anything|nothing|something|idea|sound|work|now|for"
+    r"|there|here|the$|nowadays|best$|left$|to|be|being|not|one|both|either|all|everything|anything|nothing|something|idea|sound|work|now|for"
     r"|nudges?|messages?|reminders?|suggestions?|answers?|repl(?:y|ies)|short\w*|brief|это|тебя|его|её|ее|как|что|когда)\b",
     re.IGNORECASE,
 )
@@ -203,14 +225,12 @@ def read(line: str, liked: Sequence[str]) -> list[Taste]:
             found = [one for one in found if not words.touches(one.subject, subject)]
             found.append(Taste(subject, liked=False))
         elif not any(words.touches(one.subject, subject) and one.liked for one in found) and (
-            _OVER.search(about)
+            (_OVER.search(about) or re.search(r"(?:^|\. )(?:never again|not any ?more)", text, re.IGNORECASE))
             and not re.search(r"n't (?:\w+ )?(?:quit|stop|give|given|sold)|\bnever (?!again)", about)
         ):
             found.append(Taste(subject, liked=False, change=True))
     if not found and re.search(r"\bnever again\b|\bfrom (?:now|here) on\b", text, re.IGNORECASE):
-        news = [
-            one for sentence in told for one in _subjects(_INSTEAD[3:4], sentence) if "for me" in sentence
-        ]
+        news = [one for sentence in told for one in _subjects(_INSTEAD, sentence) if "for me" in sentence]
         found += [Taste(subject, liked=True, change=True) for subject in news[:1]]
     if any(one.change and not one.liked for one in found) and not any(one.liked for one in found):
         news = [
@@ -243,7 +263,12 @@ def _starts(sentence: str, subject: str) -> bool:
 
 
 def _ends(sentence: str, subject: str, found: Sequence[Taste]) -> bool:
-    return not _NOWADAYS.search(sentence) or any(words.names(subject, one.subject) for one in found)
+    usual = re.search(
+        r"\b(?:drink|eat|hav|read|watch|play|wear|us|do|go|tak)(?:e|ing)?\b", sentence, re.IGNORECASE
+    )
+    return bool(usual and not _NOWADAYS.search(sentence)) or any(
+        words.names(subject, one.subject) for one in found
+    )
 
 
 def _in_sentence(sentence: str) -> Iterator[Taste]:
@@ -303,3 +328,7 @@ def _tidy(phrase: str) -> str | None:
     return (
         subject if usable and not re.fullmatch(r"\w+ (?:answers?|repl(?:y|ies)|messages?)", subject) else None
     )
+
+
+def hedges(line: str) -> bool:
+    return bool(_HEDGE.search(line.replace("’", "'")))

@@ -90,7 +90,7 @@ class Nudger:
 
     def _changed(self, turn: Turn, decision: Decision, text: str) -> str | None:
         """Writing takes a while, and the user's day goes on meanwhile."""
-        if decision.nudge_prompt and beliefs.Taboos.of(beliefs.held(turn)).broken_by(text):
+        if decision.nudge_prompt and beliefs.Taboos.of(turn).broken_by(text):
             return tr("your taste had changed")
         if situation.doing(turn) != decision.situation:
             return tr("your situation had changed")

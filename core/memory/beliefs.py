@@ -1,5 +1,6 @@
 """What the assistant believes about the user, on what evidence, and how surely."""
 
+import zlib
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -14,11 +15,13 @@ from core.store.outbox import withdraw_nudges
 from core.store.tables import Belief, State
 
 TASTE, FACT, WISH, INSIGHT = "taste", "fact", "wish", "insight"
+SHUNNED = "shunned"  # No belief, but what is left of a forgotten taste: see `shun`.
 INTERVIEW, CHAT, RATINGS, REFLECTION = mark("interview"), mark("chat"), mark("ratings"), mark("reflection")
 
 SURE, UNSURE = 0.9, 0.5
 DOUBTFUL = 0.55  # Below this, a belief is checked before it is acted on. A taste gets there in 170 days.
 HALF_LIFE = {TASTE: 240 * DAY, INSIGHT: 240 * DAY, FACT: 1000 * DAY}  # A wish holds until it is withdrawn.
+SHUNNED_FOR, CHECKSUMS = 180 * DAY, 8192
 EVIDENCE = 5  # The latest pieces are kept.
 
 
@@ -37,7 +40,9 @@ class Fact(NamedTuple):
 
 def held(turn: Turn, kind: str | None = None) -> list[Belief]:
     """Newest first."""
-    query = select(Belief).where(Belief.user_id == turn.user.id, kind is None or Belief.kind == kind)
+    query = select(Belief).where(
+        Belief.user_id == turn.user.id, Belief.kind == kind if kind else Belief.kind != SHUNNED
+    )
     return list(turn.db.exec(query.order_by(col(Belief.at).desc(), col(Belief.id).desc())))
 
 
@@ -61,6 +66,22 @@ def describe(belief: Belief) -> str:
     return (tr("You like {subject}") if belief.liked else tr("Not for you: {subject}")).format(
         subject=belief.subject
     )
+
+
+def confirmation(turn: Turn, tastes: list[Belief]) -> list[str]:
+    """The sentences that confirm a change in these. A new liking needs none."""
+    dropped = {
+        one.subject: set(words.keys(one.subject))
+        for one in tastes
+        if not one.liked and one.confidence == SURE
+    }
+    if widest := [
+        name for name, keys in dropped.items() if not any(other < keys for other in dropped.values())
+    ]:
+        instead = [tr("It's {thing} now.", thing=one.subject) for one in tastes if one.liked and one.news]
+        return [tr("Got it: I won't suggest {things}.", things=", ".join(widest)), *instead[:1]]
+    doubted = [one.subject for one in tastes if one.state == State.REVISED and not trusted(one, turn.at)]
+    return [tr("Noted. I'll check with you before I suggest {thing}.", thing=one) for one in doubted[:1]]
 
 
 def note_taste(turn: Turn, taste: Taste, source: str, quote: str) -> list[Belief]:
@@ -112,6 +133,13 @@ def note_insight(turn: Turn, text: str, evidence: list[tuple[str, str]]) -> None
     _new(turn, INSIGHT, text, REFLECTION, text=text).evidence = evidence[-EVIDENCE:]
 
 
+def shun(turn: Turn, subject: str) -> None:
+    """A model asked for a city break says Paris, which looks as if it had not forgotten. So a checksum of the
+    word stays for a while. It is short enough to fit many words, and so does not give the word away.
+    """
+    _new(turn, SHUNNED, " ".join(_checksums(words.keys(subject)[-1:])), CHAT)
+
+
 def settle(turn: Turn, belief: Belief, source: str, quote: str, *, revised: bool = False) -> None:
     """The user has said so plainly."""
     revised = revised or (belief.news and belief.at == turn.at)  # One line can say it twice.
@@ -138,10 +166,10 @@ def cite(turn: Turn, belief: Belief, quote: str) -> None:
 def follow_profile(turn: Turn) -> None:
     """Interests are beliefs too, and /profile overrules a wish."""
     interests, known = turn.profile.interests, held(turn)
-    for belief in known:
+    for belief in known + held(turn, SHUNNED):
         dropped = belief.source == INTERVIEW and belief.liked and belief.subject not in interests
         overruled = belief.kind == WISH and belief.value != str(turn.user.profile.get(belief.subject))
-        if dropped or overruled:
+        if dropped or overruled or (belief.kind == SHUNNED and turn.at - belief.at >= SHUNNED_FOR):
             turn.db.delete(belief)
     liked = [set(words.keys(one.subject)) for one in held(turn, TASTE) if one.liked]
     for interest in interests:
@@ -156,16 +184,19 @@ class Taboos:
     disliked: tuple[str, ...] = ()
     former: tuple[str, ...] = ()  # Values of facts.
     allowed: tuple[str, ...] = ()  # "Mint tea" is, for someone who likes it and has gone off black tea.
+    shunned: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, beliefs: list[Belief]) -> "Taboos":
+    def of(cls, turn: Turn) -> "Taboos":
         """A dislike loses confidence with age, but only the user can lift it."""
+        beliefs = held(turn)
         tastes = [one for one in beliefs if one.kind == TASTE and one.confidence >= DOUBTFUL]
         facts = [one for one in beliefs if one.kind == FACT]
         return cls(
             tuple(one.subject for one in tastes if not one.liked),
             tuple(value for one in facts for value in one.former),
             (*(one.subject for one in tastes if one.liked), *(one.value for one in facts)),
+            frozenset(one.subject for one in held(turn, SHUNNED) if turn.at - one.at < SHUNNED_FOR),
         )
 
     def apart_from(self, text: str) -> "Taboos":
@@ -174,14 +205,21 @@ class Taboos:
             tuple(one for one in self.disliked if not words.touches(text, one)),
             tuple(one for one in self.former if not words.names(text, one)),
             self.allowed,
+            self.shunned - _checksums(words.roots(text)),
         )
 
     def broken_by(self, text: str) -> bool:
-        if not self.disliked and not self.former:
+        if not (self.disliked or self.former or self.shunned):
             return False
         rest = words.without(text, self.allowed)
-        outdated = any(words.names(rest, one) for one in self.former)
+        outdated = any(words.names(rest, one) for one in self.former) or bool(
+            self.shunned & _checksums(words.roots(rest))
+        )
         return outdated or any(words.touches(rest, one) for one in self.disliked)
+
+
+def _checksums(roots: list[str]) -> set[str]:
+    return {str(zlib.crc32(root.encode()) % CHECKSUMS) for root in roots}
 
 
 def _is_a(subject: str, wider: str) -> bool:

@@ -91,6 +91,8 @@ def _beliefs(turn: Turn, target: Target) -> int:
         if belief in target.beliefs or unfounded or named:
             if belief.kind == beliefs.WISH:
                 turn.edit_profile(**{belief.subject: Profile.model_fields[belief.subject].default})
+            elif belief.kind == beliefs.TASTE and belief.liked:
+                beliefs.shun(turn, belief.subject)
             turn.db.delete(belief)
             removed += 1
         else:

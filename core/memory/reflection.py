@@ -62,8 +62,8 @@ class Reflector:
                 < PILE
             ):
                 return None
-            turn.user.reflected_at = turn.at
-        cited, taboos = {number for one in records for number in one.cites}, Taboos.of(held)
+            turn.user.reflected_at, taboos = turn.at, Taboos.of(turn)
+        cited = {number for one in records for number in one.cites}
         fresh = [
             one for one in records if one.vector and one.id not in cited and not taboos.broken_by(one.text)
         ]

@@ -16,7 +16,7 @@ from core.models import Vector
 from core.store import Turn
 from core.store.tables import Delivery, Kind, Message
 
-KINDS = (Kind.HEARD, Kind.OBSERVATION, Kind.REFLECTION)
+KINDS = (Kind.HEARD, Kind.OBSERVATION, Kind.REFLECTION, Kind.PLAN)
 DECAY = 0.995  # What is left of a record's recency after each hour since it was last used.
 
 

@@ -21,7 +21,8 @@ def revision(connection: Connection) -> str | None:
     """None for an empty database."""
     if not inspect(connection).has_table("alembic_version"):
         return None
-    return connection.scalar(text("SELECT version_num FROM alembic_version"))
+    found: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    return found
 
 
 def create(connection: Connection) -> None:

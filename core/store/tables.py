@@ -22,8 +22,11 @@ def in_rows(buttons: list[tuple[str, str]], width: int) -> Keyboard:
 
 class Kind(StrEnum):
     HEARD = "heard"  # from the user
-    OBSERVATION = "observation"  # These two are never sent. With what was heard, they are the memory stream.
+    OBSERVATION = (
+        "observation"  # These three are never sent. With what was heard, they are the memory stream.
+    )
     REFLECTION = "reflection"
+    PLAN = "plan"  # A simulated person's.
     NUDGE = "nudge"
     REPLY = "reply"
     QUESTION = "question"
