@@ -46,7 +46,7 @@ def timed(call, *arguments, **options):
 
 
 def nudge():
-    """Plain `generate` gets the model in the precision that Tact computes in, and as transformers loads it."""
+    """Plain `generate` gets the model in Tact's precision, and as transformers loads it."""
     model, prompts = LocalModel(Settings().model), [probe.nudge_prompt for probe in material().probes][::-1]
     with tempfile.TemporaryDirectory() as folder:
         loaded = weights.load(model.name, "none")

@@ -152,22 +152,25 @@ class Runtime:
         for _, deliver in self._channels:
             deliver()
 
-    def _look(self, now: datetime, only: int | None = None) -> None:
-        accounts = [account for account in self._accounts() if only in (None, account.person)]
-        owners = {account.person for account in accounts if self.settings.is_owner(account)}
-        for user in {account.person for account in accounts}:
+    def _look(self, now: datetime, only: int | None = None) -> list[int]:
+        """Returns the users whose sources it has looked at."""
+        owns: dict[int, bool] = {}
+        for account in self._accounts():
+            if only in (None, account.person):
+                owns[account.person] = owns.get(account.person) or self.settings.is_owner(account)
+        for user, owner in owns.items():
             try:
-                self.watcher.look(self.store.user(user), user in owners, now)
+                self.watcher.look(self.store.user(user), owner, now)
             except Exception:
                 log.exception("Could not take in what the status sources say.")
+        return list(owns)
 
     def _run_job(self, job: Job, at: datetime) -> None:
-        self._look(at)
+        users = self._look(at)
         # On the wall clock, one user's nudge must not hold up the others' ticks, so the workers write it.
         propose = job is self._tick and self._has_workers and not self._clock.waits
         sound = [
-            self._handle(job, user, at if self._clock.waits else self._clock.now(), propose)
-            for user in self.users()
+            self._handle(job, user, at if self._clock.waits else self._clock.now(), propose) for user in users
         ]
         if job is self._tick and (any(sound) or not sound) and not self._clock.waits:
             self.health.beat("ticks")

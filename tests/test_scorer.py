@@ -6,10 +6,18 @@ from contextlib import closing
 from datetime import datetime, timedelta
 from itertools import pairwise
 
+import numpy as np
+
 from bot.charts import Stats
 from bot.settings import Settings
+from bot.simulation.population import own_prior
+from core.decision.scorer.occasions import Occasions
+from core.decision.scorer.pace import Mark, Pace
+from core.decision.scorer.timing import Timing
 from core.errors import ModelError
+from core.profile import Profile
 from core.store.tables import Decision, Message
+from tests.doubles.models import WordEmbedder
 from tests.drivers import ALL_GOOD, MONDAY, Person, rows, times
 
 
@@ -58,6 +66,26 @@ def test_an_activity_is_known_by_its_meaning(model, embedder):
         live(person, 8, rested, evenings("exhausted"))
         late = Counter(status for _, status in live(person, 4, rested, evenings("совсем без сил, устал")))
     assert late["relaxing"] >= 4 > 1 >= late["совсем без сил, устал"]
+
+
+def test_a_thumb_down_that_nothing_explains_marks_a_harsh_rater_and_counts_less():
+    def pace(*marks):
+        return Pace([Mark(timedelta(days=1), 1, right, timedelta()) for right in marks], 8)
+
+    careful, harsh = pace(*[True] * 12).rater, pace(*[True, True, False] * 4).rater
+    assert careful.down < 0.07 < 0.2 < harsh.down
+    noon = Occasions.of([(MONDAY, None)])
+    after = (
+        Timing(noon, [False], lambda _: np.zeros(1), one).estimate(noon).chance for one in (careful, harsh)
+    )
+    assert next(after) < next(after)
+
+
+def test_pretraining_learns_what_kinds_of_rater_the_people_are():
+    plain, harsh = (
+        own_prior(Profile(timezone="UTC"), WordEmbedder(), 0, one).raters for one in (None, ("harsh",))
+    )
+    assert plain["careful"] > 0.8 < harsh["harsh"] + harsh["erratic"]
 
 
 def test_it_learns_the_gap(person):

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from bot.cli import learning, push, serve, setup, simulate, upkeep
+from bot.cli import evolve, learning, pretrain, push, serve, setup, simulate, upkeep
 from core.errors import TactError, first_line
 
 app = typer.Typer(
@@ -29,8 +29,9 @@ app.command()(learning.train)
 app.add_typer(learning.adapters, name="adapters")
 app.command()(learning.pairs)
 app.command()(simulate.simulate)
-app.command()(simulate.pretrain)
-app.command()(simulate.prior)
+app.command()(pretrain.pretrain)
+app.command()(pretrain.prior)
+app.command()(evolve.evolve)
 
 
 def main() -> None:

@@ -1,18 +1,20 @@
-"""`tact simulate`, `tact pretrain` and `tact prior`."""
+"""`tact simulate`."""
 
-import random
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Option
 
-from bot.cli.context import UserOption, begin, user_turn
+from bot.cli.context import begin
 from core.errors import TactError
 
-if TYPE_CHECKING:
-    from bot.settings import Settings
-
 RayOption = Annotated[str | None, Option(help="The address of a Ray cluster to spread the personas over.")]
+PoliciesOption = Annotated[
+    str | None,
+    Option(
+        help="How the people tap: the folder of a `tact evolve`, difficult, or traits such as terse,harsh."
+    ),
+]
 
 
 def simulate(
@@ -39,17 +41,41 @@ def simulate(
     agreement: Annotated[int, Option(min=0, help="Have both judges mark this many nudges.")] = 0,
     jobs: Annotated[int, Option(min=1, help="Processes. Each loads the model.")] = 1,
     ray: RayOption = None,
+    policies: PoliciesOption = None,
+    pretrained_on: Annotated[
+        str | None, Option(help="As --policies, for the people behind --start pretrained.")
+    ] = None,
+    generative: Annotated[
+        bool, Option("--generative", help="Personas plan, remember, reflect and react.")
+    ] = False,
+    town: Annotated[
+        bool, Option("--town", help="Generative, and in one town. Default: the first 25.")
+    ] = False,
+    household: Annotated[int, Option(min=1, help="A town in which so many share each home.")] = 1,
+    assistants: Annotated[int | None, Option(min=0, help="Only the first so many personas have one.")] = None,
+    interview: Annotated[bool, Option("--interview", help="Generative, and asked about their days.")] = False,
 ) -> None:
     """Run the assistant against simulated people. Your own data is not touched."""
     settings = begin()
 
     from bot.simulation import agreement as judges
     from bot.simulation import files, presets, report
+    from bot.simulation.agents.chronicle import Setting
+    from bot.simulation.agents.town import MOST_AGENTS
     from bot.simulation.days import NO_MOVE, Move
+    from bot.simulation.policies import generator
     from bot.simulation.run import Conditions
     from bot.simulation.study import Study
 
-    personas = [files.load(name) for name in persona or files.built_in()]
+    town = town or household > 1
+    generative = generative or town or interview
+    personas = [
+        files.load(name) for name in persona or list(files.built_in())[: MOST_AGENTS if town else None]
+    ]
+    if pretrained_on and start != "pretrained":
+        raise TactError("--pretrained-on is about pretraining. Add --start pretrained.")
+    if assistants == 0 and not generative:
+        raise TactError("With no assistant and no --generative, there is nothing to simulate.")
     if len({one.name for one in personas}) < len(personas):
         raise TactError("Two personas have the same name. Give each once, or rename a file.")
     if agreement and (judge == "model" or not any(one.rubric for one in personas)):
@@ -61,69 +87,20 @@ def simulate(
         move=Move(move_after, 3) if move_after else NO_MOVE,
         start=start,
         model_judge=judge == "model",
+        policies=generator.named(policies),
+        pretrained_on=generator.named(pretrained_on),
+        generative=generative,
     )
     study = Study(settings, judge_model, conditions, presets.named(preset or ["tact"], moments_only), out)
-    results = study.run(personas, range(settings.seed, settings.seed + seeds), jobs, ray)
+    lives = range(settings.seed, settings.seed + seeds)
+    if generative:
+        shared = {"household": household, "days": days, "move": conditions.move, "interviewed": interview}
+        groups = [personas] if town else [[one] for one in personas]
+        towns = [Setting(personas=group, seed=seed, **shared) for seed in lives for group in groups]  # type: ignore[arg-type]
+        print(*report.write_agents(study.generate(towns, study.models()), out), sep="\n", flush=True)
+    if assistants == 0:
+        return
+    results = study.run(personas[:assistants], lives, jobs, ray)
     agreed = judges.measure(results, personas, study.models().judge, agreement) if agreement else {}
     print(report.in_lines(report.write(study, results, agreed)))
     print(f"The report: {out / 'report.html'}")
-
-
-def pretrain(
-    user: UserOption = None,
-    adapter: Annotated[bool, Option(help="Without one, it takes seconds.")] = True,
-    variations: Annotated[int, Option(min=1, help="Simulated people, for the adapter.")] = 3,
-    days: Annotated[int, Option(min=1, max=3660, help="How long each of them lives.")] = 2,
-    ray: RayOption = None,
-) -> None:
-    """Give the assistant a head start, by simulating people like the one in your profile."""
-    settings = begin()
-
-    from bot.simulation import population
-    from core.models.embeddings import LocalEmbedder
-
-    with user_turn(settings, user) as (turn, home):
-        profile, taught = turn.profile, any(one.serving for one in home.adapters.all(turn))
-    if not (profile.routine or profile.interests or profile.goals):
-        raise TactError("Your profile has no routine, interests or goals. Fill it in with /start first.")
-    learned = population.own_prior(profile, LocalEmbedder(), settings.seed)
-    with user_turn(settings, user) as (turn, _):
-        turn.user.prior = learned.model_dump_json()
-    print(f"Saved a prior from {population.VARIATIONS} variations of your profile.", flush=True)
-    if adapter and not settings.trainable:
-        print("No adapter: a remote model cannot be trained here.")
-    elif adapter and taught:
-        print("Your adapter stays. To start afresh, run `tact adapters rollback 0` first.")
-    elif adapter:
-        print(_pretrain_adapter(settings, user, variations, days, ray))
-
-
-def _pretrain_adapter(
-    settings: "Settings", user: str | None, variations: int, days: int, ray: str | None
-) -> str:
-    from bot import trainer
-    from bot.simulation import pretraining
-
-    with user_turn(settings, user) as (turn, _):
-        user_id, profile, now = turn.user.id, turn.profile, turn.at
-    material = pretraining.material(profile, settings, variations, days, ray)
-    if all(pair.held_out for pair in material.pairs):
-        return "No adapter: the simulated people preferred no wording to another. Try more --days."
-    return trainer.train(settings, user_id, now, progress_bar=True, material=material)
-
-
-def prior(folder: Annotated[Path, Argument(help="Tact ships them in core/decision/scorer.")]) -> None:
-    """Rebuild the scorer's kinds of activity and its population prior."""
-    begin()
-
-    from bot.simulation import kinds, population
-    from core.models.embeddings import LocalEmbedder
-
-    embedder, rng = LocalEmbedder(), random.Random(0)
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "kinds.json").write_text(kinds.build(embedder).model_dump_json() + "\n", encoding="utf-8")
-    built = population.prior([population.anyone(rng) for _ in range(population.PEOPLE)], embedder, rng)
-    (folder / "population.json").write_text(built.model_dump_json() + "\n", encoding="utf-8")
-    print(
-        f"Wrote kinds.json and population.json, the latter from {population.PEOPLE} people made up at random."
-    )

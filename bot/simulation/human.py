@@ -13,25 +13,20 @@ from typing import Any
 from bot.commands import Input
 from bot.commands.fields import MAX_ANSWER
 from bot.runtime import Runtime
+from bot.simulation.agents.reacting import Reactions
 from bot.simulation.days import START, Action, Move
 from bot.simulation.judge import Judge, Sent
 from bot.simulation.persona import Persona
+from bot.simulation.policies.taps import Marks, Taps
 from core.events import Criterion, Rating, Status
 from core.profile import DAY
 from core.store.tables import Delivery, Kind, Message
 from scheduler.clocks import VirtualClock
 
-RATES = 0.7
-WRONG_TAP = 0.05  # For each criterion.
-LATE = 0.1  # The share of ratings that come hours later; the others take minutes.
-PESTERED_BY = 4  # Nudges in a row that are too frequent.
-MUTES_FOR = "8h"
-
-Marks = dict[Criterion, bool]
-
 
 class Judged(Sent):
     marks: Marks  # Those that it deserved, whatever was tapped.
+    taken_up: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,6 +36,8 @@ class Life:
     move: Move
     judge: Judge
     criteria: Sequence[Criterion]  # Those that are judged.
+    taps: Taps
+    reactions: Reactions | None = None  # A generative agent's.
 
 
 class Human:
@@ -60,8 +57,8 @@ class Human:
         if (move := self._life.move).hours:
             hours = quiet_hours(self._life.persona, timedelta(hours=move.hours))
             self._plan(START + move.day * DAY, partial(self._say, f"/quiet {hours}"))
-        for action in self._life.actions if statuses else []:
-            self._plan(action.start, partial(self._report, action))
+        for place, action in enumerate(self._life.actions if statuses else []):
+            self._plan(action.start, partial(self._report, place))
 
     def live_until(self, end: datetime) -> None:
         while (now := self._clock.now()) < end:
@@ -81,15 +78,21 @@ class Human:
                 self._plan(message.at, partial(self._react, message))
 
     def _react(self, nudge: Message) -> None:
-        rng, judged = self._rng, self._judge(nudge.at, nudge.text, self._life.criteria)
-        self.judged.append(judged)
-        if rng.random() < RATES:
-            taps = {criterion: mark != (rng.random() < WRONG_TAP) for criterion, mark in judged.marks.items()}
-            minutes = rng.uniform(60, 300) if rng.random() < LATE else rng.expovariate(1 / 8)
-            self._plan(nudge.at + timedelta(minutes=minutes), partial(self._rate, nudge.id, taps))
-        lately = [one for one in self.judged[-PESTERED_BY:] if one.at > nudge.at - timedelta(hours=6)]
-        if sum(not one.marks["frequency"] for one in lately) == PESTERED_BY:
-            self._say(f"/pause {MUTES_FOR}")
+        rng, taps, judged = self._rng, self._life.taps, self._judge(nudge.at, nudge.text, self._life.criteria)
+        self._take_in(judged)
+        if rng.random() < taps.rates:
+            marks = taps.given(judged.marks, rng)
+            minutes = rng.uniform(60, 300) if rng.random() < taps.late else rng.expovariate(1 / 8)
+            self._plan(nudge.at + timedelta(minutes=minutes), partial(self._rate, nudge.id, marks))
+        lately = [one for one in self.judged[-taps.patience :] if one.at > nudge.at - timedelta(hours=6)]
+        if sum(not one.marks["frequency"] for one in lately) == taps.patience:
+            self._say(f"/pause {taps.mutes_for}")
+
+    def _take_in(self, nudge: Judged) -> None:
+        self.judged.append(nudge)
+        if (reactions := self._life.reactions) and "preference" in nudge.marks:
+            welcome = nudge.marks["preference"] and nudge.marks["timing"]
+            nudge.taken_up = reactions.react(nudge.at, nudge.text, welcome, self._life.actions) is not None
 
     def _judge(self, at: datetime, text: str, criteria: Sequence[Criterion]) -> Judged:
         life = self._life
@@ -100,6 +103,8 @@ class Human:
             criterion: life.judge.mark(criterion, unmoved if criterion == "timing" else nudge, self.judged)
             for criterion in criteria
         }
+        if life.reactions and marks.get("preference") and life.reactions.bored(at, text):
+            marks["preference"] = False
         return Judged(**nudge.model_dump(), marks=marks)
 
     def _plan(self, at: datetime, act: Callable[[], None]) -> None:
@@ -112,7 +117,8 @@ class Human:
         self.ratings += 1
         self._runtime.assistant.handle(Rating(**self._header(), nudge=nudge, marks=taps))
 
-    def _report(self, action: Action) -> None:
+    def _report(self, place: int) -> None:
+        action = self._life.actions[place]  # A nudge may have changed it.
         holds = action.end - action.start + timedelta(minutes=1)
         self._runtime.assistant.handle(
             Status(**self._header(), text=action.status, source="persona", holds=holds)

@@ -1,21 +1,27 @@
 """People made up at random, and the priors that come from them. None is a persona that we measure on."""
 
+import math
 import random
 import re
 from collections.abc import Iterable
 from datetime import timedelta
+from statistics import fmean
 
 import numpy as np
 
 from bot.simulation import days, judge, routines
 from bot.simulation.persona import Persona, Rubric, Wish
+from bot.simulation.policies import generator
+from bot.simulation.policies.generator import Policies
 from core.decision.scorer.occasions import Occasions
 from core.decision.scorer.prior import Prior, waking_hour
+from core.decision.scorer.raters import RATERS, USUAL_RATERS
 from core.models import Embedder
 from core.profile import MAX_PER_DAY, Profile, QuietHours
 
 PEOPLE = 300  # For the population's prior.
 VARIATIONS = 150  # Of one profile, for its own.
+UNSEEN_RATERS = 20  # So that no kind is ruled out.
 DAYS = 7
 MOMENTS_EACH = 60
 WITHOUT_STATUS = 0.15
@@ -50,8 +56,22 @@ def prior(profiles: Iterable[Profile], embedder: Embedder, rng: random.Random) -
     return Prior.fit(Occasions.of(moments), np.array(wakes), welcome)
 
 
-def own_prior(profile: Profile, embedder: Embedder, seed: int) -> Prior:
-    return prior([profile] * VARIATIONS, embedder, random.Random(seed))
+def own_prior(profile: Profile, embedder: Embedder, seed: int, policies: Policies = None) -> Prior:
+    rng = random.Random(seed)
+    return prior([profile] * VARIATIONS, embedder, rng).model_copy(update={"raters": _raters(policies, rng)})
+
+
+def _raters(policies: Policies, rng: random.Random) -> dict[str, float]:
+    """What kinds of rater the variations turn out to be, from their taps on a right and a wrong nudge."""
+    counts = {name: UNSEEN_RATERS * share for name, share in USUAL_RATERS.items()}
+    for _ in range(VARIATIONS):
+        taps = generator.taps(policies, rng)
+        down, up = (
+            fmean(taps.given({"timing": right}, rng)["timing"] != right for _ in range(MOMENTS_EACH))
+            for right in (True, False)
+        )
+        counts[min(RATERS, key=lambda name: math.dist(RATERS[name], (down, up)))] += 1
+    return {name: round(count / sum(counts.values()), 3) for name, count in counts.items()}
 
 
 def someone_like(profile: Profile, rng: random.Random) -> Persona:

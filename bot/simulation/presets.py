@@ -9,6 +9,7 @@ from typing import Literal
 from bot.simulation import population
 from bot.simulation.collaborative import Collaborative
 from bot.simulation.human import Human
+from bot.simulation.policies.generator import Policies
 from bot.simulation.tireless import Tireless
 from core.decision import rules
 from core.decision.gate import Gate, Go, Hold
@@ -102,7 +103,7 @@ def named(names: Sequence[str], moments_only: bool) -> list[Preset]:
     return [known[name] for name in dict.fromkeys(names)]
 
 
-def prior(start: Start, profile: Profile, embedder: Embedder, seed: int) -> str | None:
+def prior(start: Start, profile: Profile, embedder: Embedder, seed: int, policies: Policies) -> str | None:
     """As it is stored with a user."""
     match start:
         case "population":
@@ -110,4 +111,4 @@ def prior(start: Start, profile: Profile, embedder: Embedder, seed: int) -> str 
         case "blank":
             return Prior().model_dump_json()
         case "pretrained":
-            return population.own_prior(profile, embedder, seed).model_dump_json()
+            return population.own_prior(profile, embedder, seed, policies).model_dump_json()

@@ -11,6 +11,7 @@ from bot.home import Home
 from bot.settings import Settings
 from bot.simulation import cluster, population
 from bot.simulation.days import START
+from bot.simulation.policies.generator import Policies
 from bot.simulation.presets import Preset
 from bot.simulation.run import Conditions, Models, Run
 from bot.simulation.tireless import Comparing
@@ -22,7 +23,12 @@ PRETRAINING = Preset("pretraining", human=Comparing)
 
 
 def material(
-    profile: Profile, settings: Settings, variations: int, days: int, ray: str | None = None
+    profile: Profile,
+    settings: Settings,
+    variations: int,
+    days: int,
+    ray: str | None = None,
+    policies: Policies = None,
 ) -> Material:
     """Only pairs about wording. When a variation wants its nudges was drawn, and is the prior's business."""
     rng, voice = (
@@ -31,7 +37,8 @@ def material(
     )
     people = [population.someone_like(profile, rng) for _ in range(variations)]
     runs = [
-        Run(persona, PRETRAINING, settings.seed, Conditions(days=days), stated=voice) for persona in people
+        Run(persona, PRETRAINING, settings.seed, Conditions(days=days, policies=policies), stated=voice)
+        for persona in people
     ]
     with tqdm(total=variations * days, desc="Simulating", unit="day", delay=0) as bar:
         if ray:

@@ -1,19 +1,18 @@
 """A study's results, as JSON and as one HTML page that needs nothing else."""
 
-import base64
-import io
 import json
 import random
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib import colormaps
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from bot.simulation import metrics
+from bot.simulation import metrics, pages
 from bot.simulation.activities import ACTIVITIES
+from bot.simulation.agents.chronicle import Chronicle
 from bot.simulation.days import START
 from bot.simulation.run import Result
 from bot.simulation.study import Study
@@ -52,17 +51,35 @@ def write(study: Study, results: Sequence[Result], agreement: dict[str, dict[str
 
     first = next(iter(presets.values()))
     sent = [(run.persona, nudge) for run in first for nudge in run.nudges] if words else []
-    pages = Environment(loader=PackageLoader("bot", "simulation"), autoescape=True, undefined=StrictUndefined)
-    page = pages.get_template("report.html.jinja").render(
-        summary,
+    page = pages.render(
+        "report.html.jinja",
+        **summary,
         seeds=len({one.seed for one in results}),
         persona=first[0].persona,
-        curves=_picture(_curves(summary["presets"])),
-        timeline=_picture(_timeline([runs[0] for runs in presets.values()], conditions.days)),
+        curves=pages.picture(_curves(summary["presets"])),
+        timeline=pages.picture(_timeline([runs[0] for runs in presets.values()], conditions.days)),
         samples=random.Random(0).sample(sent, min(SAMPLES, len(sent))),
     )
     (folder / "report.html").write_text(page, encoding="utf-8")
     return summary
+
+
+def write_agents(chronicles: Sequence[Chronicle], folder: Path) -> list[str]:
+    """Each town's measures and the pooled interview go into agents.json, and are returned in words."""
+    pooled: dict[str, dict[str, list[bool]]] = {}
+    for chronicle in chronicles:
+        for version, topics in chronicle.interview.items():
+            for topic, marks in topics.items():
+                pooled.setdefault(version, {}).setdefault(topic, []).extend(marks)
+    towns = [one.society for one in chronicles if one.society]
+    (folder / "agents.json").write_text(json.dumps({"towns": towns, "interview": pooled}, indent=1), "utf-8")
+    lines = [f"The agents' days are in {folder / 'days'}."]
+    lines += [", ".join(f"{name}: {round(value, 2):g}" for name, value in town.items()) for town in towns]
+    for version, topics in pooled.items():
+        marks = [mark for answers in topics.values() for mark in answers]
+        parts = ", ".join(f"{topic} {sum(answers)}/{len(answers)}" for topic, answers in topics.items())
+        lines.append(f"Interview, {version}: {sum(marks)} of {len(marks)} right ({parts})")
+    return lines
 
 
 def in_lines(summary: dict[str, Any]) -> str:
@@ -111,9 +128,3 @@ def _timeline(runs: Sequence[Result], days: int) -> Figure:
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside lower center", ncols=7, frameon=False, fontsize="small")
     return figure
-
-
-def _picture(figure: Figure) -> str:
-    svg = io.BytesIO()
-    figure.savefig(svg, format="svg")
-    return f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from itertools import pairwise
 from pathlib import Path
@@ -12,12 +12,17 @@ from pydantic import BaseModel
 
 from bot.settings import Settings
 from bot.simulation import days, presets
+from bot.simulation.agents.chronicle import Biography
+from bot.simulation.agents.mind import Minds
+from bot.simulation.agents.reacting import Reactions
 from bot.simulation.collaborative import Collaborative
 from bot.simulation.days import NO_MOVE, START, Action, Move
 from bot.simulation.human import Judged, Life
 from bot.simulation.judge import NEVER, Judge, RubricJudge
 from bot.simulation.model_judge import ModelJudge
 from bot.simulation.persona import Persona
+from bot.simulation.policies import generator
+from bot.simulation.policies.generator import Policies
 from bot.simulation.presets import Preset, Start
 from bot.simulation.replay import Replayed
 from bot.wiring import language_model, open_runtime
@@ -37,6 +42,9 @@ class Conditions(BaseModel):
     move: Move = NO_MOVE
     start: Start = "population"
     model_judge: bool = False  # Even for a persona whose rubric is not prose.
+    policies: Policies = None  # That govern the personas' taps.
+    pretrained_on: Policies = None  # Those of the people whom a pretrained prior has met.
+    generative: bool = False
 
 
 @dataclass(frozen=True)
@@ -74,12 +82,30 @@ class Run:
     conditions: Conditions
     nudges_to_match: int = 0  # For the random preset.
     stated: dict[str, Any] = field(default_factory=dict)  # More of the profile than the interview gives.
+    biography: Biography | None = None  # A generative agent's.
 
     def live(
         self, settings: Settings, home: Path, answers: Path, models: Models, day_done: Callable[[], object]
     ) -> Result:
         """`home` is an empty folder, and `answers` one that runs may share."""
-        preset, conditions, life = self.preset, self.conditions, self._life(models)
+        life = self._life(models)
+        if self.biography is None:
+            return self._live(life, settings, home, answers, models, day_done)
+        with Minds.open(Replayed(models.judge, answers), models.embedder) as minds:
+            reactions = Reactions(minds.of(self.persona, self.seed), self.biography.records)
+            life = replace(life, actions=list(self.biography.actions), reactions=reactions)
+            return self._live(life, settings, home, answers, models, day_done)
+
+    def _live(
+        self,
+        life: Life,
+        settings: Settings,
+        home: Path,
+        answers: Path,
+        models: Models,
+        day_done: Callable[[], object],
+    ) -> Result:
+        preset, conditions = self.preset, self.conditions
         free = sum((one.end - one.start for one in life.actions if one.activity not in NEVER), timedelta())
         chance = self.nudges_to_match * settings.tick_seconds / max(free.total_seconds(), 1)
         trains = settings.train and not settings.vllm and preset.trains and not conditions.moments_only
@@ -100,7 +126,9 @@ class Run:
             human.begin(statuses=conditions.statuses)
             with runtime.store.turn(human.user, START) as turn:
                 turn.edit_profile(**self.stated)
-                turn.user.prior = presets.prior(conditions.start, turn.profile, models.embedder, self.seed)
+                turn.user.prior = presets.prior(
+                    conditions.start, turn.profile, models.embedder, self.seed, conditions.pretrained_on
+                )
             for day in range(1, conditions.days + 1):
                 human.live_until(START + day * DAY)
                 totals.append((human.ratings, model.calls))
@@ -128,4 +156,7 @@ class Run:
         if persona.rubric and not conditions.model_judge:
             judge = RubricJudge(persona.rubric)
         actions = days.live(persona, conditions.days, rng, conditions.move)
-        return Life(persona, actions, conditions.move, judge, MOMENT if conditions.moments_only else CRITERIA)
+        taps = generator.taps(conditions.policies, random.Random(f"policy/{persona.name}/{self.seed}"))
+        return Life(
+            persona, actions, conditions.move, judge, MOMENT if conditions.moments_only else CRITERIA, taps
+        )

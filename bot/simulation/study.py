@@ -6,7 +6,7 @@ import os
 import tempfile
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor, wait
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from multiprocessing.sharedctypes import Synchronized
 from pathlib import Path
 
@@ -16,8 +16,10 @@ from tqdm import tqdm
 from bot import logs
 from bot.settings import Settings
 from bot.simulation import cluster
+from bot.simulation.agents.chronicle import Biography, Chronicle, Setting
 from bot.simulation.persona import Persona
 from bot.simulation.presets import TACT, Preset
+from bot.simulation.replay import Replayed
 from bot.simulation.run import Conditions, Models, Result, Run
 from core.config import Config
 
@@ -29,6 +31,18 @@ class Study:
     conditions: Conditions
     presets: Sequence[Preset]
     folder: Path
+    biographies: dict[tuple[str, int], Biography] = field(default_factory=dict)  # By persona and seed.
+
+    def generate(self, towns: Sequence[Setting], models: Models) -> list[Chronicle]:
+        """The agents' days. The judge's model plays them."""
+        model = Replayed(models.judge, self.folder / "answers" / self.settings.quantize)
+        chronicles = [
+            town.chronicle(model, models.embedder, self.folder / "days" / self.settings.quantize)
+            for town in towns
+        ]
+        for town, chronicle in zip(towns, chronicles, strict=True):
+            self.biographies.update({(name, town.seed): life for name, life in chronicle.lives.items()})
+        return chronicles
 
     def run(
         self, personas: Sequence[Persona], seeds: Sequence[int], jobs: int, ray: str | None = None
@@ -67,14 +81,13 @@ class Study:
     def live(
         self, persona: Persona, seed: int, models: Models, day_done: Callable[[], object]
     ) -> list[Result]:
+        tact = Run(persona, TACT, seed, self.conditions, biography=self.biographies.get((persona.name, seed)))
         results = []
         for preset in self.presets:
-            matched = 0
-            if preset.at_random:  # It sends as many nudges as Tact does.
-                tact = Run(persona, TACT, seed, self.conditions)
-                matched = len(self._result(tact, models, lambda: None).nudges)
+            # The random one sends as many nudges as Tact does.
+            matched = len(self._result(tact, models, lambda: None).nudges) if preset.at_random else 0
             results.append(
-                self._result(Run(persona, preset, seed, self.conditions, matched), models, day_done)
+                self._result(replace(tact, preset=preset, nudges_to_match=matched), models, day_done)
             )
         return results
 
@@ -122,7 +135,8 @@ class Study:
         shaping = {*Config.model_fields, "model", "quantize", "tick_seconds"} - {"seed"}
         parts = [run.persona.model_dump_json(), run.conditions.model_dump_json()]
         parts.append(self.settings.model_dump_json(include=shaping))
-        if run.persona.prose or run.conditions.model_judge:
+        parts += [run.biography.model_dump_json()] if run.biography else []
+        if run.persona.prose or run.conditions.model_judge or run.biography:
             parts.append(str(self.judge_model))
         return hashlib.sha256("".join(parts).encode()).hexdigest()[:8]
 

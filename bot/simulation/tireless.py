@@ -9,6 +9,7 @@ from datetime import timedelta
 from bot.simulation.days import START
 from bot.simulation.human import Human
 from bot.simulation.judge import NEVER
+from bot.simulation.policies.taps import Marks, Taps
 from core.events import MOMENT
 from core.store import nudges
 from core.store.tables import Message
@@ -22,9 +23,14 @@ class Comparing(Human):
             if nudges.get(turn, nudge.id).decision.requested:
                 return
         first = self._judge(nudge.at, nudge.text, self._life.criteria)
-        self._rate(nudge.id, first.marks)
+        self._tap(nudge.id, first.marks)
         self._ask(f"/another #{nudge.id}")
-        self.judged.append(first)
+        self._take_in(first)
+
+    def _tap(self, nudge: int, marks: Marks) -> None:
+        """Without a slip, unless a policy governs their taps."""
+        taps = self._life.taps
+        self._rate(nudge, marks if taps == Taps() else taps.given(marks, self._rng))
 
     def _ask(self, command: str) -> None:
         self._say(command)
@@ -33,7 +39,7 @@ class Comparing(Human):
             latest = nudges.latest(turn, 1)
         for message, decision, feedback in latest:
             if decision.requested and not feedback and message.at < self._life.actions[-1].end:
-                self._rate(message.id, self._judge(message.at, message.text, self._life.criteria).marks)
+                self._tap(message.id, self._judge(message.at, message.text, self._life.criteria).marks)
 
 
 class Tireless(Comparing):

@@ -64,6 +64,8 @@ class Watcher:
         self._lock = threading.Lock()
 
     def look(self, user: User, owner: bool, now: datetime) -> None:
+        if not (user.sources or self._settings.sources or self._feeds):
+            return
         now = now.astimezone(UTC)
         with self._lock:
             for name in set(POLLED) - set(user.sources) - set(self._settings.sources if owner else ()):

@@ -12,6 +12,7 @@ from core.decision.scorer import prior
 from core.decision.scorer.occasions import Occasions
 from core.decision.scorer.pace import DAILY, Mark, Pace
 from core.decision.scorer.plan import Stakes
+from core.decision.scorer.raters import RATERS
 from core.decision.scorer.timing import Timing
 from core.memory.index import unpack
 from core.profile import DAY
@@ -29,6 +30,7 @@ CURIOUS_FOR = 17  # Ratings. An unrated nudge counts as half of one, or we would
 LATELY = 3 * DAY
 LACK_CURIOSITY = 2.0
 LACK_DISCOUNT = 0.55  # The share of the cost that is let off.
+FORGIVES = 2.5
 
 
 @dataclass(frozen=True)
@@ -57,10 +59,11 @@ class Lessons:
                 marks.append(Mark(gap, numbers[local.date()], nudge.marks["frequency"], age))
             previous = decision.at
         unasked = [nudge for nudge in history if not nudge.decision.requested]
-        lean = partial(prior.of(turn).lean, wakes=prior.waking_hour(profile))
-        pace = Pace(marks, profile.per_day)
+        expected = prior.of(turn)
+        lean = partial(expected.lean, wakes=prior.waking_hour(profile))
+        pace = Pace(marks, profile.per_day, expected.raters)
         return cls(
-            timing=Timing(Occasions.of(moments), welcome, lean),
+            timing=Timing(Occasions.of(moments), welcome, lean, pace.rater),
             pace=pace,
             ratings=len(welcome),
             stakes=_stakes(turn, unasked, pace),
@@ -83,7 +86,9 @@ def _stakes(turn: Turn, sent: list[Nudge], pace: Pace) -> Stakes:
 
     experience = sum(1 if nudge.marks else 0.5 for nudge in within(28 * DAY))
     wanted = pace.wanting(DAILY - 1.0).sum() * (LATELY / DAY)
-    had = sum(not _unwelcome(nudge) for nudge in within(LATELY))
+    # A harsh rater finds fault with many a nudge that they were glad of.
+    forgiven = min(FORGIVES * max(pace.rater.down - RATERS["careful"].down, 0), 1)
+    had = sum(forgiven if _unwelcome(nudge) else 1 for nudge in within(LATELY))
     lack = max(1 - had / wanted, 0) if turn.at - turn.user.created_at >= LATELY else 0
     novelty = math.exp(-((experience / CURIOUS_FOR) ** 2))
     silent_days = (turn.at - (sent[-1].message.at if sent else turn.user.created_at)) / DAY

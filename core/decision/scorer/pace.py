@@ -1,13 +1,13 @@
 """How often is too often: a posterior over a person's least gap and daily number, on a grid."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from typing import NamedTuple
 
 import numpy as np
 
 from core.decision.scorer.occasions import Array
-from core.decision.scorer.timing import WRONG_TAP
+from core.decision.scorer.raters import RATERS, USUAL_RATERS, Rater
 from core.i18n import tr
 from core.profile import MAX_PER_DAY
 
@@ -26,15 +26,22 @@ class Mark(NamedTuple):
 
 
 class Pace:
-    def __init__(self, marks: Iterable[Mark], limit: int) -> None:
-        """Someone who set a `limit` of their own wants about that many, spread over the day."""
+    def __init__(self, marks: Iterable[Mark], limit: int, raters: Mapping[str, float] = USUAL_RATERS) -> None:
+        """Someone who set a `limit` of their own wants about that many, spread over the day.
+
+        A 👎 that no gap and no number explains tells us what kind of rater they are.
+        """
         daily, gap = (limit + 0.5, 500 / limit) if limit < MAX_PER_DAY else USUAL
         belief = -((np.log(GAPS[:, None] / gap) / 0.6) ** 2 + (np.log(DAILY / daily) / 0.45) ** 2) / 2
+        down, up = np.array(list(RATERS.values())).T[..., None, None]
+        belief = belief + np.log([raters[name] for name in RATERS])[:, None, None]
         for mark in marks:
             allowed = (mark.gap / timedelta(minutes=1) >= GAPS[:, None]) & (mark.number <= DAILY)
-            fit = np.where(allowed == mark.right, 1 - WRONG_TAP, WRONG_TAP)
-            belief += np.log(fit) * 0.5 ** (mark.age / HALF_LIFE)
-        self._posterior = np.exp(belief - np.logaddexp.reduce(belief, axis=None))
+            approves = np.where(allowed, 1 - down, up)
+            belief += np.log(approves if mark.right else 1 - approves) * 0.5 ** (mark.age / HALF_LIFE)
+        joint = np.exp(belief - np.logaddexp.reduce(belief, axis=None))
+        self._posterior = joint.sum(0)
+        self.rater = Rater(float((joint * down).sum()), float((joint * up).sum()))
 
     def chance(self, minutes: Array) -> Array:
         """That a nudge is not too frequent: a row for each number sent that day, a column for each gap."""

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from core.decision.scorer.occasions import Array, Occasions, kinds
+from core.decision.scorer.raters import USUAL_RATERS
 from core.profile import Profile
 from core.store import Turn
 
@@ -21,6 +22,7 @@ class Prior(BaseModel):
 
     kinds: dict[str, float] = {}
     waves: list[float] = [0.0] * 2 * HARMONICS  # Of the time since waking, which fits a night worker too.
+    raters: dict[str, float] = USUAL_RATERS  # How likely each kind is.
 
     @classmethod
     def fit(cls, occasions: Occasions, wakes: Array, welcome: Sequence[bool]) -> "Prior":

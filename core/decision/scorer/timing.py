@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from core.decision.scorer.occasions import Array, Occasions
+from core.decision.scorer.raters import RATERS, Rater
 
-WRONG_TAP = 0.05  # The chance that a mark is a slip of the finger.
 BLUR = 0.05  # The variance of what no kernel explains.
 HOURS_ALIKE = 1.35  # How far apart two times of day can be and still say much about each other.
 LEAN = 1.0  # Standard deviations for a lean of 1.
@@ -32,12 +32,18 @@ class Timing:
     Marks go in one at a time (assumed-density filtering), and any of them may be a wrong tap.
     """
 
-    def __init__(self, seen: Occasions, welcome: Sequence[bool], lean: Callable[[Occasions], Array]) -> None:
+    def __init__(
+        self,
+        seen: Occasions,
+        welcome: Sequence[bool],
+        lean: Callable[[Occasions], Array],
+        rater: Rater = RATERS["careful"],
+    ) -> None:
         self._seen, self._lean = seen, lean
         kernels, means = _kernels(seen, seen), LEAN * lean(seen)
         self._pull = np.zeros(kernels.shape[:2])
         self._known = np.zeros(kernels.shape)
-        evidence = np.zeros(len(kernels))
+        evidence, meant = np.zeros(len(kernels)), 1 - rater.down - rater.up
         for n, sign in enumerate(np.where(welcome, 1, -1)):
             alike, pull, known = (
                 kernels[:, n, : n + 1],
@@ -47,8 +53,8 @@ class Timing:
             step = -np.einsum("kij,kj->ki", known, alike)
             spread = np.sqrt(1 + BLUR + (step * alike).sum(1))
             z = sign * (means[n] + (pull * alike).sum(1)) / spread
-            likelihood = WRONG_TAP + (1 - 2 * WRONG_TAP) * _normal(z)
-            surprise = (1 - 2 * WRONG_TAP) * np.exp(-z * z / 2) / math.sqrt(math.tau) / likelihood
+            likelihood = (rater.up if sign > 0 else rater.down) + meant * _normal(z)
+            surprise = meant * np.exp(-z * z / 2) / math.sqrt(math.tau) / likelihood
             step[:, n] += 1
             pull += (sign * surprise / spread)[:, None] * step
             known += (surprise * (surprise + z) / spread**2)[:, None, None] * step[:, None] * step[:, :, None]

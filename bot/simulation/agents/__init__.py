@@ -1,0 +1,1 @@
+"""Generative agents: personas that plan, remember, reflect, meet and react."""

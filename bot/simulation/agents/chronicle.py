@@ -1,0 +1,76 @@
+"""Generated days, kept in the study's folder so that presets compare on the same ones."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+from tqdm import tqdm
+
+from bot.simulation.agents import interview
+from bot.simulation.agents.mind import Minds, Record
+from bot.simulation.agents.town import MOST_AGENTS, Town
+from bot.simulation.days import START, Action, Move
+from bot.simulation.persona import Persona
+from core.errors import TactError
+from core.models import Embedder, LanguageModel
+from core.profile import DAY
+
+
+class Biography(BaseModel):
+    actions: list[Action]
+    records: list[Record]
+
+
+class Chronicle(BaseModel):
+    lives: dict[str, Biography]
+    society: dict[str, float] = {}
+    interview: dict[str, dict[str, list[bool]]] = {}
+
+
+class Setting(BaseModel):
+    """All that shapes a chronicle, but for the model."""
+
+    personas: Sequence[Persona]
+    household: int
+    days: int
+    move: Move
+    seed: int
+    interviewed: bool
+
+    def chronicle(self, model: LanguageModel, embedder: Embedder, folder: Path) -> Chronicle:
+        if len(self.personas) > MOST_AGENTS:
+            raise TactError(f"A town has {MOST_AGENTS} agents at most. Name them with --persona.")
+        folder.mkdir(parents=True, exist_ok=True)
+        file = (
+            folder / f"{hashlib.sha256((model.name + self.model_dump_json()).encode()).hexdigest()[:12]}.json"
+        )
+        try:
+            return Chronicle.model_validate_json(file.read_bytes())
+        except (FileNotFoundError, ValidationError):  # Not lived yet, or cut short while it was saved.
+            made = self._lived(model, embedder)
+        file.write_text(made.model_dump_json(), encoding="utf-8")
+        return made
+
+    def _lived(self, model: LanguageModel, embedder: Embedder) -> Chronicle:
+        total, end = len(self.personas) * self.days, START + self.days * DAY
+        with (
+            Minds.open(model, embedder) as minds,
+            tqdm(total=total, desc="Living", unit="day", smoothing=0, delay=0) as bar,
+        ):
+            town = Town(
+                [minds.of(persona, self.seed) for persona in self.personas], self.household, self.seed
+            )
+            town.live(self.days, self.move, bar.update)
+            lives = {
+                one.persona.name: Biography(
+                    actions=[step.action for step in town.steps[one.persona.name]], records=one.records()
+                )
+                for one in town.agents
+            }
+            bar.set_postfix_str("asking the agents")
+            return Chronicle(
+                lives=lives,
+                society=interview.society(town, end) if len(town.agents) > 1 else {},
+                interview=interview.interview(town.agents, end) if self.interviewed else {},
+            )

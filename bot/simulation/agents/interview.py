@@ -1,0 +1,130 @@
+"""The paper's interview, cut down to the questions whose answers an agent's memory can confirm."""
+
+import random
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from itertools import combinations
+from statistics import fmean
+from typing import NamedTuple
+
+from bot.simulation.agents.mind import Mind, called
+from bot.simulation.agents.town import NEWS, PARTY, PARTY_WORD, Town
+from core.memory import words
+from core.store.tables import Kind
+
+# What each version of an agent can recall.
+ABLATIONS = {
+    "full": (Kind.HEARD, Kind.OBSERVATION, Kind.PLAN, Kind.REFLECTION),
+    "no reflection": (Kind.HEARD, Kind.OBSERVATION, Kind.PLAN),
+    "no reflection or plans": (Kind.HEARD, Kind.OBSERVATION),
+    "no memory": (),
+}
+CLAIMS = 4  # Others whom each agent is asked about.
+
+
+class Question(NamedTuple):
+    topic: str
+    text: str
+    right: list[str]  # A right answer has at least half the telling words of one of these.
+
+    def answered_by(self, answer: str) -> bool:
+        said = set(words.roots(answer))
+        wanted = (set(words.keys(one)) - set(words.roots(self.text)) for one in self.right)
+        return any(one and 2 * len(one & said) >= len(one) for one in wanted)
+
+
+def interview(agents: Sequence[Mind], at: datetime) -> dict[str, dict[str, list[bool]]]:
+    """For each version and topic, whether each answer was right."""
+    marks: dict[str, dict[str, list[bool]]] = {name: defaultdict(list) for name in ABLATIONS}
+    for agent in agents:
+        for question in _questions(agent):
+            answers: dict[
+                tuple[str, ...], str
+            ] = {}  # With the same memories, a version gives the same answer.
+            for name, kinds in ABLATIONS.items():
+                memories = tuple(agent.remember(at, question.text, kinds))
+                if memories not in answers:
+                    answers[memories] = agent.say(memories, question.text)
+                marks[name][question.topic].append(question.answered_by(answers[memories]))
+    return marks
+
+
+def _questions(agent: Mind) -> Iterator[Question]:
+    records = agent.records()
+
+    def found(pattern: str, kind: Kind) -> list[re.Match[str]]:
+        return [match for one in records if one.kind == kind and (match := re.match(pattern, one.text))]
+
+    if agent.persona.age:
+        yield Question("self-knowledge", "How old are you?", [str(agent.persona.age)])
+    for talk in found(r"I talked with .+ at (.+) on (\w+)", Kind.OBSERVATION)[-1:]:
+        company = found(rf"I talked with the (.+) at {talk[1]} on {talk[2]}", Kind.OBSERVATION)
+        yield Question(
+            "memory", f"Who did you talk with at {talk[1]} on {talk[2]}?", [one[1] for one in company]
+        )
+    if any(one.importance == NEWS and "Tuesday" in one.text for one in records):
+        yield Question(
+            "reactions", "A friend asks you which day the party is on. What do you say?", ["Tuesday"]
+        )
+    for plan in found(r"My plan for (\w+): (.+)", Kind.PLAN)[-1:]:
+        if aim := _beyond_the_persona(agent, plan[2]):
+            yield Question("plans", f"What was your plan for {plan[1]}?", [aim])
+    for plan in found(r"On (.+?) I plan to be at [^,]+, (.+)", Kind.PLAN)[-1:]:
+        yield Question("plans", f"What did you plan to do on {plan[1]}?", [plan[2]])
+    for conclusion in found(r".+", Kind.REFLECTION)[-1:]:
+        theme = max(re.findall(r"\w+", conclusion[0]), key=len)
+        yield Question(
+            "reflection", f'What have you concluded about yourself and "{theme}"?', [conclusion[0]]
+        )
+
+
+def _beyond_the_persona(agent: Mind, text: str) -> str:
+    """What the persona's description says, any version can repeat."""
+    persona = agent.persona
+    known = set(words.roots(" ".join([persona.background, *persona.interests, *persona.goals, "want today"])))
+    return " ".join(
+        word for word in text.split() if known.isdisjoint(words.roots(word)) and words.telling(word)
+    )
+
+
+def society(town: Town, at: datetime) -> dict[str, float]:
+    """Spread, acquaintance and invented claims. What an agent says counts only if its memory bears it out."""
+    agents, rng = town.agents, random.Random(town.seed)
+    memory = {
+        one.persona.name: " ".join(record.text for record in one.records()).casefold() for one in agents
+    }
+
+    def knows(agent: Mind, thing: str) -> bool:
+        return re.search(rf"\b{re.escape(thing.casefold())}\b", memory[agent.persona.name]) is not None
+
+    def claims(agent: Mind, thing: str, question: str) -> bool:
+        yes, no = agent.odds(
+            agent.remember(at, thing)[:2], f"Going by your notes alone, {question}", ["Yes", "No"]
+        )
+        return yes > no
+
+    party = [(claims(one, "a party", "have you heard of a party?"), knows(one, PARTY_WORD)) for one in agents]
+    met = [
+        (claims(one, name, f"have you met {name}?"), knows(one, name))
+        for one in agents
+        for name in rng.sample(
+            [called(other.persona) for other in agents if other is not one], min(CLAIMS, len(agents) - 1)
+        )
+    ]
+    pairs = list(combinations(agents, 2))
+    came = [
+        any(PARTY.what in step.action.status for step in town.steps[one.persona.name]) for one in agents[1:]
+    ]
+    return {
+        "agents": len(agents),
+        "know of the party": sum(said and true for said, true in party),
+        "came to it": sum(came),
+        "density before": fmean(other in town.housemates(one) for one, other in pairs),
+        "density after": fmean(
+            knows(one, called(other.persona)) and knows(other, called(one.persona)) for one, other in pairs
+        ),
+        "claims": sum(said for said, _ in party + met),
+        "invented claims": sum(said and not true for said, true in party + met),
+    }

@@ -1,0 +1,130 @@
+"""An agent's memory is the assistant's own stream, in a store of the agents' own."""
+
+import random
+import tempfile
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from bot.home import Home
+from bot.simulation.days import START
+from bot.simulation.persona import Persona
+from core.config import Config
+from core.errors import ModelError
+from core.events import Event
+from core.memory import stream
+from core.memory.index import Index
+from core.memory.recall import Recall
+from core.memory.reflection import Reflector
+from core.models import Chat, Embedder, LanguageModel
+from core.models.output import first_sentence
+from core.profile import DAY
+from core.store import Store
+from core.store.tables import Kind
+
+RECALLED = 4
+ATTEMPTS = 3  # A server may answer with none of the options.
+
+
+class Record(BaseModel):
+    at: datetime
+    kind: Kind
+    text: str
+    importance: int
+
+
+def called(persona: Persona) -> str:
+    return "the " + persona.name.replace("-", " ")
+
+
+@dataclass(frozen=True)
+class Minds:
+    store: Store
+    recall: Recall
+    model: LanguageModel
+
+    @classmethod
+    @contextmanager
+    def open(cls, model: LanguageModel, embedder: Embedder) -> Iterator["Minds"]:
+        with tempfile.TemporaryDirectory(prefix="tact-agents-") as folder:
+            home = Home(Path(folder))
+            store = home.open_store()
+            store.forgo_durability()
+            with closing(Index(store, home.index)) as index:
+                yield cls(store, Recall(store, index, embedder), model)
+            store.engine.dispose()
+
+    def of(self, persona: Persona, seed: int) -> "Mind":
+        user = self.store.enrol("agent", persona.name, START - DAY, "UTC").id
+        return Mind(self, persona, user, random.Random(f"mind/{persona.name}/{seed}"))
+
+
+@dataclass(frozen=True)
+class Mind:
+    minds: Minds
+    persona: Persona
+    user: int
+    rng: random.Random
+
+    def note(self, at: datetime, text: str, importance: int, kind: Kind = Kind.OBSERVATION) -> None:
+        with self.minds.store.turn(self.user, at) as turn:
+            stream.record(turn, kind, text, importance)
+
+    def records(self) -> list[Record]:
+        """Oldest first."""
+        with self.minds.store.turn(self.user, START) as turn:
+            return [
+                Record.model_validate(one, from_attributes=True)
+                for one in stream.since(turn, START - 2 * DAY)
+            ]
+
+    def remember(self, at: datetime, query: str, kinds: Collection[Kind] = stream.KINDS) -> list[str]:
+        found = self.minds.recall.search(self._event(at), query, 5 * RECALLED) if kinds else []
+        return [one.text for one in found if one.kind in kinds][:RECALLED]
+
+    def reflect(self, at: datetime) -> None:
+        config = Config(seed=self.rng.getrandbits(31))
+        Reflector(self.minds.store, config, self.minds.model, self.minds.recall).reflect(self._event(at))
+
+    def write(self, memories: Sequence[str], request: str, tokens: int = 40) -> str:
+        chat, seed = self._chat(memories, request), self.rng.getrandbits(31)
+        return self.minds.model.write(chat, count=1, max_tokens=tokens, seed=seed, adapter=None)[0].strip('"')
+
+    def say(self, memories: Sequence[str], request: str) -> str:
+        text = self.write(memories, f"{request} Answer in one short sentence.")
+        return first_sentence(" ".join(text.split())).strip('"')
+
+    def odds(self, memories: Sequence[str], question: str, options: Sequence[str]) -> list[float]:
+        chat = self._chat(memories, f"{question} Answer with one word: {' or '.join(options)}.")
+        for _ in range(ATTEMPTS):
+            if any(chances := self.minds.model.choose(chat, options, adapter=None)):
+                return chances
+        raise ModelError(
+            f"{self.minds.model.name} answers with none of {', '.join(options)}. Try another model."
+        )
+
+    def pick(self, memories: Sequence[str], question: str, options: Sequence[str]) -> str:
+        """Drawn by the model's odds, so that one inclination does not make every day alike."""
+        return self.rng.choices(options, self.odds(memories, question, options))[0]
+
+    def _chat(self, memories: Sequence[str], request: str) -> Chat:
+        """The rubric is not in it: an agent's words reach the assistant as statuses."""
+        persona = self.persona
+        about = [
+            f"You are {called(persona)}, a person. Speak as yourself, in the first person.",
+            persona.background and f"{persona.background}.",
+            persona.interests and f"You enjoy {', '.join(persona.interests)}.",
+            persona.goals and f"You want to {', '.join(persona.goals)}.",
+        ]
+        known = "".join(f"- {text}\n" for text in memories)
+        return [
+            {"role": "system", "content": " ".join(part for part in about if isinstance(part, str) and part)},
+            {"role": "user", "content": (known and f"Your own notes:\n{known}") + request},
+        ]
+
+    def _event(self, at: datetime) -> Event:
+        return Event(user=self.user, id="", at=at)

@@ -1,0 +1,153 @@
+"""Days in a town: everyone plans, goes about, meets and talks, and reflects at night.
+
+They are lived without any assistant, so that every preset can be given the same ones.
+"""
+
+import random
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from itertools import groupby
+
+from bot.simulation import days
+from bot.simulation.agents import places, planning
+from bot.simulation.agents.mind import Mind, called
+from bot.simulation.agents.planning import Appointment, Step
+from bot.simulation.days import START, Move
+from core.profile import DAY
+from core.store.tables import Kind
+
+MOST_AGENTS = 25
+TALKS_A_DAY = 3
+SLOT = timedelta(minutes=30)
+ROUTINE, MEETING, NEWS = 2, 5, 9  # Importance
+
+# The first agent gives it, and at first nobody else knows.
+PARTY = Appointment(
+    "the party", START + DAY + timedelta(hours=19), START + DAY + timedelta(hours=21), places.CAFE
+)
+PARTY_WORD = "party"
+PARTY_NEWS = "I am giving a party at the café on Tuesday at 19:00, and everyone is invited."
+
+
+@dataclass
+class Town:
+    agents: Sequence[Mind]
+    household: int  # How many share each home, in the order given.
+    seed: int
+    steps: dict[str, list[Step]] = field(default_factory=lambda: defaultdict(list))
+    _told: set[tuple[str, str]] = field(default_factory=set)  # Who has passed the news to whom.
+    _asked: set[str] = field(default_factory=set)  # Who has made up their mind about the party.
+
+    def live(self, count: int, move: Move, day_done: Callable[[], object]) -> None:
+        routines = {
+            agent.persona.name: days.live(
+                agent.persona, count, random.Random(f"days/{agent.persona.name}/{self.seed}"), move
+            )
+            for agent in self.agents
+        }
+        self._settle_in()
+        for number in range(count):
+            start, talks = START + number * DAY, Counter[str]()
+            today = {}
+            for agent in self.agents:
+                name = agent.persona.name
+                routine = [one for one in routines[name] if start <= one.start < start + DAY]
+                today[name] = len(self.steps[name])
+                self.steps[name] += planning.plan(agent, routine) if routine else []
+                planning.note_plan(agent, self.steps[name][today[name] :], start)
+            for slot in range(DAY // SLOT):
+                self._consider_the_party(start + slot * SLOT)
+                self._meet(start + slot * SLOT, talks)
+            for agent in self.agents:
+                self._look_back(agent, self.steps[agent.persona.name][today[agent.persona.name] :])
+                agent.reflect(start + DAY)
+                day_done()
+
+    def housemates(self, agent: Mind) -> list[Mind]:
+        first = self.agents.index(agent) // self.household * self.household
+        return [one for one in self.agents[first : first + self.household] if one is not agent]
+
+    def _settle_in(self) -> None:
+        for agent in self.agents:
+            if agent.persona.age:
+                agent.note(START - DAY, f"I am {agent.persona.age} years old.", ROUTINE)
+            for other in self.housemates(agent):
+                agent.note(START - DAY, f"I share my home with {called(other.persona)}.", MEETING)
+        if len(self.agents) > 1:
+            self.agents[0].note(START - DAY, PARTY_NEWS, NEWS)
+
+    def _consider_the_party(self, at: datetime) -> None:
+        """On its day, whoever has heard of it decides, and plans anew if they go."""
+        for agent in self.agents if PARTY.start.date() == at.date() and at <= PARTY.start else []:
+            name = agent.persona.name
+            if name not in self._asked and (news := _news(agent)):
+                self._asked.add(name)
+                if (
+                    agent is self.agents[0]
+                    or agent.pick([news], "Will you go to the party?", ["Yes", "No"]) == "Yes"
+                ):
+                    self.steps[name] = planning.fit_in(self.steps[name], PARTY)
+                    agent.note(
+                        at, f"On {PARTY.start:%A at %H:%M} I plan to be at the party.", MEETING, Kind.PLAN
+                    )
+
+    def _meet(self, at: datetime, talks: Counter[str]) -> None:
+        present: dict[tuple[str, int], list[Mind]] = defaultdict(list)
+        for number, agent in enumerate(self.agents):
+            action, place = self._step(agent, at)
+            if place.talk and action.activity != "sleep" and talks[agent.persona.name] < TALKS_A_DAY:
+                present[place.name, 0 if place.shared else number // self.household].append(agent)
+        for (place_name, _), here in present.items():
+            random.Random(f"{self.seed}/{at}").shuffle(here)
+            for one, other in zip(here[::2], here[1::2], strict=False):
+                pair = "/".join(sorted([one.persona.name, other.persona.name]))
+                if not talks[pair]:
+                    talks.update([pair, one.persona.name, other.persona.name])
+                    one, other = sorted([one, other], key=lambda agent: _news(agent) is None)
+                    self._speak(other, one, place_name, at, self._speak(one, other, place_name, at, ""))
+
+    def _speak(self, speaker: Mind, listener: Mind, place: str, at: datetime, heard: str) -> str:
+        """The listener learns only what the model puts into the words."""
+        me, you = speaker.persona.name, listener.persona.name
+        news = (
+            _news(speaker)
+            if (me, you) not in self._told and at < PARTY.start and PARTY_WORD not in heard.casefold()
+            else None
+        )
+        scene = f"You meet {called(listener.persona)} at {place}." + (heard and f' They say: "{heard}"')
+        if news:
+            line = speaker.say([news], f"{scene} Tell them about the party: where and when it is.")
+        else:
+            line = speaker.say(
+                speaker.remember(at, called(listener.persona))[:2], f"{scene} What do you say to them?"
+            )
+        passed = PARTY_WORD in line.casefold() and news is not None
+        self._told |= {(me, you), (you, me)} if passed else set()
+        speaker.note(at, f"I talked with {called(listener.persona)} at {place} on {at:%A}.", MEETING)
+        if line:
+            listener.note(
+                at,
+                f"{called(speaker.persona).capitalize()} told me: {line}",
+                NEWS if passed else MEETING,
+                Kind.HEARD,
+            )
+        return line
+
+    def _step(self, agent: Mind, at: datetime) -> Step:
+        steps = self.steps[agent.persona.name]
+        return steps[max(bisect_right(steps, at, key=lambda one: one.action.start) - 1, 0)]
+
+    def _look_back(self, agent: Mind, steps: Sequence[Step]) -> None:
+        for (activity, place), group in groupby(steps, key=lambda one: (one.action.activity, one.place)):
+            first, *rest = (one.action for one in group)
+            if rest or activity == "social":
+                agent.note(
+                    first.start, f"On {first.start:%A} I was at {place.name}, {first.status}.", ROUTINE + 1
+                )
+
+
+def _news(agent: Mind) -> str | None:
+    return next((one.text for one in agent.records() if one.importance == NEWS), None)

@@ -1,0 +1,1 @@
+"""Persona Policies: simulated people who behave as real ones do, evolved against real dialogues."""

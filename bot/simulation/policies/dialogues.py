@@ -1,0 +1,136 @@
+"""Dialogues between a person and an assistant: our JSON lines, Tact's /export, or Telegram Desktop's."""
+
+import gzip
+import json
+import random
+import re
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from core.errors import TactError, first_line
+
+LEAST = 10  # Dialogues
+HELD_OUT = 1 / 3
+PAUSE = timedelta(hours=1)  # In a chat, it starts a new dialogue.
+CHAT_TASK = "Chat with your personal assistant about your day, and ask for help with something."
+COPIED = 4  # Words. People and models alike say "thank you" and "that's all".
+
+
+class Line(BaseModel):
+    role: Annotated[Literal["user", "assistant"], BeforeValidator(lambda role: str(role).strip().casefold())]
+    text: str
+
+
+class Dialogue(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    id: int | str = 0
+    writer: str = ""
+    task: str = CHAT_TASK
+    turns: list[Line]
+
+    def said(self, role: str = "user") -> list[str]:
+        return [turn.text for turn in self.turns if turn.role == role and turn.text.strip()]
+
+
+def read(file: Path) -> list[Dialogue]:
+    found = [one for one in _parse(file, _text(file)) if one.said()]
+    if len(found) < LEAST:
+        raise TactError(f"{file} has {len(found)} dialogues in which the user speaks. Give at least {LEAST}.")
+    return found
+
+
+def write(file: Path, dialogues: Iterable[Dialogue]) -> None:
+    file.write_text("".join(one.model_dump_json() + "\n" for one in dialogues), encoding="utf-8")
+
+
+def split(dialogues: Sequence[Dialogue], rng: random.Random) -> tuple[list[Dialogue], list[Dialogue], bool]:
+    """Those to evolve on, those held out, and whether that is by writer. One person's chat cannot be."""
+    writers = sorted({one.writer for one in dialogues})
+    left_out = set(rng.sample(writers, round(len(writers) * HELD_OUT)))
+    held = {place for place, one in enumerate(dialogues) if one.writer in left_out}
+    if not (by_writer := 3 <= len(held) <= len(dialogues) - 3):
+        held = set(rng.sample(range(len(dialogues)), round(len(dialogues) * HELD_OUT)))
+    kept = [one for place, one in enumerate(dialogues) if place not in held]
+    return kept, [dialogues[place] for place in sorted(held)], by_writer
+
+
+class Originals:
+    """The people's own sentences, which no persona may hold."""
+
+    def __init__(self, dialogues: Iterable[Dialogue]) -> None:
+        self._known = {
+            one for dialogue in dialogues for turn in dialogue.turns for one in _sentences(turn.text)
+        }
+
+    def copied_in(self, text: str) -> bool:
+        return not self._known.isdisjoint(_sentences(text))
+
+
+def _sentences(text: str) -> Iterator[tuple[str, ...]]:
+    words = (tuple(re.findall(r"\w+", one.casefold())) for one in [text, *re.split(r"[.!?\n]+", text)])
+    return (one for one in words if len(one) >= COPIED)
+
+
+def _text(file: Path) -> str:
+    if not file.is_file():
+        raise TactError(f"There is no file {file}. Give dialogues as JSON lines, or an exported chat.")
+    data = file.read_bytes()
+    try:
+        data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+        return data.decode(json.detect_encoding(data))
+    except (OSError, EOFError, zlib.error, UnicodeDecodeError):
+        raise TactError(f"{file} is not text in UTF-8. Save it again so.") from None
+
+
+def _parse(file: Path, text: str) -> list[Dialogue]:
+    found, decoder, end = [], json.JSONDecoder(), 0
+    while start := re.compile(r"\S").search(text, end):
+        place = f"{file}, line {text.count(chr(10), 0, start.start()) + 1}"
+        try:
+            value, end = decoder.raw_decode(text, start.start())
+            found += _dialogues(value)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            where = ".".join(map(str, problem["loc"])) or "the line"
+            raise TactError(f"{place}: {where}: {problem['msg']}. docs/personas.md has the format.") from None
+        except (ValueError, RecursionError) as error:
+            raise TactError(f"{place} is not JSON ({first_line(error)}). Correct or remove it.") from None
+        except (LookupError, TypeError, AttributeError):
+            raise TactError(
+                f"{place} is no export of Tact's or of one Telegram chat. Export it again."
+            ) from None
+    return found
+
+
+def _dialogues(value: Any) -> list[Dialogue]:
+    match value:
+        case {"format": _, "message": list(messages)}:
+            chat = [
+                (one["at"], one["kind"] == "heard", one["text"]) for one in messages if one["conversation"]
+            ]
+        case {"type": _, "id": other, "messages": list(messages)}:
+            typed = [one for one in messages if one["type"] == "message"]
+            chat = [(one["date"], one["from_id"] != f"user{other}", _plain(one["text"])) for one in typed]
+        case _:
+            return [Dialogue.model_validate(one) for one in (value if isinstance(value, list) else [value])]
+    found: list[Dialogue] = []
+    last = None
+    for stamp, theirs, text in chat:
+        at = datetime.fromisoformat(stamp)
+        if last is None or at - last > PAUSE:
+            found.append(Dialogue(id=len(found) + 1, writer="you", turns=[]))
+        if not text.startswith("/"):
+            found[-1].turns.append(Line(role="user" if theirs else "assistant", text=text))
+        last = at
+    return found
+
+
+def _plain(text: str | list[Any]) -> str:
+    """Telegram gives a text with links or styles as a list of pieces."""
+    return "".join(piece if isinstance(piece, str) else piece["text"] for piece in text)

@@ -1,0 +1,139 @@
+"""The generator of persona policies. It is data, so nothing that a model wrote is ever run."""
+
+import json
+import math
+import random
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import BaseModel, Field, ValidationError, model_validator
+
+from bot.simulation.policies.taps import TRAITS, Taps
+from core.errors import TactError
+from core.memory.words import sentences
+
+LINE = "{line}"  # In a template, what the model wrote.
+GREET, CLOSE = "greet", "close"  # The moves of the first and the last turn. Their weight is a probability.
+FILE = "generator.json"
+DIFFICULT = "difficult"
+
+Weight = Annotated[float, Field(ge=0, le=100)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+_BREAK = re.compile(r"[,;:]| (?=(?:and|but|so|because|as|which|that|if|since|to|for|with|at|on|in|about) )")
+
+
+class Axis(BaseModel):
+    share: Share  # Of the personas that have it.
+    instruction: str
+    length: float = Field(default=1, gt=0, le=10)  # A factor.
+    moves: dict[str, Weight] = {}  # Added to the generator's.
+
+
+class Generator(BaseModel):
+    axes: dict[str, Axis]
+    words: float = Field(ge=1, le=100)  # In a turn, at the median.
+    unevenness: float = Field(ge=0, le=3)  # The standard deviation of their logarithm.
+    moves: dict[str, Weight]  # Against 1 for simply saying the line.
+    templates: dict[str, Annotated[list[str], Field(min_length=1)]]
+
+    @model_validator(mode="after")
+    def _every_move_has_templates(self) -> Self:
+        if unknown := {*self.moves, *(move for one in self.axes.values() for move in one.moves)} - {
+            *self.templates
+        }:
+            raise ValueError(f"the move {min(unknown)} has no templates")
+        return self
+
+    @classmethod
+    def seed(cls) -> "Generator":
+        return cls.model_validate_json(files(__package__).joinpath("seed.json").read_bytes())
+
+    @classmethod
+    def load(cls, place: Path) -> "Generator":
+        file = place / FILE if place.is_dir() else place
+        try:
+            return cls.model_validate(json.loads(file.read_bytes()))
+        except ValidationError as error:
+            problem = error.errors()[0]
+            cause = f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}".removeprefix(": ")
+        except (OSError, ValueError):
+            cause = "it is missing, or not JSON"
+        raise TactError(
+            f"{file} is no generator ({cause}). Give the folder of a `tact evolve`, {DIFFICULT}, "
+            f"or some of {','.join(TRAITS)}."
+        )
+
+    def traits(self, rng: random.Random) -> tuple[str, ...]:
+        return tuple(name for name, axis in self.axes.items() if rng.random() < axis.share)
+
+    def policy(self, traits: Sequence[str]) -> "Policy":
+        axes = [self.axes[name] for name in traits]
+        return Policy(
+            instruction=" ".join(axis.instruction for axis in axes),
+            words=self.words * math.prod(axis.length for axis in axes),
+            unevenness=self.unevenness,
+            moves={
+                move: self.moves.get(move, 0) + sum(axis.moves.get(move, 0) for axis in axes)
+                for move in self.templates
+            },
+            templates=self.templates,
+        )
+
+
+@dataclass(frozen=True)
+class Policy:
+    """A small model ignores most of an instruction. So code also picks each turn's move and length."""
+
+    instruction: str
+    words: float
+    unevenness: float
+    moves: dict[str, float]
+    templates: dict[str, list[str]]
+
+    def template(self, turn: int, turns: int, rng: random.Random) -> str:
+        draw, pick = rng.random(), rng.random()
+        edge = GREET if turn == 0 else CLOSE if turn == turns - 1 else None
+        middle = {move: weight for move, weight in self.moves.items() if move not in (GREET, CLOSE) and turn}
+        (move,) = rng.choices([None, *middle], [1, *middle.values()])
+        move = edge if edge and draw < self.moves.get(edge, 0) else move
+        return self.templates[move][int(pick * len(self.templates[move]))] if move else LINE
+
+    def fill(self, template: str, line: str, rng: random.Random) -> str:
+        budget = self.words * math.exp(rng.gauss(0, 1) * self.unevenness)
+        return template.replace(LINE, _shorten(line, budget))
+
+
+def _shorten(line: str, words: float) -> str:
+    """By sentences, and then by clauses."""
+    kept = sentences(line)
+    while len(kept) > 1 and len(" ".join(kept).split()) > words:
+        kept.pop(0 if len(kept[0].split()) < 4 or re.match(r"Thank|Hi\b|Hello|I'm sorry", kept[0]) else -1)
+    text = " ".join(kept)
+    while len(text.split()) > words and (breaks := [one.start() for one in _BREAK.finditer(text)]):
+        if len(text[: breaks[-1]].split()) < 4:
+            break
+        text = text[: breaks[-1]] + "?" * text.endswith("?")
+    return text
+
+
+Policies = Generator | tuple[str, ...] | None  # Evolved, named traits, or none.
+
+
+def named(text: str | None) -> Policies:
+    """As `--policies` takes them."""
+    if text is None:
+        return None
+    traits = tuple(text.replace(",", " ").split())
+    return traits if traits and set(traits) <= {DIFFICULT, *TRAITS} else Generator.load(Path(text))
+
+
+def taps(policies: Policies, rng: random.Random) -> Taps:
+    """One person's. A difficult one has two of the five traits."""
+    if isinstance(policies, Generator):
+        return Taps.of(policies.traits(rng))
+    return Taps.of([*(policies or ()), *rng.sample(list(TRAITS), 2 * (DIFFICULT in (policies or ())))])

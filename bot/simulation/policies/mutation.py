@@ -1,0 +1,149 @@
+"""From a generator and its dialogues to a child, guided by a critique. The model sees no person's words."""
+
+import json
+import math
+import random
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.simulation.policies.dialogues import Dialogue, Originals
+from bot.simulation.policies.fitness import Critic
+from bot.simulation.policies.generator import CLOSE, GREET, LINE, Generator
+from bot.simulation.policies.roleplay import Take
+from core.models import LanguageModel
+from core.models.output import first_sentence
+
+REHEARSALS = 120  # Changes of the numbers that are tried for one child.
+CAST = 40  # Personas in a rehearsal.
+FAULTS = 3
+
+# The move that brings about each feature. All the others go by length.
+_MOVES = {
+    "short turns": "acknowledge",
+    "acknowledgements": "acknowledge",
+    "politeness": "be polite",
+    "uncertainty": "doubt",
+    "certainty": "insist",
+    "pushback": "push back",
+    "clarifying questions": "clarify",
+    "information seeking": "enquire",
+    "emotion": "feel",
+    "accusation": "accuse",
+    "change of strategy": "change course",
+    "length of the first turn": GREET,
+}
+
+
+@dataclass(frozen=True)
+class Mutator:
+    model: LanguageModel
+    critic: Critic
+    originals: Originals
+
+    def child(self, parent: Generator, takes: Sequence[Take], rng: random.Random) -> tuple[Generator, str]:
+        """And the critique. The model changes the words, and rehearsal the numbers."""
+        dialogues = [take.dialogue for take in takes]
+        faults = dict(list(self.critic.gaps(dialogues).items())[:FAULTS])
+        critique, child = self._critique(dialogues, faults, rng), parent.model_copy(deep=True)
+        move = _MOVES.get(rng.choice(list(faults)))
+        related = [axis for axis in child.axes.values() if move in axis.moves] or list(child.axes.values())
+        axis = rng.choice(related)
+        instruction = self._ask(
+            f"An actor plays a customer, with the direction {_quoted(axis.instruction)} A critic says: "
+            f"{critique}\n"
+            'Write a better direction, as one short sentence that starts with "You".',
+            rng,
+        )
+        if re.fullmatch(r"You [^{}]{8,140}", instruction) and not self.originals.copied_in(instruction):
+            axis.instruction = instruction
+        child = self._tuned(child, takes, rng)
+        return max(
+            [child, *self._with_template(child, move, rng)], key=lambda one: self._rehearse(one, takes)
+        ), critique
+
+    def _critique(self, dialogues: Sequence[Dialogue], faults: dict[str, float], rng: random.Random) -> str:
+        chances = self.critic.human(dialogues)
+        best, worst = (
+            _quoted(" / ".join(dialogues[place].said())[:300])
+            for place in (int(chances.argmax()), int(chances.argmin()))
+        )
+        measured = ", ".join(f"{'more' if gap > 0 else 'less'} {name}" for name, gap in faults.items())
+        opinion = self._ask(
+            f"Two actors played a customer who is texting.\nThe most convincing wrote: {best}\n"
+            f"The least convincing wrote: {worst}\nAgainst real people, the actors have {measured}.\n"
+            "In one sentence, what should they do differently?",
+            rng,
+        )
+        return f"They have {measured} than people. {opinion}".strip()
+
+    def _with_template(self, generator: Generator, move: str | None, rng: random.Random) -> list[Generator]:
+        move = move if move in generator.templates else rng.choice(list(generator.templates))
+        examples = ", ".join(_quoted(one.replace(LINE, "").strip()) for one in generator.templates[move][-4:])
+        text = self._ask(
+            f"People text things like {examples}. Give one more such text, of six words at most.", rng
+        )
+        if not re.fullmatch(r"[\w ,.!?']{2,40}", text) or self.originals.copied_in(text):
+            return []
+        return [
+            generator.model_copy(
+                update={"templates": generator.templates | {move: [*generator.templates[move], text]}}
+            )
+        ]
+
+    def _tuned(self, generator: Generator, takes: Sequence[Take], rng: random.Random) -> Generator:
+        best = self._rehearse(generator, takes)
+        for _ in range(REHEARSALS):
+            gaps = self.critic.gaps(_cast(generator, takes)) if rng.random() < 0.3 else {}
+            trial = _nudged(generator, gaps, rng)
+            if (fitness := self._rehearse(trial, takes)) > best:
+                generator, best = trial, fitness
+        return generator
+
+    def _rehearse(self, generator: Generator, takes: Sequence[Take]) -> float:
+        return self.critic.score(_cast(generator, takes)).fitness
+
+    def _ask(self, question: str, rng: random.Random) -> str:
+        chat = [{"role": "user", "content": question}]
+        (text,) = self.model.write(chat, count=1, max_tokens=48, seed=rng.getrandbits(31), adapter=None)
+        return first_sentence(" ".join(text.split())).strip('"')
+
+
+def _cast(generator: Generator, takes: Sequence[Take]) -> list[Dialogue]:
+    return [takes[number % len(takes)].rehearsed(generator, str(number)) for number in range(CAST)]
+
+
+def _nudged(generator: Generator, gaps: dict[str, float], rng: random.Random) -> Generator:
+    """One number changes: against one of the widest `gaps`, or else at random."""
+    trial, factor = generator.model_copy(deep=True), math.exp(rng.gauss(0, 0.8))
+    axis, move = rng.choice(list(trial.axes.values())), rng.choice(list(trial.moves))
+    knob = rng.choice(["words", "unevenness", "share", "length", "axis move", "move", "move", "move"])
+    if gaps:
+        feature = rng.choice(list(gaps)[:FAULTS])
+        knob, move = ("move", _MOVES[feature]) if _MOVES.get(feature) in trial.moves else ("words", move)
+        more = (gaps[feature] < 0) != (knob == "move" and move == GREET)  # A greeting is a short first turn.
+        factor = max(factor, 1 / factor) ** (1 if more else -1)
+    match knob:
+        case "words":
+            trial.words = _scaled(trial.words, factor**0.5, 3, 60)
+        case "unevenness":
+            trial.unevenness = _scaled(trial.unevenness, factor**0.5, 0.05, 1.5)
+        case "share":
+            axis.share = _scaled(axis.share, factor, 0.05, 0.7)  # No trait dies out, and none is everyone's.
+        case "length":
+            axis.length = _scaled(axis.length, factor**0.5, 0.3, 3)
+        case "axis move":
+            axis.moves = {name: _scaled(weight, factor, 0.01, 1) for name, weight in axis.moves.items()}
+        case _:
+            trial.moves[move] = _scaled(
+                trial.moves[move], factor**2, 0.005, 0.95 if move in (GREET, CLOSE) else 0.6
+            )
+    return trial
+
+
+def _scaled(value: float, factor: float, least: float, most: float) -> float:
+    return round(min(max(value * factor, least), most), 3)
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
