@@ -114,6 +114,8 @@ def test_no_acknowledged_rating_or_reminder_is_lost_and_no_nudge_is_doubled(api,
     until(lambda: len(reminded()) == reminders, 60)
     process.kill()
 
+    assert taps
+    assert reminders
     rated = {one.nudge_id for one in rows(home, Feedback) if one.timing is False}
     assert {one.text for one in rows(home, Message) if one.id in rated} == set(taps)
     assert set(Counter(one["text"] for one in nudges()).values()) == {1}

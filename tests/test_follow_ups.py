@@ -54,9 +54,8 @@ def test_chat_sets_the_status_and_its_expiry(person, line, status, until, busy):
         "I'm sleeping badly",
     ],
 )
-def test_other_talk_sets_none(person, model, line):
-    person.say(line)
-    assert len(model.prompts) == 1
+def test_other_talk_sets_none(person, line):
+    assert person.say(line).startswith("Try")  # The model's answer, and no confirmation.
     assert "don't know" in person.say("/status")
 
 

@@ -38,7 +38,7 @@ _WEIGHTY = re.compile(
     re.IGNORECASE,
 )
 _ASKS = re.compile(
-    r"(what|which|where|who|how|do you|did i|can you|could you|что|где|как|кто)(['’]?s)?\b(?! an? )", re.I
+    r"(what|which|where|who|how|did i|(do|are|can|could|would) you|что|где|как|кто)(['’]?s)?\b(?! an? )", re.I
 )
 _PERSONAL = re.compile(r"\b(I|my|we|our|я|мо[йяёие]|меня)\b", re.IGNORECASE)
 _SPECIFIC = re.compile(r"(?<=[\w,] )[A-ZА-Я][a-zа-я]|\d")
