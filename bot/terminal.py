@@ -17,6 +17,7 @@ from prompt_toolkit.patch_stdout import patch_stdout
 from bot import commands
 from bot.commands import Input
 from bot.runtime import Runtime
+from core.events import Sweep
 from core.store import nudges
 from core.store.tables import Delivery, Keyboard, Kind
 from scheduler.clocks import Clock
@@ -60,7 +61,7 @@ class Terminal:
                         self._receive(line)
                     if not interactive:
                         self._runtime.work_off()
-                    elif line and self._runtime.waiting():
+                    elif line and not all(isinstance(one, Sweep) for one in self._runtime.waiting()):
                         print("(thinking…)")
 
     def _receive(self, line: str) -> None:

@@ -44,6 +44,10 @@ def knowing(model, embedder):
         ("I'm off to bed", ""),
         ("I'm done with my coffee", ""),
         ("I stopped for a coffee", ""),
+        ("You know how I was about coffee. Well, I've gone right off it", "-coffee"),
+        ("Had a coffee with Jo. She has sold her old house at last", ""),
+        ("I'll never get tired of coffee", ""),
+        ("Since the move I can't stand to hear it", ""),
     ],
 )
 def test_reading_tastes(line, read):

@@ -126,6 +126,25 @@ def test_nothing_to_forget_and_a_loose_request(person):
     assert "You like poker" in person.say("/memory")
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Get rid of what I said about poker please",
+        "can u drop the poker thing from my profile",
+        "About the poker. I shouldn't have shared that. Clear it from your memory",
+        "I wrote to you about poker. Please do not keep this information.",
+    ],
+)
+def test_a_thing_is_not_used_once_the_user_has_asked_in_any_words(person, model, line):
+    person.say("I love poker")
+    person.say("the drains are blocked")
+    assert person.say(line).startswith(("Forgotten.", "Shall I forget this for good? You like poker"))
+    model.outputs = ["Play poker.", "Play darts."]
+    assert person.say("I am bored") == "Play darts."
+    assert "poker" not in model.last_prompt
+    assert "drains" in person.say("what did I tell you about the drains?")
+
+
 def test_a_reply_that_was_being_written_meanwhile_is_written_again(person, model, home):
     person.say("I love poker")
 

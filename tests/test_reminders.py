@@ -66,10 +66,12 @@ def test_a_question_is_answered_in_words(person, line, answers, confirmed):
     assert [person.say(text) for text in (line, *answers)][-1].endswith(confirmed)
 
 
-@pytest.mark.parametrize("line", ["remind me what I said about Mira", "that reminds me of home at 5"])
-def test_what_is_no_request_is_chat(person, model, line):
-    person.say(line)
-    assert len(model.prompts) == 1
+@pytest.mark.parametrize(
+    ("line", "answer"),
+    [("remind me what I said about Mira", "I don't know"), ("that reminds me of home at 5", "Try")],
+)
+def test_what_is_no_request_is_chat(person, line, answer):
+    assert person.say(line).startswith(answer)
 
 
 def test_the_model_is_shown_no_confirmation_to_imitate(person, model):

@@ -27,7 +27,7 @@ def live(person, days, marks, status=lambda now: None):
     for _ in range(days * 48):
         doing = status(person.now)
         person.send(status=doing)
-        for nudge in person.wait(minutes=30):
+        for nudge in (one for one in person.wait(minutes=30) if one["kind"] == "nudge"):
             sent.append((datetime.fromisoformat(nudge["at"]), doing))
             person.rate(nudge, **ALL_GOOD | marks(*sent[-1]))
     return sent

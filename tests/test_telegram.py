@@ -184,7 +184,7 @@ def test_scenario_10_a_hung_poll_is_replaced_and_the_backlog_answered_once(api, 
     api.faults["getUpdates"] = ["hang", "lose"]
     model.outputs = ["First.", "Second."]
     with running_bot(api, Settings(), model) as bot:
-        updates = [api.say(OWNER, text) for text in ("one", "two")]
+        updates = [api.say(OWNER, text) for text in ("one?", "two?")]
         until(lambda: "Second." in texts(api) and not api.updates)
         for update in updates:
             api.redeliver(update)
@@ -207,8 +207,8 @@ def test_a_nudge_waits_out_a_lost_network_unless_it_goes_stale(bot, api, caplog)
 
     api.down()
     bot.clock.move_to(bot.clock.now().replace(hour=9, minute=5))
+    until(lambda: rows(bot.runtime, Message)[-1].delivery == "dropped")
     api.up()
-    bot.settle()
     assert [m.delivery for m in rows(bot.runtime, Message) if m.kind == "nudge"] == ["done", "dropped"]
 
 

@@ -19,15 +19,16 @@ JUST_NOW = timedelta(minutes=10)
 
 def forgets(turn: Turn, event: Input, text: str) -> bool:
     """Whether the line asks to forget something, which is then done. Such a line is not stored."""
-    if (request := forgetting.read(text)) is None:
-        named = [
-            one
-            for one in beliefs.held(turn, TASTE)
-            if forgetting.unsays(text) and words.touches(text, one.subject)
-        ]
-        if named:
+    request = forgetting.read(text)
+    if (
+        request is None or request[0] == forgetting.LAST
+    ):  # "About the poker. Forget it" is not about the last line.
+        named = [one for one in beliefs.held(turn, TASTE) if words.mentions(text, one.subject)]
+        if named and (request or forgetting.unsays(text)):
             memory.confirm_deletion(turn, named[0])
-        return bool(named)
+            return True
+    if request is None:
+        return False
     thing, certain = request
     if thing == forgetting.LAST:
         heard = [
@@ -59,6 +60,16 @@ def note(turn: Turn, text: str) -> bool:
     if confirmations:
         turn.say(" ".join(confirmations))
     return bool(wished or stated or felt)
+
+
+def overlooks(turn: Turn, text: str) -> bool:
+    """Whether the line names something that the user likes, and nothing was made of that."""
+    return any(
+        one.liked
+        and words.mentions(text, one.subject)
+        and not any(quote in text for _, quote in one.evidence[-1:])
+        for one in beliefs.held(turn, TASTE)
+    )
 
 
 def _note_facts(turn: Turn, text: str) -> list[Belief]:

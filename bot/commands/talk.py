@@ -35,7 +35,8 @@ def talk(turn: Turn, event: Input, text: str) -> Ack | None:
         confided = confiding.note(turn, text)
     if len(turn.outgoing) == said or (confided and strategy.seeks_a_choice(text)):
         line = Text(user=event.user, id=f"{event.id}/text", at=event.at, text=text, quoted=event.quoted)
-        if not (confided or stream.is_question(text) or strategy.seeks_a_choice(text)):
+        unread = not confided or confiding.overlooks(turn, text)
+        if unread and not (stream.is_question(text) or strategy.seeks_a_choice(text)):
             line = line.model_copy(update={"tone": "hedged" if tastes.hedges(text) else "sure"})
         turn.defer(line)
     else:

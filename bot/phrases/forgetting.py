@@ -7,20 +7,20 @@ from core.memory import words
 LAST = "that"
 
 _ASKS = (
-    r"(?:^|, | but | so | and )(?:(?:please|pls|hey|yo|ok|okay|actually|also|now|oh|just|and)\W+)*"
-    r"(?:(?:can|could|would|will) you (?:please |just )*|i(?:'d like| would like| want| need) you to )?"
+    r"(?:^|, | but | so | and )(?:(?:please?|pl[sz]|plese|hey|yo|ok|okay|actually|also|now|oh|just|and)\W+)*"
+    r"(?:(?:can|could|would|will) (?:you|u) (?:please |just )*|i(?:'d like| would like| want| need) you to )?"
 )
 _DROP = (
-    r"(?:forget|unlearn|disregard|delete|erase|remove|wipe|scrub|scratch|strike|purge|(?:don'?t"
-    r"|do not) (?:remember|keep|store"
-    r"|save))"
+    r"(?:forgett?|unlearn|unremember|disregard|delete|erase|remove|wipe|scrub|scratch|strike|purge|get rid of"
+    r"|(?:don'?t|do not) (?:remember|keep|store|save))"
 )
 _SAID = (
     r"(?:(?:what(?:ever)?|everything|anything|all|that|the (?:bit|thing|part|stuff))(?: that)? )?"
     r"(?:i(?:'ve| have)? (?:ever |just )?(?:said|told you|mentioned|wrote)|you know)"
 )
 _MEMORY = (
-    r"(?:from|out of|off) (?:(?:your|whatever) (?:memory|records?|notes|files)|memory|my profile|the record)"
+    r"(?:from|out of|off) (?:your (?:memory|records?|notes|files)|memory|my profile|the record"
+    r"|what(?:ever)? you(?:'ve| have)?(?: got)? (?:know|saved|stored))"
 )
 _FORMS = [
     re.compile(pattern, re.IGNORECASE)
@@ -39,10 +39,11 @@ _FORMS = [
 ]
 # With the name of something that Tact believes, any of these asks for it to go.
 _UNSAYS = re.compile(
-    r"(?<!n't )(?<!not )(?<!never )(?<!\bi )\b(?:forget|unlearn|unremember|disregard|erase|expunge)\b"
-    r"|\b(?:you never heard|clean slate|off the record|act like|pretend)\b"
+    r"(?<!n't )(?<!not )(?<!never )(?<!\bi )\b(?:forget|unlearn|unremember|disregard|erase|expunge|purge)\b"
+    r"|\b(?:you never heard|i never told you|clean slate|off the record|no record|act like|pretend)\b"
     r"|\b(?:don'?t|do not|stop|rather you didn'?t)(?: want you(?: to)?)? (?:remember|keep|sav|stor|retain)\w*"
-    r" (?:any|it|that|what|a record|track)|\b(?:your|from) (?:memory|records)\b",
+    r" (?:any|it|that|this|what|a record|track)|\byou not (?:remember|keep|store)\b"
+    r"|\b(?:your|from) (?:memory|records)\b",
     re.IGNORECASE,
 )
 _LAST = re.compile(rf"{_ASKS}{_DROP} (?:{_SAID}(?: that)?|my last message)\W*$", re.IGNORECASE)
@@ -60,7 +61,7 @@ def read(line: str) -> tuple[str, bool] | None:
             return LAST, True
         for form in _FORMS:
             if match := form.search(sentence):
-                thing = _TRAIL.sub("", match["x"])
+                thing = re.sub(r"^the (.+) (?:thing|business|stuff)$", r"\1", _TRAIL.sub("", match["x"]))
                 return (LAST if thing.casefold() in ("it", "that", "this") else thing), True
     loose = next(filter(None, map(_LOOSE.search, sentences)), None)
     return (_TRAIL.sub("", loose["x"]), False) if loose else None

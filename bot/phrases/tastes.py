@@ -18,7 +18,7 @@ _AM = rf"(?:\bi'?m|\bi am|\bi'?ve been|\bi have been|\bi (?:might|may) be|^(?:mi
 _HAVE = rf"(?:\bi'?ve|\bi have|\bi|^) ?(?:{_ADVERB} )*"
 _IS = rf"(?: (?:is|are|has become|have become|has always been|will always be)|'s) (?:{_ADVERB} |basically )*"
 _X = r"(?P<x>[^,;:!?]+)"
-_FIRST = r"(?:^|, )(?P<x>[^,;:!?]+?)"
+_FIRST = r"(?:^|, )(?P<x>[^,;:!?]{2,48}?)"
 
 
 def _any(*patterns: str) -> list[re.Pattern[str]]:
@@ -162,9 +162,14 @@ _OVER = re.compile(
     r"|lost (?:all )?interest"
     r"|sick to death|on the head|take back what|i'?ll scream|fatigue|couldn'?t face|(?:are|is) (?:out,"
     r"|retired)|have left it"
+    r"|parted ways|are history|dropped (?:it|them)|don'?t (?:even )?miss|gr[eo]wn? out of|outgr[eo]wn?"
+    r"|gone (?:\w+ )?off|never (?:to touch|want)|forbidden|banned|permanent(?:ly)?|count me out|cured me of"
+    r"|the ick|not going back|end of that|chapter(?:'s| is) closed|couldn'?t pay me|deleted my|charity shop"
     r"|can'?t face|бросила?|больше не|надоел\w*)\b",
     re.IGNORECASE,
 )
+_NOT_OVER = re.compile(r"(?:n't|\bnever|\bnot) (?:\w+ ){0,2}(?:quit|stop|giv|sold|sell|tired|sick|bored)")
+_REFERS_BACK = re.compile(r"\b(?:it|them|they|that)\b|^(?:\S+ ){0,3}\S+$", re.IGNORECASE)
 _OTHERS = re.compile(
     r"(?:he|she|they|(?:my|our|the) \w+ (?:has|is|does)n'?t|my \w+ (?:has|quit|gave|sold))\b", re.I
 )
@@ -218,15 +223,14 @@ def read(line: str, liked: Sequence[str]) -> list[Taste]:
     hedged = bool(_HEDGE.search(text))
     found = [taste for sentence in told for taste in _in_sentence(sentence)]
     for subject in liked:
-        about = next((one for one in told if words.touches(one, subject) or _starts(one, subject)), None)
+        about = next((one for one in told if words.mentions(one, subject)), None)
         if about is None or _OTHERS.match(about):
             continue
         if hedged and _COOLING.search(text):
             found = [one for one in found if not words.touches(one.subject, subject)]
             found.append(Taste(subject, liked=False))
-        elif not any(words.touches(one.subject, subject) and one.liked for one in found) and (
-            (_OVER.search(about) or re.search(r"(?:^|\. )(?:never again|not any ?more)", text, re.IGNORECASE))
-            and not re.search(r"n't (?:\w+ )?(?:quit|stop|give|given|sold)|\bnever (?!again)", about)
+        elif not any(words.touches(one.subject, subject) and one.liked for one in found) and _is_over(
+            about, told[told.index(about) + 1 :]
         ):
             found.append(Taste(subject, liked=False, change=True))
     if not found and re.search(r"\bnever again\b|\bfrom (?:now|here) on\b", text, re.IGNORECASE):
@@ -256,10 +260,10 @@ def _asks(sentence: str) -> bool:
     return sentence.endswith("?") and not _HEDGE.search(sentence)
 
 
-def _starts(sentence: str, subject: str) -> bool:
-    """ "The café thing" is about "cafés in town"."""
-    first = words.keys(subject)[:1]
-    return len(words.keys(subject)) > 1 and set(first) <= set(words.roots(sentence)) and len(first[0]) > 3
+def _is_over(about: str, later: Sequence[str]) -> bool:
+    """By the sentence that names the thing, or by one that can only be about it."""
+    said = [about, *filter(_REFERS_BACK.search, later)]
+    return any(_OVER.search(one) and not _NOT_OVER.search(one) for one in said)
 
 
 def _ends(sentence: str, subject: str, found: Sequence[Taste]) -> bool:
@@ -321,6 +325,8 @@ def _subjects(patterns: Sequence[re.Pattern[str]], text: str) -> list[str]:
 
 
 def _tidy(phrase: str) -> str | None:
+    if re.match(r"to \w+ (?:it|them)\b", phrase):
+        return None
     subject = _TAIL.sub("", _LEAD.sub("", phrase.strip())).strip(" .\"'“”()-")
     usable = (
         0 < len(subject.split()) <= LONGEST and re.search(r"\w\w", subject) and not _NO_THING.match(subject)

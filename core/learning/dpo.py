@@ -16,7 +16,7 @@ from core.store.tables import Pair
 
 BETA = 0.1
 EPOCHS = 2
-KEEPS_ACTIVATIONS = 2.5e9  # Bytes, on a CPU. A longer pair has its activations computed again instead.
+KEEPS_ACTIVATIONS = 1.7e9  # Bytes, on a CPU. A longer pair has its activations computed again instead.
 
 
 def train(

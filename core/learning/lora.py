@@ -9,6 +9,7 @@ from peft import LoraConfig, load_peft_weights, set_peft_model_state_dict
 from transformers import PrinterCallback, TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 
 from core.errors import ModelError
+from core.models import memory
 from core.models.weights import Weights
 
 # ProPerSim's 5e-5 is for 400 steps a night. A person's few pairs barely move the model at that rate.
@@ -67,5 +68,6 @@ class _Reporter(TrainerCallback):
     def on_step_end(
         self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any
     ) -> None:
+        memory.trim()
         if not self._progress(state.global_step, state.max_steps):
             control.should_training_stop = True

@@ -188,12 +188,14 @@ class Taboos:
 
     @classmethod
     def of(cls, turn: Turn) -> "Taboos":
-        """A dislike loses confidence with age, but only the user can lift it."""
+        """A dislike loses confidence with age, but only the user can lift it. A taste in question rests."""
         beliefs = held(turn)
         tastes = [one for one in beliefs if one.kind == TASTE and one.confidence >= DOUBTFUL]
         facts = [one for one in beliefs if one.kind == FACT]
+        unsure = [one for one in beliefs if one.kind == TASTE and one.confidence < DOUBTFUL]
+        resting = [one.subject for one in unsure if one.asked_at or one.state == State.REVISED]
         return cls(
-            tuple(one.subject for one in tastes if not one.liked),
+            (*(one.subject for one in tastes if not one.liked), *resting),
             tuple(value for one in facts for value in one.former),
             (*(one.subject for one in tastes if one.liked), *(one.value for one in facts)),
             frozenset(one.subject for one in held(turn, SHUNNED) if turn.at - one.at < SHUNNED_FOR),

@@ -27,7 +27,7 @@ class Listener:
     def tastes(self, event: Text, held: list[Belief]) -> list[Taste]:
         """Only a line that comes near a taste costs a call."""
         text = event.text
-        known = any(one.kind == TASTE and words.touches(text, one.subject) for one in held)
+        known = any(one.kind == TASTE and words.mentions(text, one.subject) for one in held)
         if event.tone is None or not (known or domains.near(text, self.recall.closeness)):
             return []
         prompt = prompts.build("tastes", self.model, self.config.prompt_tokens, {"text": text}, {})

@@ -54,6 +54,12 @@ def touches(text: str, subject: str) -> bool:
     return bool(wanted) and (wanted[-1] in said or any(set(one) <= said for one in kin))
 
 
+def mentions(text: str, subject: str) -> bool:
+    """More loosely still: by its first word too, as "the café thing" is about "cafés in town"."""
+    first = [root for root in keys(subject)[:1] if len(root) > 3]
+    return touches(text, subject) or not set(first).isdisjoint(roots(text))
+
+
 def without(text: str, subjects: Iterable[str]) -> str:
     for subject in subjects:
         text = re.sub(rf"\b{re.escape(subject)}", " ", text, flags=re.IGNORECASE)

@@ -48,10 +48,12 @@ class Critic:
         """For each, the probability that a person wrote it."""
         return self._human(self.standardised(dialogues))
 
-    def score(self, dialogues: Sequence[Dialogue]) -> Score:
+    def score(self, dialogues: Sequence[Dialogue], least_coverage: float = 0) -> Score:
+        """A search needs a slope even where the dialogues cover nothing, and so lowers `least_coverage`."""
         points = self.standardised(dialogues)
         distances = pairwise_distances(self.humans, points)
-        coverage = max(0, 1 - (distances.min(1).mean() + distances.min(0).mean()) / (2 * self._apart))
+        chamfer = distances.min(1).mean() + distances.min(0).mean()
+        coverage = max(least_coverage, 1 - chamfer / (2 * self._apart))
         likeness, weight = self._human(points).mean(), min(len(points), 10) / 20
         return Score(float((1 - weight) * likeness + weight * coverage), float(likeness), float(coverage))
 

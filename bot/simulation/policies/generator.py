@@ -25,6 +25,7 @@ Weight = Annotated[float, Field(ge=0, le=100)]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 _BREAK = re.compile(r"[,;:]| (?=(?:and|but|so|because|as|which|that|if|since|to|for|with|at|on|in|about) )")
+_UNFINISHED = re.compile(r"\b(get|go|be|am|is|are|need|want|like|have|sure|able|ready|\w+ing|\w+ed)$")
 
 
 class Axis(BaseModel):
@@ -103,6 +104,16 @@ class Policy:
         move = edge if edge and draw < self.moves.get(edge, 0) else move
         return self.templates[move][int(pick * len(self.templates[move]))] if move else LINE
 
+    def filler(self, rng: random.Random) -> str:
+        """For someone who has said all that they came to say."""
+        texts = {
+            text: weight / len(self.templates[move])
+            for move, weight in self.moves.items()
+            for text in self.templates[move]
+            if weight and move not in (GREET, CLOSE) and LINE not in text
+        }
+        return rng.choices(list(texts), list(texts.values()))[0] if texts else "ok"
+
     def fill(self, template: str, line: str, rng: random.Random) -> str:
         budget = self.words * math.exp(rng.gauss(0, 1) * self.unevenness)
         return template.replace(LINE, _shorten(line, budget))
@@ -115,7 +126,7 @@ def _shorten(line: str, words: float) -> str:
         kept.pop(0 if len(kept[0].split()) < 4 or re.match(r"Thank|Hi\b|Hello|I'm sorry", kept[0]) else -1)
     text = " ".join(kept)
     while len(text.split()) > words and (breaks := [one.start() for one in _BREAK.finditer(text)]):
-        if len(text[: breaks[-1]].split()) < 4:
+        if len(text[: breaks[-1]].split()) < 4 or _UNFINISHED.search(text[: breaks[-1]]):
             break
         text = text[: breaks[-1]] + "?" * text.endswith("?")
     return text

@@ -101,7 +101,7 @@ class Mutator:
         return generator
 
     def _rehearse(self, generator: Generator, takes: Sequence[Take]) -> float:
-        return self.critic.score(_cast(generator, takes)).fitness
+        return self.critic.score(_cast(generator, takes), -math.inf).fitness
 
     def _ask(self, question: str, rng: random.Random) -> str:
         chat = [{"role": "user", "content": question}]

@@ -2,30 +2,21 @@
 
 import random
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import pairwise
 
+from bot.simulation.policies import scripts
 from bot.simulation.policies.dialogues import Dialogue, Line, Originals
 from bot.simulation.policies.generator import LINE, Generator, Policy
-from core.decision.candidates import likeness
+from core.memory.words import sentences
 from core.models import Chat, LanguageModel
 from core.models.output import first_sentence
 
 MOST_TURNS = 8  # Of the user's.
-USER_TOKENS, ASSISTANT_TOKENS = 40, 32
+USER_TOKENS, ASSISTANT_TOKENS = 40, 24
 TASK_CHARACTERS = 600
+ECHO = 0.5  # The share of a line's word pairs that were said before.
 
-# Told to be the customer, a small model soon slips back into assisting. So it is asked to continue a script.
-_WRITER = (
-    "You write the next line of a text chat between a customer and a service's assistant. Never repeat a "
-    "line."
-)
-_EXAMPLE = "You (Sam) want a plumber for a leaking tap, on Tuesday if possible."
-_EXAMPLE_TURNS = [
-    Line(role="user", text="Hi, I need a plumber to look at a leaking tap."),
-    Line(role="assistant", text="Which day would suit you?"),
-    Line(role="user", text="Tuesday would be best for me."),
-    Line(role="assistant", text="What name shall I book it under?"),
-]
 _LABEL = re.compile(r"^\W*(customer|user|assistant)\W*:\s*", re.IGNORECASE)
 _SILENT_USER, _SILENT_ASSISTANT = "Go on.", "I see. Anything else?"
 
@@ -40,12 +31,13 @@ class Take:
     def rehearsed(self, generator: Generator, seed: str) -> Dialogue:
         """As another persona might have put it. That costs no model call, and leaves out the instruction."""
         policy, turns = generator.policy(generator.traits(random.Random(seed))), list(self.dialogue.turns)
+        lines = list(self.lines)
         for turn in range(count := len(turns) // 2):
             rng = random.Random(f"{seed}/{turn}")
-            line = self.lines[turn % len(self.lines)] if self.lines else _SILENT_USER
-            turns[2 * turn] = Line(
-                role="user", text=policy.fill(policy.template(turn, count, rng), line, rng)
-            )
+            text = policy.template(turn, count, rng)
+            if LINE in text:
+                text = policy.fill(text, lines.pop(0), rng) if lines else policy.filler(rng)
+            turns[2 * turn] = Line(role="user", text=text)
         return Dialogue.model_construct(turns=turns)
 
 
@@ -59,42 +51,64 @@ class Stage:
         rng = random.Random(seed)
         traits = generator.traits(rng) if generator else ()
         policy: Policy | None = generator.policy(traits) if generator else None
-        task = " ".join(like.task.split())[:TASK_CHARACTERS]
+        task = re.sub(r"(?<!\w)'|'(?!\w)", "", " ".join(like.task.split()))[:TASK_CHARACTERS]
         brief = f"{task} {policy.instruction if policy else ''}".strip()
-        turns: list[Line] = []
-        lines = []
+        scene, lines = _Scene(self, brief, sentences(task), rng), []
         for turn in range(count := min(len(like.said()), MOST_TURNS)):
             text = template = policy.template(turn, count, rng) if policy else LINE
             if LINE in template or self.originals.copied_in(template):
-                line = self._say(brief, turns, USER_TOKENS, rng) or _SILENT_USER
-                lines.append(line)
-                text = policy.fill(template, line, rng) if policy else line
-                text = line if self.originals.copied_in(text) else text
-            turns.append(Line(role="user", text=text))
-            answer = first_sentence(self._say(brief, turns, ASSISTANT_TOKENS, rng))
-            turns.append(Line(role="assistant", text=answer or _SILENT_ASSISTANT))
+                if line := scene.customer():
+                    lines.append(line)
+                    text = policy.fill(template, line, rng) if policy else line
+                else:
+                    text = policy.filler(rng) if policy else _SILENT_USER
+                text = line or _SILENT_USER if self.originals.copied_in(text) else text
+            scene.turns.append(Line(role="user", text=text))
+            answer = scene.clerk(scripts.CONFIRM if turn % 3 == 2 or turn == count - 1 else scripts.ASK)
+            scene.turns.append(Line(role="assistant", text=answer or _SILENT_ASSISTANT))
         writer = "+".join(traits or ["evolved"]) if generator else "plain"
-        return Take(Dialogue(writer=writer, task=like.task, turns=turns), lines)
+        return Take(Dialogue(writer=writer, task=like.task, turns=scene.turns), lines)
 
-    def _say(self, brief: str, turns: list[Line], tokens: int, rng: random.Random) -> str:
-        """Of two drafts, the one that is less like what has been said."""
-        drafts = self.model.write(
-            _script(brief, turns), count=2, max_tokens=tokens, seed=rng.getrandbits(31), adapter=None
+
+@dataclass
+class _Scene:
+    """Shown a whole dialogue, a small model soon echoes it. From then on it sees one line at a time."""
+
+    stage: Stage
+    brief: str
+    notes: list[str]  # The task's sentences.
+    rng: random.Random
+    turns: list[Line] = field(default_factory=list)
+    lost: bool = False
+
+    def customer(self) -> str:
+        """Empty if they have nothing new to say."""
+        line = self._in_context(USER_TOKENS)
+        while not line and self.notes:
+            if not self._echoes(note := self.notes.pop(0)):
+                line = self._say(scripts.customer(note), USER_TOKENS)
+        return line
+
+    def clerk(self, move: str) -> str:
+        line = self._in_context(ASSISTANT_TOKENS)
+        return first_sentence(line or self._say(scripts.clerk(self.turns[-1].text, move), ASSISTANT_TOKENS))
+
+    def _in_context(self, tokens: int) -> str:
+        line = "" if self.lost else self._say(scripts.whole(self.brief, self.turns), tokens)
+        self.lost = not line
+        return line
+
+    def _say(self, chat: Chat, tokens: int) -> str:
+        (draft,) = self.stage.model.write(
+            chat, count=1, max_tokens=tokens, seed=self.rng.getrandbits(31), adapter=None
         )
-        lines = [_LABEL.sub("", draft).partition("\n")[0].strip(' "') for draft in drafts]
-        fresh = [line for line in lines if line and not self.originals.copied_in(line)]
-        return min(
-            fresh, key=lambda line: max((likeness(line, one.text) for one in turns), default=0), default=""
-        )
+        line = _LABEL.sub("", draft).partition("\n")[0].strip(' "')
+        return "" if self._echoes(line) or self.stage.originals.copied_in(line) else line
+
+    def _echoes(self, line: str) -> bool:
+        new, said = _pairs(line), set().union(*(_pairs(one.text) for one in self.turns))
+        return len(new & said) >= ECHO * len(new)
 
 
-def _script(brief: str, turns: list[Line]) -> Chat:
-    """Each line is asked for in a turn of its own, so a prompt always extends the last and its cache."""
-    chat = [{"role": "system", "content": _WRITER}]
-    for situation, lines in ((_EXAMPLE, _EXAMPLE_TURNS), (brief, [*turns, None])):
-        for place, line in enumerate(lines):
-            ask = "The assistant answers:" if place % 2 else "The customer answers:"
-            opening = f"A new chat. The customer was told: {situation}\nThe customer texts their request:"
-            chat.append({"role": "user", "content": ask if place else opening})
-            chat += [{"role": "assistant", "content": line.text}] if line else []
-    return chat
+def _pairs(text: str) -> set[tuple[str, str]]:
+    return set(pairwise(["", *re.findall(r"\w+", text.casefold())]))
