@@ -12,6 +12,7 @@ from bot.simulation.policies.dialogues import Dialogue
 from bot.simulation.policies.evolution import evolve
 from bot.simulation.policies.fingerprint import FEATURES, fingerprint
 from bot.simulation.policies.fitness import Critic
+from bot.simulation.policies.roleplay import Stage
 from bot.simulation.policies.taps import Taps
 from bot.simulation.replay import Replayed
 from core.errors import TactError
@@ -43,7 +44,7 @@ def people():
 
 def test_the_fingerprint():
     found = fingerprint(
-        dialogue("I'm Ben, maybe room 12 please", "Is room 12 right?", "ok", "Booked.", "No, Friday instead!")
+        dialogue("I'm Ben, maybe room 12 please", "Is room 12 right?", "ok", "Booked.", "No,\u00a0Friday instead!")
     )
     expected = {
         "words a turn": 10 / 3,
@@ -85,6 +86,15 @@ def test_evolution_gains_on_other_writers_copies_nothing_and_resumes(people, mod
     model.prompts.clear()
     assert evolve(people, Replayed(model, tmp_path / "answers"), tmp_path, 2, 10, 0).after == first.after
     assert model.prompts == []
+
+
+def test_a_model_that_echoes_is_shown_one_sentence_of_the_task_at_a_time(people, model):
+    like = people[0].model_copy(update={"task": "You want a table. Your name is 'Ben'."})
+    model.outputs = ["I want a table.", "I want a table.", "For when?", "I'm Ben.", "For when?"]
+    played = Stage(model, dialogues.Originals(people)).play(like, None, "0").dialogue
+    assert played.said()[:3] == ["I want a table.", "I'm Ben.", "Go on."]
+    assert played.said("assistant").count("For when?") == 1
+    assert model.prompts[3][-1]["content"] == "Note: Your name is Ben."
 
 
 def test_the_command_writes_a_report_and_a_generator_that_simulate_takes(people, server):

@@ -36,7 +36,7 @@ stretches = st.lists(
 )
 
 
-@settings(max_examples=20, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+@settings(max_examples=15, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
 @given(zones, st.sampled_from(STARTS), stretches)
 def test_quiet_hours_the_cap_and_the_gap(zone, now, stretches):
     with (

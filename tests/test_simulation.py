@@ -17,7 +17,7 @@ from bot.simulation.run import Conditions, Models, Result
 from bot.simulation.study import Study
 from core.decision.scorer.prior import Prior, population
 from core.events import CRITERIA
-from core.learning import check
+from core.learning import check, prediction
 from core.learning.pairs import Material
 from core.store.tables import Pair, User
 from tests.drivers import rows, tact
@@ -162,6 +162,7 @@ def test_the_ctom_preset_trains_by_grpo_on_the_personas_marks_and_replies(
     simulate, monkeypatch, shallow_model
 ):
     monkeypatch.setattr(check, "measure", lambda *given: check.Measures(1, 1, 1, 1, 1))
+    monkeypatch.setattr(prediction, "MAX_TOKENS", 8)
     for name, value in {
         "MODEL": shallow_model,
         "TRAIN": "true",

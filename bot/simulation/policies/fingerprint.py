@@ -71,7 +71,7 @@ FEATURES = (
 
 def fingerprint(dialogue: Dialogue) -> NDArray[np.float64]:
     """In the order of `FEATURES`."""
-    turns = [text.replace("’", "'") for text in dialogue.said()]
+    turns = [" ".join(text.replace("’", "'").split()) for text in dialogue.said()]
     words = [_WORD.findall(text.casefold()) for text in turns]
     lengths = [len(one) for one in words]
     total = sum(lengths) or 1
