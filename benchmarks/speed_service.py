@@ -18,6 +18,7 @@ from bot.settings import Settings
 from bot.simulation import days, files
 from bot.simulation.human import Human, Life
 from bot.simulation.judge import RubricJudge
+from bot.simulation.policies.taps import Taps
 from bot.wiring import open_runtime
 from core.assistant import Assistant
 from core.events import CRITERIA, Event, Tick
@@ -51,6 +52,7 @@ def year():
         days.NO_MOVE,
         RubricJudge(persona.rubric),
         CRITERIA,
+        Taps(),
     )
     with (
         tempfile.TemporaryDirectory() as home,

@@ -44,7 +44,9 @@ def people():
 
 def test_the_fingerprint():
     found = fingerprint(
-        dialogue("I'm Ben, maybe room 12 please", "Is room 12 right?", "ok", "Booked.", "No,\u00a0Friday instead!")
+        dialogue(
+            "I'm Ben, maybe room 12 please", "Is room 12 right?", "ok", "Booked.", "No,\u00a0Friday instead!"
+        )
     )
     expected = {
         "words a turn": 10 / 3,

@@ -87,10 +87,12 @@ def test_no_acknowledged_rating_or_reminder_is_lost_and_no_nudge_is_doubled(api,
 
     api.say(OWNER, "/quiet off")
     for kill in range(KILLS):
-        process = start()
+        server.script, process = [], start()
         for step in range(rng.randint(2, 8)):
             time.sleep(rng.uniform(0, 0.25))
-            if rng.random() < 0.4:
+            if (draw := rng.random()) < 0.15:
+                api.say(OWNER, "/nudge")
+            elif draw < 0.4:
                 api.say(
                     OWNER,
                     f"/remind in {rng.randint(2, 9)} hours to run errand{(reminders := reminders + 1)} now",
@@ -108,13 +110,15 @@ def test_no_acknowledged_rating_or_reminder_is_lost_and_no_nudge_is_doubled(api,
         process.join()
         offset.value += 3 * 3600
 
-    process = start()
-    until(lambda: not api.updates)
+    server.script, process = [], start()
+    api.say(OWNER, "/nudge")
+    last = until(lambda: next((one for one in nudges() if one["text"] not in taps), None))
+    taps[last["text"]] = api.tap(OWNER, last, "👎 Timing")
+    until(lambda: not api.updates and taps[last["text"]] in api.answers)
     offset.value += timedelta(days=1).total_seconds()
     until(lambda: len(reminded()) == reminders, 60)
     process.kill()
 
-    assert taps
     assert reminders
     rated = {one.nudge_id for one in rows(home, Feedback) if one.timing is False}
     assert {one.text for one in rows(home, Message) if one.id in rated} == set(taps)
