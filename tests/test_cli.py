@@ -101,6 +101,7 @@ def test_the_terminal_gives_a_nudge_and_takes_its_rating(server):
     assert result.returncode == 0
 
 
+@pytest.mark.slow
 def test_a_terminal_without_unicode_still_works(server):
     assert "? Another" in tact("run", stdin="/nudge\n", PYTHONIOENCODING="ascii").stdout
 

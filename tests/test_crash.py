@@ -4,6 +4,8 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
+
 from core.store.tables import Feedback, Message
 from tests.doubles.bot_api import TOKEN, labels
 from tests.drivers import TACT, rows, until
@@ -22,6 +24,7 @@ def killed_afterwards():
             process.wait()
 
 
+@pytest.mark.slow
 def test_nothing_acknowledged_is_lost_and_no_nudge_is_doubled(api, server, home, monkeypatch):
     monkeypatch.setenv("TACT_TICK_SECONDS", "0.2")
 

@@ -68,7 +68,10 @@ def test_a_question_is_answered_in_words(person, line, answers, confirmed):
 
 @pytest.mark.parametrize(
     ("line", "answer"),
-    [("remind me what I said about Mira", "I don't know"), ("that reminds me of home at 5", "Try")],
+    [
+        ("remind me what I said about Mira", "I don't know"),
+        ("that reminds me of home at 5", "I have kept your message"),
+    ],
 )
 def test_what_is_no_request_is_chat(person, line, answer):
     assert person.say(line).startswith(answer)

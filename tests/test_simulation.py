@@ -87,6 +87,7 @@ def test_a_study_is_seeded_and_resumes_without_asking_the_model_again(simulate, 
     assert model.prompts == []
 
 
+@pytest.mark.slow
 def test_the_papers_user_rates_both_candidates_and_silence(simulate, model, monkeypatch):
     monkeypatch.setenv("TACT_TICK_SECONDS", "1800")
     (talkative,) = simulate("paper", days=1)
@@ -106,6 +107,7 @@ def test_the_report_needs_nothing_else_and_keeps_text_as_text(simulate, model):
     assert page.count('src="') == page.count('src="data:image') == 2
 
 
+@pytest.mark.slow
 def test_the_command_runs_in_parallel_on_a_server_and_leaves_the_home_alone(server, home):
     people = ["--persona", "baker", "--persona", "florist"]
     result = tact("simulate", *people, "--days", "1", "--jobs", "2", "--agreement", "2")
@@ -141,6 +143,7 @@ def test_pretraining_leaves_a_prior_that_knows_the_profile(person):
     assert int(person.wait(hours=19)[0]["at"][11:13]) < 12
 
 
+@pytest.mark.slow
 def test_pretraining_trains_on_wording_and_stores_no_simulated_pair(
     simulate, person, monkeypatch, shallow_model
 ):
@@ -158,6 +161,7 @@ def test_pretraining_trains_on_wording_and_stores_no_simulated_pair(
     assert rows(person.runtime, Pair) == []
 
 
+@pytest.mark.slow
 def test_the_ctom_preset_trains_by_grpo_on_the_personas_marks_and_replies(
     simulate, monkeypatch, shallow_model
 ):
@@ -174,6 +178,7 @@ def test_the_ctom_preset_trains_by_grpo_on_the_personas_marks_and_replies(
     assert re.search(r"trained on 1 group of drafts and \d+ reactions?", run.nights[-1])
 
 
+@pytest.mark.slow
 def test_the_shipped_prior_is_what_its_command_builds():
     assert tact("prior", "built").returncode == 0
     built = Prior.model_validate_json(Path("built/population.json").read_text())

@@ -94,6 +94,7 @@ def test_from_the_interview_to_a_nudge_from_the_new_adapter(api, home, monkeypat
         assert margin(serving, rewrite, home / "adapters/1/1") > margin(serving, rewrite, None)
 
 
+@pytest.mark.slow
 def test_the_commands_train_in_nf4_with_no_request_then_list_roll_back_and_export(taught, monkeypatch):
     monkeypatch.delenv("HF_HUB_DISABLE_TELEMETRY")
     monkeypatch.delenv("USE_HUB_KERNELS")
