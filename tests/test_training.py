@@ -189,8 +189,7 @@ def test_with_foresight_the_night_learns_to_predict_real_replies(taught, home, u
     assert trained > plain
 
 
-def test_grpo_follows_the_reward_and_the_replies_together(shallow_model, tmp_path, monkeypatch):
-    monkeypatch.setattr(prediction, "MAX_TOKENS", 8)
+def test_grpo_follows_the_reward_and_the_replies_together(shallow_model, tmp_path):
     prompt, model = [{"role": "user", "content": "Any suggestion for me?"}], LocalModel(shallow_model)
     example = prediction.Example([{"role": "user", "content": "Go for a run."}], "My knees hurt.")
 
