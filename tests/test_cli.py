@@ -80,6 +80,7 @@ def test_setup_asks_for_what_is_missing_and_keeps_the_rest(monkeypatch):
     assert "BotFather" not in tact("setup", stdin="\n").stdout
 
 
+@pytest.mark.slow
 def test_doctor_passes_and_fails_with_remedies(api, server):
     healthy = tact("doctor")
     assert healthy.returncode == 0

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 
 import numpy as np
+import pytest
 
 from bot.charts import Stats
 from bot.settings import Settings
@@ -100,6 +101,7 @@ def test_it_learns_the_gap(person):
     assert float(re.search(r"at least (\S+) hours apart", person.say("/stats"))[1]) > 3
 
 
+@pytest.mark.slow
 def test_it_all_but_stops_for_someone_who_welcomes_nothing_and_never_for_good(person):
     def never(at, status):
         return {"timing": 0, "frequency": 0}

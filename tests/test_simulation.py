@@ -55,6 +55,7 @@ def test_the_measures():
     assert metrics.measures(result, range(2, 3), words=True)["welcome F1"] == 0
 
 
+@pytest.mark.slow
 def test_tact_beats_the_baselines_and_follows_a_moved_routine(simulate):
     persona = files.load("data-analyst")
     runs = simulate("tact", "random", "heartbeat", persona=persona, days=10, moments_only=True)

@@ -129,6 +129,7 @@ def test_a_second_night_builds_on_the_first_and_the_budget_stops_it(taught, home
     assert not pair.new
 
 
+@pytest.mark.slow
 def test_a_broken_adapter_is_not_promoted(taught, home, monkeypatch):
     def wreck(loaded, pairs, start, out, *rest):
         config = lora.fresh()
@@ -189,6 +190,7 @@ def test_with_foresight_the_night_learns_to_predict_real_replies(taught, home, u
     assert trained > plain
 
 
+@pytest.mark.slow
 def test_grpo_follows_the_reward_and_the_replies_together(shallow_model, tmp_path):
     prompt, model = [{"role": "user", "content": "Any suggestion for me?"}], LocalModel(shallow_model)
     example = prediction.Example([{"role": "user", "content": "Go for a run."}], "My knees hurt.")
