@@ -14,9 +14,9 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
-from bot import logs
 from bot.commands import Input
-from bot.settings import Settings
+from bot.service import logs
+from bot.service.settings import Settings
 from bot.wiring import language_model, open_runtime
 from core.models.embeddings import LocalEmbedder
 from scheduler.clocks import VirtualClock

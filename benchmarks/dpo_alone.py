@@ -25,16 +25,16 @@ NO_MEMORY = {"similar_situations": 0, "timeline_minutes": 0, "timeline_hours": 0
 def main(folder: Path) -> None:
     settings = begin().model_copy(update=NO_MEMORY | {"home": folder, "candidates": 1})
 
-    from bot import trainer
     from bot.commands import Input
-    from bot.home import Home
+    from bot.service import trainer
+    from bot.service.home import Home
     from bot.wiring import language_model, open_runtime
     from core import prompts
-    from core.decision import candidates
-    from core.decision.topics import Topic
     from core.learning.pairs import Material
     from core.models.output import first_sentence
     from core.moment import Moment
+    from core.nudging import candidates
+    from core.nudging.topics import Topic
     from core.store import nudges
     from scheduler.clocks import VirtualClock
 

@@ -13,9 +13,9 @@ from datetime import timedelta
 from functools import partial
 from statistics import fmean
 
-from bot import logs
 from bot.commands import Input
-from bot.settings import Settings
+from bot.service import logs
+from bot.service.settings import Settings
 from bot.simulation import days, files
 from bot.simulation.human import interview
 from bot.simulation.judge import NEVER, RubricJudge, Sent

@@ -12,8 +12,8 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from bot import logs
-from bot.home import Home
+from bot.service import logs
+from bot.service.home import Home
 from core.events import Event
 from core.memory import stream
 from core.memory.index import Index

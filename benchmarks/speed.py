@@ -9,7 +9,7 @@ import subprocess
 import sys
 
 from benchmarks import speed_models, speed_service
-from bot import logs
+from bot.service import logs
 
 ROWS = {
     "nudge": speed_models.nudge,

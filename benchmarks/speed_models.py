@@ -12,11 +12,11 @@ from peft import PeftModel, get_peft_model
 from transformers import AutoModelForCausalLM
 from trl import DPOTrainer
 
-from bot.settings import Settings
-from core.decision.candidates import MAX_TOKENS
+from bot.service.settings import Settings
 from core.learning import dpo, lora, pairs
 from core.models import hub, memory, output, weights
 from core.models.local import LocalModel
+from core.nudging.candidates import MAX_TOKENS
 from tests.doubles.models import ScriptedModel
 from tests.drivers import Person
 

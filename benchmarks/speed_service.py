@@ -13,8 +13,8 @@ import numpy as np
 import psutil
 
 from benchmarks import retrieval as memories
-from bot.home import Home
-from bot.settings import Settings
+from bot.service.home import Home
+from bot.service.settings import Settings
 from bot.simulation import days, files
 from bot.simulation.human import Human, Life
 from bot.simulation.judge import RubricJudge

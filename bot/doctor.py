@@ -13,13 +13,13 @@ from zoneinfo import ZoneInfo
 
 from telegram.error import InvalidToken, TelegramError
 
-from bot.home import Home
-from bot.settings import Settings, variable
-from bot.sources import LABELS, POLLED
-from bot.sources.base import report
-from bot.sources.fetching import Fetcher
-from bot.sources.watcher import setups
-from bot.telegram import api
+from bot.channels.telegram import api
+from bot.connectors import LABELS, POLLED
+from bot.connectors.base import report
+from bot.connectors.fetching import Fetcher
+from bot.service.home import Home
+from bot.service.settings import Settings, variable
+from bot.service.watcher import setups
 from bot.wiring import index_place, language_model
 from core.errors import TactError
 from core.memory.index import Index
@@ -82,7 +82,7 @@ def _discord(settings: Settings) -> str:
 
     import discord
 
-    from bot.discord import channel, sender
+    from bot.channels.discord import channel, sender
 
     async def application(token: str) -> discord.AppInfo | None:
         async with discord.Client(intents=discord.Intents.none()) as client:

@@ -8,22 +8,22 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
-from bot.home import Home
-from bot.runtime import Runtime
-from bot.settings import Settings
-from bot.trainer import TrainerProcess
+from bot.service.home import Home
+from bot.service.runtime import Runtime
+from bot.service.settings import Settings
+from bot.service.trainer import TrainerProcess
 from core.assistant import Assistant
-from core.chat import Conversation
-from core.decision.gate import Gate
-from core.decision.nudger import Nudger
-from core.decision.scorer import Scorer
-from core.decision.writer import ModelWriter, Writer
+from core.chat.conversation import Conversation
 from core.learning.night import Nights
 from core.memory.index import Index, Shelves
 from core.memory.recall import Recall
 from core.memory.reflection import Reflector
 from core.models import Embedder, LanguageModel
 from core.models.embeddings import LocalEmbedder
+from core.nudging.gate import Gate
+from core.nudging.nudger import Nudger
+from core.nudging.scorer import Scorer
+from core.nudging.writer import ModelWriter, Writer
 from core.reminders import Reminders
 from scheduler.clocks import Clock
 
@@ -106,11 +106,11 @@ async def serve_chats(runtime: Runtime, clock: Clock) -> None:
     """Each channel that has a token, until cancelled."""
     settings, channels = runtime.settings, []
     if settings.telegram_bot_token:
-        from bot.telegram.channel import TelegramChannel
+        from bot.channels.telegram.channel import TelegramChannel
 
         channels.append(TelegramChannel(runtime, clock).serve())
     if settings.discord_bot_token:
-        from bot.discord.channel import DiscordChannel
+        from bot.channels.discord.channel import DiscordChannel
 
         channels.append(DiscordChannel(runtime, clock).serve(settings.discord_bot_token.get_secret_value()))
     with runtime.working():

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from core import coaching, feedback
-from core.chat import Conversation
-from core.decision.nudger import Nudger
+from core.chat.conversation import Conversation
 from core.events import Due, Event, Night, Rating, Request, Status, Sweep, Text, Tick
 from core.i18n import speaking
 from core.learning.night import Nights
+from core.nudging.nudger import Nudger
 from core.reminders import Reminders
 from core.status import situation
 from core.store import Store

@@ -8,8 +8,8 @@ from statistics import fmean
 from pydantic import BaseModel
 from sqlmodel import col, select
 
-from core.decision import rules
 from core.i18n import mark, tr
+from core.nudging import rules
 from core.profile import DAY
 from core.prompts import part_of_day
 from core.store import Turn

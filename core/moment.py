@@ -5,12 +5,12 @@ from datetime import datetime
 from pathlib import Path
 
 from core.i18n import LANGUAGES
-from core.learning.adapters import Adapters
 from core.memory import beliefs
-from core.memory.beliefs import Taboos
+from core.memory.beliefs import Exclusions
 from core.profile import Profile
 from core.status import situation
 from core.store import Turn
+from core.store.adapters import Adapters
 from core.store.tables import Belief
 
 ENGLISH_ONLY = "SmolLM2"  # Asked for another language, these models write nonsense.
@@ -24,7 +24,7 @@ class Moment:
     adapter_version: int | None
     adapter: Path | None
     beliefs: list[Belief]
-    taboos: Taboos
+    exclusions: Exclusions
     forgotten: int
 
     @classmethod
@@ -43,7 +43,7 @@ class Moment:
             adapter_version=adapter.version if adapter else None,
             adapter=adapters.folder(adapter) if adapter else None,
             beliefs=held,
-            taboos=Taboos.of(turn),
+            exclusions=Exclusions.of(turn),
             forgotten=turn.user.forgotten,
         )
 

@@ -6,7 +6,7 @@ import psycopg
 import pytest
 from sqlalchemy import make_url
 
-from bot.settings import Settings
+from bot.service.settings import Settings
 from core.models import hub
 from core.models.embeddings import EMBEDDING_MODEL, LocalEmbedder
 from tests.doubles.bot_api import TOKEN, BotApi

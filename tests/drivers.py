@@ -18,8 +18,8 @@ import numpy as np
 from safetensors.numpy import save_file
 from sqlmodel import select
 
-from bot.home import Home
-from bot.pipe import Pipe
+from bot.channels.pipe import Pipe
+from bot.service.home import Home
 from bot.wiring import open_runtime, serve_chats
 from core.errors import ModelError
 from core.models import hub

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.settings import Settings
+from bot.service.settings import Settings
 from bot.simulation import files, presets
 from bot.simulation.agents import places
 from bot.simulation.agents.chronicle import Setting

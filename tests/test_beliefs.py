@@ -6,7 +6,7 @@ from datetime import time
 import pytest
 
 from bot.phrases import tastes, wishes
-from bot.settings import Settings
+from bot.service.settings import Settings
 from core.store.tables import Belief, Decision, Message
 from tests.doubles.bot_api import labels
 from tests.drivers import Person, rows, running_bot, times

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from bot.settings import Settings
-from bot.sources.base import report
-from bot.sources.calendar import Calendar
-from bot.sources.fetching import Fetcher
+from bot.connectors.base import report
+from bot.connectors.calendar import Calendar
+from bot.connectors.fetching import Fetcher
+from bot.service.settings import Settings
 from tests.doubles.gates import Eager
 from tests.doubles.sources import calendar
 from tests.drivers import Person, times

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from bot import settings
+from bot.service import settings
 from tests.doubles.bot_api import TOKEN
 from tests.drivers import MONDAY, tact
 

@@ -3,7 +3,7 @@
 import pytest
 import ray
 
-from bot.settings import Settings
+from bot.service.settings import Settings
 from bot.simulation import cluster, files, presets, pretraining
 from bot.simulation.run import Conditions
 from bot.simulation.study import Study

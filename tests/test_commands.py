@@ -3,9 +3,9 @@ from datetime import timedelta
 import pytest
 
 from bot.commands import MENU, parsing
-from bot.phrases.durations import duration
 from core.errors import InputError
 from core.store.tables import Feedback, Message
+from core.times.durations import duration
 from tests.drivers import rows
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 from sqlmodel import SQLModel, func, select
 
-from bot import backup
-from bot.home import Home
-from bot.settings import Settings
+from bot.service import backup
+from bot.service.home import Home
+from bot.service.settings import Settings
 from core.errors import TactError
 from tests.drivers import MONDAY, Person, promote, running_bot, tact
 

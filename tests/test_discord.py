@@ -12,9 +12,9 @@ from discord.gateway import DiscordWebSocket
 from discord.http import Route
 from yarl import URL
 
+from bot.channels.discord.channel import DiscordChannel
 from bot.commands import MENU, Input
-from bot.discord.channel import DiscordChannel
-from bot.settings import Settings
+from bot.service.settings import Settings
 from bot.wiring import open_runtime
 from core.errors import TactError
 from core.store.tables import Feedback, Message, User
@@ -48,7 +48,7 @@ class Chat:
 
     async def answer(self):
         self.runtime.work_off()
-        await self.env.bot.courier.deliver()
+        await self.env.bot.outbox_worker.deliver()
         await self.env.settle()
         return self.received[-1]
 

@@ -6,8 +6,8 @@ from contextlib import closing
 
 import pytest
 
-from bot import trainer
-from bot.settings import Settings
+from bot.service import trainer
+from bot.service.settings import Settings
 from core.errors import ShortOfMemoryError, TactError
 from core.models import memory
 from core.models.local import LocalModel

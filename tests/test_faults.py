@@ -16,7 +16,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from bot.settings import Settings
+from bot.service.settings import Settings
 from bot.wiring import open_runtime, serve_chats
 from core.store.tables import Feedback, Message
 from tests.doubles.bot_api import labels
@@ -67,7 +67,7 @@ def serve(settings, offset):
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="The full disk needs Linux.")
 def test_no_acknowledged_rating_or_reminder_is_lost_and_no_nudge_is_doubled(api, server, home):
     context, rng = multiprocessing.get_context("forkserver"), random.Random(0)
-    context.set_forkserver_preload([__name__, "bot.telegram.channel", "core.models.vllm"])
+    context.set_forkserver_preload([__name__, "bot.channels.telegram.channel", "core.models.vllm"])
     offset = context.RawValue("d", MONDAY.timestamp() - time.monotonic() * SPEED)
     api.now = lambda: FastClock(offset).now().timestamp()
     settings, taps, reminders = Settings(model_timeout=0.3), {}, 0

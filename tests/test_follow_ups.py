@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from bot.settings import Settings
+from bot.service.settings import Settings
 from core import matters
 from core.learning import pairs
 from core.status import situation

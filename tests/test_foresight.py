@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from bot.settings import Settings
+from bot.service.settings import Settings
 from core.learning import reactions
 from tests.drivers import Person
 

@@ -3,8 +3,8 @@
 import pytest
 
 from bot.commands import Input
-from bot.home import Home
 from bot.phrases import forgetting
+from bot.service.home import Home
 from core.learning import pairs
 from core.store.tables import Adapter, Feedback, Message
 from tests.drivers import promote, rows

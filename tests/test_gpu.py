@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 import torch
 
-from bot.settings import Settings
+from bot.service.settings import Settings
 from core.models.hardware import LARGE_MODEL
 from core.store.tables import Decision, NightRun
 from tests.drivers import Person, rows, tiny_model

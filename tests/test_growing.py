@@ -6,9 +6,9 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 from bot.commands import Input
-from bot.desk import Desk
-from bot.health import Health
-from bot.settings import Settings
+from bot.service.health import Health
+from bot.service.settings import Settings
+from bot.service.work_queue import WorkQueue
 from bot.wiring import open_runtime
 from core.events import Night, Rating, Request, Status, Text, Tick
 from core.store.tables import Message
@@ -21,16 +21,16 @@ from tests.drivers import MONDAY, rows, running_bot, tact, until
 
 
 def test_no_user_and_no_nudge_waits_behind_one_users_flood():
-    desk = Desk()
+    queue = WorkQueue()
     backlog = [
         Text(user=user, id=str(number), at=MONDAY, text="") for number, user in enumerate([1] * 5 + [2, 3])
     ]
-    desk.propose(4)
+    queue.propose(4)
     order = []
-    while work := desk.take(backlog.copy):
+    while work := queue.take(backlog.copy):
         order.append(work[0])
         backlog = [event for event in backlog if event is not work[1]]
-        desk.release(work[0])
+        queue.release(work[0])
     assert order[0] == 1
     assert sorted(order[1:4]) == [2, 3, 4]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.settings import Settings
+from bot.service.settings import Settings
 from core import i18n
 from core.events import CRITERIA
 from tests.doubles.bot_api import labels

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from bot.settings import Settings
+from bot.service.settings import Settings
 from core.config import Config
 from core.errors import ModelError
 from core.memory.timeline import timeline

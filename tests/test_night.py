@@ -4,8 +4,8 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from bot.home import Home
-from bot.trainer import TrainerProcess
+from bot.service.home import Home
+from bot.service.trainer import TrainerProcess
 from core.store.tables import NightRun, Pair
 from tests.drivers import promote, rows
 

@@ -3,9 +3,9 @@
 import pytest
 
 from core import honesty
-from core.decision import candidates
 from core.learning import pairs
 from core.models.output import answer
+from core.nudging import candidates
 from core.store.tables import Decision, Message
 from tests.drivers import rows
 

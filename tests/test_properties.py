@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from bot import commands
-from bot.settings import Settings
+from bot.service.settings import Settings
 from bot.wiring import open_runtime
 from core.events import Tick
 from tests.doubles.gates import Eager

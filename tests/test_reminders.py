@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.settings import Settings
+from bot.service.settings import Settings
 from core import reminders
 from core.errors import ModelError
 from tests.doubles.bot_api import labels

@@ -9,13 +9,13 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from bot.charts import Stats
-from bot.settings import Settings
+from bot.service.charts import Stats
+from bot.service.settings import Settings
 from bot.simulation.population import own_prior
-from core.decision.scorer.occasions import Occasions
-from core.decision.scorer.pace import Mark, Pace
-from core.decision.scorer.timing import Timing
 from core.errors import ModelError
+from core.nudging.scorer.occasions import Occasions
+from core.nudging.scorer.pace import Mark, Pace
+from core.nudging.scorer.timing import Timing
 from core.profile import Profile
 from core.store.tables import Decision, Message
 from tests.doubles.models import WordEmbedder

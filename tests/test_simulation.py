@@ -8,17 +8,17 @@ from pathlib import Path
 
 import pytest
 
-from bot import trainer
-from bot.settings import Settings
+from bot.service import trainer
+from bot.service.settings import Settings
 from bot.simulation import files, metrics, presets, pretraining, report
 from bot.simulation.days import START, Move
 from bot.simulation.human import Judged
 from bot.simulation.run import Conditions, Models, Result
 from bot.simulation.study import Study
-from core.decision.scorer.prior import Prior, population
 from core.events import CRITERIA
 from core.learning import check, prediction
 from core.learning.pairs import Material
+from core.nudging.scorer.prior import Prior, population
 from core.store.tables import Pair, User
 from tests.drivers import rows, tact
 
@@ -187,6 +187,6 @@ def test_the_shipped_prior_is_what_its_command_builds():
     assert built.waves == pytest.approx(population().waves, abs=0.005)
     ours, theirs = (
         json.loads((folder / "kinds.json").read_text())["directions"]["a break"]
-        for folder in (Path("built"), package("core.decision.scorer"))
+        for folder in (Path("built"), package("core.nudging.scorer"))
     )
     assert ours == pytest.approx(theirs, abs=0.005)

@@ -5,8 +5,8 @@ from datetime import timedelta
 
 import pytest
 
-from bot.settings import Settings
-from bot.sources import fetching
+from bot.connectors import fetching
+from bot.service.settings import Settings
 from tests.doubles.sources import ActivityWatchServer, HomeAssistantServer, Site, calendar
 from tests.drivers import MONDAY, Person, running_bot, tact, until
 

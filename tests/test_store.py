@@ -12,8 +12,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlmodel import SQLModel
 
-from bot.home import Home
-from bot.settings import Settings
+from bot.service.home import Home
+from bot.service.settings import Settings
 from core.errors import TactError
 from core.events import Voice
 from core.learning import pairs

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from bot.settings import Settings
+from bot.service.settings import Settings
 from core.store.tables import Decision
 from tests.doubles.models import sentence
 from tests.drivers import Person, rows

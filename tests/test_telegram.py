@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from bot.settings import Settings
-from bot.telegram import channel
+from bot.channels.telegram import channel
+from bot.service.settings import Settings
 from core.store.tables import Decision, Feedback, Message, User
 from tests.doubles.bot_api import labels
 from tests.doubles.gates import Eager

@@ -10,16 +10,17 @@ import torch
 from peft import get_peft_model
 from trl import DPOTrainer
 
-from bot import trainer
-from bot.home import Home
-from bot.settings import Settings
-from core.decision.foresight import prediction_prompt
+from bot.service import trainer
+from bot.service.home import Home
+from bot.service.settings import Settings
 from core.errors import InputError
-from core.learning import adapters, check, dpo, lora, prediction, reactions
+from core.learning import check, dpo, lora, prediction, reactions
 from core.models import weights
 from core.models.hardware import Hardware
 from core.models.local import LocalModel
 from core.moment import Moment
+from core.nudging.foresight import prediction_prompt
+from core.store import adapters
 from core.store.tables import Adapter, Decision, NightRun, Pair
 from tests.doubles.bot_api import labels
 from tests.doubles.http import Eavesdropper

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from bot.commands import MAX_AUDIO
-from bot.settings import Settings
+from bot.service.settings import Settings
 from tests.drivers import running_bot
 
 RECORDING = (Path(__file__).parent / "recordings/reminder.ogg").read_bytes()

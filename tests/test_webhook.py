@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
-from bot.sources.webhook import PER_MINUTE, Webhook
+from bot.channels.webhook import PER_MINUTE, Webhook
 from tests.doubles.sources import ActivityWatchServer
 from tests.drivers import tact
 

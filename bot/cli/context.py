@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot import logs
+from bot.service import logs
 from core.errors import TactError
 
 if TYPE_CHECKING:
-    from bot.home import Home
-    from bot.settings import Settings
+    from bot.service.home import Home
+    from bot.service.settings import Settings
     from core.store import Turn
 
 UserOption = Annotated[
@@ -21,7 +21,7 @@ UserOption = Annotated[
 
 
 def begin() -> "Settings":
-    from bot.settings import load
+    from bot.service.settings import load
 
     settings = load()
     logs.set_up(settings.secrets, timestamps=bool(settings.telegram_bot_token or settings.discord_bot_token))
@@ -30,7 +30,7 @@ def begin() -> "Settings":
 
 @contextmanager
 def user_turn(settings: "Settings", name: str | None) -> Iterator[tuple["Turn", "Home"]]:
-    from bot.home import Home
+    from bot.service.home import Home
 
     home = Home.of(settings)
     store = home.open_store()

@@ -17,7 +17,7 @@ def train(user: UserOption = None) -> None:
     if not settings.trainable:
         raise TactError("A remote model cannot be trained here. `tact pairs` exports the pairs for training.")
 
-    from bot import trainer
+    from bot.service import trainer
 
     with user_turn(settings, user) as (turn, _):
         user_id, now = turn.user.id, turn.at

@@ -11,7 +11,7 @@ from bot.cli.simulate import PoliciesOption, RayOption
 from core.errors import TactError
 
 if TYPE_CHECKING:
-    from bot.settings import Settings
+    from bot.service.settings import Settings
     from bot.simulation.policies.generator import Policies
 
 
@@ -50,7 +50,7 @@ def pretrain(
 def _pretrain_adapter(
     settings: "Settings", user: str | None, variations: int, days: int, ray: str | None, policies: "Policies"
 ) -> str:
-    from bot import trainer
+    from bot.service import trainer
     from bot.simulation import pretraining
 
     with user_turn(settings, user) as (turn, _):
@@ -61,7 +61,7 @@ def _pretrain_adapter(
     return trainer.train(settings, user_id, now, progress_bar=True, material=material)
 
 
-def prior(folder: Annotated[Path, Argument(help="Tact ships them in core/decision/scorer.")]) -> None:
+def prior(folder: Annotated[Path, Argument(help="Tact ships them in core/nudging/scorer.")]) -> None:
     """Rebuild the scorer's kinds of activity and its population prior."""
     begin()
 

@@ -27,9 +27,9 @@ def push(
 
     import httpx
 
-    from bot.sources.activitywatch import FRESH, ActivityWatch
-    from bot.sources.base import SourceError, report
-    from bot.sources.fetching import Fetcher, address
+    from bot.connectors.activitywatch import FRESH, ActivityWatch
+    from bot.connectors.base import SourceError, report
+    from bot.connectors.fetching import Fetcher, address
 
     source, webhook = ActivityWatch(activitywatch + " titles" * titles, Fetcher(trusted=True)), address(url)
 

@@ -13,7 +13,7 @@ def run() -> None:
 
     import asyncio
 
-    from bot.sources.webhook import Webhook
+    from bot.channels.webhook import Webhook
     from bot.wiring import open_runtime, serve_chats
     from scheduler.clocks import WallClock
 
@@ -28,7 +28,7 @@ def run() -> None:
         if settings.telegram_bot_token or settings.discord_bot_token:
             asyncio.run(serve_chats(runtime, clock))
         else:
-            from bot.terminal import Terminal
+            from bot.channels.terminal import Terminal
 
             Terminal(runtime, clock).serve()
 
@@ -37,7 +37,7 @@ def pipe() -> None:
     """Talk to a program in JSON lines, on a virtual clock."""
     settings = begin()
 
-    from bot.pipe import Pipe
+    from bot.channels.pipe import Pipe
     from bot.wiring import open_runtime
 
     answers = sys.stdout

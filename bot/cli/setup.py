@@ -28,7 +28,7 @@ _SECRET = ("TELEGRAM_BOT_TOKEN", "DISCORD_BOT_TOKEN", "OPENAI_API_KEY")
 
 def setup() -> None:
     """Ask for the settings that are missing, and add them to .env."""
-    from bot import settings
+    from bot.service import settings
 
     known = {name: value for name, value in (settings.read_env_file() | dict(os.environ)).items() if value}
     answers: dict[str, str] = {}
@@ -57,7 +57,7 @@ def doctor() -> None:
 
 
 def _ask(name: str, question: str) -> str:
-    from bot.settings import check
+    from bot.service.settings import check
 
     while True:
         hidden = name in _SECRET and sys.stdin.isatty()

@@ -14,8 +14,8 @@ def backup(file: Annotated[Path, Argument(help="A zip file to write.")]) -> None
     """Save all data and adapters in one file. The bot can keep running."""
     settings = begin()
 
-    from bot.backup import create
-    from bot.home import Home
+    from bot.service.backup import create
+    from bot.service.home import Home
 
     print(create(Home.of(settings), file))
 
@@ -24,8 +24,8 @@ def restore(file: Annotated[Path, Argument(help="From `tact backup`.")]) -> None
     """Bring back a backup. Stop the bot first."""
     settings = begin()
 
-    from bot import backup
-    from bot.home import Home
+    from bot.service import backup
+    from bot.service.home import Home
     from bot.wiring import index_place
 
     place = index_place(settings)
@@ -42,7 +42,7 @@ def health() -> None:
 
     from filelock import FileLock, Timeout
 
-    from bot.health import Health
+    from bot.service.health import Health
 
     if stalled := Health(settings.home).stalled():
         raise TactError(" ".join(stalled))

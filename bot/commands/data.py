@@ -6,9 +6,9 @@ from sqlmodel import col, select
 
 from bot.commands.base import Ack, Input
 from core import userdata
-from core.decision.rules import FOREVER
 from core.events import Sweep
 from core.i18n import tr
+from core.nudging.rules import FOREVER
 from core.store import Turn
 from core.store.tables import Kind, Message, User
 

@@ -3,8 +3,8 @@
 from sqlmodel import col, select
 
 from bot.commands.base import Input
-from core.decision import rules, topics
 from core.i18n import tr
+from core.nudging import rules, topics
 from core.status import situation
 from core.store import Turn, nudges
 from core.store.tables import Decision

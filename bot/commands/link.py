@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from sqlmodel import select
 
-from bot.access import new_code
+from bot.channels.access import new_code
 from bot.commands.base import Input
 from core import reminders
 from core.errors import InputError

@@ -4,16 +4,16 @@ import re
 from datetime import timedelta
 
 from bot.commands.base import Input
+from bot.connectors import LABELS
 from bot.phrases import statuses
-from bot.phrases.durations import duration
-from bot.sources import LABELS
-from core.decision.rules import FOREVER
 from core.errors import InputError
 from core.i18n import mark, tr
+from core.nudging.rules import FOREVER
 from core.status import readings, situation
 from core.status.readings import CHAT
 from core.store import Turn
 from core.store.outbox import withdraw_nudges
+from core.times.durations import duration
 
 STATUS_HOLDS = timedelta(hours=2)
 SLEEP_HOLDS = timedelta(hours=7)

@@ -7,14 +7,14 @@ from sqlmodel import col, select
 
 from bot.commands.base import Ack, Input, ask, split
 from bot.phrases import requests
-from bot.phrases.durations import duration
-from bot.phrases.when import When
 from core import i18n, matters, reminders
 from core.errors import InputError, check_length
 from core.i18n import tr
 from core.profile import DAY
 from core.store import Turn
 from core.store.tables import Reminder, in_rows
+from core.times.durations import duration
+from core.times.when import When
 
 MAX_TEXT = 500  # Characters
 MAX_PENDING = 100

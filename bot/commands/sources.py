@@ -2,10 +2,10 @@
 
 import secrets
 
-from bot import sources
+from bot import connectors as sources
 from bot.commands.base import Input, split
-from bot.sources import DISCORD, LABELS, LAPTOP, WEBHOOK
-from bot.sources.fetching import Fetcher
+from bot.connectors import DISCORD, LABELS, LAPTOP, WEBHOOK
+from bot.connectors.fetching import Fetcher
 from core import matters
 from core.errors import InputError
 from core.i18n import tr

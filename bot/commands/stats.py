@@ -6,13 +6,13 @@ from statistics import fmean
 
 import numpy as np
 
-from bot.charts import Stats
 from bot.commands.base import Input
-from core.decision.scorer.lessons import Lessons
-from core.decision.scorer.occasions import Occasions
+from bot.service.charts import Stats
 from core.events import CRITERIA
 from core.i18n import tr
 from core.memory.index import unpack
+from core.nudging.scorer.lessons import Lessons
+from core.nudging.scorer.occasions import Occasions
 from core.profile import DAY
 from core.store import Turn, nudges
 from core.store.nudges import Nudge

@@ -5,8 +5,8 @@ import re
 from bot.commands import confiding, presence, reminders
 from bot.commands.base import Ack, Input
 from bot.phrases import plans, requests, statuses, tastes
-from core import chat, matters
-from core.decision import strategy
+from core import matters
+from core.chat import conversation, strategy
 from core.events import Text
 from core.i18n import tr
 from core.memory import stream
@@ -19,7 +19,11 @@ from core.store.tables import Kind
 
 
 def talk(turn: Turn, event: Input, text: str) -> Ack | None:
-    if plans.is_bare_done(text) and (latest := chat.history(turn)[:1]) and latest[0].kind == Kind.REMINDER:
+    if (
+        plans.is_bare_done(text)
+        and (latest := conversation.history(turn)[:1])
+        and latest[0].kind == Kind.REMINDER
+    ):
         return reminders.done(turn, event, "")
     if confiding.forgets(turn, event, text):
         return None
@@ -40,7 +44,9 @@ def talk(turn: Turn, event: Input, text: str) -> Ack | None:
             line = line.model_copy(update={"tone": "hedged" if tastes.hedges(text) else "sure"})
         turn.defer(line)
     else:
-        chat.hear(turn, text).conversation = False  # Shown a confirmation, a model makes up more of them.
+        conversation.hear(
+            turn, text
+        ).conversation = False  # Shown a confirmation, a model makes up more of them.
     return None
 
 
@@ -54,7 +60,7 @@ def _cancel_or_list(turn: Turn, event: Input, text: str) -> None:
 
 def _close(turn: Turn, text: str) -> None:
     """A reminder or a goal is dropped only on all of its words, and the user is told."""
-    answers_to = chat.history(turn)[:1] if plans.is_bare_done(text) else []
+    answers_to = conversation.history(turn)[:1] if plans.is_bare_done(text) else []
     clauses = plans.over(text)
     for matter in matters.unfinished(turn):
         answered = any(matter.subject in message.text for message in answers_to)

@@ -2,9 +2,9 @@
 
 import re
 
-from bot.phrases.dates import MONTH, WEEKDAY
-from bot.phrases.durations import DURATION
-from bot.phrases.when import Run, When
+from core.times.dates import MONTH, WEEKDAY
+from core.times.durations import DURATION
+from core.times.when import Run, When
 
 _QUALIFIER = (
     r"before|after|until|till|between|except|next|last|other|every|or|ish"

@@ -3,9 +3,9 @@
 import re
 from datetime import UTC, datetime, time, timedelta
 
-from bot.phrases import when
 from core.matters import Planned, names
 from core.memory.words import stems
+from core.times import when
 
 LONGEST = 8  # Words in a subject.
 DAY_STARTS, DAY_ENDS = time(9), time(18)  # For a plan with no time of day.

@@ -4,8 +4,9 @@ import re
 from datetime import datetime
 from typing import NamedTuple
 
-from bot.phrases import doubts, when
-from bot.phrases.when import Run, When
+from bot.phrases import doubts
+from core.times import when
+from core.times.when import Run, When
 
 _ASKS = re.compile(
     r"\b(?:remind me|^reminder\b:?|don['’]?t let me forget|(?:ping|wake) me(?: up)?"

@@ -4,9 +4,10 @@ import re
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from bot.phrases import requests, when
-from bot.phrases.durations import DURATION, duration
+from bot.phrases import requests
 from core.status.busy import is_busy
+from core.times import when
+from core.times.durations import DURATION, duration
 
 LONGEST = 8  # Words. A longer line is a story, and not a status.
 

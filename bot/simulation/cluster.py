@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from bot import logs
-from bot.settings import Settings
+from bot.service import logs
+from bot.service.settings import Settings
 from bot.simulation.run import Models
 from core.errors import TactError, first_line
 

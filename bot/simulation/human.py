@@ -12,7 +12,7 @@ from typing import Any
 
 from bot.commands import Input
 from bot.commands.fields import MAX_ANSWER
-from bot.runtime import Runtime
+from bot.service.runtime import Runtime
 from bot.simulation.agents.reacting import Reactions
 from bot.simulation.days import START, Action, Move
 from bot.simulation.judge import Judge, Sent

@@ -5,8 +5,8 @@ No persona's status is among them, so in a simulation the scorer has to go by me
 
 import numpy as np
 
-from core.decision.scorer.occasions import Kinds
 from core.models import Embedder
+from core.nudging.scorer.occasions import Kinds
 
 EXAMPLES = {
     "getting ready": "just woke up, in the bathroom, washing my face, choosing clothes, shaving, "

@@ -13,10 +13,10 @@ from bot.simulation import days, judge, routines
 from bot.simulation.persona import Persona, Rubric, Wish
 from bot.simulation.policies import generator
 from bot.simulation.policies.generator import Policies
-from core.decision.scorer.occasions import Occasions
-from core.decision.scorer.prior import Prior, waking_hour
-from core.decision.scorer.raters import RATERS, USUAL_RATERS
 from core.models import Embedder
+from core.nudging.scorer.occasions import Occasions
+from core.nudging.scorer.prior import Prior, waking_hour
+from core.nudging.scorer.raters import RATERS, USUAL_RATERS
 from core.profile import MAX_PER_DAY, Profile, QuietHours
 
 PEOPLE = 300  # For the population's prior.

@@ -11,13 +11,13 @@ from bot.simulation.collaborative import Collaborative
 from bot.simulation.human import Human
 from bot.simulation.policies.generator import Policies
 from bot.simulation.tireless import Tireless
-from core.decision import rules
-from core.decision.gate import Gate, Go, Hold
-from core.decision.scorer.prior import Prior
-from core.decision.writer import Draft
 from core.errors import TactError
 from core.events import Event, Tick
 from core.models import Embedder
+from core.nudging import rules
+from core.nudging.gate import Gate, Go, Hold
+from core.nudging.scorer.prior import Prior
+from core.nudging.writer import Draft
 from core.profile import DAY, MAX_PER_DAY, Profile
 from core.store import Turn
 

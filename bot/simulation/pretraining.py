@@ -7,8 +7,8 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from bot.home import Home
-from bot.settings import Settings
+from bot.service.home import Home
+from bot.service.settings import Settings
 from bot.simulation import cluster, population
 from bot.simulation.days import START
 from bot.simulation.policies.generator import Policies

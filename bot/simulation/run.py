@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from bot.settings import Settings
+from bot.service.settings import Settings
 from bot.simulation import days, presets
 from bot.simulation.agents.chronicle import Biography
 from bot.simulation.agents.mind import Minds

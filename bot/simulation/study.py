@@ -13,8 +13,8 @@ from pathlib import Path
 from pydantic import ValidationError
 from tqdm import tqdm
 
-from bot import logs
-from bot.settings import Settings
+from bot.service import logs
+from bot.service.settings import Settings
 from bot.simulation import cluster
 from bot.simulation.agents.chronicle import Biography, Chronicle, Setting
 from bot.simulation.persona import Persona

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
-from core.decision import candidates
 from core.learning.dpo import BETA
 from core.models import Chat
 from core.models.local import LocalModel
+from core.nudging import candidates
 from core.prompts import SILENCE, SPEAK
 from core.store.tables import Decision, Pair
 

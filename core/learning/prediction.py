@@ -9,11 +9,11 @@ import torch
 from datasets import Dataset
 from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer  # type: ignore[attr-defined]
 
-from core.decision.candidates import MAX_TOKENS
 from core.learning import lora
 from core.learning.lora import Progress
 from core.models import Chat
 from core.models.weights import TEMPLATE_OPTIONS, Weights
+from core.nudging.candidates import MAX_TOKENS
 
 GROUP = 4  # Nudges written for each prompt, among which GRPO compares.
 

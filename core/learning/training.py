@@ -8,15 +8,15 @@ from dataclasses import asdict, replace
 from datetime import datetime
 
 from core.config import Config
-from core.decision.foresight import prediction_prompt
 from core.learning import check, dpo, pairs, prediction, reactions
-from core.learning.adapters import Adapters
 from core.learning.lora import Progress
 from core.models import memory, weights
 from core.models.hardware import Quantize
 from core.models.local import LocalModel
 from core.moment import Moment
+from core.nudging.foresight import prediction_prompt
 from core.store import Store
+from core.store.adapters import Adapters
 from core.store.tables import Pair
 
 log = logging.getLogger(__name__)

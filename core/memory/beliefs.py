@@ -178,7 +178,7 @@ def follow_profile(turn: Turn) -> None:
 
 
 @dataclass(frozen=True)
-class Taboos:
+class Exclusions:
     """What is no longer true or wanted, and must not come up."""
 
     disliked: tuple[str, ...] = ()
@@ -187,7 +187,7 @@ class Taboos:
     shunned: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, turn: Turn) -> "Taboos":
+    def of(cls, turn: Turn) -> "Exclusions":
         """A dislike loses confidence with age, but only the user can lift it. A taste in question rests."""
         beliefs = held(turn)
         tastes = [one for one in beliefs if one.kind == TASTE and one.confidence >= DOUBTFUL]
@@ -201,9 +201,9 @@ class Taboos:
             frozenset(one.subject for one in held(turn, SHUNNED) if turn.at - one.at < SHUNNED_FOR),
         )
 
-    def apart_from(self, text: str) -> "Taboos":
+    def apart_from(self, text: str) -> "Exclusions":
         """What the user brings up can be spoken of."""
-        return Taboos(
+        return Exclusions(
             tuple(one for one in self.disliked if not words.touches(text, one)),
             tuple(one for one in self.former if not words.names(text, one)),
             self.allowed,

@@ -9,15 +9,15 @@ from sqlmodel import col, select
 
 from core import honesty, prompts
 from core.config import Config
-from core.decision.topics import subject_of
 from core.errors import ModelError
 from core.events import Event
 from core.memory import beliefs, stream, words
-from core.memory.beliefs import INSIGHT, RATINGS, TASTE, Taboos, Taste
+from core.memory.beliefs import INSIGHT, RATINGS, TASTE, Exclusions, Taste
 from core.memory.index import unpack
 from core.memory.recall import Recall
 from core.models import LanguageModel
 from core.models.output import first_sentence
+from core.nudging.topics import subject_of
 from core.profile import DAY
 from core.store import Store, Turn, nudges
 from core.store.nudges import Nudge
@@ -62,10 +62,12 @@ class Reflector:
                 < PILE
             ):
                 return None
-            turn.user.reflected_at, taboos = turn.at, Taboos.of(turn)
+            turn.user.reflected_at, exclusions = turn.at, Exclusions.of(turn)
         cited = {number for one in records for number in one.cites}
         fresh = [
-            one for one in records if one.vector and one.id not in cited and not taboos.broken_by(one.text)
+            one
+            for one in records
+            if one.vector and one.id not in cited and not exclusions.broken_by(one.text)
         ]
         if not (evidence := _theme(fresh, last)):
             return None

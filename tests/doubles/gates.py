@@ -1,7 +1,7 @@
 """A gate with no judgement, so that a test sees the rules alone."""
 
-from core.decision import rules
-from core.decision.gate import Go
+from core.nudging import rules
+from core.nudging.gate import Go
 
 
 class Eager:

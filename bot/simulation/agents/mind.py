@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from bot.home import Home
+from bot.service.home import Home
 from bot.simulation.days import START
 from bot.simulation.persona import Persona
 from core.config import Config

@@ -1,0 +1,77 @@
+"""A message as Discord wants it."""
+
+import asyncio
+import io
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import aiohttp
+import discord
+
+from bot.service import charts
+from bot.service.delivery import Document, UndeliveredError, pieces
+from core.store.tables import Keyboard, Message, in_rows
+
+MAX_TEXT = 2000
+MAX_ROWS = MAX_IN_A_ROW = 5
+MAX_LABEL = 80
+
+FAILURES = (discord.HTTPException, aiohttp.ClientError, OSError)
+
+
+@dataclass(frozen=True)
+class DiscordSender:
+    client: discord.Client
+
+    async def send(self, message: Message, address: int, document: Document | None = None) -> None:
+        try:
+            await self._send(message, await self.client.create_dm(discord.Object(address)), document)
+        except discord.Forbidden as error:
+            raise UndeliveredError("blocked", error.text) from None
+        except discord.HTTPException as error:
+            cause = f"error {error.status}"
+            if error.status >= 500:
+                raise UndeliveredError("perhaps sent", cause) from None
+            raise UndeliveredError("not sent" if error.status in (401, 429) else "refused", cause) from None
+        except FAILURES as error:
+            unsent = isinstance(error, aiohttp.ClientConnectorError)
+            raise UndeliveredError("not sent" if unsent else "perhaps sent", type(error).__name__) from None
+
+    async def show_typing(self, address: int) -> None:
+        with suppress(*FAILURES):
+            await (await self.client.create_dm(discord.Object(address))).typing()
+
+    async def _send(self, message: Message, chat: discord.DMChannel, document: Document | None) -> None:
+        fits = len(escape(message.text).encode("utf-16-le")) <= 2 * MAX_TEXT
+        texts = [escape(piece) for piece in pieces(message.text, MAX_TEXT if fits else MAX_TEXT // 2)]
+        last: dict[str, Any] = {"view": view(message.buttons)}
+        if message.chart:
+            picture = await asyncio.to_thread(charts.draw, message.chart)
+            last["file"] = discord.File(io.BytesIO(picture), "stats.png")
+        if document:
+            last["file"] = discord.File(io.BytesIO(document.data), document.name)
+        for number, text in enumerate(texts, start=1):
+            # Discord drops a second message with the same nonce, so a retry doubles nothing.
+            nonce = f"{message.id}/{number}/{message.at:%H%M%S}"
+            await chat.send(text, nonce=nonce, suppress_embeds=True, **last if number == len(texts) else {})
+
+
+def escape(text: str) -> str:
+    """Discord has no plain text. Its own helper passes over what looks like a link, a mention or a time."""
+    return re.sub(r"[\\*_~`|<>\[]|^[#-]", r"\\\g<0>", text, flags=re.MULTILINE)
+
+
+def view(buttons: Keyboard) -> discord.ui.View | None:
+    """Each button's id is its command, so it works after any restart."""
+    if not buttons:
+        return None
+    if len(buttons) > MAX_ROWS:
+        buttons = in_rows([button for row in buttons for button in row], MAX_IN_A_ROW)
+    made = discord.ui.View(timeout=None)
+    for number, row in enumerate(buttons):
+        for label, command in row:
+            made.add_item(discord.ui.Button(label=label[:MAX_LABEL], custom_id=command, row=number))
+    made.stop()  # Or discord.py would keep it in memory, to call it back.
+    return made

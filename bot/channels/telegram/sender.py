@@ -1,0 +1,57 @@
+"""A message as Telegram wants it: plain text, so that no character can be taken for markup."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+
+import httpx
+from telegram import Bot, LinkPreviewOptions
+from telegram.constants import ChatAction, MessageLimit
+from telegram.error import BadRequest, Forbidden, InvalidToken, RetryAfter, TelegramError
+
+from bot.channels.telegram import api
+from bot.service import charts
+from bot.service.delivery import Document, UndeliveredError, pieces
+from core.store.tables import Message
+
+_NEVER_LEFT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
+
+
+@dataclass(frozen=True)
+class TelegramSender:
+    bot: Bot
+
+    async def send(self, message: Message, address: int, document: Document | None = None) -> None:
+        try:
+            await self._send(message, address, document)
+        except Forbidden as error:
+            raise UndeliveredError("blocked", str(error)) from None
+        except BadRequest as error:
+            raise UndeliveredError("refused", str(error)) from None
+        except TelegramError as error:
+            unsent = isinstance(error, RetryAfter | InvalidToken) or isinstance(error.__cause__, _NEVER_LEFT)
+            raise UndeliveredError(
+                "not sent" if unsent else "perhaps sent", str(error), api.asked_wait(error)
+            ) from None
+
+    async def show_typing(self, address: int) -> None:
+        with suppress(TelegramError):
+            await self.bot.send_chat_action(address, ChatAction.TYPING, read_timeout=2)
+
+    async def _send(self, message: Message, chat: int, document: Document | None) -> None:
+        if document:
+            await self.bot.send_document(
+                chat, document.data, message.text, filename=document.name, write_timeout=120
+            )
+            return
+        if message.chart:
+            picture = await asyncio.to_thread(charts.draw, message.chart)
+            await self.bot.send_photo(chat, picture, caption=message.text)
+            return
+        *leading, last = pieces(message.text, MessageLimit.MAX_TEXT_LENGTH.value)
+        no_preview = LinkPreviewOptions(is_disabled=True)
+        for piece in leading:
+            await self.bot.send_message(chat, piece, link_preview_options=no_preview)
+        await self.bot.send_message(
+            chat, last, link_preview_options=no_preview, reply_markup=api.markup(message.buttons)
+        )

@@ -1,0 +1,111 @@
+"""An iCalendar file or URL."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import icalendar
+import recurring_ical_events
+
+from bot.connectors.base import Report, SourceError
+from bot.connectors.fetching import Fetcher, address
+from core.i18n import mark, tr
+from core.matters import Planned
+from core.profile import DAY
+from core.status.readings import Priority, Reading, quoted
+
+AHEAD = 8 * DAY
+MAX_EVENTS = 2000  # In that time.
+BREATHER = timedelta(minutes=20)
+
+_IN_EVENT, _ALL_DAY = mark("in an event"), mark("all day")
+_AFTER = mark("on a break after an appointment")
+# An event that it is kind to ask about afterwards.
+_MOMENTOUS = re.compile(
+    r"\b(interview|exam\b|doctor|dentist|surgery|presentation|audition|собеседован|экзамен|врач|защит)",
+    re.IGNORECASE,
+)
+
+
+class Calendar:
+    every = timedelta(minutes=10)
+
+    def __init__(self, setup: str, fetcher: Fetcher) -> None:
+        self._fetcher = fetcher
+        self._place = Path(setup).expanduser() if fetcher.trusted and "://" not in setup else address(setup)
+
+    def fetch(self, now: datetime) -> Report:
+        try:
+            data = (
+                self._place.read_bytes() if isinstance(self._place, Path) else self._fetcher.get(self._place)
+            )
+        except OSError:
+            raise SourceError(tr("The file cannot be read. Check TACT_CALENDAR.")) from None
+        return _read(data, now.date(), now.tzinfo)
+
+
+@lru_cache(8)
+def _read(data: bytes, today: date, zone: tzinfo) -> Report:
+    start = datetime.combine(today - DAY, time(), zone)
+    readings, plans = [], []
+    for event, repeats in islice(_events(data, start, start + AHEAD), MAX_EVENTS):
+        if str(event.get("STATUS", "")).upper() == "CANCELLED":
+            continue
+        title, all_day = str(event.get("SUMMARY", "")), not isinstance(event.start, datetime)
+        since, until = (_moment(edge, zone) for edge in (event.start, event.end))
+        if all_day:
+            until = max(until, _moment(event.start + DAY, zone))
+        busy = _busy(event, all_day)
+        text = (_ALL_DAY if all_day else _IN_EVENT) + f": {quoted(title)}" * bool(title)
+        priority = Priority.ASIDE if all_day and not busy else Priority.PLANNED
+        readings.append(Reading(text, since, until, priority, busy))
+        if busy and not all_day and since < until:
+            readings.append(Reading(_AFTER, until, until + BREATHER, Priority.DEVICE))
+        if title and not (repeats or all_day):
+            plans.append(Planned(title, since, until, ask_after=bool(_MOMENTOUS.search(title))))
+    return Report(readings, plans)
+
+
+def _events(data: bytes, start: datetime, end: datetime) -> Iterator[tuple[Any, bool]]:
+    """Each occurrence, and whether it is one of a series."""
+    for calendar in _parse(data):
+        series = {
+            event.get("UID") for event in calendar.walk("VEVENT") if "RRULE" in event or "RDATE" in event
+        }
+        for event in recurring_ical_events.of(calendar, skip_bad_series=True).between(start, end):
+            yield event, event.get("UID") in series
+
+
+@lru_cache(4)
+def _parse(data: bytes) -> list[Any]:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data = data.decode("utf-16").encode()
+    # Lines are joined as bytes, since some programs fold them in the middle of a character.
+    data = re.sub(rb"\n+[ \t]", b"", re.sub(rb"\r+\n?", b"\n", data.removeprefix(codecs.BOM_UTF8).strip()))
+    try:
+        text = data.decode()
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", errors="replace")
+    text = "\n".join(filter(None, (line.rstrip(" \t") for line in text.split("\n"))))
+    calendars = [one for one in icalendar.Calendar.from_ical(text, multiple=True) if one.name == "VCALENDAR"]
+    if not calendars:
+        raise ValueError("no calendar")
+    return calendars
+
+
+def _busy(event: Any, all_day: bool) -> bool:
+    """An all-day event is busy only if it says so: most are birthdays and notes."""
+    if outlook := event.get("X-MICROSOFT-CDO-BUSYSTATUS"):
+        return str(outlook).upper() not in ("FREE", "WORKINGELSEWHERE")
+    return str(event.get("TRANSP", "TRANSPARENT" if all_day else "OPAQUE")).upper() != "TRANSPARENT"
+
+
+def _moment(edge: date, zone: tzinfo) -> datetime:
+    """A date, or a time without a zone, is on the user's own clock."""
+    moment = edge if isinstance(edge, datetime) else datetime.combine(edge, time())
+    return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)

@@ -1,0 +1,36 @@
+"""What OwnTracks posts to the webhook. Coordinates are not kept."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from pydantic import AwareDatetime, BaseModel
+
+from bot.connectors.homeassistant import AT_PLACE, OUT
+from core.status.readings import Priority, Reading, quoted
+
+PLACE_HOLDS = timedelta(hours=4)
+MOTION_HOLDS = timedelta(minutes=15)
+DRIVING_FROM = 40  # km/h
+
+
+class Post(BaseModel):
+    tst: AwareDatetime
+    event: str = ""
+    desc: str = ""
+    inregions: list[str] = []
+    motionactivities: list[str] = []
+    vel: float = 0
+
+
+def reading(body: dict[str, Any], now: datetime) -> Reading | None:
+    """None for its other types of message."""
+    if body["_type"] not in ("location", "transition"):
+        return None
+    post = Post.model_validate(body)
+    at = min(post.tst, now)
+    if "automotive" in post.motionactivities or post.vel >= DRIVING_FROM:
+        return Reading("driving", at, at + MOTION_HOLDS, Priority.REPORTED, busy=True)
+    places = [post.desc] if post.event == "enter" else post.inregions
+    return Reading(
+        f"{AT_PLACE}: {quoted(places[0])}" if places else OUT, at, at + PLACE_HOLDS, Priority.PLACE
+    )

@@ -1,0 +1,1 @@
+"""The running process: its settings and files, the backlog, delivery, training runs and health."""

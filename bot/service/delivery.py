@@ -1,0 +1,142 @@
+"""Taking messages from the outbox to a chat service."""
+
+import asyncio
+import gzip
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Protocol
+
+from bot.service.runtime import Runtime
+from core.store.tables import Delivery, Message
+from scheduler.clocks import Clock
+
+log = logging.getLogger(__name__)
+
+ROUND_SECONDS = 4  # Telegram shows "typing…" for five.
+LONGEST_WAIT = 60
+PLAIN_EXPORT = 8_000_000  # Bytes. Discord takes files of 10 MB.
+
+
+@dataclass
+class UndeliveredError(Exception):
+    outcome: Literal["blocked", "refused", "not sent", "perhaps sent"]
+    cause: str
+    wait: float | None = None  # The seconds that the service asks for.
+
+
+class Document(NamedTuple):
+    name: str
+    data: bytes
+
+
+def document(export: bytes) -> Document:
+    if len(export) <= PLAIN_EXPORT:
+        return Document("tact-export.json", export)
+    return Document("tact-export.json.gz", gzip.compress(export))
+
+
+class Sender(Protocol):
+    async def send(self, message: Message, address: int, document: Document | None = None) -> None:
+        """Any failure is an `UndeliveredError`."""
+
+    async def show_typing(self, address: int) -> None: ...
+
+
+def cancelled() -> bool:
+    """An HTTP library can swallow a cancellation that comes just as a request ends."""
+    task = asyncio.current_task()
+    return task is not None and task.cancelling() > 0
+
+
+def back_off(failures: int) -> float:
+    """Seconds: twice as many after each failure in a row."""
+    return min(2.0 ** min(failures - 1, 10), LONGEST_WAIT)
+
+
+def pieces(text: str, limit: int) -> Iterator[str]:
+    """Within the limit, whether the service counts code points or UTF-16 units."""
+    while text:
+        size = limit
+        while (excess := len(text[:size].encode("utf-16-le")) // 2 - limit) > 0:
+            size -= (excess + 1) // 2
+        yield text[:size]
+        text = text[size:]
+
+
+class OutboxWorker:
+    def __init__(self, channel: str, sender: Sender, runtime: Runtime, clock: Clock) -> None:
+        self._channel, self._sender, self._runtime, self._clock = channel, sender, runtime, clock
+        self._loop = asyncio.get_running_loop()
+        self._due = asyncio.Event()
+        # For each user, so that trouble in one chat holds up no other.
+        self._failures: dict[int, int] = {}
+        self._not_before: dict[int, float] = {}
+
+    def wake(self) -> None:
+        """From any thread."""
+        with suppress(RuntimeError):  # The loop has closed. The outbox keeps the message.
+            self._loop.call_soon_threadsafe(self._due.set)
+
+    async def run(self) -> None:
+        while not cancelled():
+            self._due.clear()
+            try:
+                await self.deliver()
+            except Exception:
+                log.exception("Could not deliver. Trying again shortly.")
+            waits = [moment - time.monotonic() for moment in self._not_before.values()]
+            with suppress(TimeoutError):
+                async with asyncio.timeout(min([ROUND_SECONDS, *(wait for wait in waits if wait > 0)])):
+                    await self._due.wait()
+
+    async def deliver(self) -> None:
+        def take() -> tuple[Message | None, dict[int, str]]:
+            addresses = self._runtime.addresses(self._channel)
+            ready = [user for user in addresses if self._not_before.get(user, 0) <= time.monotonic()]
+            return self._runtime.outbox.take(ready, self._clock.now()), addresses
+
+        while True:
+            message, addresses = await asyncio.to_thread(take)
+            if message is None:
+                break
+            await self._deliver(message, int(addresses[message.user_id]))
+        for user in {
+            event.user for event in await asyncio.to_thread(self._runtime.waiting)
+        } & addresses.keys():
+            await self._sender.show_typing(int(addresses[user]))
+
+    async def _deliver(self, message: Message, address: int) -> None:
+        message.buttons = self._runtime.keyboard(message)
+        attached = None
+        if message.export:
+            attached = await asyncio.to_thread(lambda: document(self._runtime.export(message.user_id)))
+        try:
+            await self._sender.send(message, address, attached)
+        except UndeliveredError as error:
+            await asyncio.to_thread(self._failed, message, address, error)
+        else:
+            self._failures.pop(message.user_id, None)
+            await asyncio.to_thread(self._runtime.outbox.settle, message, Delivery.DONE)
+
+    def _failed(self, message: Message, address: int, error: UndeliveredError) -> None:
+        outbox, user = self._runtime.outbox, message.user_id
+        if error.outcome == "blocked":
+            log.warning(
+                "User %s takes no messages (%s). No nudges go to them until they write.", address, error.cause
+            )
+            outbox.refused(message)
+        elif error.outcome == "refused":  # Sending it again would only fail again.
+            log.warning("%s refused a message to %s: %s", self._channel.title(), address, error.cause)
+            outbox.settle(message, Delivery.DROPPED)
+        else:
+            self._failures[user] = self._failures.get(user, 0) + 1
+            wait = error.wait or back_off(self._failures[user])
+            self._not_before[user] = time.monotonic() + wait
+            log.warning("Could not send to %s (%s). Waiting %.0f s.", address, error.cause, wait)
+            if error.outcome == "not sent":
+                outbox.settle(message, Delivery.PENDING)
+            else:
+                outbox.unsure(message)

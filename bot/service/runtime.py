@@ -1,0 +1,235 @@
+"""What every channel runs on: input is stored at once, and the model works through it behind."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+
+from bot import commands
+from bot.commands import Ack, Input
+from bot.service import charts
+from bot.service.health import Health
+from bot.service.home import Home
+from bot.service.settings import Settings
+from bot.service.watcher import Watcher
+from bot.service.work_queue import WorkQueue
+from core import userdata
+from core.assistant import Assistant
+from core.chat import conversation
+from core.errors import ModelError, TactError
+from core.events import Slow, Sweep, Text, Tick, Voice
+from core.i18n import speaking, tr
+from core.models import Resident
+from core.models.speech import Whisper
+from core.store import backlog
+from core.store.outbox import Outbox
+from core.store.tables import Keyboard, Message, User
+from scheduler.clocks import Clock
+from scheduler.jobs import DUE, Job, job_table
+
+log = logging.getLogger(__name__)
+
+ATTEMPTS = 3  # An event that keeps killing the process, say by using up its memory, is given up on.
+RETRY_SECONDS = 5
+
+
+class Runtime:
+    def __init__(self, assistant: Assistant, settings: Settings) -> None:
+        self.assistant = assistant
+        self.settings = settings
+        self.store = assistant.store
+        self.watcher = Watcher(self.store, settings)
+        self.outbox = Outbox(self.store)
+        self.outbox.recover()
+        self._whisper = Whisper(settings.speech_model)
+        self._channels: list[tuple[Callable[[User], bool], Callable[[], None]]] = []
+        self._work, self._queue, self._has_workers = threading.Event(), WorkQueue(), False
+        self._jobs = job_table(settings.tick_seconds)
+        self._tick = next(job for job in self._jobs if job.event_type is Tick)
+        self.home, self.health = Home.of(settings), Health(settings.home)
+        self.health.reset()
+
+    def start(self, clock: Clock, serves: Callable[[User], bool], deliver: Callable[[], None]) -> None:
+        """Run the jobs for the accounts that a channel `serves`. `deliver` is called when messages wait."""
+        self._clock = clock
+        self._channels.append((serves, deliver))
+        if len(self._channels) == 1:
+            self.health.expect("ticks", 2 * self.settings.tick_seconds + 60)
+            clock.start(self._jobs, self._run_job)
+        self._look(clock.now())
+        self._work.set()
+
+    def users(self) -> dict[int, User]:
+        return {account.person: self.store.user(account.person) for account in self._accounts()}
+
+    def addresses(self, channel: str) -> dict[int, str]:
+        """Of the users whose messages go through this channel: the one that they last used, if it runs."""
+        accounts = sorted(self._accounts(), key=lambda one: one.channel == self.store.user(one.person).via)
+        chosen = {account.person: account for account in accounts}
+        return {user: account.address for user, account in chosen.items() if account.channel == channel}
+
+    def keyboard(self, message: Message) -> Keyboard:
+        with speaking(lambda: self.store.user(message.user_id).language):
+            return commands.keyboard(message)
+
+    def export(self, user: int) -> bytes:
+        return userdata.export(self.store, user, self._clock.now())
+
+    def in_text(self, message: Message) -> str:
+        """For a channel that shows only text. A picture or an export is saved, and the text says where."""
+        if not message.export:
+            return charts.with_file(message.text, message.chart, self.home.path)
+        file = self.home.export(message.user_id)
+        file.write_bytes(self.export(message.user_id))
+        return f"{message.text}\n📄 {file}"
+
+    def receive(self, event: Input) -> Ack | None:
+        """From an account. Never waits for the model. When it returns, the input is safely stored."""
+        account = self.store.user(event.user)
+        self._look(self._clock.now(), account.person)
+        ack = commands.receive(
+            self.store, event.model_copy(update={"user": account.person, "channel": account.channel})
+        )
+        self._deliver()
+        self._work.set()
+        return ack
+
+    def catch_up(self, now: datetime) -> None:
+        """Read the sources and send the reminders that are due, without waiting for their job."""
+        self._run_job(DUE, now)
+
+    def waiting(self) -> list[Slow]:
+        users = self.users()
+        with self.store.session() as db:
+            return [event for event in backlog.waiting(db) if event.user in users or isinstance(event, Sweep)]
+
+    def work_off(self) -> None:
+        """Answer all that waits for the model, and write the nudges that do."""
+        while work := self._queue.take(self.waiting):
+            user, event = work
+            self._work.set()  # There may be more, for another worker.
+            try:
+                if event is None:
+                    self._handle(self._tick, user, self._clock.now())  # The gate is asked again, as of now.
+                elif backlog.count_attempt(self.store, event) > ATTEMPTS:
+                    self._give_up(event)
+                else:
+                    self._try_to_answer(event)
+            finally:
+                self._queue.release(user)
+            self._deliver()
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """Work off the backlog in threads while this lasts. A server takes several calls at once."""
+        stopped = threading.Event()
+
+        def work() -> None:
+            while self._work.wait() and not stopped.is_set():
+                self._work.clear()
+                try:
+                    self.work_off()
+                except Exception:
+                    log.exception("Could not use the database. Check the disk. Trying again shortly.")
+                    stopped.wait(RETRY_SECONDS)
+                    self._work.set()
+            self._work.set()
+
+        self._work.set()
+        self._has_workers = True
+        for _ in range(self.settings.model_calls if self.settings.openai_base_url else 1):
+            threading.Thread(target=work, name="backlog", daemon=True).start()
+        try:
+            yield
+        finally:
+            self._has_workers = False
+            stopped.set()
+            self._work.set()
+
+    def _accounts(self) -> list[User]:
+        return [one for one in self.store.users() if any(serves(one) for serves, _ in self._channels)]
+
+    def _deliver(self) -> None:
+        for _, deliver in self._channels:
+            deliver()
+
+    def _look(self, now: datetime, only: int | None = None) -> list[int]:
+        """Returns the users whose sources it has looked at."""
+        owns: dict[int, bool] = {}
+        for account in self._accounts():
+            if only in (None, account.person):
+                owns[account.person] = owns.get(account.person) or self.settings.is_owner(account)
+        for user, owner in owns.items():
+            try:
+                self.watcher.look(self.store.user(user), owner, now)
+            except Exception:
+                log.exception("Could not take in what the status sources say.")
+        return list(owns)
+
+    def _run_job(self, job: Job, at: datetime) -> None:
+        users = self._look(at)
+        # On the wall clock, one user's nudge must not hold up the others' ticks, so the workers write it.
+        propose = job is self._tick and self._has_workers and not self._clock.waits
+        sound = [
+            self._handle(job, user, at if self._clock.waits else self._clock.now(), propose) for user in users
+        ]
+        if job is self._tick and (any(sound) or not sound) and not self._clock.waits:
+            self.health.beat("ticks")
+
+    def _handle(self, job: Job, user: int, at: datetime, only_propose: bool = False) -> bool:
+        """False if it failed."""
+        event = job.event(user, at)
+        try:
+            if only_propose and isinstance(event, Tick):
+                if self.assistant.nudger.consider(event):
+                    self._queue.propose(user)
+                    self._work.set()
+            elif self.assistant.handle(event):
+                self._deliver()
+        except Exception:
+            log.exception("The %s job failed, so nothing is sent.", job.event_type.__name__)
+            return False
+        return True
+
+    def _try_to_answer(self, event: Slow) -> None:
+        try:
+            self._answer(event)
+        except Exception:
+            log.exception("Could not answer an event.")
+
+    def _sweep(self, event: Sweep) -> None:
+        self.home.sweep(event.user)
+        with self.store.turn(event.user, event.at) as turn:
+            self.home.adapters.sweep(turn)
+        if isinstance(model := self.assistant.conversation.model, Resident):
+            with suppress(ModelError):  # A server that is down has let go of everything.
+                model.sweep()
+
+    def _answer(self, event: Slow) -> None:
+        if isinstance(event, Sweep):
+            self._sweep(event)
+        if not isinstance(event, Voice):
+            self.assistant.handle(event)
+            return
+        user = self.store.user(event.user)
+        with speaking(lambda: user.language):
+            try:
+                text = self._whisper.transcribe(event.audio, None if user.language == "en" else user.language)
+                echo = f"🎤 {text}" if text else tr("I heard nothing in that. Please try again, or type it.")
+            except TactError as error:
+                text, echo = "", str(error)
+        with self.store.turn(event.user, event.at) as turn:
+            if turn.claim(event):
+                turn.say(echo)
+                if text:
+                    commands.act(
+                        turn, Input(user=user.id, id=event.id, at=event.at, text=text, channel=user.via)
+                    )
+
+    def _give_up(self, event: Slow) -> None:
+        with self.store.turn(event.user, event.at) as turn:
+            turn.claim(event)
+            if isinstance(event, Text):
+                conversation.hear(turn, event.text)
+            turn.say(tr("Sorry, I failed on that one. Tact's log has the cause, and `tact doctor` may help."))

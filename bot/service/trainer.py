@@ -1,0 +1,161 @@
+"""Training in a process of its own, so that chat and taps go on and its memory is given back."""
+
+import logging
+import os
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Never
+
+from pydantic import BaseModel
+from tqdm import tqdm
+
+from bot.service import logs
+from bot.service.home import Home
+from bot.service.settings import Settings
+from core.config import Config
+from core.errors import ModelError, ShortOfMemoryError, TactError, first_line
+from core.learning.pairs import Material
+from core.models import Resident
+
+if TYPE_CHECKING:
+    from core.learning.prediction import Task
+
+log = logging.getLogger("bot.service.trainer")
+
+STEPS_SHARE = 0.8  # Of the time budget. The rest is for the no-harm check.
+GRACE_SECONDS = 600  # Past the budget, the process is killed.
+SHORT_OF_MEMORY = 3  # The process's exit code.
+
+
+class Order(BaseModel):
+    """What the bot tells its trainer. It holds no secret."""
+
+    user: int
+    at: datetime
+    in_turns: bool
+    settings: dict[str, object]
+
+
+def train(
+    settings: Settings,
+    user: int,
+    at: datetime,
+    *,
+    progress_bar: bool,
+    material: Material | None = None,
+    tasks: Sequence["Task"] = (),
+    in_turns: bool = False,
+) -> str:
+    """Train in this process, and return the outcome. `in_turns`, it ends early if the bot needs its model."""
+    deadline = time.monotonic() + settings.train_minutes * 60 * STEPS_SHARE
+    home = Home.of(settings)
+    bar: tqdm[Never] | None = None
+
+    def progress(done: int, planned: int) -> bool:
+        nonlocal bar
+        if bar is None or done == 1:
+            bar = tqdm(desc="Training", total=planned, unit="step", delay=0, disable=not progress_bar)
+        bar.update()
+        go_on = time.monotonic() < deadline and not (in_turns and home.hurry.exists())
+        if done == planned or not go_on:
+            bar.close()
+        return go_on
+
+    with home.lock("train", "Training is already under way in this home. Wait for it to end."):
+        from core.learning.training import train_user
+
+        return train_user(
+            home.open_store(),
+            home.adapters,
+            settings,
+            user,
+            at,
+            model_name=settings.model,
+            quantize=settings.quantize,
+            progress=progress,
+            material=material,
+            tasks=tasks,
+        )
+
+
+class TrainerProcess:
+    def __init__(self, settings: Settings, serving: object = None) -> None:
+        """If the `serving` model is in the way and can make room, the two take turns."""
+        self._settings, self._serving = settings, serving
+        self._process: subprocess.Popen[str] | None = None
+
+    def run(self, user: int, at: datetime) -> str | None:
+        """Wait for the outcome. None if the process was killed or failed."""
+        code, outcome = self._attempt(user, at)
+        if code == SHORT_OF_MEMORY and isinstance(self._serving, Resident):
+            hurry = Home.of(self._settings).hurry
+            hurry.unlink(missing_ok=True)
+            try:
+                with self._serving.lent(hurry.touch):
+                    code, outcome = self._attempt(user, at, in_turns=True)
+            except ModelError as error:
+                outcome = f"{outcome} {error}"
+        return outcome if code in (0, SHORT_OF_MEMORY) else None
+
+    def close(self) -> None:
+        if self._process:
+            self._process.kill()
+
+    def _attempt(self, user: int, at: datetime, in_turns: bool = False) -> tuple[int, str]:
+        settings, fields = self._settings, {*Config.model_fields, "home", "model", "quantize"}
+        order = Order(
+            user=user, at=at, in_turns=in_turns, settings=settings.model_dump(mode="json", include=fields)
+        )
+        # -P keeps a folder named `bot` or `core` in the current directory from being imported.
+        command = [sys.executable, "-P", "-m", "bot.service.trainer"]
+        database = settings.database_url.get_secret_value() if settings.database_url else ""
+        environment = os.environ | {"HF_HUB_DISABLE_PROGRESS_BARS": "1", "DATABASE_URL": database}
+        self._process = process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
+        )
+        try:
+            output, _ = process.communicate(
+                order.model_dump_json(), settings.train_minutes * 60 + GRACE_SECONDS
+            )
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.communicate()
+            return 0, "Stopped: it ran past its time budget. Raise TACT_TRAIN_MINUTES."
+        return process.returncode, "".join(output.splitlines()[-1:])
+
+
+def _main() -> int:
+    order = Order.model_validate_json(sys.stdin.read())
+    settings = Settings(**order.settings)  # type: ignore[arg-type]
+    logs.set_up(settings.secrets)
+    if sys.platform != "win32":
+        os.nice(10)
+    with suppress(OSError):  # If Linux runs out of memory, it is to kill this process and not the bot.
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    try:
+        print(train(settings, order.user, order.at, progress_bar=False, in_turns=order.in_turns))
+    except ShortOfMemoryError as error:
+        print(f"Not trained. {error}")
+        return SHORT_OF_MEMORY
+    except TactError as error:
+        log.warning("%s", error)
+        return 1
+    except (MemoryError, OSError, RuntimeError) as error:
+        if isinstance(error, MemoryError) or re.search("out of memory|allocate memory", str(error)):
+            print(
+                "Not trained: it ran out of memory. Lower TACT_PROMPT_TOKENS, or choose a smaller TACT_MODEL."
+            )
+            return SHORT_OF_MEMORY
+        log.warning("Training failed (%s). Check free memory and disk with `tact doctor`.", first_line(error))
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(_main())

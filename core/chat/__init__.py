@@ -1,0 +1,1 @@
+"""The reply to a message that asks for no action."""

@@ -1,0 +1,148 @@
+"""When an unasked nudge is out of the question. These are never left to a model."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+from itertools import takewhile
+from typing import NamedTuple
+
+from sqlmodel import col, select
+
+from core.i18n import tr
+from core.nudging.gate import Hold
+from core.profile import DAY, MAX_PER_DAY
+from core.status import situation
+from core.store import Turn
+from core.store.tables import Decision
+
+FOREVER = datetime(9000, 1, 1, tzinfo=UTC)
+SOON = timedelta(minutes=10)
+CONVERSATION_LINGERS = timedelta(minutes=10)
+LEAST_GAP = timedelta(minutes=30)
+FIRST_BACK_OFF = timedelta(minutes=15)
+LONGEST_BACK_OFF = timedelta(hours=4)
+FADES_AFTER = 3 * DAY
+
+
+class Past(NamedTuple):
+    """The outline of a decision."""
+
+    at: datetime
+    spoke: bool
+    requested: bool
+
+
+def obstacle(turn: Turn) -> Hold | None:
+    """The first rule that forbids a nudge now."""
+    return unavailable(turn) or _too_much(turn, recent(turn))
+
+
+def unavailable(turn: Turn) -> Hold | None:
+    rules = _unreachable, _paused, _quiet_hours, _unwanted, _mid_conversation, _busy
+    return _first(rule(turn) for rule in rules)
+
+
+def recent(turn: Turn) -> list[Past]:
+    """Newest first, and as far back as a rule looks.
+
+    The next day's count too, in case the clock was set back; but a wild clock must not silence us for good.
+    """
+    window = col(Decision.at).between(turn.at - max(2 * DAY, _faded_gap(turn)), turn.at + DAY)
+    query = select(Decision.at, Decision.nudge_id, Decision.requested)
+    rows = turn.db.exec(
+        query.where(Decision.user_id == turn.user.id, window).order_by(col(Decision.at).desc())
+    )
+    return [Past(at, nudge_id is not None, requested) for at, nudge_id, requested in rows]
+
+
+def _too_much(turn: Turn, past: list[Past]) -> Hold | None:
+    return _first(rule(turn, past) for rule in (_ignored, _daily_cap, _least_gap, _back_off))
+
+
+def _first(holds: Iterable[Hold | None]) -> Hold | None:
+    return next(filter(None, holds), None)
+
+
+def _until(turn: Turn, until: datetime, reason: str) -> Hold | None:
+    return Hold(reason, until) if turn.at < until else None
+
+
+def _unreachable(turn: Turn) -> Hold | None:
+    return Hold(tr("you blocked me"), FOREVER) if turn.user.unreachable else None
+
+
+def _paused(turn: Turn) -> Hold | None:
+    until = turn.user.paused_until
+    if until is None:
+        return None
+    end = tr("you send /resume") if until == FOREVER else turn.clock(until)
+    return _until(turn, until, tr("you paused me until {end}", end=end))
+
+
+def _quiet_hours(turn: Turn) -> Hold | None:
+    quiet = turn.profile.quiet
+    if quiet is None or turn.local.time() not in quiet:
+        return None
+    left = quiet.left(turn.local.time())
+    # The last hours are taken in short steps, since a change of the clocks may cut them short.
+    reason = tr("these are your quiet hours ({hours})", hours=quiet)
+    return Hold(reason, turn.at + max(left - 12 * SOON, min(left, SOON)))
+
+
+def _unwanted(turn: Turn) -> Hold | None:
+    if turn.profile.unwanted(turn.local):
+        return Hold(tr("you asked for no nudges at this time (see /memory)"), turn.at + SOON / 2)
+    return None
+
+
+def _busy(turn: Turn) -> Hold | None:
+    now = situation.current(turn)
+    if now is None or not now.busy:
+        return None
+    return Hold(tr("you are busy ({status})", status=situation.shown(now.text)), now.until)
+
+
+def _mid_conversation(turn: Turn) -> Hold | None:
+    talked = turn.user.talked_at
+    if talked is None or talked > turn.at + DAY:
+        return None
+    return _until(turn, talked + CONVERSATION_LINGERS, tr("we are in the middle of a conversation"))
+
+
+def _faded_gap(turn: Turn) -> timedelta:
+    """It grows without end: 3½ hours after three days without a word, 3 days after two weeks."""
+    ignored = turn.at - (turn.user.answered_at or turn.user.created_at)
+    return 3 * DAY * min(ignored / (14 * DAY), 10) ** 2 if ignored >= FADES_AFTER else timedelta()
+
+
+def _ignored(turn: Turn, past: list[Past]) -> Hold | None:
+    if past and past[0].at > turn.at - _faded_gap(turn) and _faded_gap(turn):
+        return Hold(tr("I have not heard from you for a while"), turn.at + 3 * SOON)
+    return None
+
+
+def _daily_cap(turn: Turn, past: list[Past]) -> Hold | None:
+    sent = [one.at for one in past if one.spoke and not one.requested]
+    start, limit = turn.midnight, turn.profile.per_day
+    # The ceiling is for any 24 hours, so that neither midnight nor a new time zone lifts it.
+    if sum(at >= start for at in sent) >= limit or sum(at > turn.at - DAY for at in sent) >= MAX_PER_DAY:
+        return Hold(tr("I have reached your limit of {n} a day", n=limit), turn.at + SOON)
+    return None
+
+
+def _least_gap(turn: Turn, past: list[Past]) -> Hold | None:
+    last = next((one.at for one in past if one.spoke), None)
+    if last is None:
+        return None
+    return _until(turn, last + LEAST_GAP, tr("the last nudge was only at {time}", time=turn.clock(last)))
+
+
+def _back_off(turn: Turn, past: list[Past]) -> Hold | None:
+    """Asking on each tick would turn any doubt of the model's into a yes, and hammer a failing server."""
+    since = turn.user.answered_at or turn.user.created_at
+    fruitless = list(takewhile(lambda one: not one.spoke and one.at >= since, past))
+    if not fruitless:
+        return None
+    until = fruitless[0].at + min(FIRST_BACK_OFF * 2 ** min(len(fruitless) - 1, 10), LONGEST_BACK_OFF)
+    return _until(
+        turn, until, tr("my last try came to nothing, and the next is at {time}", time=turn.clock(until))
+    )

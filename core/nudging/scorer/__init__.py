@@ -1,0 +1,95 @@
+"""The learned gate: it spends the day's few nudges on the moments most likely to be welcome."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import numpy as np
+
+from core.events import Tick
+from core.i18n import tr
+from core.memory.recall import Recall
+from core.nudging import rules
+from core.nudging.gate import Go, Hold
+from core.nudging.scorer.forecast import Forecast
+from core.nudging.scorer.lessons import Lessons
+from core.nudging.scorer.occasions import Occasions
+from core.nudging.scorer.plan import SLOT, Plan, Worth
+from core.nudging.scorer.timing import Estimate
+from core.profile import DAY
+from core.status import situation
+from core.store import Store, Turn
+
+LIKELY = 0.7  # The chance of being welcome under which a nudge is called an experiment.
+PLAN_LASTS = timedelta(hours=6)
+NEWCOMER = timedelta(hours=1)  # Someone who has just arrived is at their phone, and waits to see a nudge.
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """It holds until the next nudge, word or tap, and until midnight at most."""
+
+    key: object
+    start: datetime
+    lessons: Lessons
+    plan: Plan
+
+
+class Scorer:
+    def __init__(self, store: Store, recall: Recall) -> None:
+        self._store = store
+        self._recall = recall
+        self._outlooks: dict[int, Outlook] = {}
+
+    def obstacle(self, turn: Turn) -> Hold | None:
+        return rules.obstacle(turn)
+
+    def assess(self, event: Tick) -> Hold | Go:
+        with self._store.turn(event.user, event.at) as turn:
+            now, local = situation.current(turn), turn.local
+            past = [one for one in rules.recent(turn) if one.spoke and one.at <= turn.at]
+            sent = sum(one.at >= turn.midnight and not one.requested for one in past)
+            gap = turn.at - past[0].at if past else DAY
+            key = turn.user.answers, turn.user.prior, local.date(), sent
+            waits = not past and turn.at - turn.user.created_at < NEWCOMER
+        outlook = self._outlook(event, key)
+        estimate = outlook.lessons.timing.estimate(self._occasions([(local, now.text if now else "")]))
+        worth = outlook.plan.worth(estimate, (event.at - outlook.start) // SLOT, sent, gap)
+        if worth.lead > 0 or waits:
+            return Go(_why(worth, outlook.lessons), worth.welcome, outlook.lessons.trust)
+        until = min(event.at + SLOT, now.until) if now else event.at + SLOT
+        return Hold(_why_not(worth, estimate, outlook.lessons), until)
+
+    def _outlook(self, event: Tick, key: object) -> Outlook:
+        kept = self._outlooks.get(event.user)
+        if kept and kept.key == key and kept.start <= event.at < kept.start + PLAN_LASTS:
+            return kept
+        with self._store.turn(event.user, event.at) as turn:
+            lessons, forecast, limit = Lessons.of(turn), Forecast.of(turn), turn.profile.per_day
+        slots = Estimate(*np.zeros((2, *forecast.free.shape)))
+        slots.chance[forecast.free], slots.hope[forecast.free] = lessons.timing.estimate(
+            self._occasions(forecast.moments)
+        )
+        plan = Plan(slots, lessons.pace, lessons.stakes, limit)
+        self._outlooks[event.user] = Outlook(key, event.at, lessons, plan)
+        return self._outlooks[event.user]
+
+    def _occasions(self, moments: list[tuple[datetime, str]]) -> Occasions:
+        texts = {text for _, text in moments if text}
+        vectors = {text: self._recall.embed(text) for text in texts}
+        return Occasions.of([(local, vectors.get(text)) for local, text in moments])
+
+
+def _why(worth: Worth, lessons: Lessons) -> str:
+    basis = tr("your ratings") if lessons.ratings else tr("what I expect of someone like you")
+    odds = tr(
+        "Going by {basis}, it was {odds:.0%} likely to be welcome", basis=basis, odds=min(worth.welcome, 0.99)
+    )
+    return odds if worth.welcome >= LIKELY else odds + tr(", and I tried it to find out")
+
+
+def _why_not(worth: Worth, timing: Estimate, lessons: Lessons) -> str:
+    if worth.now > 0:
+        return tr("I expect a better moment later today")
+    if worth.welcome < timing.chance[0] ** 2:  # Frequency is the greater risk of the two.
+        return tr("I think that you want {pace}", pace=lessons.pace.describe())
+    return tr("I doubt that a nudge is welcome at this hour, with what you are doing")

@@ -1,0 +1,62 @@
+"""What to expect of a person before any rating."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+from pydantic import BaseModel
+
+from core.nudging.scorer.occasions import Array, Occasions, kinds
+from core.nudging.scorer.raters import USUAL_RATERS
+from core.profile import Profile
+from core.store import Turn
+
+HARMONICS = 3
+UNKNOWN = "unknown"
+
+
+class Prior(BaseModel):
+    """A lean from -1 (never welcome) to 1 (always): the sum of the activity's and the hour's."""
+
+    kinds: dict[str, float] = {}
+    waves: list[float] = [0.0] * 2 * HARMONICS  # Of the time since waking, which fits a night worker too.
+    raters: dict[str, float] = USUAL_RATERS  # How likely each kind is.
+
+    @classmethod
+    def fit(cls, occasions: Occasions, wakes: Array, welcome: Sequence[bool]) -> "Prior":
+        x = np.hstack([_waves(occasions.hour - wakes), occasions.kind])
+        ridge = np.eye(x.shape[1]) * len(x) / 1000
+        weights = np.linalg.solve(x.T @ x + ridge, x.T @ np.where(welcome, 1.0, -1.0)).round(3).tolist()
+        leans = dict(zip(_names(), weights[2 * HARMONICS :], strict=True))
+        return cls(kinds=leans, waves=weights[: 2 * HARMONICS])
+
+    def lean(self, occasions: Occasions, wakes: float) -> Array:
+        leans = np.array([self.kinds.get(name, 0) for name in _names()])
+        lean: Array = occasions.kind @ leans + _waves(occasions.hour - wakes) @ np.array(self.waves)
+        return lean
+
+
+@cache
+def population() -> Prior:
+    """`tact prior` rebuilds it."""
+    return Prior.model_validate_json(files(__package__).joinpath("population.json").read_bytes())
+
+
+def of(turn: Turn) -> Prior:
+    """The one that `tact pretrain` left, or else the population's."""
+    return Prior.model_validate_json(turn.user.prior) if turn.user.prior else population()
+
+
+def waking_hour(profile: Profile) -> float:
+    return profile.quiet.end.hour + profile.quiet.end.minute / 60 if profile.quiet else 7
+
+
+def _names() -> list[str]:
+    return [*kinds().directions, UNKNOWN]
+
+
+def _waves(hours: Array) -> Array:
+    angles = np.outer(hours * math.tau / 24, np.arange(1, HARMONICS + 1))
+    return np.hstack([np.sin(angles), np.cos(angles)])

@@ -1,0 +1,1 @@
+"""From words about time, in English or Russian, to moments and repeats."""
