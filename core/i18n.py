@@ -4,9 +4,12 @@ import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from datetime import date
-from functools import cache
+from datetime import date, timedelta
+from functools import cache, lru_cache
 from importlib.resources import files
+from typing import Any
+
+from babel import Locale, dates, units
 
 # The code of each language with a file in core/locales, and what people call it. English needs no file.
 LANGUAGES = {"en": ("English", "английский"), "ru": ("Russian", "русский", "по-русски")}
@@ -16,7 +19,7 @@ _language: ContextVar[Callable[[], str]] = ContextVar("language", default=lambda
 
 @contextmanager
 def speaking(language: Callable[[], str]) -> Iterator[None]:
-    """It is asked for each phrase, so that a change of language is confirmed in the new one."""
+    """`language` is called for each phrase, so that a change of language is confirmed in the new one."""
     token = _language.set(language)
     try:
         yield
@@ -25,12 +28,19 @@ def speaking(language: Callable[[], str]) -> Iterator[None]:
 
 
 def tr(text: str, /, **values: object) -> str:
-    text = catalogue(_language.get()()).get(text, text)
+    text = catalogue(_current()).get(text, text)
     return text.format(**values) if values else text
 
 
+def tr_count(one: str, other: str, n: int, /, **values: object) -> str:
+    """A phrase whose form depends on the number `{n}`. A catalogue lists its forms under `other`."""
+    forms = catalogue(_current()).get(other, {"one": one, "other": other})
+    text: str = forms.get(_locale(_current()).plural_form(n), other)
+    return text.format(n=n, **values)
+
+
 def mark(text: str) -> str:
-    """For the catalogues' sake: `tr` will be given this text later."""
+    """Marks a text that `tr` is given later, so that the catalogues' test finds it."""
     return text
 
 
@@ -44,22 +54,51 @@ def code(language: str) -> str:
 
 
 @cache
-def catalogue(language: str) -> dict[str, str]:
+def catalogue(language: str) -> dict[str, Any]:
     file = files("core") / "locales" / f"{language}.toml"
     return tomllib.loads(file.read_text("utf-8")) if file.is_file() else {}
 
 
 def weekdays() -> list[str]:
-    return tr("Mon Tue Wed Thu Fri Sat Sun").split()
-
-
-def weekday_and_date(day: date) -> str:
-    return f"{weekdays()[day.weekday()]} {day_and_month(day)}"
+    """Their short names, from Monday on."""
+    names = dates.get_day_names("abbreviated", locale=_locale(_current()))
+    return [names[day] for day in range(7)]
 
 
 def day_and_month(day: date) -> str:
-    return f"{day.day:02} {tr('Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec').split()[day.month - 1]}"
+    return _format(day, "dd MMM", _current())
 
 
 def short_date(day: date, today: date) -> str:
-    return day_and_month(day) + f" {day.year}" * (day.year != today.year)
+    """With the year, unless it is this one."""
+    return day_and_month(day) if day.year == today.year else _format(day, "dd MMM y", _current())
+
+
+def weekday_and_date(day: date, today: date) -> str:
+    return f"{_format(day, 'EEE', _current())} {short_date(day, today)}"
+
+
+def length(span: timedelta) -> str:
+    """In the units that it needs, such as "1 hr 30 min"."""
+    hours, minutes = divmod(span.seconds // 60, 60)
+    amounts = {"day": span.days, "hour": hours, "minute": minutes}
+    locale = _locale(_current())
+    return " ".join(
+        units.format_unit(amount, f"duration-{unit}", length="short", locale=locale)
+        for unit, amount in amounts.items()
+        if amount
+    )
+
+
+def _current() -> str:
+    return _language.get()()
+
+
+@lru_cache(2000)
+def _format(day: date, pattern: str, language: str) -> str:
+    return dates.format_date(day, pattern, locale=_locale(language))
+
+
+@cache
+def _locale(language: str) -> Locale:
+    return Locale(language)

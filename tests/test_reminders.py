@@ -59,7 +59,7 @@ def test_phrasings(person, row):
         ("remind me today at 8am to call", ["tomorrow"], "tomorrow (Tue 03 Mar) at 08:00: call"),
         ("remind me later to call", ["in 20 minutes please"], "today (Mon 02 Mar) at 09:20: call"),
         ("remind me every Friday to call", ["10am"], "every Fri, next Fri 06 Mar at 10:00: call"),
-        ("напомни завтра позвонить", ["в 7 вечера"], "завтра (вт 03 мар) в 19:00: позвонить"),
+        ("напомни завтра позвонить", ["в 7 вечера"], "завтра (вт 03 мар.) в 19:00: позвонить"),
     ],
 )
 def test_a_question_is_answered_in_words(person, line, answers, confirmed):

@@ -1,18 +1,17 @@
 """The HTTP endpoint to which phones and laptops report."""
 
 import asyncio
-import base64
 import json
 import logging
 import secrets
 import threading
 from collections import defaultdict, deque
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Literal
 
-from aiohttp import web
+from aiohttp import BasicAuth, web
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from bot.connectors import LAPTOP, WEBHOOK, owntracks
@@ -111,17 +110,16 @@ class Webhook:
                 situation.read(turn, source, reading)
 
     def _user(self, authorization: str) -> int | None:
-        scheme, _, credentials = authorization.partition(" ")
-        token = credentials.strip().encode(errors="replace")
-        if scheme.casefold() == "basic":
-            with suppress(ValueError):
-                token = base64.b64decode(token).partition(b":")[2]
-        tokens = {
-            one.id: one.sources[WEBHOOK] for one in self._runtime.users().values() if WEBHOOK in one.sources
-        }
-        return next(
-            (user for user, known in tokens.items() if secrets.compare_digest(known.encode(), token)), None
-        )
+        """The token comes as a bearer token, or as the password of Basic authentication."""
+        try:
+            offered = BasicAuth.decode(authorization).password
+        except ValueError:
+            offered = authorization.partition(" ")[2].strip()
+        for user in self._runtime.users().values():
+            token = user.sources.get(WEBHOOK)
+            if token and secrets.compare_digest(token.encode(), offered.encode(errors="replace")):
+                return user.id
+        return None
 
 
 def _refusal(status: int, text: str) -> web.Response:

@@ -1,12 +1,12 @@
 """Reading times, zones and lists as people type them."""
 
 import re
-from datetime import time
 from zoneinfo import available_timezones
 
 from core.errors import InputError
 from core.i18n import tr
 from core.profile import MAX_PER_DAY, QuietHours
+from core.times import clocks
 
 _RUSSIAN_CITIES = {
     "москва": "moscow", "санкт-петербург": "moscow", "калининград": "kaliningrad", "самара": "samara",
@@ -14,7 +14,7 @@ _RUSSIAN_CITIES = {
     "красноярск": "krasnoyarsk", "владивосток": "vladivostok", "минск": "minsk", "киев": "kyiv",
     "алматы": "almaty", "ташкент": "tashkent", "тбилиси": "tbilisi", "ереван": "yerevan", "берлин": "berlin",
 }  # fmt: skip
-_CLOCK = r"(\d{1,2})(?:[:.](\d\d))?\s*([ap]m)?"
+_CLOCK = r"\d{1,2}(?:[:.]\d\d)?\s*(?:[ap]m)?|noon|midnight"
 
 
 def quiet_hours(text: str) -> QuietHours | None:
@@ -24,17 +24,13 @@ def quiet_hours(text: str) -> QuietHours | None:
     problem = InputError(
         tr("Give quiet hours as two different times, such as 22:00-08:00 or 11pm to 7am, or say off.")
     )
-    match = re.fullmatch(rf"(?:(?:from|с)\s+)?{_CLOCK}\s*(?:[-–—\s]|to|until|till|до)\s*{_CLOCK}", text)
-    if not match:
+    match = re.fullmatch(rf"(?:(?:from|с)\s+)?({_CLOCK})\s*(?:[-–—\s]|to|until|till|до)\s*({_CLOCK})", text)
+    first, second = map(clocks.read, match.groups()) if match else (None, None)
+    if not (match and first and second) or first.as_written == second.as_written:
         raise problem
-    try:
-        start, end = _clock(*match.groups()[:3]), _clock(*match.groups()[3:])
-    except ValueError:
-        raise problem from None
-    if start == end:
-        raise problem
+    start, end = first.as_written, second.as_written
     # "11-7" is hardly twenty hours of quiet, and "10-7am" hardly starts in the morning.
-    if not match[2] and not match[3] and end.hour < start.hour <= 12:
+    if match[1].strip().isdecimal() and end.hour < start.hour <= 12:
         raise InputError(
             tr("Is that {n}am or {n}pm? Write it like 22:00-08:00 or 11pm to 7am.", n=start.hour)
         )
@@ -78,10 +74,3 @@ def prose(text: str) -> str:
 def items(text: str) -> tuple[str, ...]:
     parts = (part.strip(" .") for part in re.split(r"[;\n]|,(?!\d{3})", text if prose(text) else ""))
     return tuple(dict.fromkeys(part.removeprefix("and ") for part in parts if part))
-
-
-def _clock(hour: str, minute: str | None, half: str | None) -> time:
-    if half and not 1 <= int(hour) <= 12:
-        raise ValueError(hour)
-    hours = int(hour) % 12 + 12 * (half == "pm") if half else int(hour)
-    return time(0 if hours == 24 else hours, int(minute or 0))

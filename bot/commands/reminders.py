@@ -148,8 +148,7 @@ def _describe(turn: Turn, reminder: Reminder) -> str:
 
 def _day_and_time(turn: Turn, moment: datetime) -> str:
     local = moment.astimezone(turn.profile.zone)
-    day = i18n.weekday_and_date(local)
-    day += f" {local.year}" * (local.year != turn.local.year)
+    day = i18n.weekday_and_date(local.date(), turn.today)
     near = {0: tr("today"), 1: tr("tomorrow")}.get((local.date() - turn.local.date()).days)
     return tr("{day} at {time}", day=f"{near} ({day})" if near else day, time=f"{local:%H:%M}")
 

@@ -1,6 +1,5 @@
 """An iCalendar file or URL."""
 
-import codecs
 import re
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
@@ -11,6 +10,7 @@ from typing import Any
 
 import icalendar
 import recurring_ical_events
+from bs4 import UnicodeDammit
 
 from bot.connectors.base import Report, SourceError
 from bot.connectors.fetching import Fetcher, address
@@ -83,14 +83,10 @@ def _events(data: bytes, start: datetime, end: datetime) -> Iterator[tuple[Any, 
 
 @lru_cache(4)
 def _parse(data: bytes) -> list[Any]:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        data = data.decode("utf-16").encode()
-    # Lines are joined as bytes, since some programs fold them in the middle of a character.
-    data = re.sub(rb"\n+[ \t]", b"", re.sub(rb"\r+\n?", b"\n", data.removeprefix(codecs.BOM_UTF8).strip()))
-    try:
-        text = data.decode()
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
+    # Some programs fold a long line in the middle of a character, which has to be whole to be decoded.
+    data = re.sub(rb"[\r\n]+[ \t](?=[\x80-\xbf])", b"", data)
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    text = re.sub(r"\n+[ \t]", "", re.sub(r"\r+\n?", "\n", text.strip()))
     text = "\n".join(filter(None, (line.rstrip(" \t") for line in text.split("\n"))))
     calendars = [one for one in icalendar.Calendar.from_ical(text, multiple=True) if one.name == "VCALENDAR"]
     if not calendars:

@@ -54,7 +54,7 @@ def over(line: str) -> list[str]:
 
 def ends(clause: str, subject: str, task: bool, *, whole: bool = False) -> bool:
     """ "I finished" can end anything, but "I called" ends only a call."""
-    said, wanted = stems(re.sub(r"\w+", lambda word: _PRESENT.get(word[0], word[0]), clause)), stems(subject)
+    said, wanted = stems(f"{clause} {_in_the_present(clause)}"), stems(subject)
     same_verb = task and bool(wanted) and wanted[0] in said
     had = not task and re.search(r"\b(?:had|did|already|уже|сдал)", clause)
     named = set(wanted[task:]) <= set(said) if whole else True
@@ -70,6 +70,12 @@ def achieves(clause: str, goal: str) -> bool:
 
 def is_bare_done(line: str) -> bool:
     return _BARE.fullmatch(when.fold(line)) is not None
+
+
+def _in_the_present(clause: str) -> str:
+    """A stemmer does not join "sent" with "send", or "сдал" with "сдать"."""
+    clause = re.sub(r"\w+", lambda word: _PRESENT.get(word[0], word[0]), clause)
+    return re.sub(r"л[аи]?\b", "ть", clause)
 
 
 def _clauses(line: str) -> list[str]:

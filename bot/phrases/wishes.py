@@ -4,6 +4,7 @@ import re
 from datetime import time
 
 from core.profile import MAX_PER_DAY
+from core.times import clocks
 
 _NUMBERS = dict(
     zip(
@@ -35,7 +36,7 @@ _NOTHING = (
 )
 _CLOCK = (
     rf"(?P<clock>noon|midday|lunch(?:time)?|midnight|полудня|обеда"
-    rf"|(?P<hour>{_NUMBER})(?:[:.](?P<minute>\d\d))?)"
+    rf"|(?:{_NUMBER})(?:[:.]\d\d)?)"
 )
 _HALF = r" ?(?P<half>[ap]\.?m|in the morning|in the evening|at night|утра|вечера)?(?: o'clock)?"
 _END = r"(?=\W*$|[,.;!]| please| and| or| ever| from now| any ?more| in future)"
@@ -104,13 +105,10 @@ def _number(text: str) -> int:
 
 def _clock(match: re.Match[str], *, evening: bool) -> time | None:
     """A bare "after 9" is in the evening, and a bare "before 2" in the afternoon."""
-    if not match["hour"]:
-        return time(0 if match["clock"] == "midnight" else 12)
-    hour, minute, half = _number(match["hour"]), int(match["minute"] or 0), match["half"]
-    if hour > 23 or minute > 59:
+    spoken = re.sub(r"lunch(?:time)?|полудня|обеда", "noon", match["clock"])
+    clock = clocks.read(str(_NUMBERS.get(spoken, spoken)))
+    if clock is None:
         return None
-    if half and hour <= 12:
-        hour = hour % 12 + 12 * (not re.match(r"a\.?m|in the m|утра", half))
-    elif 0 < hour < (12 if evening else 6):
-        hour += 12
-    return time(hour, minute)
+    if half := match["half"]:
+        return clock.times("morning" if re.match(r"a\.?m|in the m|утра", half) else "evening")[0]
+    return clock.times("evening" if evening else None)[0]

@@ -1,6 +1,5 @@
 """Settings, from the environment or from `.env` in the current folder."""
 
-import codecs
 import io
 import os
 import re
@@ -11,6 +10,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 import platformdirs
 import tzlocal
+from bs4 import UnicodeDammit
 from dotenv import set_key
 from dotenv.parser import parse_stream
 from pydantic import Field, HttpUrl, SecretStr, ValidationError, ValidationInfo, field_validator
@@ -226,13 +226,12 @@ def read_env_file() -> dict[str, str]:
 
 def _env_file_text() -> str:
     """Windows editors add a byte-order mark, and PowerShell writes UTF-16."""
-    data = ENV_FILE.read_bytes() if ENV_FILE.is_file() else b""
-    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if utf16 else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
+    if not ENV_FILE.is_file() or not ENV_FILE.stat().st_size:
+        return ""
+    decoded = UnicodeDammit(ENV_FILE.read_bytes(), user_encodings=["utf-8"])
+    text = decoded.unicode_markup or ""
+    # A guessed code page could change a password or a path without a word.
+    if "\0" in text or not (decoded.original_encoding or "utf-8").startswith("utf"):
         raise TactError(".env is not UTF-8 text. Save it again as UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 

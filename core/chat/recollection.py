@@ -42,7 +42,7 @@ def answer(about: str, found: list[Message], moment: Moment, closeness: Callable
         return "\n".join([*sure[:8], tr("/memory has the rest, with my evidence.")])
 
     def fits(text: str) -> bool:
-        person = _SOMEONE.search(about) and not set(words.keys(about)[:1]) <= set(words.roots(text))
+        person = _SOMEONE.search(about) and not set(words.keys(about)[:1]) <= set(words.stems(text))
         return words.names(text, about) or (not person and closeness(about, text) >= SAME_MEANING)
 
     said = {

@@ -96,7 +96,7 @@ def _asked_for(text: str, held: list[Belief]) -> Belief | None:
     plain = re.sub(r"\b(called|named|who(?:'s| is))\b", "name", text, flags=re.IGNORECASE)
     plain = re.sub(r"\bmy name\b", "own name", plain, flags=re.IGNORECASE)
     plain = re.sub(r"\bwhere(?= do i work)", "place", plain, flags=re.IGNORECASE)
-    asked = set(words.roots(plain))
-    facts = [one for one in held if one.kind == FACT and set(words.roots(one.subject)) - {"as"} <= asked]
-    others = set(words.telling(plain))
-    return next((one for one in facts if others <= set(words.roots(f"{one.subject} {one.text}"))), None)
+    asked = set(words.stems(plain))
+    facts = [one for one in held if one.kind == FACT and set(words.stems(one.subject)) - {"as"} <= asked]
+    others = set(words.distinctive(plain))
+    return next((one for one in facts if others <= set(words.stems(f"{one.subject} {one.text}"))), None)

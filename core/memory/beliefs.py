@@ -1,6 +1,7 @@
 """What the assistant believes about the user, on what evidence, and how surely."""
 
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -107,7 +108,7 @@ def note_taste(turn: Turn, taste: Taste, source: str, quote: str) -> list[Belief
 
 def note_fact(turn: Turn, fact: Fact, quote: str) -> Belief:
     same = (
-        one for one in held(turn, FACT) if set(words.roots(one.subject)) == set(words.roots(fact.subject))
+        one for one in held(turn, FACT) if set(words.stems(one.subject)) == set(words.stems(fact.subject))
     )
     belief = next(same, None) or _new(turn, FACT, fact.subject, CHAT, value=fact.value)
     changed = belief.value.casefold() != fact.value.casefold()
@@ -207,7 +208,7 @@ class Exclusions:
             tuple(one for one in self.disliked if not words.touches(text, one)),
             tuple(one for one in self.former if not words.names(text, one)),
             self.allowed,
-            self.shunned - _checksums(words.roots(text)),
+            self.shunned - _checksums_in(text),
         )
 
     def broken_by(self, text: str) -> bool:
@@ -215,13 +216,18 @@ class Exclusions:
             return False
         rest = words.without(text, self.allowed)
         outdated = any(words.names(rest, one) for one in self.former) or bool(
-            self.shunned & _checksums(words.roots(rest))
+            self.shunned & _checksums_in(rest)
         )
         return outdated or any(words.touches(rest, one) for one in self.disliked)
 
 
-def _checksums(roots: list[str]) -> set[str]:
-    return {str(zlib.crc32(root.encode()) % CHECKSUMS) for root in roots}
+def _checksums(stems: Iterable[str]) -> set[str]:
+    return {str(zlib.crc32(stem.encode()) % CHECKSUMS) for stem in stems}
+
+
+def _checksums_in(text: str) -> set[str]:
+    """Format 0005 took a checksum of the word without its last "e", and such checksums are still stored."""
+    return _checksums([*words.stems(text), *(word.removesuffix("e") for word in words.split(text))])
 
 
 def _is_a(subject: str, wider: str) -> bool:

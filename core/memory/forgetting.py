@@ -36,7 +36,7 @@ class Target:
         found = [
             one for one in beliefs.held(turn) if one.kind != beliefs.WISH and _is_about(one, description)
         ]
-        things = [description] * bool(words.telling(description))
+        things = [description] * bool(words.distinctive(description))
         things += re.findall(r"(?<=\w )[A-ZА-Я]\w{2,}(?: [A-ZА-Я]\w+)*", description)
         whole = cls.of(found)
         return cls([*things, *whole.things], whole.quotes, found)

@@ -99,7 +99,7 @@ class Recall:
 
 
 def _related(record: Message, query: str, vector: Vector) -> bool:
-    shares_a_word = not set(words.telling(query)).isdisjoint(words.roots(record.text))
+    shares_a_word = not set(words.distinctive(query)).isdisjoint(words.stems(record.text))
     return shares_a_word or stream.cosine(record, vector) >= RELATED
 
 

@@ -83,17 +83,17 @@ def rank(
     """Best first, by recency, importance and relevance, each scaled from 0 to 1."""
     if not records:
         return []
-    said = [set(words.roots(one.text)) for one in records]
-    counts = Counter(root for roots in said for root in roots)
-    rarity = {root: math.log(1 + len(records) / (counts[root] or 1)) for root in words.telling(query)}
+    said = [set(words.stems(one.text)) for one in records]
+    counts = Counter(stem for stems in said for stem in stems)
+    rarity = {stem: math.log(1 + len(records) / (counts[stem] or 1)) for stem in words.distinctive(query)}
     columns = np.array(
         [
             (
                 DECAY ** max((now - (one.recalled_at or one.at)) / timedelta(hours=1), 0),
                 one.importance or importance(one.text),
-                cosine(one, vector) - crowd + WORDS_WEIGH * _share(rarity, roots),
+                cosine(one, vector) - crowd + WORDS_WEIGH * _share(rarity, stems),
             )
-            for one, roots, crowd in zip(records, said, _crowding(records), strict=True)
+            for one, stems, crowd in zip(records, said, _crowding(records), strict=True)
         ]
     )
     scaled = (columns - columns.min(0)) / np.maximum(np.ptp(columns, 0), 1e-9)
@@ -104,8 +104,8 @@ def cosine(record: Message, vector: Vector) -> float:
     return float(unpack(record.vector) @ vector) if record.vector else 0
 
 
-def _share(rarity: dict[str, float], roots: set[str]) -> float:
-    return sum(weight for root, weight in rarity.items() if root in roots) / (sum(rarity.values()) or 1)
+def _share(rarity: dict[str, float], stems: set[str]) -> float:
+    return sum(weight for stem, weight in rarity.items() if stem in stems) / (sum(rarity.values()) or 1)
 
 
 def _crowding(records: Sequence[Message]) -> list[float]:

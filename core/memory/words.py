@@ -2,17 +2,25 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
 
+import regex
+import snowballstemmer
+
+# In these scripts no space marks the end of a word, so a word is looked for as a run of characters.
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_WORD = regex.compile(rf"{_UNSPACED}+|[[\p{{L}}\p{{M}}\p{{N}}]--{_UNSPACED}]+", regex.VERSION1)
+_STARTS_UNSPACED = regex.compile(_UNSPACED)
+
 _FILLER = re.compile(
     r"a|an|the|my|our|your|his|her|their|this|that|with|for|to|of|at|in|on|up|and|it|is|was|some"
-    r"|мо[йяеюи]|сво[йеюи]|эт\w+|[вскуо]|на|по|за|для|про"
+    r"|мо[йяеюи]|сво[йеюи]|эт(?:[аио]|от|ом|ой|у|ого|их)|[вскуо]|на|по|за|для|про"
 )
-_ENDING = r"(?<=\w{3})(ing|ed|es|e|s)$|(?<=\w\w)([аеиоуыэюя](ть|л[аи]?|[аеиоуюямйвх])?|ь)$"
-# They say how a thing is had or done, and not which thing it is.
-_PLAIN = """
+# These say how a thing is had or done, and not which thing it is.
+_COMMON = """
     i m ve s d t me am are were be been being have has had having do does did doing go goes going went get
     getting got like love enjoy hate prefer ever really very much so quite about from by or not no don any all
     what where who when which how tell told said say mention mentioned know live called named name take
@@ -22,42 +30,59 @@ _PLAIN = """
 """
 
 
+def fold(text: str) -> str:
+    """One spelling for upper and lower case, for both ways to encode an accent, and for the Russian ё."""
+    return unicodedata.normalize("NFKC", text).casefold().replace("ё", "е")
+
+
+def split(text: str) -> list[str]:
+    """The folded words, without articles and the like."""
+    return [word for word in _WORD.findall(fold(text)) if not _FILLER.fullmatch(word)]
+
+
 def stems(text: str) -> list[str]:
-    words = re.findall(r"\w+", text.casefold().replace("ё", "е"))
-    return [re.sub(_ENDING, "", word)[:6] for word in words if not _FILLER.fullmatch(word)]
+    return [_stem(word) for word in split(text)]
 
 
-def roots(text: str) -> list[str]:
-    """Finer than stems: "jogging" meets "jog" and "curries" "curry", but "marathon" not "Marathi"."""
-    return [_root(word) for word in re.findall(r"\w+", text.casefold()) if not _FILLER.fullmatch(word)]
+def distinctive(text: str) -> list[str]:
+    """The stems that tell this thing from others: "horror", of "watching horror films"."""
+    return [stem for stem in stems(text) if stem not in _common()]
 
 
 def keys(subject: str) -> list[str]:
-    """The roots that tell this thing from others: "horror", of "watching horror films"."""
-    found = roots(subject)
-    return telling(subject) or found[-1:]
-
-
-def telling(text: str) -> list[str]:
-    return [root for root in roots(text) if root not in _plain()]
+    """The distinctive stems, or the last stem if none is distinctive."""
+    return distinctive(subject) or stems(subject)[-1:]
 
 
 def names(text: str, subject: str) -> bool:
+    """Whether the text has every key of the subject."""
     wanted = keys(subject)
-    return bool(wanted) and set(wanted) <= set(roots(text))
+    return bool(wanted) and has_all(text, wanted)
+
+
+def has_all(text: str, wanted: Iterable[str]) -> bool:
+    """Whether the text has each of these stems. Most texts are ruled out without stemming them."""
+    folded = fold(text)
+    for stem in wanted:
+        if _STARTS_UNSPACED.match(stem):
+            if stem not in folded:
+                return False
+        # A stem's last two letters can differ from its word's: "curri" from "curry", "die" from "dying".
+        elif (stem[:-2] or stem[0]) not in folded or stem not in stems(folded):
+            return False
+    return True
 
 
 def touches(text: str, subject: str) -> bool:
-    """More loosely: by the last word of the thing, or by one of its kin, as "latte" is of "coffee"."""
-    wanted, said = keys(subject), set(roots(text))
-    kin = _kin().get(" ".join(wanted), [])
-    return bool(wanted) and (wanted[-1] in said or any(set(one) <= said for one in kin))
+    """Whether the text has the subject's last key, or names a kind of it, as "latte" is of "coffee"."""
+    wanted = keys(subject)
+    kinds = _kinds().get(" ".join(wanted), [])
+    return bool(wanted) and any(has_all(text, one) for one in [wanted[-1:], *kinds])
 
 
 def mentions(text: str, subject: str) -> bool:
-    """More loosely still: by its first word too, as "the café thing" is about "cafés in town"."""
-    first = [root for root in keys(subject)[:1] if len(root) > 3]
-    return touches(text, subject) or not set(first).isdisjoint(roots(text))
+    """As `touches`, and by the first key too: "the café thing" mentions "cafés in town"."""
+    return touches(text, subject) or any(len(key) > 3 and has_all(text, [key]) for key in keys(subject)[:1])
 
 
 def without(text: str, subjects: Iterable[str]) -> str:
@@ -70,23 +95,23 @@ def sentences(text: str) -> list[str]:
     return [one for one in re.split(r"(?<=[.!?…])(?<!\b[DM]r\.)(?<!\b\d\.)\s+|\n+", text.strip()) if one]
 
 
-@lru_cache(20_000)
-def _root(word: str) -> str:
-    word = re.sub(r"(?<=\w{3})(ies|ie)$", "y", word.replace("ё", "е"))
-    word = re.sub(r"(?<=\w\w)([bdgmnpt])\1(?=ing$|ed$)", r"\1", word)
-    return word if word.endswith("ss") else re.sub(_ENDING, "", word)
+@lru_cache(50_000)
+def _stem(word: str) -> str:
+    # A stemmer keeps state while it works, so threads cannot share one.
+    stemmer = snowballstemmer.stemmer("russian" if "а" <= word[-1] <= "я" else "english")
+    return str(stemmer.stemWord(word))
 
 
 @cache
-def _plain() -> frozenset[str]:
-    return frozenset(roots(_PLAIN))
+def _common() -> frozenset[str]:
+    return frozenset(stems(_COMMON))
 
 
 @cache
-def _kin() -> dict[str, list[list[str]]]:
+def _kinds() -> dict[str, list[list[str]]]:
     table: dict[str, str] = tomllib.loads(files(__package__).joinpath("kin.toml").read_text("utf-8"))
     return {
-        " ".join(keys(name)): [roots(one) for one in f"{names}, {kin}".split(",")]
-        for names, kin in table.items()
-        for name in names.split(",")
+        " ".join(keys(name)): [stems(one) for one in f"{synonyms}, {kinds}".split(",")]
+        for synonyms, kinds in table.items()
+        for name in synonyms.split(",")
     }

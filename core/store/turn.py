@@ -1,7 +1,7 @@
 """One user, one moment, one transaction."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Any
 
 from sqlmodel import Session
@@ -33,6 +33,10 @@ class Turn:
         return self.at.astimezone(self.profile.zone)
 
     @property
+    def today(self) -> date:
+        return self.local.date()
+
+    @property
     def midnight(self) -> datetime:
         """The start of the user's day."""
         return self.local.replace(hour=0, minute=0, second=0, microsecond=0).astimezone(UTC)
@@ -40,8 +44,9 @@ class Turn:
     def clock(self, moment: datetime) -> str:
         """A moment as the user would say it: the time, with the date unless that is today."""
         local = moment.astimezone(self.profile.zone)
-        day = f"{i18n.weekday_and_date(local)} "
-        return day * (local.date() != self.local.date()) + f"{local:%H:%M}"
+        if local.date() == self.today:
+            return f"{local:%H:%M}"
+        return f"{i18n.weekday_and_date(local.date(), self.today)} {local:%H:%M}"
 
     def say(self, text: str, buttons: Keyboard | None = None, kind: Kind = Kind.REPLY) -> Message:
         message = Message(user_id=self.user.id, at=self.at, kind=kind, text=text, buttons=buttons or [])

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable
-from datetime import time
+from datetime import UTC, datetime, time
 from typing import NamedTuple
+
+from dateutil import parser
 
 from core.times.dates import MONTH
 from core.times.durations import SPELLED, number
@@ -21,6 +23,10 @@ class Clock(NamedTuple):
     hour: int
     minute: int
     exact: bool  # False if it could be either half of the day.
+
+    @property
+    def as_written(self) -> time:
+        return time(self.hour % 24, self.minute)
 
     def times(self, part: str | None) -> list[time]:
         """What it can mean, the likelier first."""
@@ -42,20 +48,41 @@ class Clock(NamedTuple):
         return [time(hour % 24, self.minute) for hour in hours]
 
 
+def read(text: str) -> Clock | None:
+    """The time of day that the whole text gives, such as "9", "23.00", "7:30pm" or "half past six"."""
+    text = " ".join(text.casefold().split())
+    for pattern, reader in CLOCKS.items():
+        if match := re.fullmatch(pattern, text) or re.fullmatch(pattern, f"at {text}"):
+            return reader(match)
+    return None
+
+
 def _clock(match: re.Match[str]) -> Clock | None:
     fields = match.groupdict()
-    hour, minute = number(fields["hour"]), number(fields.get("minute") or fields.get("said") or "0")
-    if hour > 24 or minute > 59 or (fields.get("half") and not 0 < hour <= 12):
-        return None
+    hour = number(fields["hour"])
+    minute = number(fields.get("minute") or fields.get("said") or "0")
     if half := fields.get("half"):
-        return Clock(hour % 12 + 12 * (half == "p"), minute, True)
-    of_24 = re.match(r"(?:во?|к|на|около) \d\d?\W\d\d(?! (?:вечера|дня|ночи))", match.string[match.start() :])
-    clock = Clock(hour, minute, hour > 12 or fields["hour"].startswith("0") or bool(of_24))
+        return _on_twelve_hours(hour, minute, half)
+    if hour > 24 or minute > 59:
+        return None
+    # Russian gives a time with minutes on the 24-hour clock, unless a part of the day follows.
+    russian = re.match(
+        r"(?:во?|к|на|около) \d\d?\W\d\d(?! (?:вечера|дня|ночи))", match.string[match.start() :]
+    )
+    exact = hour > 12 or fields["hour"].startswith("0") or bool(russian)
     if offset := fields.get("offset"):
         minutes = {"half": 30, "quarter": 15}.get(offset) or number(offset)
         hour, minute = divmod(hour * 60 + (minutes if fields["way"] == "past" else -minutes), 60)
-        return Clock(hour or 12, minute, clock.exact) if 0 <= hour < 24 else None
-    return clock
+        return Clock(hour or 12, minute, exact) if 0 <= hour < 24 else None
+    return Clock(hour, minute, exact)
+
+
+def _on_twelve_hours(hour: int, minute: int, half: str) -> Clock | None:
+    try:
+        parsed = parser.parse(f"{hour}:{minute:02} {half}m", default=datetime(2000, 1, 1, tzinfo=UTC))
+    except parser.ParserError:
+        return None
+    return Clock(parsed.hour, parsed.minute, exact=True)
 
 
 def _half_to(match: re.Match[str]) -> Clock:

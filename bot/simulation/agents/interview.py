@@ -30,8 +30,8 @@ class Question(NamedTuple):
     right: list[str]  # A right answer has at least half the telling words of one of these.
 
     def answered_by(self, answer: str) -> bool:
-        said = set(words.roots(answer))
-        wanted = (set(words.keys(one)) - set(words.roots(self.text)) for one in self.right)
+        said = set(words.stems(answer))
+        wanted = (set(words.keys(one)) - set(words.stems(self.text)) for one in self.right)
         return any(one and 2 * len(one & said) >= len(one) for one in wanted)
 
 
@@ -83,9 +83,9 @@ def _questions(agent: Mind) -> Iterator[Question]:
 def _beyond_the_persona(agent: Mind, text: str) -> str:
     """What the persona's description says, any version can repeat."""
     persona = agent.persona
-    known = set(words.roots(" ".join([persona.background, *persona.interests, *persona.goals, "want today"])))
+    known = set(words.stems(" ".join([persona.background, *persona.interests, *persona.goals, "want today"])))
     return " ".join(
-        word for word in text.split() if known.isdisjoint(words.roots(word)) and words.telling(word)
+        word for word in text.split() if known.isdisjoint(words.stems(word)) and words.distinctive(word)
     )
 
 
