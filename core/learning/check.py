@@ -1,7 +1,6 @@
 """The no-harm check. A few held-out pairs cannot prove a gain, but they can show a breakage."""
 
 import math
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
@@ -14,9 +13,9 @@ from core.prompts import SILENCE, SPEAK
 from core.store.tables import Decision, Pair
 
 SAMPLES = 3  # Nudges written for each probe.
-HELD_OUT = 12
+HELD_OUT = 12  # The check uses at most this many held-out pairs.
 
-# Each a question, its answer, and a wrong one.
+# Each entry is a question, its right answer, and a wrong one.
 GENERAL = (
     ("What is the capital of Japan?", "Tokyo", "Osaka"),
     ("What is 7 plus 5?", "12", "13"),
@@ -37,7 +36,7 @@ class Measures:
 
     well_formed: float
     variety: float
-    speaks: float  # At the probe where it is most willing to.
+    speaks: float  # The chance of speaking, at the probe where it is highest.
     general: float
     held_out: float  # DPO's own estimate that the chosen answer wins: 0.5 for the plain model.
 
@@ -45,17 +44,15 @@ class Measures:
 def measure(
     model: LocalModel, adapter: Path | None, probes: list[Decision], held_out: list[Pair]
 ) -> Measures:
-    texts = [
-        text
-        for seed, probe in enumerate(probes)
-        for text in model.write(
+    texts = []
+    for seed, probe in enumerate(probes):
+        texts += model.write(
             probe.nudge_prompt, count=SAMPLES, max_tokens=candidates.MAX_TOKENS, seed=seed, adapter=adapter
         )
-    ]
-    openings = Counter(tuple(text.casefold().split()[:6]) for text in texts)
+    beginnings = {tuple(text.casefold().split()[:6]) for text in texts}
     return Measures(
         well_formed=fmean(candidates.tidy(text) is not None for text in texts),
-        variety=len(openings) / len(texts),
+        variety=len(beginnings) / len(texts),
         speaks=max(
             model.choose(probe.verdict_prompt, [SPEAK, SILENCE], adapter=adapter)[0] for probe in probes
         ),
@@ -72,13 +69,15 @@ def held_out_score(model: LocalModel, adapter: Path | None, pairs: list[Pair]) -
         chosen, rejected = model.log_likelihoods(pair.prompt, [pair.chosen, pair.rejected], adapter=adapter)
         return chosen - rejected
 
-    return fmean(
-        (1 + math.tanh(BETA * (margin(pair, adapter) - margin(pair, None)) / 2)) / 2 for pair in pairs
-    )
+    def win_chance(pair: Pair) -> float:
+        reward = BETA * (margin(pair, adapter) - margin(pair, None))
+        return (1 + math.tanh(reward / 2)) / 2  # This is the sigmoid, in a form that cannot overflow.
+
+    return fmean(win_chance(pair) for pair in pairs)
 
 
 def harm(new: Measures, plain: Measures, serving_held_out: float) -> str | None:
-    """What the new adapter broke, if anything.
+    """Say what the new adapter broke, if anything.
 
     All but the held-out pairs are set against the plain model, so that small losses cannot add up.
     """

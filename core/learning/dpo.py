@@ -29,11 +29,10 @@ def train(
 
 
 def prepare(kind: type[DPOTrainer], weights: Weights, pairs: list[Pair], out: Path, seed: int) -> Any:
-    examples = [
-        {part: weights.defuse_chat(chat) for part, chat in as_example(pair).items()}
-        | {"chat_template_kwargs": TEMPLATE_OPTIONS}
-        for pair in pairs
-    ]
+    examples = []
+    for pair in pairs:
+        example = {part: weights.defuse_chat(chat) for part, chat in as_example(pair).items()}
+        examples.append(example | {"chat_template_kwargs": TEMPLATE_OPTIONS})
     arguments = DPOConfig(
         **lora.arguments(weights, out, seed),
         beta=BETA,
@@ -51,7 +50,7 @@ def prepare(kind: type[DPOTrainer], weights: Weights, pairs: list[Pair], out: Pa
 
 
 class SharedPrompt(DPOTrainer):
-    """The same loss for less work, one pair a step.
+    """This computes DPOTrainer's loss with less work, for one pair a step.
 
     A prompt is some twenty times as long as its answers, and TRL reads it once for each. Here the pair is one
     sequence, under a mask that hides the answers from each other. The reference scores each pair only once.
@@ -64,7 +63,8 @@ class SharedPrompt(DPOTrainer):
     def compute_loss(
         self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> Any:
-        ids, answered = inputs["input_ids"], inputs["completion_mask"].bool()
+        ids = inputs["input_ids"]
+        answered = inputs["completion_mask"].bool()
         prompt = ids[0][inputs["attention_mask"][0].bool() & ~answered[0]]
         answers = [row[mask] for row, mask in zip(ids, answered, strict=True)]
         key = tuple(torch.cat([prompt, *answers]).tolist())
@@ -78,13 +78,13 @@ class SharedPrompt(DPOTrainer):
 
 
 def _margin(model: Any, prompt: torch.Tensor, answers: list[torch.Tensor]) -> torch.Tensor:
-    """The chosen answer's log-probability, less the rejected one's."""
+    """Return the chosen answer's log-probability minus the rejected one's."""
     # Each branch starts with the prompt's last token, whose output predicts the answer's first.
     parts = [prompt[:-1], *(torch.cat([prompt[-1:], answer[:-1]]) for answer in answers)]
     branch = torch.cat([torch.full_like(part, number) for number, part in enumerate(parts)])
-    positions = torch.cat(
-        [torch.arange(len(part)) + len(parts[0]) * bool(number) for number, part in enumerate(parts)]
-    )
+    # Both answers are numbered on from the end of the prompt, and each sees only the prompt and itself.
+    shared, *branches = (torch.arange(len(part)) for part in parts)
+    positions = torch.cat([shared, *(offsets + len(shared) for offsets in branches)])
     sees = ((branch == 0) | (branch == branch[:, None])).tril()
     targets = torch.cat(answers)
     logits = model(
@@ -94,15 +94,14 @@ def _margin(model: Any, prompt: torch.Tensor, answers: list[torch.Tensor]) -> to
         logits_to_keep=len(targets),
         use_cache=False,
     ).logits[0]
-    chosen, rejected = (
-        logits.float().log_softmax(-1)[range(len(targets)), targets].split([len(one) for one in answers])
-    )
+    log_probabilities = logits.float().log_softmax(-1)[range(len(targets)), targets]
+    chosen, rejected = log_probabilities.split([len(answer) for answer in answers])
     margin: torch.Tensor = chosen.sum() - rejected.sum()
     return margin
 
 
 def _checkpoint(model: Any, tokens: int) -> None:
-    """As few layers as memory allows do their work twice."""
+    """Turn on gradient checkpointing for as few layers as memory allows, since it doubles their work."""
     config = model.config
     width = 4 * getattr(config, "intermediate_size", 4 * config.hidden_size) + 12 * config.hidden_size
     kept = 0 if model.device.type != "cpu" else int(KEEPS_ACTIVATIONS / (4 * width * tokens))

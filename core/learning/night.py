@@ -56,12 +56,12 @@ class Nights:
             outcome = self.trainer(event.user, event.at)
             log.info("Training for %s: %s", name, outcome or "cut short.")
         with self._store.session() as db:
-            if row := db.get(NightRun, night.id):  # Unless the user has erased it meanwhile.
+            if row := db.get(NightRun, night.id):  # The user may have erased it meanwhile.
                 row.outcome = outcome
 
 
 def runs(turn: Turn) -> list[NightRun]:
-    """Oldest first."""
+    """Return the user's nights, oldest first."""
     return list(
         turn.db.exec(select(NightRun).where(NightRun.user_id == turn.user.id).order_by(col(NightRun.day)))
     )
@@ -83,7 +83,7 @@ def _claim(turn: Turn) -> NightRun | None:
 
 
 def _last_night(turn: Turn) -> date | None:
-    """Only the latest counts: after a week of downtime, one run covers all that was missed."""
+    """Only the latest night counts, so after a week of downtime one run covers all that was missed."""
     profile = turn.profile
     hour = profile.quiet.middle if profile.quiet else DEFAULT_TIME
     day = turn.local.date() if turn.local.time() >= hour else turn.local.date() - DAY

@@ -28,7 +28,7 @@ class Material(NamedTuple):
     """What a training run needs."""
 
     pairs: list[Pair]
-    probes: list[Decision]  # The latest, whose prompts the no-harm check asks again.
+    probes: list[Decision]  # The no-harm check runs the prompts of these recent decisions again.
 
     @classmethod
     def of(cls, turn: Turn) -> "Material":
@@ -50,19 +50,22 @@ def refresh(turn: Turn) -> list[Pair]:
             pair.held_out = count % HOLD_OUT_EVERY == 0
             turn.db.add(pair)
         elif (old.chosen, old.rejected) != (pair.chosen, pair.rejected):
-            old.prompt, old.chosen, old.rejected, old.new = pair.prompt, pair.chosen, pair.rejected, True
+            old.prompt = pair.prompt
+            old.chosen = pair.chosen
+            old.rejected = pair.rejected
+            old.new = True
     for withdrawn in stored.values():
         turn.db.delete(withdrawn)
     return list(turn.db.exec(query))
 
 
 def draw(pairs: list[Pair], count: int, rng: random.Random) -> list[Pair]:
-    """Up to `count` at random, the new ones first: a night may run out of time before the rest."""
+    """Draw up to `count` at random, the new ones first, since a night may run out of time."""
     return sorted(rng.sample(pairs, len(pairs)), key=lambda pair: not pair.new)[:count]
 
 
 def as_example(pair: Pair) -> dict[str, Any]:
-    """In TRL's conversational preference format."""
+    """Return the pair in TRL's conversational preference format."""
     return {
         "prompt": pair.prompt,
         "chosen": [{"role": "assistant", "content": pair.chosen}],
@@ -85,18 +88,22 @@ def _derive(history: list[Nudge]) -> Iterator[Pair]:
         if feedback and feedback.rewrite and feedback.rewrite != message.text:
             yield _pair("rewrite", nudge, decision.nudge_prompt, feedback.rewrite, message.text)
         first = by_id.get(decision.instead_of or 0)
-        if first and (lead := _lead(nudge, first)):
+        lead = _lead(nudge, first) if first else 0
+        if first and lead:
             better, worse = (nudge, first) if lead > 0 else (first, nudge)
             yield _pair(
                 "another", nudge, better.decision.nudge_prompt, better.message.text, worse.message.text
             )
-        # One pair for each disliked nudge, not one for each liked nudge that it could be set against.
+        # A disliked nudge makes one pair only, with the closest liked nudge that is worded better.
         if liked and message.vector and not all(_marks(nudge, WORDING).values()):
             cosines = vectors @ unpack(message.vector)
-            alike = (liked[i] for i in np.argsort(-cosines, kind="stable") if cosines[i] >= SIMILAR)
-            paired = (first, replacements.get(message.id))
-            if rival := next((n for n in alike if n not in paired and _lead(n, nudge) > 0), None):
-                yield _pair("similar", nudge, rival.decision.nudge_prompt, rival.message.text, message.text)
+            alike = [liked[i] for i in np.argsort(-cosines, kind="stable") if cosines[i] >= SIMILAR]
+            already_paired = (first, replacements.get(message.id))
+            for rival in alike:
+                if rival not in already_paired and _lead(rival, nudge) > 0:
+                    prompt = rival.decision.nudge_prompt
+                    yield _pair("similar", nudge, prompt, rival.message.text, message.text)
+                    break
 
 
 def _moment_pairs(nudge: Nudge) -> Iterator[Pair]:
@@ -114,7 +121,7 @@ def _marks(nudge: Nudge, criteria: tuple[Criterion, ...]) -> dict[Criterion, boo
 
 
 def _lead(one: Nudge, other: Nudge) -> int:
-    """By how many marks `one` is better worded, counting only criteria on which both were rated."""
+    """Count by how many marks `one` is better worded, on the criteria for which both were rated."""
     if one.message.text == other.message.text:
         return 0
     ours, theirs = _marks(one, WORDING), _marks(other, WORDING)

@@ -29,7 +29,7 @@ class Task(NamedTuple):
 
 
 def train(weights: Weights, examples: Sequence[Example], folder: Path, seed: int, progress: Progress) -> None:
-    """One pass over the replies, for the adapter in `folder`."""
+    """Train the adapter in `folder` for one pass over the replies."""
     trainer = SFTTrainer(
         model=weights.network,
         args=SFTConfig(**lora.arguments(weights, folder, seed), num_train_epochs=1, max_length=None),

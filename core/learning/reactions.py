@@ -9,8 +9,8 @@ from sqlmodel import col, select
 from core.store import Turn
 from core.store.tables import Kind, Message
 
-SOON = timedelta(hours=1)  # A later line is on something else.
-LATEST = 32
+SOON = timedelta(hours=1)  # A message that comes later than this is taken to be about something else.
+LATEST = 32  # Reactions
 LONGEST = 200  # Characters
 
 
@@ -22,9 +22,9 @@ class Reaction(NamedTuple):
 def latest(turn: Turn) -> list[Reaction]:
     query = select(Message).where(Message.user_id == turn.user.id, col(Message.conversation))
     messages = turn.db.exec(query.order_by(col(Message.id).desc()).limit(20 * LATEST))
-    return [
-        Reaction(ours.text, theirs.text)
-        for theirs, ours in pairwise(messages)
-        if theirs.kind == Kind.HEARD and ours.kind in (Kind.NUDGE, Kind.REPLY)
-        if theirs.at - ours.at < SOON and len(theirs.text) <= LONGEST
-    ][:LATEST]
+    found = []
+    for theirs, ours in pairwise(messages):
+        is_reply = theirs.kind == Kind.HEARD and ours.kind in (Kind.NUDGE, Kind.REPLY)
+        if is_reply and theirs.at - ours.at < SOON and len(theirs.text) <= LONGEST:
+            found.append(Reaction(ours.text, theirs.text))
+    return found[:LATEST]

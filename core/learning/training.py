@@ -44,28 +44,32 @@ def train_user(
     with store.turn(user, at) as turn:
         adapters.discard_tainted(turn)
         buffer, probes = material or pairs.Material.of(turn)
-        moment, forgotten = replace(Moment.of(turn, adapters, model.name), situation=""), turn.user.forgotten
+        moment = replace(Moment.of(turn, adapters, model.name), situation="")
+        forgotten = turn.user.forgotten
         replies = reactions.latest(turn) if config.foresight else []
     drawn = pairs.draw([pair for pair in buffer if not pair.held_out], config.train_pairs, rng)
     held_out = [pair for pair in buffer if pair.held_out][-check.HELD_OUT :]
     if not drawn or not probes:
         return "Skipped: there are no pairs to train on yet. Rate or rewrite a few nudges first."
 
-    start, workspace, seed = moment.adapter, adapters.workspace(user), rng.getrandbits(31)
+    start = moment.adapter
+    workspace = adapters.workspace(user)
+    seed = rng.getrandbits(31)
     loaded = weights.load(model.name, quantize)
     examples = [
         prediction.Example(prediction_prompt(loaded, config, moment, to), text) for to, text in replies
     ]
     if tasks:
         steps = prediction.train_jointly(loaded, tasks, examples, start, workspace, seed, progress)
-        seen, basis = len(drawn), _count(steps, "group") + " of drafts"
+        seen = len(drawn)
+        basis = _count(steps, "group") + " of drafts"
     else:
         seen = dpo.train(loaded, drawn, start, workspace, seed, progress)
         basis = _count(seen, "pair")
         if examples:
             prediction.train(loaded, examples, workspace, seed, progress)
     del loaded
-    memory.give_back()  # The trainer's copy goes before the check loads the files as serving will.
+    memory.give_back()  # The check loads the model again, as serving will, so this copy must go first.
 
     log.info("Checking that the new adapter does no harm.")
     plain = check.measure(model, None, probes, held_out)
@@ -76,20 +80,23 @@ def train_user(
         if turn.user.forgotten != forgotten:
             shutil.rmtree(workspace, ignore_errors=True)
             return "Not promoted: something was forgotten meanwhile. The next run leaves it out."
-        # A run that the budget cut short leaves the rest new. Those not drawn have had their chance.
-        unseen = {pair.id for pair in drawn[seen:]}
-        for pair in buffer if material is None else []:
-            if pair.id not in unseen and (row := turn.db.get(Pair, pair.id)):
-                row.new = False
+        if material is None:
+            # Pairs that were drawn but not reached in time stay new. All others stop being new.
+            unseen = {pair.id for pair in drawn[seen:]}
+            for pair in buffer:
+                row = turn.db.get(Pair, pair.id)
+                if row and pair.id not in unseen:
+                    row.new = False
         if harm:
             shutil.rmtree(workspace)
             return f"Not promoted: {harm}. Nothing changes."
         adapter = adapters.promote(turn, workspace, model.name, seen, asdict(new))
     with store.turn(user, at) as turn:
         adapters.prune(turn)
-    basis += f" and {_count(len(examples), 'reaction')}" * bool(examples)
+    if examples:
+        basis += f" and {_count(len(examples), 'reaction')}"
     return f"Promoted adapter {adapter.version}, trained on {basis}."
 
 
 def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number} {noun}s"

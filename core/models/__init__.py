@@ -23,23 +23,23 @@ class LanguageModel(Counter, Protocol):
     def name(self) -> str: ...
 
     def choose(self, chat: Chat, options: Sequence[str], *, adapter: Path | None) -> list[float]:
-        """How likely each option is as the answer. All zeros if the model gave none of them."""
+        """Return how likely each option is as the answer, or all zeros if the model gave none of them."""
 
     def write(self, chat: Chat, *, count: int, max_tokens: int, seed: int, adapter: Path | None) -> list[str]:
-        """`count` answers, free of reasoning and of cut-off sentences. Some may be empty."""
+        """Return `count` answers, free of reasoning and of cut-off sentences. Some may be empty."""
 
 
 @runtime_checkable
 class Resident(Protocol):
-    """A model whose weights and adapters take up memory that we have a say over."""
+    """A model whose memory can be freed for a while, so that training has room."""
 
-    def lent(self, wanted: Callable[[], None]) -> AbstractContextManager[None]:
-        """Its memory is free while this lasts. Calls wait, and each calls `wanted`."""
+    def lent(self, on_waiting: Callable[[], None]) -> AbstractContextManager[None]:
+        """Free the model's memory during this block. A call to the model runs `on_waiting`, then waits."""
 
     def sweep(self) -> None:
-        """Let go of adapters that have been deleted, and of what it keeps of prompts."""
+        """Drop the cached prompts, and the adapters whose files have been deleted."""
 
 
 class Embedder(Protocol):
     def embed(self, text: str) -> Vector:
-        """A vector of length 1."""
+        """Return a vector of length 1."""

@@ -7,14 +7,14 @@ import torch
 
 LARGE_MODEL = "unsloth/Llama-3.3-70B-Instruct-bnb-4bit"  # Already in NF4: 40 GB to download, not 141.
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
-LARGE_MODEL_NEEDS = 46e9  # Bytes on one GPU: the weights, and room to generate.
+LARGE_MODEL_NEEDS = 46e9  # Bytes on one GPU, for the weights and for room to generate.
 
 Quantize = Literal["auto", "nf4", "none"]
 
 
 @dataclass(frozen=True)
 class Hardware:
-    gpu_bytes: int  # 0 without a GPU
+    gpu_bytes: int  # This is 0 without a GPU.
     bfloat16: bool
 
     @classmethod

@@ -18,7 +18,7 @@ _WEIGHTS = "model*.safetensors"
 
 
 def on_disk(name: str) -> Path | None:
-    """The model's folder, if no download is needed. This makes no request."""
+    """Return the model's folder if no download is needed. This makes no request."""
     if Path(name).expanduser().is_dir():
         return Path(name).expanduser()
     try:
@@ -34,14 +34,15 @@ def on_disk(name: str) -> Path | None:
 
 
 def download_size(name: str) -> int:
-    """In bytes. It is an error if there is no such model, or no room for it."""
+    """Return the size in bytes. It is an error if there is no such model, or no room for it."""
     try:
         files = filter_repo_objects(list_repo_files(name), allow_patterns=_WANTED, ignore_patterns=_UNWANTED)
         size = sum(get_hf_file_metadata(hf_hub_url(name, file)).size or 0 for file in files)
     except Exception as error:
         raise _unavailable(name, error) from error
     cache = Path(constants.HF_HUB_CACHE).absolute()
-    free = shutil.disk_usage(next(folder for folder in (cache, *cache.parents) if folder.exists())).free
+    existing = next(folder for folder in (cache, *cache.parents) if folder.exists())
+    free = shutil.disk_usage(existing).free
     if free < size:
         raise ModelError(
             f"{name} needs {size / 1e9:.1f} GB and {cache} has {free / 1e9:.1f} GB free. "

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 class LocalModel:
-    """Loads on first use, and unloads after `idle_seconds` without one. Threads take turns."""
+    """The model loads on first use, and unloads after `idle_seconds` without one. Threads take turns."""
 
     def __init__(self, name: str | None, quantize: Quantize = "auto", idle_seconds: float = 0) -> None:
         if name is None:
@@ -50,7 +50,7 @@ class LocalModel:
         return torch.tensor(self.log_likelihoods(chat, options, adapter=adapter)).softmax(0).tolist()
 
     def log_likelihoods(self, chat: Chat, answers: Sequence[str], *, adapter: Path | None) -> list[float]:
-        """The log-probability that the model's answer starts with each of these."""
+        """Return the log-probability that the model's answer starts with each of these."""
         with self._using(adapter) as loaded:
             prompt = loaded.encode(chat)
             cache = self._read(prompt, adapter)
@@ -65,7 +65,7 @@ class LocalModel:
     def write(self, chat: Chat, *, count: int, max_tokens: int, seed: int, adapter: Path | None) -> list[str]:
         with self._using(adapter) as loaded:
             prompt = loaded.encode(chat)
-            cache = self._read(prompt, adapter)  # Once for all the answers.
+            cache = self._read(prompt, adapter)  # All the answers share one pass over the prompt.
             cache.batch_repeat_interleave(count)
             inputs = self._tensor(prompt).repeat(count, 1)
             torch.manual_seed(seed)
@@ -80,17 +80,16 @@ class LocalModel:
                 pad_token_id=loaded.tokenizer.eos_token_id,
             )[:, len(prompt) :].tolist()
             endings = loaded.tokenizer.all_special_ids
-            return [
-                output.answer(
-                    loaded.tokenizer.decode([token for token in row if token not in endings]),
-                    cut_off=len(row) == max_tokens and row[-1] not in endings,
-                )
-                for row in rows
-            ]
+            answers = []
+            for row in rows:
+                text = loaded.tokenizer.decode([token for token in row if token not in endings])
+                cut_off = len(row) == max_tokens and row[-1] not in endings
+                answers.append(output.answer(text, cut_off=cut_off))
+            return answers
 
     @contextmanager
-    def lent(self, wanted: Callable[[], None]) -> Iterator[None]:
-        with self._loan.out(wanted):
+    def lent(self, on_waiting: Callable[[], None]) -> Iterator[None]:
+        with self._loan.paused(on_waiting):
             self.unload()
             yield
 
@@ -101,11 +100,13 @@ class LocalModel:
     def unload(self) -> None:
         with self._lock:
             self.__dict__.pop("_weights", None)
-            self._adapted, self._adapter, self._prefixes = None, None, Prefixes()
+            self._adapted = None
+            self._adapter = None
+            self._prefixes = Prefixes()
             memory.give_back()
 
     def _read(self, prompt: list[int], adapter: Path | None) -> Any:
-        """The attention cache of all but the prompt's last token."""
+        """Return the attention cache of all but the prompt's last token."""
         known, cache = self._prefixes.longest(adapter, prompt[:-1])
         if rest := prompt[known:-1]:
             network = self._weights.network

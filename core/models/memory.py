@@ -1,4 +1,4 @@
-"""Whether a model fits, found out before it is loaded. The system's own answer is to kill the process."""
+"""Checking that a model fits before it is loaded, since the system would kill a process that overran."""
 
 import ctypes
 import gc
@@ -13,16 +13,18 @@ import torch
 from core.errors import ShortOfMemoryError
 
 NF4 = 0.56  # Bytes a parameter, with the scales and the layers that stay in 16 bits.
-TO_SERVE = 0.12, 0.2e9  # On top of the weights: a share of them, and a fixed amount.
+# Each of these is the room needed on top of the weights: a share of their size, and a fixed number of bytes.
+TO_SERVE = 0.12, 0.2e9
 TO_TRAIN = 0.4, 0.6e9
 
 
 def parameters(folder: Path) -> int:
-    """From the headers of the files. Those of a quantized model count its packed bytes."""
+    """Count them from the files' headers. For a quantized model, this counts the packed bytes."""
     total = 0
     for file in folder.glob("model*.safetensors"):
         with file.open("rb") as handle:
-            header = json.loads(handle.read(min(int.from_bytes(handle.read(8), "little"), 10**8)))
+            header_size = int.from_bytes(handle.read(8), "little")
+            header = json.loads(handle.read(min(header_size, 10**8)))
         total += sum(math.prod(tensor["shape"]) for tensor in header.values() if "shape" in tensor)
     return total
 
@@ -31,7 +33,7 @@ def free(on_gpu: bool) -> int:
     if on_gpu:
         return torch.cuda.mem_get_info(0)[0] + torch.cuda.memory_reserved(0) - torch.cuda.memory_allocated(0)
     available = psutil.virtual_memory().available
-    with suppress(OSError, ValueError, KeyError):  # A container's limit is not the machine's.
+    with suppress(OSError, ValueError, KeyError):  # A container may have a lower limit than the machine.
         group = Path("/sys/fs/cgroup", Path("/proc/self/cgroup").read_text().rpartition("::/")[2].strip())
         used = dict(line.split() for line in (group / "memory.stat").read_text().splitlines())["anon"]
         available = min(available, int((group / "memory.max").read_text()) - int(used))
@@ -40,12 +42,13 @@ def free(on_gpu: bool) -> int:
 
 def require(name: str, weights: float, *, on_gpu: bool, training: bool) -> None:
     share, fixed = TO_TRAIN if training else TO_SERVE
-    needed, there = weights * (1 + share) + fixed, free(on_gpu)
-    if needed > there:
+    needed = weights * (1 + share) + fixed
+    available = free(on_gpu)
+    if needed > available:
         raise ShortOfMemoryError(
             f"To {'train' if training else 'run'} {name} takes {needed / 1e9:.1f} GB of "
-            f"{'GPU memory' if on_gpu else 'memory'}, and {there / 1e9:.1f} GB is free: "
-            f"{(needed - there) / 1e9:.1f} GB short. Free some, or choose a smaller TACT_MODEL."
+            f"{'GPU memory' if on_gpu else 'memory'}, and {available / 1e9:.1f} GB is free: "
+            f"{(needed - available) / 1e9:.1f} GB short. Free some, or choose a smaller TACT_MODEL."
         )
 
 
@@ -58,6 +61,6 @@ def give_back() -> None:
 
 
 def trim() -> None:
-    """The C library's part. Without it, the holes that a training step leaves in the heap add up."""
+    """Return the C heap's free pages to the system. Otherwise the holes that training steps leave add up."""
     with suppress(OSError, AttributeError):
         ctypes.CDLL("libc.so.6").malloc_trim(0)

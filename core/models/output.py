@@ -1,4 +1,4 @@
-"""From what a model emitted to its answer."""
+"""Extracting the answer from a model's raw output."""
 
 import re
 
@@ -29,21 +29,27 @@ def answer(raw: str, *, cut_off: bool = False) -> str:
 
 
 def first_sentences(text: str, max_characters: int) -> str:
-    """As many whole sentences as fit."""
+    """Return as many whole sentences as fit."""
     ends = [match.end() for match in _SENTENCE_END.finditer(text) if match.end() <= max_characters]
     return text[: max(ends, default=0)]
 
 
 def first_sentence(text: str) -> str:
-    """One too short to stand alone, such as "Good morning!", takes the next with it."""
-    return text[: next((end.end() for end in _SENTENCE_END.finditer(text) if end.end() >= 25), len(text))]
+    """A sentence too short to stand alone, such as "Good morning!", takes the next one with it."""
+    for match in _SENTENCE_END.finditer(text):
+        if match.end() >= 25:
+            return text[: match.end()]
+    return text
 
 
 def _outside_tags(raw: str) -> str:
-    kept, depth, position = "", 0, 0
+    kept = ""
+    depth = 0
+    position = 0
     for tag in _TAG.finditer(raw):
         if tag["open"]:
-            kept += raw[position : tag.start()] if depth == 0 else ""
+            if depth == 0:
+                kept += raw[position : tag.start()]
             depth += 1
         elif depth:
             depth -= 1

@@ -32,12 +32,12 @@ class PackedLinear(nn.Linear):
 
 
 def pack(network: nn.Module) -> None:
-    """Layer by layer, so that the model is never in memory in 32 bits. The rest of it becomes float32."""
+    """Convert layer by layer, so that the whole model is never in 32 bits. Other layers become float32."""
+
+    def convert(name: str) -> None:
+        network.set_submodule(name, PackedLinear(network.get_submodule(name)))
+
     names = [name for name, layer in network.named_modules() if type(layer) is nn.Linear]
     with ThreadPoolExecutor(min(torch.get_num_threads(), 4)) as pool:
-        list(
-            pool.map(
-                lambda name: network.set_submodule(name, PackedLinear(network.get_submodule(name))), names
-            )
-        )
+        list(pool.map(convert, names))  # Reading the results raises any thread's error.
     network.float()

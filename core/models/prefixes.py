@@ -1,7 +1,6 @@
 """The attention caches of recent prompts. On a CPU, reading a prompt again is most of a call's work."""
 
 import copy
-from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,10 +17,10 @@ class _Entry(NamedTuple):
 
 class Prefixes:
     def __init__(self) -> None:
-        self._entries: list[_Entry] = []  # Least recently used first.
+        self._entries: list[_Entry] = []  # The least recently used comes first.
 
     def longest(self, adapter: Path | None, tokens: list[int]) -> tuple[int, Any]:
-        """How many of the first tokens are known, and a cache of those for the caller to extend."""
+        """Return how many of the first tokens are cached, and a cache of those for the caller to extend."""
         known = [(_shared(one.tokens, tokens), one) for one in self._entries if one.adapter == adapter]
         length, entry = max(known, key=lambda pair: pair[0], default=(0, None))
         if entry is None or not length:
@@ -31,7 +30,7 @@ class Prefixes:
         return length, cache
 
     def keep(self, adapter: Path | None, tokens: list[int], cache: Any) -> None:
-        """It replaces an entry that it mostly repeats, so that one kind of prompt crowds out no other."""
+        """Store a cache. It replaces entries that start alike, so one kind of prompt evicts no other kind."""
         if any(type(layer) is not DynamicLayer for layer in cache.layers):
             return  # A sliding window or a recurrent state cannot be wound back.
         self._entries = [
@@ -48,7 +47,11 @@ class Prefixes:
 
 
 def _shared(one: list[int], other: list[int]) -> int:
-    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False)))
+    """Return the length of the common prefix."""
+    for index, (first, second) in enumerate(zip(one, other, strict=False)):
+        if first != second:
+            return index
+    return min(len(one), len(other))
 
 
 def _view(cache: Any) -> Any:

@@ -29,7 +29,7 @@ class RemoteModel:
         self._takes_sampling_options = True
 
     def count_tokens(self, chat: Chat) -> int:
-        """An estimate on the safe side, since the server's tokenizer is unknown."""
+        """Estimate on the high side, since the server's tokenizer is unknown."""
         return sum(len(message["content"].encode()) // 3 + 5 for message in chat)
 
     def choose(self, chat: Chat, options: Sequence[str], *, adapter: Path | None) -> list[float]:
@@ -42,11 +42,11 @@ class RemoteModel:
         return [output.answer(text, cut_off=cut_off) for text, cut_off in completions]
 
     def _ask(self, chat: Chat, max_tokens: int, temperature: float, adapter: Path | None) -> tuple[str, bool]:
-        """The answer, and whether the token limit cut it off."""
+        """Return the answer, and whether the token limit cut it off."""
         return self._complete(self.name, chat, max_tokens, temperature)
 
     def _complete(self, name: str, chat: Chat, max_tokens: int, temperature: float) -> tuple[str, bool]:
-        limit = max_tokens + ROOM_TO_REASON * self._reasons
+        limit = max_tokens + ROOM_TO_REASON if self._reasons else max_tokens
         options: dict[str, Any] = {"model": name, "messages": chat}
         if self._takes_sampling_options:
             options |= {"max_tokens": limit, "temperature": temperature}
@@ -54,7 +54,8 @@ class RemoteModel:
             options |= {"max_completion_tokens": limit}
         try:
             choice = self._client.chat.completions.create(**options).choices[0]
-            text, cut_off = output.answer(choice.message.content or ""), choice.finish_reason == "length"
+            text = output.answer(choice.message.content or "")
+            cut_off = choice.finish_reason == "length"
         except openai.BadRequestError as error:
             if self._takes_sampling_options and error.param in ("max_tokens", "temperature"):
                 self._takes_sampling_options = False

@@ -16,7 +16,7 @@ SILENCE = 0.01  # Of full scale. Whisper makes up words for silence.
 
 
 class Whisper:
-    """Loads when the first voice message comes."""
+    """The model loads when the first voice message comes."""
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -29,7 +29,7 @@ class Whisper:
         return AutoProcessor.from_pretrained(folder), WhisperForConditionalGeneration.from_pretrained(folder)
 
     def transcribe(self, audio: bytes, language: str | None) -> str:
-        """Empty if nothing is said. Without a language it guesses one, and often errs on a short clip."""
+        """Return "" for silence. Without a language Whisper guesses one, and often errs on a short clip."""
         samples = _decode(audio)
         if not samples.size or np.abs(samples).max() < SILENCE:
             return ""
@@ -58,7 +58,8 @@ class Whisper:
 def _decode(audio: bytes) -> Vector:
     import av
 
-    resampler, parts = av.AudioResampler("flt", "mono", RATE), [np.zeros(0, np.float32)]
+    resampler = av.AudioResampler("flt", "mono", RATE)
+    parts = [np.zeros(0, np.float32)]
     try:
         # Some formats are playlists, which would have FFmpeg open whatever they name.
         with av.open(

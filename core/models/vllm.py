@@ -35,13 +35,15 @@ class VllmModel(RemoteModel):
     ) -> None:
         super().__init__(name, base_url, api_key, timeout)
         self._root = base_url.rstrip("/").removesuffix("/v1")
-        self._adapters, self._shared = adapters, PurePosixPath(shared or adapters)
-        self._loan, self._loading = Loan(), threading.Lock()
+        self._adapters = adapters
+        self._shared = PurePosixPath(shared or adapters)
+        self._loan = Loan()
+        self._loading = threading.Lock()
         self._may_sleep = True  # A process that was killed in the night has left the server asleep.
 
     @contextmanager
-    def lent(self, wanted: Callable[[], None]) -> Iterator[None]:
-        with self._loan.out(wanted):
+    def lent(self, on_waiting: Callable[[], None]) -> Iterator[None]:
+        with self._loan.paused(on_waiting):
             self._may_sleep = True
             try:
                 self._post("/sleep?level=1")
@@ -67,13 +69,13 @@ class VllmModel(RemoteModel):
             if adapter is not None:
                 with suppress(NoSuchModelError):
                     return self._complete(_name(adapter), chat, max_tokens, temperature)
-            return self._complete(
-                self._load(adapter) if adapter else self.name, chat, max_tokens, temperature
-            )
+            name = self._load(adapter) if adapter else self.name
+            return self._complete(name, chat, max_tokens, temperature)
 
     def _load(self, adapter: Path) -> str:
-        """The name to ask for: the plain model's, if the server will not take the adapter."""
-        name, place = _name(adapter), self._shared / adapter.parent.name / adapter.name
+        """Return the name to ask for. It is the plain model's if the server will not take the adapter."""
+        name = _name(adapter)
+        place = self._shared / adapter.parent.name / adapter.name
         try:
             with self._loading:
                 theirs = [other for other, user, _ in self._loaded() if user == adapter.parent.name]
@@ -91,7 +93,7 @@ class VllmModel(RemoteModel):
         return name
 
     def _loaded(self) -> list[tuple[str, str, str]]:
-        """Each adapter's name, user and version."""
+        """Return the name, user and version of each adapter that the server holds."""
         try:
             found = [_OURS.fullmatch(model.id) for model in self._client.models.list()]
         except (openai.OpenAIError, AttributeError, TypeError) as error:
@@ -112,7 +114,7 @@ class VllmModel(RemoteModel):
 
 
 def _name(adapter: Path) -> str:
-    """vLLM may answer from its cache for a name that it has seen, and a restored home reuses versions."""
+    """The name includes the file's time and size: vLLM caches by name, and a restore reuses versions."""
     try:
         file = (adapter / "adapter_model.safetensors").stat()
     except OSError:

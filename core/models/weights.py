@@ -44,13 +44,16 @@ class Weights:
 
 def load(name: str, quantize: Quantize, *, serving: bool = False) -> Weights:
     """Weights that are only for `serving` may be laid out for speed, and need less room."""
-    folder, hardware = hub.fetch(name), Hardware.detect()
+    folder = hub.fetch(name)
+    hardware = Hardware.detect()
     try:
         options: dict[str, Any] = {"dtype": hardware.dtype, "device_map": 0 if hardware.gpu_bytes else "cpu"}
         size: float = hub.weights_size(folder)
-        quantized, packs = hasattr(AutoConfig.from_pretrained(folder), "quantization_config"), False
+        quantized = hasattr(AutoConfig.from_pretrained(folder), "quantization_config")
+        packs = False
         if not quantized and hardware.wants_nf4(quantize, int(size)):
-            quantized, size = True, memory.parameters(folder) * memory.NF4
+            quantized = True
+            size = memory.parameters(folder) * memory.NF4
             options["quantization_config"] = BitsAndBytesConfig(
                 load_in_4bit=True,
                 bnb_4bit_quant_type="nf4",
@@ -59,16 +62,17 @@ def load(name: str, quantize: Quantize, *, serving: bool = False) -> Weights:
             )
         elif not quantized:
             packs = serving and hardware.dtype == torch.float32 and packed.available()
-            size = memory.parameters(folder) * (2.3 if packs else hardware.dtype.itemsize)
+            bytes_each = 2.3 if packs else hardware.dtype.itemsize
+            size = memory.parameters(folder) * bytes_each
         memory.require(name, size, on_gpu=hardware.gpu_bytes > 0, training=not serving)
         precision = "quantized" if quantized else str(hardware.dtype).removeprefix("torch.")
         log.info("Loading %s on %s, %s.", name, hardware, precision)
         tokenizer: Any = AutoTokenizer.from_pretrained(folder)
         if not tokenizer.chat_template:
             raise ValueError("it has no chat template")
-        network = AutoModelForCausalLM.from_pretrained(
-            folder, **options | ({"dtype": "auto"} if packs else {})
-        )
+        if packs:
+            options["dtype"] = "auto"  # Packing starts from the weights as they were published.
+        network = AutoModelForCausalLM.from_pretrained(folder, **options)
         if packs:
             packed.pack(network)
         return Weights(network, tokenizer, hardware)
