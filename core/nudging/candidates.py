@@ -12,7 +12,7 @@ MAX_TOKENS = 64
 MAX_CHARACTERS = 240
 MIN_CHARACTERS = 12
 REPEAT = 0.6  # The share of words in common, in order, from which a nudge is a repeat.
-TOO_LONG = 0.25  # What that costs a draft, against its closeness to the topic, a cosine.
+TOO_LONG = 0.25  # The penalty on a long draft. It is taken from the draft's cosine with the topic.
 
 _LABEL = re.compile(r"^[*#\s]*(nudge|tip|suggestion|tact|assistant|answer)\**:[*\s]*", re.IGNORECASE)
 _DECLINES = re.compile(
@@ -28,17 +28,17 @@ _MALFORMED = re.compile(
 
 
 class Length(NamedTuple):
-    """In words."""
+    """Two limits on a nudge's length, in words."""
 
-    safe: int  # Most likely not too long.
-    most: int  # As likely too long as not.
+    safe: int  # A nudge of this length is most likely not too long.
+    most: int  # A nudge of this length has an even chance of being too long.
 
 
 BRIEF = Length(safe=14, most=18)  # For someone who has said "keep it short".
 
 
 def tidy(draft: str) -> str | None:
-    """The draft as a short nudge, or None if it is not one."""
+    """Return the draft as a short nudge, or None if it is not one."""
     text = _LABEL.sub("", " ".join(draft.split()))
     if len(text) > 1 and text[0] in '"“' and text[-1] in '"”' and text.count('"') <= 2:
         text = text[1:-1]
@@ -46,38 +46,45 @@ def tidy(draft: str) -> str | None:
         return None
     if len(text) > MAX_CHARACTERS:
         text = first_sentences(text, MAX_CHARACTERS)
-    return (
-        text if len(text) >= MIN_CHARACTERS and re.search(r"[^\W\d_]{2}", text) and text[-1] != ":" else None
-    )
+    has_a_word = re.search(r"[^\W\d_]{2}", text)
+    if len(text) < MIN_CHARACTERS or not has_a_word or text.endswith(":"):
+        return None
+    return text
 
 
 def usable(drafts: Sequence[str], *, earlier: Sequence[str], known: str, avoid: Sequence[str]) -> list[str]:
     """`known` is all that the user has told us, and `avoid` the words that they do not want to see."""
-    return [
-        text
-        for text in filter(None, map(tidy, drafts))
-        if not any(likeness(text, other) >= REPEAT for other in earlier)
-        and not honesty.invents(text, known)
-        and not any(re.search(rf"(?<!\w){re.escape(word)}", text, re.IGNORECASE) for word in avoid)
-    ]
+    kept = []
+    for draft in drafts:
+        text = tidy(draft)
+        if not text:
+            continue
+        repeats = any(likeness(text, other) >= REPEAT for other in earlier)
+        unwanted = any(re.search(rf"(?<!\w){re.escape(word)}", text, re.IGNORECASE) for word in avoid)
+        if not repeats and not unwanted and not honesty.invents(text, known):
+            kept.append(text)
+    return kept
 
 
 def best(
     texts: Sequence[str], earlier: Sequence[str], length: Length, relevance: Callable[[str], float]
 ) -> str:
-    """The one that is most to the point, least like an earlier nudge, and short enough."""
+    """Return the text that is most to the point, least like an earlier nudge, and short enough."""
 
     def merit(text: str) -> float:
         stale = max((likeness(text, other) for other in earlier), default=0)
-        return relevance(text) - stale / 2 - TOO_LONG * (len(text.split()) > length.safe)
+        penalty = TOO_LONG if len(text.split()) > length.safe else 0
+        return relevance(text) - stale / 2 - penalty
 
     return max((_shorten(text, length.most) for text in texts), key=merit)
 
 
 def _shorten(text: str, words: int) -> str:
-    """By whole sentences, and never to less than one."""
+    """Drop whole sentences from the end, but keep at least one."""
     room = len(" ".join(text.split()[:words]))
-    return text if room == len(text) else max(first_sentences(text, room), first_sentence(text), key=len)
+    if room == len(text):
+        return text
+    return max(first_sentences(text, room), first_sentence(text), key=len)
 
 
 def likeness(one: str, other: str) -> float:

@@ -1,4 +1,4 @@
-"""What decides, before any model is called, whether a moment is worth one."""
+"""A gate decides, before any model is called, whether a moment is worth a call."""
 
 from datetime import datetime
 from typing import NamedTuple, Protocol
@@ -22,7 +22,7 @@ class Go(NamedTuple):
 
 class Gate(Protocol):
     def obstacle(self, turn: Turn) -> Hold | None:
-        """The rules. They are asked again once the nudge is written."""
+        """Return the rule that forbids a nudge, if any. This is asked again once the nudge is written."""
 
     def assess(self, event: Tick) -> Hold | Go:
-        """Called outside any turn, when no rule is in the way."""
+        """Weigh the moment. This is called outside any turn, when no rule is in the way."""

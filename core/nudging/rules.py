@@ -24,7 +24,7 @@ FADES_AFTER = 3 * DAY
 
 
 class Past(NamedTuple):
-    """The outline of a decision."""
+    """The part of a stored decision that the rules look at."""
 
     at: datetime
     spoke: bool
@@ -32,7 +32,7 @@ class Past(NamedTuple):
 
 
 def obstacle(turn: Turn) -> Hold | None:
-    """The first rule that forbids a nudge now."""
+    """Return the first rule that forbids a nudge now."""
     return unavailable(turn) or _too_much(turn, recent(turn))
 
 
@@ -42,9 +42,10 @@ def unavailable(turn: Turn) -> Hold | None:
 
 
 def recent(turn: Turn) -> list[Past]:
-    """Newest first, and as far back as a rule looks.
+    """Return the decisions as far back as any rule looks, newest first.
 
-    The next day's count too, in case the clock was set back; but a wild clock must not silence us for good.
+    Those up to a day ahead count too, in case the clock was set back. Later ones do not, so that a clock
+    that was far off cannot stop the nudges for good.
     """
     window = col(Decision.at).between(turn.at - max(2 * DAY, _faded_gap(turn)), turn.at + DAY)
     query = select(Decision.at, Decision.nudge_id, Decision.requested)
@@ -85,7 +86,8 @@ def _quiet_hours(turn: Turn) -> Hold | None:
     left = quiet.left(turn.local.time())
     # The last hours are taken in short steps, since a change of the clocks may cut them short.
     reason = tr("these are your quiet hours ({hours})", hours=quiet)
-    return Hold(reason, turn.at + max(left - 12 * SOON, min(left, SOON)))
+    step = max(left - 12 * SOON, min(left, SOON))
+    return Hold(reason, turn.at + step)
 
 
 def _unwanted(turn: Turn) -> Hold | None:
@@ -109,22 +111,28 @@ def _mid_conversation(turn: Turn) -> Hold | None:
 
 
 def _faded_gap(turn: Turn) -> timedelta:
-    """It grows without end: 3½ hours after three days without a word, 3 days after two weeks."""
+    """Return the least gap for a user who ignores us: 3½ hours after three days, 3 days after two weeks."""
     ignored = turn.at - (turn.user.answered_at or turn.user.created_at)
-    return 3 * DAY * min(ignored / (14 * DAY), 10) ** 2 if ignored >= FADES_AFTER else timedelta()
+    if ignored < FADES_AFTER:
+        return timedelta()
+    return 3 * DAY * min(ignored / (14 * DAY), 10) ** 2
 
 
 def _ignored(turn: Turn, past: list[Past]) -> Hold | None:
-    if past and past[0].at > turn.at - _faded_gap(turn) and _faded_gap(turn):
+    gap = _faded_gap(turn)
+    if gap and past and past[0].at > turn.at - gap:
         return Hold(tr("I have not heard from you for a while"), turn.at + 3 * SOON)
     return None
 
 
 def _daily_cap(turn: Turn, past: list[Past]) -> Hold | None:
     sent = [one.at for one in past if one.spoke and not one.requested]
-    start, limit = turn.midnight, turn.profile.per_day
+    limit = turn.profile.per_day
+    midnight = turn.midnight
+    today = sum(at >= midnight for at in sent)
     # The ceiling is for any 24 hours, so that neither midnight nor a new time zone lifts it.
-    if sum(at >= start for at in sent) >= limit or sum(at > turn.at - DAY for at in sent) >= MAX_PER_DAY:
+    in_24_hours = sum(at > turn.at - DAY for at in sent)
+    if today >= limit or in_24_hours >= MAX_PER_DAY:
         return Hold(tr("I have reached your limit of {n} a day", n=limit), turn.at + SOON)
     return None
 
@@ -142,7 +150,8 @@ def _back_off(turn: Turn, past: list[Past]) -> Hold | None:
     fruitless = list(takewhile(lambda one: not one.spoke and one.at >= since, past))
     if not fruitless:
         return None
-    until = fruitless[0].at + min(FIRST_BACK_OFF * 2 ** min(len(fruitless) - 1, 10), LONGEST_BACK_OFF)
+    doublings = min(len(fruitless) - 1, 10)
+    until = fruitless[0].at + min(FIRST_BACK_OFF * 2**doublings, LONGEST_BACK_OFF)
     return _until(
         turn, until, tr("my last try came to nothing, and the next is at {time}", time=turn.clock(until))
     )

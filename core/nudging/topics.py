@@ -21,7 +21,7 @@ class Topic(NamedTuple):
     subject: str
 
     def __str__(self) -> str:
-        """As it is stored."""
+        """Return the topic as it is stored."""
         return _LABELS.get(self.kind, "{}").format(self.subject)
 
     @property
@@ -29,7 +29,7 @@ class Topic(NamedTuple):
         return self.kind in ("interest", "goal")
 
 
-# Among the scorer's kinds of activity. The empty one is an unknown situation.
+# These name some of the scorer's kinds of activity. The empty one is an unknown situation.
 _SPARE_TIME = ("", "a break", "spare time", "eating", "getting ready")
 PHONE_ONLY = "travelling"
 
@@ -49,8 +49,8 @@ def fitting(profile: Profile, situation: str, kind: str, local: datetime) -> dic
     stated = [Topic("goal", goal) for goal in profile.goals]
     stated += [Topic("interest", interest) for interest in profile.interests]
 
-    def everyday(subjects: Iterable[str], promise: float) -> dict[Topic, float]:
-        return {Topic("everyday", subject): promise for subject in subjects}
+    def everyday(subjects: Iterable[str], chance: float) -> dict[Topic, float]:
+        return {Topic("everyday", subject): chance for subject in subjects}
 
     if kind in ("feeling worn out", "bedtime"):
         return dict.fromkeys(stated, 0.35) | everyday(_REST, 0.7)
@@ -63,7 +63,7 @@ def fitting(profile: Profile, situation: str, kind: str, local: datetime) -> dic
 
 
 def shown(stored: str, kind: str | None) -> str:
-    """In the user's language."""
+    """Return a stored topic in the user's language."""
     if kind not in _LABELS:
         return tr("an everyday habit") if kind else stored
     return tr(_LABELS[kind]).format(subject_of(stored, kind))

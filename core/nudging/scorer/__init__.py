@@ -19,14 +19,14 @@ from core.profile import DAY
 from core.status import situation
 from core.store import Store, Turn
 
-LIKELY = 0.7  # The chance of being welcome under which a nudge is called an experiment.
+LIKELY = 0.7  # A nudge with a lower chance of being welcome is called an experiment.
 PLAN_LASTS = timedelta(hours=6)
 NEWCOMER = timedelta(hours=1)  # Someone who has just arrived is at their phone, and waits to see a nudge.
 
 
 @dataclass(frozen=True)
 class Outlook:
-    """It holds until the next nudge, word or tap, and until midnight at most."""
+    """A plan is reused until the next nudge, message or tap, and until midnight at most."""
 
     key: object
     start: datetime
@@ -45,16 +45,18 @@ class Scorer:
 
     def assess(self, event: Tick) -> Hold | Go:
         with self._store.turn(event.user, event.at) as turn:
-            now, local = situation.current(turn), turn.local
+            now = situation.current(turn)
+            local = turn.local
             past = [one for one in rules.recent(turn) if one.spoke and one.at <= turn.at]
             sent = sum(one.at >= turn.midnight and not one.requested for one in past)
             gap = turn.at - past[0].at if past else DAY
             key = turn.user.answers, turn.user.prior, local.date(), sent
-            waits = not past and turn.at - turn.user.created_at < NEWCOMER
+            is_newcomer = not past and turn.at - turn.user.created_at < NEWCOMER
         outlook = self._outlook(event, key)
         estimate = outlook.lessons.timing.estimate(self._occasions([(local, now.text if now else "")]))
-        worth = outlook.plan.worth(estimate, (event.at - outlook.start) // SLOT, sent, gap)
-        if worth.lead > 0 or waits:
+        slot = (event.at - outlook.start) // SLOT
+        worth = outlook.plan.worth(estimate, slot, sent, gap)
+        if worth.advantage > 0 or is_newcomer:
             return Go(_why(worth, outlook.lessons), worth.welcome, outlook.lessons.trust)
         until = min(event.at + SLOT, now.until) if now else event.at + SLOT
         return Hold(_why_not(worth, estimate, outlook.lessons), until)
@@ -64,11 +66,13 @@ class Scorer:
         if kept and kept.key == key and kept.start <= event.at < kept.start + PLAN_LASTS:
             return kept
         with self._store.turn(event.user, event.at) as turn:
-            lessons, forecast, limit = Lessons.of(turn), Forecast.of(turn), turn.profile.per_day
-        slots = Estimate(*np.zeros((2, *forecast.free.shape)))
-        slots.chance[forecast.free], slots.hope[forecast.free] = lessons.timing.estimate(
-            self._occasions(forecast.moments)
-        )
+            lessons = Lessons.of(turn)
+            forecast = Forecast.of(turn)
+            limit = turn.profile.per_day
+        when_free = lessons.timing.estimate(self._occasions(forecast.moments))
+        slots = Estimate(np.zeros(forecast.free.shape), np.zeros(forecast.free.shape))
+        slots.chance[forecast.free] = when_free.chance
+        slots.optimistic[forecast.free] = when_free.optimistic
         plan = Plan(slots, lessons.pace, lessons.stakes, limit)
         self._outlooks[event.user] = Outlook(key, event.at, lessons, plan)
         return self._outlooks[event.user]

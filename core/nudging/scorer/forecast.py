@@ -1,4 +1,4 @@
-"""How the rest of today may go: as each of a few earlier days did."""
+"""A forecast of the rest of today, which assumes that it goes as one of a few earlier days did."""
 
 from bisect import bisect_right
 from dataclasses import dataclass
@@ -13,12 +13,12 @@ from core.profile import DAY
 from core.store import Turn
 from core.store.tables import Situation
 
-DAYS = 4  # Of the last seven. Weekdays go first for a weekday, and weekends for a weekend.
+DAYS = 4  # They come from the last seven, with weekdays first for a weekday and weekends for a weekend.
 
 
 @dataclass(frozen=True)
 class Forecast:
-    free: NDArray[np.bool_]  # For each slot until midnight, and each earlier day.
+    free: NDArray[np.bool_]  # It has a row for each slot until midnight, and a column for each earlier day.
     moments: list[tuple[datetime, str]]  # The local time and the situation, wherever `free` is true.
 
     @classmethod
@@ -27,24 +27,28 @@ class Forecast:
             Situation.user_id == turn.user.id, Situation.until > turn.at - 7 * DAY
         )
         past = turn.db.exec(query.order_by(col(Situation.until))).all()
-        ends, profile, today = [one.until for one in past], turn.profile, turn.local
+        ends = [one.until for one in past]
+        profile = turn.profile
+        today = turn.local
 
         def situation(local: datetime) -> Situation | None:
-            place = bisect_right(ends, local)
-            return past[place] if place < len(past) and past[place].since <= local else None
+            index = bisect_right(ends, local)
+            return past[index] if index < len(past) and past[index].since <= local else None
 
         def unlike_today(back: int) -> bool:
             return ((today - back * DAY).weekday() >= 5) != (today.weekday() >= 5)
 
         known = min(max((turn.at - turn.user.created_at).days, 1), 7)
         days_back = sorted(range(1, known + 1), key=unlike_today)[:DAYS]
-        free, moments = [], []
+        free = []
+        moments = []
         local = today
         while local.date() == today.date():
             for back in days_back:
                 then = situation(local - back * DAY)
-                free.append(not (then and then.busy) and not profile.hushed(local))
-                if free[-1]:
+                is_free = not (then and then.busy) and not profile.hushed(local)
+                free.append(is_free)
+                if is_free:
                     moments.append((local, then.text if then else ""))
             local = (local.astimezone(UTC) + SLOT).astimezone(today.tzinfo)
         return cls(np.reshape(free, (-1, len(days_back))), moments)

@@ -19,51 +19,59 @@ from core.profile import DAY
 from core.store import Turn, nudges
 from core.store.nudges import Nudge
 
-HISTORY = 240  # The latest nudges. The fit's cost grows with the cube of the rated ones among them.
+HISTORY = 240  # Only this many recent nudges count, since the fit's cost is cubic in the rated ones.
 
-# All against 1 for a welcome nudge. Curiosity is what finding out is worth.
+# The unit is the value of one welcome nudge. Exploration is the weight on what a rating would teach.
 COST = 0.85
-FIRST_CURIOSITY = 2.0
-LASTING_CURIOSITY = 0.1
-CURIOUS_FOR = 17  # Ratings. An unrated nudge counts as half of one, or we would experiment for ever.
-# When the last days have had no welcome nudge at all:
+FIRST_EXPLORATION = 2.0
+LASTING_EXPLORATION = 0.1
+EXPLORES_FOR = 17  # Ratings. An unrated nudge counts as half of one, or we would experiment for ever.
+# A shortfall of welcome nudges over the last days raises exploration and lowers the cost, by up to this much.
 LATELY = 3 * DAY
-LACK_CURIOSITY = 2.0
-LACK_DISCOUNT = 0.55  # The share of the cost that is let off.
-FORGIVES = 2.5
+SHORTFALL_EXPLORATION = 2.0
+SHORTFALL_DISCOUNT = 0.55  # A share of the cost.
+HARSHNESS_ALLOWANCE = 2.5  # It scales a rater's excess of wrong 👎 into the credit for a nudge marked down.
 
 
 @dataclass(frozen=True)
 class Lessons:
     timing: Timing
     pace: Pace
-    ratings: int  # Of timing.
+    ratings: int  # The number of timing marks.
     stakes: Stakes
-    trust: float  # In the model's verdict.
+    trust: float  # How much the language model's verdict counts, from 0 to 1.
 
     @classmethod
     def of(cls, turn: Turn) -> "Lessons":
-        history, profile = nudges.latest(turn, HISTORY)[::-1], turn.profile
-        moments, welcome, marks = [], [], []
-        numbers: Counter[date] = Counter()
+        history = nudges.latest(turn, HISTORY)[::-1]
+        profile = turn.profile
+        moments = []
+        welcome = []
+        marks = []
+        sent_on: Counter[date] = Counter()
         previous = None
         for nudge in history:
-            local, decision = nudge.message.at.astimezone(profile.zone), nudge.decision
-            numbers[local.date()] += not decision.requested
-            asked = decision.requested and decision.instead_of is None  # To ask is to welcome.
-            if (timing := nudge.marks.get("timing", asked or None)) is not None:
+            local = nudge.message.at.astimezone(profile.zone)
+            decision = nudge.decision
+            if not decision.requested:
+                sent_on[local.date()] += 1
+            timing = nudge.marks.get("timing")
+            if timing is None and decision.requested and decision.instead_of is None:
+                timing = True  # Asking for a nudge shows that the moment is a good one.
+            if timing is not None:
                 moments.append((local, unpack(decision.activity) if decision.activity else None))
                 welcome.append(timing)
             if "frequency" in nudge.marks and not decision.requested:
-                gap, age = decision.at - previous if previous else DAY, abs(turn.at - decision.at)
-                marks.append(Mark(gap, numbers[local.date()], nudge.marks["frequency"], age))
+                gap = decision.at - previous if previous else DAY
+                age = abs(turn.at - decision.at)
+                marks.append(Mark(gap, sent_on[local.date()], nudge.marks["frequency"], age))
             previous = decision.at
         unasked = [nudge for nudge in history if not nudge.decision.requested]
         expected = prior.of(turn)
-        lean = partial(expected.lean, wakes=prior.waking_hour(profile))
+        prior_mean = partial(expected.mean, wakes=prior.waking_hour(profile))
         pace = Pace(marks, profile.per_day, expected.raters)
         return cls(
-            timing=Timing(Occasions.of(moments), welcome, lean, pace.rater),
+            timing=Timing(Occasions.of(moments), welcome, prior_mean, pace.rater),
             pace=pace,
             ratings=len(welcome),
             stakes=_stakes(turn, unasked, pace),
@@ -76,9 +84,9 @@ def _unwelcome(nudge: Nudge) -> bool:
 
 
 def _stakes(turn: Turn, sent: list[Nudge], pace: Pace) -> Stakes:
-    """Curiosity is high at first, and again when the last days have had too few welcome nudges.
+    """Exploration is high at first, and again when the last days have had too few welcome nudges.
 
-    The cost melts with each day of silence, so that no belief, however sure, ends the nudges for good.
+    The cost falls with each day of silence, so that no estimate, however sure, ends the nudges for good.
     """
 
     def within(span: timedelta) -> list[Nudge]:
@@ -87,21 +95,23 @@ def _stakes(turn: Turn, sent: list[Nudge], pace: Pace) -> Stakes:
     experience = sum(1 if nudge.marks else 0.5 for nudge in within(28 * DAY))
     wanted = pace.wanting(DAILY - 1.0).sum() * (LATELY / DAY)
     # A harsh rater finds fault with many a nudge that they were glad of.
-    forgiven = min(FORGIVES * max(pace.rater.down - RATERS["careful"].down, 0), 1)
-    had = sum(forgiven if _unwelcome(nudge) else 1 for nudge in within(LATELY))
-    lack = max(1 - had / wanted, 0) if turn.at - turn.user.created_at >= LATELY else 0
-    novelty = math.exp(-((experience / CURIOUS_FOR) ** 2))
-    silent_days = (turn.at - (sent[-1].message.at if sent else turn.user.created_at)) / DAY
+    credit = min(HARSHNESS_ALLOWANCE * max(pace.rater.down - RATERS["careful"].down, 0), 1)
+    had = sum(credit if _unwelcome(nudge) else 1 for nudge in within(LATELY))
+    shortfall = max(1 - had / wanted, 0) if turn.at - turn.user.created_at >= LATELY else 0
+    novelty = math.exp(-((experience / EXPLORES_FOR) ** 2))
+    last_sent = sent[-1].message.at if sent else turn.user.created_at
+    silent_days = (turn.at - last_sent) / DAY
     return Stakes(
-        cost=COST * (1 - LACK_DISCOUNT * lack) / max(silent_days, 1) ** 2,
-        curiosity=LASTING_CURIOSITY + FIRST_CURIOSITY * novelty + LACK_CURIOSITY * lack,
+        cost=COST * (1 - SHORTFALL_DISCOUNT * shortfall) / max(silent_days, 1) ** 2,
+        exploration=LASTING_EXPLORATION + FIRST_EXPLORATION * novelty + SHORTFALL_EXPLORATION * shortfall,
         wasted=sum(_unwelcome(nudge) for nudge in within(turn.at - turn.midnight)),
     )
 
 
 def _trust(history: list[Nudge]) -> float:
-    """From 0, if the model's verdicts are noise, to 1 if they foretell the marks for timing."""
+    """Return 0 if the model's verdicts are noise, and up to 1 if they predict the marks for timing."""
     rated = [one for one in history if one.decision.verdict is not None and "timing" in one.marks]
     both = np.array([(one.decision.verdict, one.marks["timing"]) for one in rated], dtype=float)
-    foretells = np.corrcoef(both.T)[0, 1] if len(both) > 2 and both.std(0).all() else 0
-    return float(np.clip((0.3 * 10 + 2 * foretells * len(both)) / (10 + len(both)), 0, 1))
+    correlation = np.corrcoef(both.T)[0, 1] if len(both) > 2 and both.std(0).all() else 0
+    # The estimate starts at 0.3, and that start weighs as much as ten ratings.
+    return float(np.clip((0.3 * 10 + 2 * correlation * len(both)) / (10 + len(both)), 0, 1))

@@ -15,7 +15,7 @@ from core.models.embeddings import DIMENSIONS
 
 Array = NDArray[np.floating]
 
-SHARPNESS = 12
+SHARPNESS = 12  # The inverse temperature of the softmax over kinds.
 
 
 class Kinds(BaseModel):
@@ -32,7 +32,7 @@ class Kinds(BaseModel):
         return np.array(list(self.directions.values()))
 
     def shares(self, embeddings: Array) -> Array:
-        """How far each activity is of each kind. A row sums to 1."""
+        """Return each activity's share in each kind. A row sums to 1."""
         weights = np.exp(SHARPNESS * embeddings @ self._matrix.T)
         shares: Array = weights / weights.sum(1, keepdims=True)
         return shares
@@ -43,19 +43,19 @@ class Kinds(BaseModel):
 
 @cache
 def kinds() -> Kinds:
-    """`tact prior` rebuilds them."""
+    """Load the shipped kinds, which `tact prior` rebuilds."""
     return Kinds.model_validate_json(files(__package__).joinpath("kinds.json").read_bytes())
 
 
 @dataclass(frozen=True)
 class Occasions:
-    """As columns. An unknown activity is a meaning and a kind of its own, in the last place."""
+    """The scorer's inputs, with a row for each moment. A last column flags an unknown activity."""
 
     day: Array  # Days since 1970.
     hour: Array
     weekday: Array
-    meaning: Array
-    kind: Array
+    meaning: Array  # The activity's embedding.
+    kind: Array  # The activity's share in each kind.
 
     @classmethod
     def of(cls, moments: Sequence[tuple[datetime, Vector | None]]) -> "Occasions":

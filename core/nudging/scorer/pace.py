@@ -15,12 +15,12 @@ GAPS = np.array([30, 45, 60, 75, 90, 105, 120, 150, 180, 210, 240, 300, 360, 480
 DAILY = np.arange(1, MAX_PER_DAY + 1)
 HALF_LIFE = timedelta(days=30)
 USUAL = 4.2, 120  # Nudges a day, and minutes between them.
-WANTED = 0.62
+WANTED = 0.62  # A person misses nudges until they have had this share of their daily maximum.
 
 
 class Mark(NamedTuple):
-    gap: timedelta  # Since the nudge before.
-    number: int  # 1 for the first nudge of its day.
+    gap: timedelta  # The time since the nudge before.
+    number: int  # This is 1 for the first nudge of its day.
     right: bool
     age: timedelta
 
@@ -32,30 +32,32 @@ class Pace:
         A 👎 that no gap and no number explains tells us what kind of rater they are.
         """
         daily, gap = (limit + 0.5, 500 / limit) if limit < MAX_PER_DAY else USUAL
-        belief = -((np.log(GAPS[:, None] / gap) / 0.6) ** 2 + (np.log(DAILY / daily) / 0.45) ** 2) / 2
+        # The axes of the log-posterior are the kind of rater, the least gap and the daily number.
+        log_posterior = -((np.log(GAPS[:, None] / gap) / 0.6) ** 2 + (np.log(DAILY / daily) / 0.45) ** 2) / 2
         down, up = np.array(list(RATERS.values())).T[..., None, None]
-        belief = belief + np.log([raters[name] for name in RATERS])[:, None, None]
+        log_posterior = log_posterior + np.log([raters[name] for name in RATERS])[:, None, None]
         for mark in marks:
             allowed = (mark.gap / timedelta(minutes=1) >= GAPS[:, None]) & (mark.number <= DAILY)
             approves = np.where(allowed, 1 - down, up)
-            belief += np.log(approves if mark.right else 1 - approves) * 0.5 ** (mark.age / HALF_LIFE)
-        joint = np.exp(belief - np.logaddexp.reduce(belief, axis=None))
+            likelihood = approves if mark.right else 1 - approves
+            log_posterior += np.log(likelihood) * 0.5 ** (mark.age / HALF_LIFE)
+        joint = np.exp(log_posterior - np.logaddexp.reduce(log_posterior, axis=None))
         self._posterior = joint.sum(0)
         self.rater = Rater(float((joint * down).sum()), float((joint * up).sum()))
 
     def chance(self, minutes: Array) -> Array:
-        """That a nudge is not too frequent: a row for each number sent that day, a column for each gap."""
+        """Return the chance that a nudge is not too frequent, by number sent that day (rows) and by gap."""
         chance: Array = (DAILY[:, None] <= DAILY) @ self._posterior.T @ (minutes >= GAPS[:, None])
         return chance
 
     def wanting(self, had: Array) -> Array:
-        """That someone who has `had` so many good nudges today would miss another."""
+        """Return the chance that someone who has `had` so many good nudges today would miss another."""
         wanted = np.maximum(WANTED * DAILY, 1)
         chance: Array = np.clip(wanted - had[:, None], 0, 1) @ self._posterior.sum(0)
         return chance
 
     def describe(self) -> str:
-        """The median daily number and gap, in words."""
+        """Put the median daily number and gap into words."""
         gap = GAPS[np.searchsorted(self._posterior.sum(1).cumsum(), 0.5)]
         daily = DAILY[np.searchsorted(self._posterior.sum(0).cumsum(), 0.5)]
         if daily == 1:

@@ -18,34 +18,35 @@ UNKNOWN = "unknown"
 
 
 class Prior(BaseModel):
-    """A lean from -1 (never welcome) to 1 (always): the sum of the activity's and the hour's."""
+    """The prior mean runs from -1 (never welcome) to 1 (always). It adds an activity's term to an hour's."""
 
     kinds: dict[str, float] = {}
-    waves: list[float] = [0.0] * 2 * HARMONICS  # Of the time since waking, which fits a night worker too.
-    raters: dict[str, float] = USUAL_RATERS  # How likely each kind is.
+    # These are Fourier coefficients over the time since waking, which fits a night worker too.
+    waves: list[float] = [0.0] * 2 * HARMONICS
+    raters: dict[str, float] = USUAL_RATERS  # How likely each kind of rater is.
 
     @classmethod
     def fit(cls, occasions: Occasions, wakes: Array, welcome: Sequence[bool]) -> "Prior":
         x = np.hstack([_waves(occasions.hour - wakes), occasions.kind])
         ridge = np.eye(x.shape[1]) * len(x) / 1000
         weights = np.linalg.solve(x.T @ x + ridge, x.T @ np.where(welcome, 1.0, -1.0)).round(3).tolist()
-        leans = dict(zip(_names(), weights[2 * HARMONICS :], strict=True))
-        return cls(kinds=leans, waves=weights[: 2 * HARMONICS])
+        by_kind = dict(zip(_names(), weights[2 * HARMONICS :], strict=True))
+        return cls(kinds=by_kind, waves=weights[: 2 * HARMONICS])
 
-    def lean(self, occasions: Occasions, wakes: float) -> Array:
-        leans = np.array([self.kinds.get(name, 0) for name in _names()])
-        lean: Array = occasions.kind @ leans + _waves(occasions.hour - wakes) @ np.array(self.waves)
-        return lean
+    def mean(self, occasions: Occasions, wakes: float) -> Array:
+        by_kind = np.array([self.kinds.get(name, 0) for name in _names()])
+        mean: Array = occasions.kind @ by_kind + _waves(occasions.hour - wakes) @ np.array(self.waves)
+        return mean
 
 
 @cache
 def population() -> Prior:
-    """`tact prior` rebuilds it."""
+    """Load the shipped prior, which `tact prior` rebuilds."""
     return Prior.model_validate_json(files(__package__).joinpath("population.json").read_bytes())
 
 
 def of(turn: Turn) -> Prior:
-    """The one that `tact pretrain` left, or else the population's."""
+    """Return the prior that `tact pretrain` left, or else the population's."""
     return Prior.model_validate_json(turn.user.prior) if turn.user.prior else population()
 
 

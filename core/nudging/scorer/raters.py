@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 class Rater(NamedTuple):
     down: float  # The chance of a 👎 for what was right.
-    up: float  # And of a 👍 for what was wrong.
+    up: float  # The chance of a 👍 for what was wrong.
 
 
 RATERS = {

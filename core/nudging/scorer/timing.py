@@ -9,25 +9,25 @@ import numpy as np
 from core.nudging.scorer.occasions import Array, Occasions
 from core.nudging.scorer.raters import RATERS, Rater
 
-BLUR = 0.05  # The variance of what no kernel explains.
+NOISE = 0.05  # The variance of what no kernel explains.
 HOURS_ALIKE = 1.35  # How far apart two times of day can be and still say much about each other.
-LEAN = 1.0  # Standard deviations for a lean of 1.
+PRIOR_SCALE = 1.0  # Standard deviations for a prior mean of 1.
 SAME_KIND = 0.8  # The share of two activities' likeness that goes by kind. The rest goes by wording.
 TASTE_LASTS = 120  # Days
 
-# Guesses at what drives a person: how much the hour matters, the activity, and the two together.
-DRIVES = np.array([(0.8, 0.05, 0.05), (0.4, 0.3, 0.2), (0.05, 0.8, 0.05)])
-# For how many days a habit holds. The short guess wins when new marks contradict old ones.
+# Each row is a hypothesis about a person: how much the hour matters, the activity, and the two together.
+KERNEL_WEIGHTS = np.array([(0.8, 0.05, 0.05), (0.4, 0.3, 0.2), (0.05, 0.8, 0.05)])
+# A habit holds for one of these numbers of days. The short one wins when new marks contradict old ones.
 HABITS_LAST = np.array([10, 100])
 
 
 class Estimate(NamedTuple):
     chance: Array
-    hope: Array  # The chance if our doubt were to turn out in its favour, by one standard deviation.
+    optimistic: Array  # The chance with the mean raised by its variance, as an upper confidence bound.
 
 
 class Timing:
-    """One classifier for each guess, averaged by how well each has foretold the marks.
+    """There is one classifier for each hypothesis, weighted by how well it has predicted the marks.
 
     Marks go in one at a time (assumed-density filtering), and any of them may be a wrong tap.
     """
@@ -36,53 +36,58 @@ class Timing:
         self,
         seen: Occasions,
         welcome: Sequence[bool],
-        lean: Callable[[Occasions], Array],
+        prior_mean: Callable[[Occasions], Array],
         rater: Rater = RATERS["careful"],
     ) -> None:
-        self._seen, self._lean = seen, lean
-        kernels, means = _kernels(seen, seen), LEAN * lean(seen)
-        self._pull = np.zeros(kernels.shape[:2])
-        self._known = np.zeros(kernels.shape)
-        evidence, meant = np.zeros(len(kernels)), 1 - rater.down - rater.up
+        self._seen = seen
+        self._prior_mean = prior_mean
+        kernels = _kernels(seen, seen)
+        means = PRIOR_SCALE * prior_mean(seen)
+        # For a kernel row k, the mean moves by k @ alpha and the variance is 1 - k @ precision @ k.
+        self._alpha = np.zeros(kernels.shape[:2])
+        self._precision = np.zeros(kernels.shape)
+        evidence = np.zeros(len(kernels))
+        reliability = 1 - rater.down - rater.up
         for n, sign in enumerate(np.where(welcome, 1, -1)):
-            alike, pull, known = (
-                kernels[:, n, : n + 1],
-                self._pull[:, : n + 1],
-                self._known[:, : n + 1, : n + 1],
-            )
-            step = -np.einsum("kij,kj->ki", known, alike)
-            spread = np.sqrt(1 + BLUR + (step * alike).sum(1))
-            z = sign * (means[n] + (pull * alike).sum(1)) / spread
-            likelihood = (rater.up if sign > 0 else rater.down) + meant * _normal(z)
-            surprise = meant * np.exp(-z * z / 2) / math.sqrt(math.tau) / likelihood
+            alike = kernels[:, n, : n + 1]
+            # These two are views, so the updates below change the whole arrays.
+            alpha = self._alpha[:, : n + 1]
+            precision = self._precision[:, : n + 1, : n + 1]
+            step = -np.einsum("kij,kj->ki", precision, alike)
+            spread = np.sqrt(1 + NOISE + (step * alike).sum(1))
+            z = sign * (means[n] + (alpha * alike).sum(1)) / spread
+            likelihood = (rater.up if sign > 0 else rater.down) + reliability * _normal(z)
+            gradient = reliability * np.exp(-z * z / 2) / math.sqrt(math.tau) / likelihood
+            curvature = gradient * (gradient + z) / spread**2
             step[:, n] += 1
-            pull += (sign * surprise / spread)[:, None] * step
-            known += (surprise * (surprise + z) / spread**2)[:, None, None] * step[:, None] * step[:, :, None]
+            alpha += (sign * gradient / spread)[:, None] * step
+            precision += curvature[:, None, None] * step[:, None] * step[:, :, None]
             evidence += np.log(likelihood)
         self._weights = np.exp(evidence - np.logaddexp.reduce(evidence))
 
     def estimate(self, occasions: Occasions) -> Estimate:
-        """That the timing is right."""
+        """Return the chance that the timing is right, for each moment."""
         alike = _kernels(occasions, self._seen)
-        mean = LEAN * self._lean(occasions) + np.einsum("kqn,kn->kq", alike, self._pull)
-        doubt = np.maximum(1 - ((alike @ self._known) * alike).sum(-1), 0)
-        spread = np.sqrt(doubt + BLUR)
+        mean = PRIOR_SCALE * self._prior_mean(occasions) + np.einsum("kqn,kn->kq", alike, self._alpha)
+        variance = np.maximum(1 - ((alike @ self._precision) * alike).sum(-1), 0)
+        spread = np.sqrt(variance + NOISE)
         return Estimate(
-            self._weights @ _normal(mean / spread), self._weights @ _normal((mean + doubt) / spread)
+            chance=self._weights @ _normal(mean / spread),
+            optimistic=self._weights @ _normal((mean + variance) / spread),
         )
 
 
 def _kernels(one: Occasions, other: Occasions) -> Array:
-    """For each guess, how alike these are, from 0 to 1."""
-    turn = (one.hour[:, None] - other.hour) * math.tau / 24
-    hour = np.exp((np.cos(turn) - 1) / (HOURS_ALIKE * math.tau / 24) ** 2)
+    """Return how alike each two moments are, from 0 to 1, under each hypothesis."""
+    angle = (one.hour[:, None] - other.hour) * math.tau / 24
+    hour = np.exp((np.cos(angle) - 1) / (HOURS_ALIKE * math.tau / 24) ** 2)
     same_part = (one.weekday[:, None] >= 5) == (other.weekday >= 5)
     hour *= 0.85 + 0.12 * same_part + 0.03 * (one.weekday[:, None] == other.weekday)
     kind = _unit(one.kind) @ _unit(other.kind).T
     activity = SAME_KIND * kind + (1 - SAME_KIND) * np.exp(3 * (one.meaning @ other.meaning.T - 1))
 
     days = np.abs(one.day[:, None] - other.day)
-    by_hour, by_activity, by_both = DRIVES.T[..., None, None]
+    by_hour, by_activity, by_both = KERNEL_WEIGHTS.T[..., None, None]
     habit = hour * (by_hour + by_both * activity) * np.exp(-days / HABITS_LAST[:, None, None, None])
     taste = (1 - by_hour - by_both - by_activity + by_activity * activity) * np.exp(-days / TASTE_LASTS)
     return np.concatenate(habit + taste)
