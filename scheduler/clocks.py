@@ -60,7 +60,7 @@ class WallClock:
 
 
 class VirtualClock:
-    """Stands still until it is moved, and then runs every job that falls due on the way."""
+    """This clock stands still until it is moved, and then runs every job that falls due on the way."""
 
     waits = True
 
@@ -73,13 +73,17 @@ class VirtualClock:
         return self._now
 
     def start(self, jobs: Sequence[Job], run: Runner) -> None:
-        self._jobs, self._run = jobs, run
+        self._jobs = jobs
+        self._run = run
         after = self._now + timedelta(milliseconds=1)
         self._due = [job.trigger.get_next_fire_time(None, after) for job in jobs]
 
     def move_to(self, moment: datetime) -> None:
-        while self._due and (due := min(self._due)) <= moment:
-            self._now, place = due, self._due.index(due)
-            self._due[place] = self._jobs[place].trigger.get_next_fire_time(due, due)
-            self._run(self._jobs[place], due)
+        while self._due and min(self._due) <= moment:
+            due = min(self._due)
+            index = self._due.index(due)
+            job = self._jobs[index]
+            self._now = due
+            self._due[index] = job.trigger.get_next_fire_time(due, due)
+            self._run(job, due)
         self._now = moment.astimezone(UTC)

@@ -16,7 +16,7 @@ NIGHT_CHECK_SECONDS = 1800
 
 @dataclass(frozen=True)
 class Job:
-    """Gives every user an event of one type."""
+    """A job gives every user an event of one type."""
 
     event_type: type[Event]
     trigger: BaseTrigger

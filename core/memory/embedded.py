@@ -9,7 +9,7 @@ from pathlib import Path
 
 import qdrant_edge as qdrant
 
-from core.memory.index import Point
+from core.memory.index import PARTITION_KEY, Point
 from core.models import Vector
 from core.models.embeddings import DIMENSIONS
 
@@ -35,23 +35,24 @@ class Embedded:
         config = qdrant.EdgeConfig(vectors=vectors, wal_enabled=False)
         self._opened = qdrant.EdgeShard.create(str(self._folder), config)
         self._shard.update(
-            qdrant.UpdateOperation.create_field_index("shelf", qdrant.PayloadSchemaType.Keyword)
+            qdrant.UpdateOperation.create_field_index(PARTITION_KEY, qdrant.PayloadSchemaType.Keyword)
         )
 
-    def empty(self, shelves: Sequence[str]) -> None:
-        self.close()  # A deleted point would stay in the files.
+    def drop(self, shelves: Sequence[str]) -> None:
+        self.close()  # A deleted point would stay in the files, so the whole index is built again instead.
 
     def put(self, points: Sequence[Point]) -> None:
-        theirs = [qdrant.Point(one.id, one.vector.tolist(), {"shelf": one.shelf}) for one in points]
-        self._shard.update(qdrant.UpdateOperation.upsert_points(theirs))
+        converted = [qdrant.Point(one.id, one.vector.tolist(), {PARTITION_KEY: one.shelf}) for one in points]
+        self._shard.update(qdrant.UpdateOperation.upsert_points(converted))
 
     def remove(self, ids: Sequence[int]) -> None:
         self._shard.update(qdrant.UpdateOperation.delete_points(list(ids)))
 
     def nearest(self, shelf: str, vector: Vector, count: int, at_least: float) -> list[int]:
+        condition = qdrant.FieldCondition(key=PARTITION_KEY, match=qdrant.MatchValue(shelf))
         request = qdrant.QueryRequest(
             query=qdrant.Query.Nearest(vector.tolist()),
-            filter=qdrant.Filter(must=[qdrant.FieldCondition(key="shelf", match=qdrant.MatchValue(shelf))]),
+            filter=qdrant.Filter(must=[condition]),
             limit=count,
             score_threshold=at_least,
         )

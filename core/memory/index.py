@@ -17,7 +17,10 @@ from core.store.tables import Kind, Message
 
 log = logging.getLogger(__name__)
 
-BATCH = 2000
+BATCH = 2000  # Rows
+
+# The payload key that holds a point's partition. Users' servers store this spelling, so it must not change.
+PARTITION_KEY = "shelf"
 
 _HAS_VECTOR = col(Message.vector).is_not(None)
 _POINTS = select(Message.id, Message.user_id, Message.kind, Message.vector)
@@ -30,15 +33,15 @@ class Point(NamedTuple):
 
 
 class Shelves(Protocol):
-    """Where the points are kept. A shelf holds one user's nudges, or their records."""
+    """Where the points are kept. A partition holds either one user's nudges or their other records."""
 
     def count(self) -> int | None:
-        """None if there is no index to go on from."""
+        """Return the number of points, or None if the index does not exist yet."""
 
     def clear(self) -> None: ...
 
-    def empty(self, shelves: Sequence[str]) -> None:
-        """Or more than these: the caller counts afterwards."""
+    def drop(self, shelves: Sequence[str]) -> None:
+        """Delete these partitions. A store may delete more, so the caller must check `count` afterwards."""
 
     def put(self, points: Sequence[Point]) -> None: ...
 
@@ -61,7 +64,7 @@ class Index:
         self._update()
 
     def nearest(self, user: int, kind: Kind, vector: Vector, count: int, at_least: float = -1) -> list[int]:
-        """The ids of the user's nudges, or of their records, closest first. `at_least` is a cosine."""
+        """Return the ids of the user's nudges or records, closest first. `at_least` is a cosine."""
         if count == 0:
             return []
         with self._lock:
@@ -76,7 +79,7 @@ class Index:
     def sweep(self, user: int) -> None:
         """Leave nothing of the user's but what SQL still holds."""
         with self._lock:
-            self._shelves.empty([_shelf(user, kind) for kind in (Kind.NUDGE, Kind.HEARD)])
+            self._shelves.drop([_shelf(user, kind) for kind in (Kind.NUDGE, Kind.HEARD)])
             if self._shelves.count() is not None:
                 self._copy(col(Message.user_id) == user)
             self._in_step = False
@@ -100,14 +103,15 @@ class Index:
     def _catch_up(self) -> None:
         while rows := self._read(col(Message.unindexed) == true()):
             self._put(rows)
-            if gone := [number for number, *_, vector in rows if vector is None]:
-                self._shelves.remove(gone)
-            with self._store.session() as db:  # A vector that was removed meanwhile stays on the list.
-                for sent, state in (
-                    ({row[0] for row in rows} - set(gone), _HAS_VECTOR),
-                    (gone, ~_HAS_VECTOR),
-                ):
-                    db.exec(update(Message).where(col(Message.id).in_(sent), state).values(unindexed=False))
+            added = [number for number, _, _, vector in rows if vector is not None]
+            removed = [number for number, _, _, vector in rows if vector is None]
+            if removed:
+                self._shelves.remove(removed)
+            # A row that gained or lost its vector meanwhile stays marked, and is read again.
+            mark_indexed = update(Message).values(unindexed=False)
+            with self._store.session() as db:
+                db.exec(mark_indexed.where(col(Message.id).in_(added), _HAS_VECTOR))
+                db.exec(mark_indexed.where(col(Message.id).in_(removed), ~_HAS_VECTOR))
 
     def _copy(self, condition: ColumnElement[bool]) -> None:
         last = 0

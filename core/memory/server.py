@@ -7,7 +7,7 @@ from qdrant_client import QdrantClient, models
 from qdrant_client.http.exceptions import ApiException, UnexpectedResponse
 
 from core.errors import TactError
-from core.memory.index import Point
+from core.memory.index import PARTITION_KEY, Point
 from core.models import Vector
 from core.models.embeddings import DIMENSIONS
 
@@ -26,24 +26,24 @@ class Server:
         vectors = models.VectorParams(size=DIMENSIONS, distance=models.Distance.COSINE, on_disk=True)
         # Every query is within one shelf, so each shelf gets a graph and the whole gets none.
         graphs = models.HnswConfigDiff(m=0, payload_m=16)
-        shelf = models.KeywordIndexParams(type=models.KeywordIndexType.KEYWORD, is_tenant=True)
+        key_index = models.KeywordIndexParams(type=models.KeywordIndexType.KEYWORD, is_tenant=True)
         with _explained():
             self._client.delete_collection(self._collection)
             self._client.create_collection(self._collection, vectors, hnsw_config=graphs)
-            self._client.create_payload_index(self._collection, "shelf", shelf)
+            self._client.create_payload_index(self._collection, PARTITION_KEY, key_index)
 
-    def empty(self, shelves: Sequence[str]) -> None:
+    def drop(self, shelves: Sequence[str]) -> None:
         if self.count():
             with _explained():
                 self._client.delete(self._collection, _on(shelves))
 
     def put(self, points: Sequence[Point]) -> None:
-        theirs = [
-            models.PointStruct(id=one.id, vector=one.vector.tolist(), payload={"shelf": one.shelf})
+        converted = [
+            models.PointStruct(id=one.id, vector=one.vector.tolist(), payload={PARTITION_KEY: one.shelf})
             for one in points
         ]
         with _explained():
-            self._client.upsert(self._collection, theirs)
+            self._client.upsert(self._collection, converted)
 
     def remove(self, ids: Sequence[int]) -> None:
         with _explained():
@@ -66,7 +66,9 @@ class Server:
 
 
 def _on(shelves: Sequence[str]) -> models.Filter:
-    return models.Filter(must=[models.FieldCondition(key="shelf", match=models.MatchAny(any=list(shelves)))])
+    return models.Filter(
+        must=[models.FieldCondition(key=PARTITION_KEY, match=models.MatchAny(any=list(shelves)))]
+    )
 
 
 @contextmanager

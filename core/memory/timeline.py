@@ -21,7 +21,7 @@ ACTIVITIES_IN_A_SUMMARY = 3
 
 
 def timeline(turn: Turn, config: Config) -> list[str]:
-    """One line each, newest first. A stretch in which nothing is known has no line."""
+    """Return the lines, newest first. A stretch in which nothing is known has no line."""
     edges = [turn.at - timedelta(minutes=config.timeline_minutes)]
     for length in [HOUR] * config.timeline_hours + [BLOCK] * config.timeline_blocks:
         edges.append(edges[-1] - length)
@@ -50,7 +50,8 @@ def _in_full(
         if situation.until > start:
             yield situation.since, f"since {_hour(turn, situation.since)} {situation.text}"
     for nudge in sent:
-        if (at := nudge.message.at) >= start and nudge.message.text:
+        at = nudge.message.at
+        if at >= start and nudge.message.text:
             yield at, f'{_hour(turn, at)} you suggested "{nudge.message.text}" ({score(nudge)})'
 
 
@@ -62,7 +63,9 @@ def _summary(start: datetime, end: datetime, situations: list[Situation], sent: 
             seconds[situation.text] += int(overlap.total_seconds())
     parts = [text for text, _ in seconds.most_common(ACTIVITIES_IN_A_SUMMARY)]
     scores = Counter(score(nudge) for nudge in sent if start <= nudge.message.at < end)
-    parts += [f"{count} nudge{'s' * (count > 1)} ({text})" for text, count in scores.items()]
+    for text, count in scores.items():
+        noun = "nudge" if count == 1 else "nudges"
+        parts.append(f"{count} {noun} ({text})")
     return "; ".join(parts)
 
 

@@ -28,12 +28,12 @@ class Adapters:
         return self.root / str(adapter.user_id) / str(adapter.version)
 
     def all(self, turn: Turn) -> list[Adapter]:
-        """Newest first."""
+        """Return the user's adapters, newest first."""
         query = select(Adapter).where(Adapter.user_id == turn.user.id).order_by(col(Adapter.version).desc())
         return list(turn.db.exec(query))
 
     def serving(self, turn: Turn, model: str) -> Adapter | None:
-        """The adapter in use, or the last good one before it. Each fits only the model it was trained on."""
+        """Return the adapter in use, or the last readable one before it, among those for this model."""
         fitting = (one for one in self.all(turn) if one.model == model)
         for adapter in dropwhile(lambda one: not one.serving, fitting):
             if self.readable(adapter):
@@ -51,7 +51,7 @@ class Adapters:
             return False
 
     def workspace(self, user: int) -> Path:
-        """An empty folder to train in. Whatever an interrupted run left there is removed."""
+        """Return an empty folder to train in. Whatever an interrupted run left there is removed."""
         folder = self.root / str(user) / "training"
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
@@ -73,10 +73,12 @@ class Adapters:
         for file in trained.iterdir():
             with file.open("r+b") as handle:
                 os.fsync(handle.fileno())
-        shutil.rmtree(self.folder(adapter), ignore_errors=True)  # Left by a kill before the row was stored.
+        # A process that was killed before it stored the row may have left this folder behind.
+        shutil.rmtree(self.folder(adapter), ignore_errors=True)
         trained.rename(self.folder(adapter))
         for one in older:
-            one.serving = one.serving and one.model != model
+            if one.model == model:
+                one.serving = False
         turn.db.add(adapter)
         return adapter
 
@@ -103,12 +105,11 @@ class Adapters:
         """Serve this version, or else the one before the present one. Version 0 is the plain model."""
         adapters = self.all(turn)
         if version is None:
-            now = next((one for one in adapters if one.serving), None)
-            if now is None:
+            current = next((one for one in adapters if one.serving), None)
+            if current is None:
                 raise InputError("No adapter is serving, so there is nothing to roll back.")
-            earlier = (
-                one.version for one in adapters if one.version < now.version and one.model == now.model
-            )
+            same_model = [one.version for one in adapters if one.model == current.model]
+            earlier = (number for number in same_model if number < current.version)
             version = next(earlier, 0)
         target = next((one for one in adapters if one.version == version), None)
         if target is None and version != 0:

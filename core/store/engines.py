@@ -7,8 +7,10 @@ from typing import Any
 from sqlalchemy import URL, Connection, Engine, event
 from sqlmodel import create_engine
 
-WRITING, RUNNING = 0x7AC7, 0x7AC8  # PostgreSQL's advisory locks.
-SNAPSHOT = "tact_snapshot"  # An execution option: read one moment's data, and hold up no writer.
+# These are the keys of PostgreSQL's advisory locks.
+WRITING = 0x7AC7
+RUNNING = 0x7AC8
+SNAPSHOT = "tact_snapshot"  # With this execution option, a transaction reads a snapshot and blocks no writer.
 
 
 def connect(place: Path | URL) -> Engine:
@@ -50,13 +52,16 @@ def _begin_postgresql(connection: Connection) -> None:
 
 
 def _without_nul(_connection: Any, _cursor: Any, statement: str, parameters: Any, *_: Any) -> tuple[str, Any]:
-    """PostgreSQL refuses that one character in a text."""
+    """Replace NUL characters, which PostgreSQL refuses in a text."""
+
+    def clean_text(value: Any) -> Any:
+        return value.replace("\0", "\ufffd") if type(value) is str else value
 
     def clean(value: Any) -> Any:
         if isinstance(value, dict):
-            return {
-                name: one.replace("\0", "\ufffd") if type(one) is str else one for name, one in value.items()
-            }
-        return [clean(one) for one in value] if isinstance(value, list) else value
+            return {name: clean_text(item) for name, item in value.items()}
+        if isinstance(value, list):
+            return [clean(row) for row in value]
+        return value
 
     return statement, clean(parameters)

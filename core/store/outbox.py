@@ -19,14 +19,14 @@ class Outbox:
         self._store = store
 
     def recover(self) -> None:
-        """At start-up: queue again the replies that were in flight when the last process ended."""
+        """Queue again the replies that were in flight when the last process ended. Call it at start-up."""
         asked_for = (col(Message.kind) != Kind.NUDGE) & col(Message.expires).is_(None)
         in_flight = (col(Message.delivery) == Delivery.SENDING) & asked_for
         with self._store.session() as db:
             db.exec(update(Message).where(in_flight).values(delivery=Delivery.PENDING))
 
     def take(self, users: Collection[int], now: datetime) -> Message | None:
-        """The oldest message for one of these users, marked as in flight."""
+        """Return the oldest message for one of these users, and mark it as in flight."""
         pending = select(Message).where(Message.delivery == Delivery.PENDING).order_by(col(Message.id))
         with self._store.session() as db:
             for message in db.exec(pending).all():
@@ -39,7 +39,7 @@ class Outbox:
 
     def settle(self, message: Message, delivery: Delivery) -> None:
         with self._store.session() as db:
-            if row := db.get(Message, message.id):  # Unless the user has erased it meanwhile.
+            if row := db.get(Message, message.id):  # The user may have erased it meanwhile.
                 row.delivery = delivery
 
     def unsure(self, message: Message) -> None:
