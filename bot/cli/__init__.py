@@ -47,7 +47,7 @@ def main() -> None:
     except OSError as error:
         print(f"{first_line(error)}. Check the path, its permissions and the free disk.", file=sys.stderr)
     except Exception:
-        logging.exception("Tact failed.")  # Through the log, which strikes out secrets.
+        logging.exception("Tact failed.")  # The log redacts secrets, which a plain traceback would show.
     sys.stdout.flush()
     sys.stderr.flush()
     # All that matters is on disk, and a thread inside the model would hold up an ordinary exit.

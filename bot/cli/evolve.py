@@ -29,5 +29,6 @@ def evolve(
     outcome = evolution.evolve(people, model, out, generations, samples, settings.seed)
     print(f"Against the {'writers' if outcome.by_writer else 'dialogues'} that were left out:")
     for name, score in report.write(outcome, model.name, out).items():
-        print(f"  {name:<19}{', '.join(f'{measure} {100 * value:.0f}' for measure, value in score.items())}")
+        measures = ", ".join(f"{measure} {100 * value:.0f}" for measure, value in score.items())
+        print(f"  {name:<19}{measures}")
     print(f"The report: {out / 'report.html'}")

@@ -20,7 +20,8 @@ def train(user: UserOption = None) -> None:
     from bot.service import trainer
 
     with user_turn(settings, user) as (turn, _):
-        user_id, now = turn.user.id, turn.at
+        user_id = turn.user.id
+        now = turn.at
     print(trainer.train(settings, user_id, now, progress_bar=True))
 
 
@@ -34,7 +35,8 @@ def pairs(user: UserOption = None) -> None:
         found = refresh(turn)
     for pair in found:
         print(json.dumps(as_example(pair) | {"source": pair.source}))
-    typer.echo(f"{len(found)} pair{'s' * (len(found) != 1)}.", err=True)
+    noun = "pair" if len(found) == 1 else "pairs"
+    typer.echo(f"{len(found)} {noun}.", err=True)
 
 
 @adapters.callback(invoke_without_command=True)
@@ -51,12 +53,17 @@ def list_adapters(user: UserOption = None) -> None:
     from core.learning.night import runs
 
     with user_turn(settings, user) as (turn, home):
-        lines = [
-            f"{one.version:>3}  {one.created_at.astimezone(turn.profile.zone):%Y-%m-%d %H:%M}  "
-            f"pairs: {one.pairs:<3}  {one.model}{'  (serving)' * one.serving}"
-            for one in home.adapters.all(turn)
-        ] or ["No adapters yet. They come from nightly training, or from `tact train`."]
-        for night in runs(turn)[-1:]:
+        lines = []
+        for adapter in home.adapters.all(turn):
+            created = adapter.created_at.astimezone(turn.profile.zone)
+            line = (
+                f"{adapter.version:>3}  {created:%Y-%m-%d %H:%M}  pairs: {adapter.pairs:<3}  {adapter.model}"
+            )
+            lines.append(f"{line}  (serving)" if adapter.serving else line)
+        if not lines:
+            lines.append("No adapters yet. They come from nightly training, or from `tact train`.")
+        if nights := runs(turn):
+            night = nights[-1]
             lines.append(f"Night of {night.day}: {night.outcome or 'under way, or cut short.'}")
     print(*lines, sep="\n")
 

@@ -32,7 +32,8 @@ def pretrain(
 
     people = generator.named(policies)
     with user_turn(settings, user) as (turn, home):
-        profile, taught = turn.profile, any(one.serving for one in home.adapters.all(turn))
+        profile = turn.profile
+        has_adapter = any(one.serving for one in home.adapters.all(turn))
     if not (profile.routine or profile.interests or profile.goals):
         raise TactError("Your profile has no routine, interests or goals. Fill it in with /start first.")
     learned = population.own_prior(profile, LocalEmbedder(), settings.seed, people)
@@ -41,7 +42,7 @@ def pretrain(
     print(f"Saved a prior from {population.VARIATIONS} variations of your profile.", flush=True)
     if adapter and not settings.trainable:
         print("No adapter: a remote model cannot be trained here.")
-    elif adapter and taught:
+    elif adapter and has_adapter:
         print("Your adapter stays. To start afresh, run `tact adapters rollback 0` first.")
     elif adapter:
         print(_pretrain_adapter(settings, user, variations, days, ray, people))
@@ -54,7 +55,9 @@ def _pretrain_adapter(
     from bot.simulation import pretraining
 
     with user_turn(settings, user) as (turn, _):
-        user_id, profile, now = turn.user.id, turn.profile, turn.at
+        user_id = turn.user.id
+        profile = turn.profile
+        now = turn.at
     material = pretraining.material(profile, settings, variations, days, ray, policies)
     if all(pair.held_out for pair in material.pairs):
         return "No adapter: the simulated people preferred no wording to another. Try more --days."
@@ -68,7 +71,8 @@ def prior(folder: Annotated[Path, Argument(help="Tact ships them in core/nudging
     from bot.simulation import kinds, population
     from core.models.embeddings import LocalEmbedder
 
-    embedder, rng = LocalEmbedder(), random.Random(0)
+    embedder = LocalEmbedder()
+    rng = random.Random(0)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "kinds.json").write_text(kinds.build(embedder).model_dump_json() + "\n", encoding="utf-8")
     built = population.prior([population.anyone(rng) for _ in range(population.PEOPLE)], embedder, rng)

@@ -31,7 +31,9 @@ def push(
     from bot.connectors.base import SourceError, report
     from bot.connectors.fetching import Fetcher, address
 
-    source, webhook = ActivityWatch(activitywatch + " titles" * titles, Fetcher(trusted=True)), address(url)
+    setup = f"{activitywatch} titles" if titles else activitywatch
+    source = ActivityWatch(setup, Fetcher(trusted=True))
+    webhook = address(url)
 
     def send() -> str:
         try:

@@ -69,9 +69,10 @@ def simulate(
 
     town = town or household > 1
     generative = generative or town or interview
-    personas = [
-        files.load(name) for name in persona or list(files.built_in())[: MOST_AGENTS if town else None]
-    ]
+    names = persona or list(files.built_in())
+    if town and not persona:
+        names = names[:MOST_AGENTS]
+    personas = [files.load(name) for name in names]
     if pretrained_on and start != "pretrained":
         raise TactError("--pretrained-on is about pretraining. Add --start pretrained.")
     if assistants == 0 and not generative:
@@ -92,15 +93,26 @@ def simulate(
         generative=generative,
     )
     study = Study(settings, judge_model, conditions, presets.named(preset or ["tact"], moments_only), out)
-    lives = range(settings.seed, settings.seed + seeds)
+    all_seeds = range(settings.seed, settings.seed + seeds)
     if generative:
-        shared = {"household": household, "days": days, "move": conditions.move, "interviewed": interview}
         groups = [personas] if town else [[one] for one in personas]
-        towns = [Setting(personas=group, seed=seed, **shared) for seed in lives for group in groups]  # type: ignore[arg-type]
-        print(*report.write_agents(study.generate(towns, study.models()), out), sep="\n", flush=True)
+        towns = [
+            Setting(
+                personas=group,
+                household=household,
+                days=days,
+                move=conditions.move,
+                seed=seed,
+                interviewed=interview,
+            )
+            for seed in all_seeds
+            for group in groups
+        ]
+        chronicles = study.generate(towns, study.models())
+        print(*report.write_agents(chronicles, out), sep="\n", flush=True)
     if assistants == 0:
         return
-    results = study.run(personas[:assistants], lives, jobs, ray)
+    results = study.run(personas[:assistants], all_seeds, jobs, ray)
     agreed = judges.measure(results, personas, study.models().judge, agreement) if agreement else {}
     print(report.in_lines(report.write(study, results, agreed)))
     print(f"The report: {out / 'report.html'}")

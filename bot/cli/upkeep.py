@@ -30,7 +30,7 @@ def restore(file: Annotated[Path, Argument(help="From `tact backup`.")]) -> None
 
     place = index_place(settings)
     if not isinstance(place, Path):
-        place.count()  # If the server is down, nothing is to change.
+        place.count()  # This fails if the server is down, before anything has changed.
     print(backup.restore(Home.of(settings), file, datetime.now(UTC)))
     if not isinstance(place, Path):
         place.clear()  # It is filled again at the next start.

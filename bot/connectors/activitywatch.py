@@ -14,7 +14,8 @@ from core.i18n import mark, tr
 from core.status.readings import Priority, Reading, quoted
 
 FRESH = timedelta(minutes=6)
-AWAY, AT_WORK = mark("away from the computer"), mark("at the computer")
+AWAY = mark("away from the computer")
+AT_WORK = mark("at the computer")
 
 
 class Event(BaseModel):
@@ -32,9 +33,11 @@ class ActivityWatch:
     every = timedelta(minutes=2)
 
     def __init__(self, setup: str, fetcher: Fetcher) -> None:
-        """Its URL, and then "titles" if window titles may be read."""
+        """`setup` is the server's URL, followed by "titles" if window titles may be read."""
         url = setup.removesuffix(" titles")
-        self._url, self._titles, self._fetcher = address(url.strip()), url != setup, fetcher
+        self._url = address(url.strip())
+        self._titles = url != setup
+        self._fetcher = fetcher
 
     def fetch(self, now: datetime) -> Report:
         now = now.astimezone(UTC)
@@ -43,23 +46,27 @@ class ActivityWatch:
             raise SourceError(tr("It has no watchers. Start aw-watcher-afk and aw-watcher-window."))
 
         def fresh(kind: str, limit: int) -> list[Event]:
-            paths = (
-                f"{quote(name)}/events?limit={limit}" for name in buckets if buckets[name]["type"] == kind
-            )
-            found = (one for path in paths for one in TypeAdapter(list[Event]).validate_json(self._get(path)))
+            found: list[Event] = []
+            for name, bucket in buckets.items():
+                if bucket["type"] == kind:
+                    body = self._get(f"{quote(name)}/events?limit={limit}")
+                    found += TypeAdapter(list[Event]).validate_json(body)
             return [event for event in found if event.end > now - FRESH]
 
         states = [event.data["status"] for event in fresh("afkstatus", 1)]
         if states and "not-afk" not in states:
             return Report([Reading(AWAY, now, now + FRESH, Priority.PLACE)])
-        used: Counter[str] = Counter()  # So that a glance at another window changes no situation.
+        # The window used longest counts, so that a glance at another one changes no situation.
+        used: Counter[str] = Counter()
+        fields = ("app", "title") if self._titles else ("app",)
         for event in fresh("currentwindow", 30):
-            name = ": ".join(
-                filter(None, map(event.data.get, ("app", "title") if self._titles else ("app",)))
-            )
+            name = ": ".join(event.data[field] for field in fields if event.data.get(field))
             used[name] += (event.end - max(event.timestamp, now - FRESH)).seconds
-        text = AT_WORK + "".join(f": {quoted(name)}" for name, _ in used.most_common(1) if name)
-        return Report([Reading(text, now, now + FRESH, Priority.DEVICE)] if states or used else [])
+        if not states and not used:
+            return Report([])
+        window = used.most_common(1)[0][0] if used else ""
+        text = f"{AT_WORK}: {quoted(window)}" if window else AT_WORK
+        return Report([Reading(text, now, now + FRESH, Priority.DEVICE)])
 
     def _get(self, path: str) -> bytes:
         return self._fetcher.get(address(f"{str(self._url).rstrip('/')}/api/0/buckets/{path}"))

@@ -23,15 +23,17 @@ _NAT64 = ip_network("64:ff9b::/96")
 @dataclass(frozen=True)
 class Fetcher:
     trusted: bool = False  # The address is the operator's own.
-    private_hosts: Collection[str] = ()  # Each a host, or a host and its port.
+    private_hosts: Collection[str] = ()  # Each is a host, or a host and its port.
 
     def get(self, url: httpx.URL, token: str | None = None) -> bytes:
         """With a token, no redirect is followed."""
-        headers = {"Accept-Encoding": "identity"} | ({"Authorization": f"Bearer {token}"} if token else {})
+        headers = {"Accept-Encoding": "identity"}
+        if token:
+            headers["Authorization"] = f"Bearer {token}"
         deadline = time.monotonic() + TIMEOUT
         try:
             for _ in range(REDIRECTS + 1):
-                # A proxy is used only for the operator's own, since it would look the host up again.
+                # Only a trusted address may use a proxy, since a proxy would look the host up again.
                 proxied = self.trusted and url.scheme == "https"
                 with httpx.Client(timeout=TIMEOUT, verify=_certificates(), trust_env=proxied) as client:
                     response = client.send(self._request(client, url, headers), stream=True)
@@ -75,10 +77,15 @@ def address(text: str) -> httpx.URL:
 
 
 def is_public(text: str) -> bool:
-    """Neither a special address nor one of this machine's, however it is wrapped in IPv6."""
+    """An address is public unless it is special or this machine's own, however it is wrapped in IPv6."""
     ip = ip_address(text)
     if isinstance(ip, IPv6Address):
-        ip = ip.ipv4_mapped or ip.sixtofour or (ip_address(int(ip) % 2**32) if ip in _NAT64 else ip)
+        if ip.ipv4_mapped:
+            ip = ip.ipv4_mapped
+        elif ip.sixtofour:
+            ip = ip.sixtofour
+        elif ip in _NAT64:
+            ip = ip_address(int(ip) % 2**32)
     if not ip.is_global or ip.is_multicast or ip.is_reserved:
         return False
     family = socket.AF_INET6 if ip.version == 6 else socket.AF_INET

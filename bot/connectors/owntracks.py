@@ -23,7 +23,7 @@ class Post(BaseModel):
 
 
 def reading(body: dict[str, Any], now: datetime) -> Reading | None:
-    """None for its other types of message."""
+    """Return None for the types of OwnTracks message that say nothing about a place."""
     if body["_type"] not in ("location", "transition"):
         return None
     post = Post.model_validate(body)
@@ -31,6 +31,5 @@ def reading(body: dict[str, Any], now: datetime) -> Reading | None:
     if "automotive" in post.motionactivities or post.vel >= DRIVING_FROM:
         return Reading("driving", at, at + MOTION_HOLDS, Priority.REPORTED, busy=True)
     places = [post.desc] if post.event == "enter" else post.inregions
-    return Reading(
-        f"{AT_PLACE}: {quoted(places[0])}" if places else OUT, at, at + PLACE_HOLDS, Priority.PLACE
-    )
+    text = f"{AT_PLACE}: {quoted(places[0])}" if places else OUT
+    return Reading(text, at, at + PLACE_HOLDS, Priority.PLACE)

@@ -24,7 +24,7 @@ _ADAPTER_FILE = re.compile(r"adapters/\d+/\d+/\w[\w.]*")
 
 
 def create(home: Home, file: Path) -> str:
-    """It holds up no writer. An earlier backup of that name stays until the new one is whole."""
+    """This blocks no writer. An earlier backup of that name stays until the new one is complete."""
     if file.is_dir() or (file.exists() and not zipfile.is_zipfile(file) and file.stat().st_size):
         raise TactError(f"{file} exists and is no backup. Name another file, such as tact-backup.zip.")
     if isinstance(home.database, Path) and not home.database.exists():
@@ -32,7 +32,8 @@ def create(home: Home, file: Path) -> str:
     with _scratch(file.absolute().parent) as folder:
         schema.snapshot(home.open_store().engine, folder / DATABASE)
         with _opened(folder / DATABASE) as copy, copy.session() as db:
-            adapters, users = db.exec(select(Adapter)).all(), len(db.exec(select(User)).all())
+            adapters = db.exec(select(Adapter)).all()
+            users = len(db.exec(select(User)).all())
         draft = folder / "backup.zip"
         draft.touch(mode=0o600)
         with zipfile.ZipFile(
@@ -40,7 +41,7 @@ def create(home: Home, file: Path) -> str:
         ) as archive:
             archive.write(folder / DATABASE, DATABASE)
             for adapter in adapters:
-                with suppress(FileNotFoundError):  # An old version that the night has just removed.
+                with suppress(FileNotFoundError):  # Training may have just removed an old version.
                     for part in sorted(home.adapters.folder(adapter).iterdir()):
                         archive.write(part, part.relative_to(home.path))
         with draft.open("r+b") as handle:
@@ -69,20 +70,19 @@ def restore(home: Home, file: Path, now: datetime) -> str:
         else:
             _into_server(home.open_store(), folder / DATABASE, aside)
         if whole:
-            for source, target in (
-                (home.adapters.root, aside / "adapters"),
-                (folder / "adapters", home.adapters.root),
-            ):
-                if source.exists():
-                    shutil.move(source, target)
+            if home.adapters.root.exists():
+                shutil.move(home.adapters.root, aside / "adapters")
+            if (folder / "adapters").exists():
+                shutil.move(folder / "adapters", home.adapters.root)
         shutil.rmtree(home.index, ignore_errors=True)
     if not any(aside.iterdir()):
         aside.rmdir()
-    return f"Restored. Users: {users}." + f" What was there before is in {aside}." * aside.exists()
+        return f"Restored. Users: {users}."
+    return f"Restored. Users: {users}. What was there before is in {aside}."
 
 
 def _unpack(file: Path, folder: Path) -> bool:
-    """Whether it is a whole backup. The copy that an upgrade leaves is a bare database."""
+    """Return whether it is a whole backup, and not the bare database that an upgrade leaves."""
     (folder / DATABASE).touch(mode=0o600)
     with file.open("rb") as handle:
         bare = handle.read(15) == b"SQLite format 3"
@@ -104,10 +104,8 @@ def _unpack(file: Path, folder: Path) -> bool:
                 f"{file} is damaged, or no backup of Tact's ({first_line(error)}). Nothing was changed."
             ) from None
     engine = engines.connect(folder / DATABASE)
-    with (
-        suppress(DatabaseError),
-        engine.connect() as connection,
-    ):  # `check` says what is wrong with a damaged one.
+    # The caller's `check` says what is wrong with a damaged database.
+    with suppress(DatabaseError), engine.connect() as connection:
         if schema.revision(connection) is None:
             raise TactError(f"{file} is no backup of Tact's. Nothing was changed.")
     engine.dispose()
@@ -124,7 +122,7 @@ def _into_server(store: Store, database: Path, aside: Path) -> None:
 
 @contextmanager
 def _opened(database: Path) -> Iterator[Store]:
-    """Closed again, so that it is one file."""
+    """The store is closed afterwards, so that SQLite folds its write-ahead log into the one file."""
     store = Store(database)
     try:
         yield store

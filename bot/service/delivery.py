@@ -52,31 +52,39 @@ def cancelled() -> bool:
 
 
 def back_off(failures: int) -> float:
-    """Seconds: twice as many after each failure in a row."""
+    """Return the seconds to wait, which double with each failure in a row."""
     return min(2.0 ** min(failures - 1, 10), LONGEST_WAIT)
 
 
 def pieces(text: str, limit: int) -> Iterator[str]:
-    """Within the limit, whether the service counts code points or UTF-16 units."""
+    """Split the text to fit the limit, whether the service counts code points or UTF-16 units."""
     while text:
         size = limit
-        while (excess := len(text[:size].encode("utf-16-le")) // 2 - limit) > 0:
-            size -= (excess + 1) // 2
+        while _utf16_length(text[:size]) > limit:
+            excess = _utf16_length(text[:size]) - limit
+            size -= (excess + 1) // 2  # A character takes two units at most.
         yield text[:size]
         text = text[size:]
 
 
+def _utf16_length(text: str) -> int:
+    return len(text.encode("utf-16-le")) // 2
+
+
 class OutboxWorker:
     def __init__(self, channel: str, sender: Sender, runtime: Runtime, clock: Clock) -> None:
-        self._channel, self._sender, self._runtime, self._clock = channel, sender, runtime, clock
+        self._channel = channel
+        self._sender = sender
+        self._runtime = runtime
+        self._clock = clock
         self._loop = asyncio.get_running_loop()
         self._due = asyncio.Event()
-        # For each user, so that trouble in one chat holds up no other.
+        # These are kept for each user, so that trouble in one chat holds up no other.
         self._failures: dict[int, int] = {}
         self._not_before: dict[int, float] = {}
 
     def wake(self) -> None:
-        """From any thread."""
+        """Any thread may call this."""
         with suppress(RuntimeError):  # The loop has closed. The outbox keeps the message.
             self._loop.call_soon_threadsafe(self._due.set)
 
@@ -88,8 +96,9 @@ class OutboxWorker:
             except Exception:
                 log.exception("Could not deliver. Trying again shortly.")
             waits = [moment - time.monotonic() for moment in self._not_before.values()]
+            timeout = min([ROUND_SECONDS, *(wait for wait in waits if wait > 0)])
             with suppress(TimeoutError):
-                async with asyncio.timeout(min([ROUND_SECONDS, *(wait for wait in waits if wait > 0)])):
+                async with asyncio.timeout(timeout):
                     await self._due.wait()
 
     async def deliver(self) -> None:
@@ -103,9 +112,8 @@ class OutboxWorker:
             if message is None:
                 break
             await self._deliver(message, int(addresses[message.user_id]))
-        for user in {
-            event.user for event in await asyncio.to_thread(self._runtime.waiting)
-        } & addresses.keys():
+        waiting = await asyncio.to_thread(self._runtime.waiting)
+        for user in {event.user for event in waiting} & addresses.keys():
             await self._sender.show_typing(int(addresses[user]))
 
     async def _deliver(self, message: Message, address: int) -> None:
@@ -122,7 +130,8 @@ class OutboxWorker:
             await asyncio.to_thread(self._runtime.outbox.settle, message, Delivery.DONE)
 
     def _failed(self, message: Message, address: int, error: UndeliveredError) -> None:
-        outbox, user = self._runtime.outbox, message.user_id
+        outbox = self._runtime.outbox
+        user = message.user_id
         if error.outcome == "blocked":
             log.warning(
                 "User %s takes no messages (%s). No nudges go to them until they write.", address, error.cause

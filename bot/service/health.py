@@ -1,4 +1,4 @@
-"""Signs of life. The running bot leaves them in its home, and `tact health` reads them."""
+"""Heartbeat files. The running bot touches them in its home, and `tact health` reads them."""
 
 import shutil
 import time
@@ -28,11 +28,14 @@ class Health:
                 file.touch()
 
     def stalled(self) -> list[str]:
-        """A line for each part that has stalled."""
-        found = []
+        """Return a line for each part that has stalled."""
         files = sorted(self._folder.glob("*-*"))
+        if not files:
+            return ["Tact has not started serving. See the log."]
+        found = []
         for file in files:
             part, _, limit = file.name.rpartition("-")
-            if (age := abs(time.time() - file.stat().st_mtime)) > int(limit):
+            age = abs(time.time() - file.stat().st_mtime)
+            if age > int(limit):
                 found.append(f"The {part} stalled {age:.0f} s ago. See the log, and restart Tact.")
-        return found if files else ["Tact has not started serving. See the log."]
+        return found

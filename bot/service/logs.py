@@ -1,4 +1,4 @@
-"""What a Tact process says about itself, on standard error, and what it keeps to itself."""
+"""Logging to standard error, with secrets redacted."""
 
 import logging
 import os
@@ -7,20 +7,23 @@ from collections.abc import Sequence
 
 
 class Handler(logging.Handler):
-    """Strikes out the secrets, in tracebacks and in other libraries' lines too."""
+    """This redacts the secrets, in tracebacks and in other libraries' lines too."""
 
     def __init__(self, secrets: Sequence[str], timestamps: bool) -> None:
         super().__init__()
-        self._secrets = [
-            part for secret in secrets for part in (secret, secret.rpartition(":")[2]) if len(part) > 3
-        ]
-        self.setFormatter(logging.Formatter("%(asctime)s " * timestamps + "%(message)s", "%Y-%m-%d %H:%M:%S"))
+        self._secrets: list[str] = []
+        for secret in secrets:
+            # The part of a token after its colon is a secret on its own too.
+            after_colon = secret.rpartition(":")[2]
+            self._secrets += [part for part in (secret, after_colon) if len(part) > 3]
+        layout = "%(asctime)s %(message)s" if timestamps else "%(message)s"
+        self.setFormatter(logging.Formatter(layout, "%Y-%m-%d %H:%M:%S"))
 
     def emit(self, record: logging.LogRecord) -> None:
         line = self.format(record)
         for secret in self._secrets:
             line = line.replace(secret, "<secret>")
-        print(line, file=sys.stderr, flush=True)  # Looked up each time: the terminal chat swaps it.
+        print(line, file=sys.stderr, flush=True)  # The terminal chat swaps sys.stderr, so it is not cached.
 
 
 def set_up(secrets: Sequence[str] = (), timestamps: bool = False) -> None:
@@ -39,4 +42,4 @@ def set_up(secrets: Sequence[str] = (), timestamps: bool = False) -> None:
     sys.modules["kernels"] = None  # type: ignore[assignment]
     logging.getLogger("discord.client").setLevel(logging.ERROR)  # It warns that it cannot join voice calls.
     logging.getLogger("bitsandbytes").setLevel(logging.ERROR)
-    os.environ.setdefault("PTB_TIMEDELTA", "1")  # Or python-telegram-bot warns at every 429.
+    os.environ.setdefault("PTB_TIMEDELTA", "1")  # Without it, python-telegram-bot warns at every 429.

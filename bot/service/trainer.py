@@ -52,7 +52,7 @@ def train(
     tasks: Sequence["Task"] = (),
     in_turns: bool = False,
 ) -> str:
-    """Train in this process, and return the outcome. `in_turns`, it ends early if the bot needs its model."""
+    """Train in this process, and return the outcome. If `interruptible`, stop when the bot needs memory."""
     deadline = time.monotonic() + settings.train_minutes * 60 * STEPS_SHARE
     home = Home.of(settings)
     bar: tqdm[Never] | None = None
@@ -62,7 +62,8 @@ def train(
         if bar is None or done == 1:
             bar = tqdm(desc="Training", total=planned, unit="step", delay=0, disable=not progress_bar)
         bar.update()
-        go_on = time.monotonic() < deadline and not (in_turns and home.hurry.exists())
+        interrupted = in_turns and home.hurry.exists()
+        go_on = time.monotonic() < deadline and not interrupted
         if done == planned or not go_on:
             bar.close()
         return go_on
@@ -86,12 +87,13 @@ def train(
 
 class TrainerProcess:
     def __init__(self, settings: Settings, serving: object = None) -> None:
-        """If the `serving` model is in the way and can make room, the two take turns."""
-        self._settings, self._serving = settings, serving
+        """If memory is short and the `serving` model can be offloaded, it takes turns with training."""
+        self._settings = settings
+        self._serving = serving
         self._process: subprocess.Popen[str] | None = None
 
     def run(self, user: int, at: datetime) -> str | None:
-        """Wait for the outcome. None if the process was killed or failed."""
+        """Wait for the outcome, which is None if the process was killed or failed."""
         code, outcome = self._attempt(user, at)
         if code == SHORT_OF_MEMORY and isinstance(self._serving, Resident):
             hurry = Home.of(self._settings).hurry
@@ -108,7 +110,8 @@ class TrainerProcess:
             self._process.kill()
 
     def _attempt(self, user: int, at: datetime, in_turns: bool = False) -> tuple[int, str]:
-        settings, fields = self._settings, {*Config.model_fields, "home", "model", "quantize"}
+        settings = self._settings
+        fields = {*Config.model_fields, "home", "model", "quantize"}
         order = Order(
             user=user, at=at, in_turns=in_turns, settings=settings.model_dump(mode="json", include=fields)
         )
@@ -127,7 +130,8 @@ class TrainerProcess:
             process.kill()
             process.communicate()
             return 0, "Stopped: it ran past its time budget. Raise TACT_TRAIN_MINUTES."
-        return process.returncode, "".join(output.splitlines()[-1:])
+        lines = output.splitlines()
+        return process.returncode, lines[-1] if lines else ""
 
 
 def _main() -> int:

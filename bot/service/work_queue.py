@@ -15,7 +15,7 @@ class WorkQueue:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._turns = count(1)
-        self._served: dict[int, int] = {}  # The turn at which each user last was.
+        self._served: dict[int, int] = {}  # The turn at which each user was last served.
         self._busy: set[int] = set()
         self._nudges: dict[int, None] = {}  # The users whose moment is worth a model call.
 
@@ -24,14 +24,15 @@ class WorkQueue:
             self._nudges[user] = None
 
     def take(self, backlog: Callable[[], Sequence[Slow]]) -> tuple[int, Slow | None] | None:
-        """The user who was served longest ago, and their oldest event or else None for a nudge."""
+        """Return the user who was served longest ago, with their oldest event, or with None for a nudge."""
         with self._lock:
             events = {event.user: event for event in reversed(backlog()) if event.user not in self._busy}
             nudges = [user for user in self._nudges if user not in self._busy and user not in events]
             if not events and not nudges:
                 return None
             turn = next(self._turns)
-            among = nudges if nudges and (not events or turn % NUDGE_EVERY == 0) else reversed(events)
+            nudge_is_next = nudges and (not events or turn % NUDGE_EVERY == 0)
+            among = nudges if nudge_is_next else reversed(events)
             user = min(among, key=lambda one: self._served.get(one, 0))
             self._served[user] = turn
             self._busy.add(user)
