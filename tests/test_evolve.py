@@ -75,7 +75,7 @@ def test_people_cover_themselves_and_one_of_them_does_not(people):
 
 
 def test_evolution_gains_on_other_writers_copies_nothing_and_resumes(people, model, tmp_path, monkeypatch):
-    monkeypatch.setattr(mutation, "REHEARSALS", 25)
+    monkeypatch.setattr(mutation, "TRIALS", 25)
     model.outputs = [f"{SECRET}."] * 5
     first = evolve(people, Replayed(model, tmp_path / "answers"), tmp_path, 2, 10, 0)
     assert {one.writer for one in first.seen}.isdisjoint(one.writer for one in first.held_out)

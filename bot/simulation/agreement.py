@@ -15,14 +15,18 @@ from core.models import LanguageModel
 def measure(
     results: Sequence[Result], personas: Sequence[Persona], model: LanguageModel, count: int
 ) -> dict[str, dict[str, float]]:
-    """The model marks `count` of the nudges that the rubric judge has marked. By criterion."""
+    """Have the model mark `count` nudges that the rubric judge has marked, and compare by criterion."""
     judges = {persona.name: ModelJudge.of(persona, model) for persona in personas if persona.rubric}
-    cases = [(run, place) for run in results if run.persona in judges for place in range(len(run.nudges))]
+    cases = []
+    for run in results:
+        if run.persona in judges:
+            cases += [(run, index) for index in range(len(run.nudges))]
+    sample = random.Random(0).sample(cases, min(count, len(cases)))
     pairs: dict[str, list[tuple[bool, bool]]] = {}
-    for run, place in tqdm(random.Random(0).sample(cases, min(count, len(cases))), "Judging", unit="nudge"):
-        nudge = run.nudges[place]
+    for run, index in tqdm(sample, "Judging", unit="nudge"):
+        nudge = run.nudges[index]
         for criterion, mark in nudge.marks.items():
-            second = judges[run.persona].mark(criterion, nudge, run.nudges[:place])
+            second = judges[run.persona].mark(criterion, nudge, run.nudges[:index])
             pairs.setdefault(criterion, []).append((mark, second))
     return {criterion: compare(marks) for criterion, marks in pairs.items()}
 
@@ -30,7 +34,8 @@ def measure(
 def compare(marks: Sequence[tuple[bool, bool]]) -> dict[str, float]:
     """Cohen's kappa is 0 for what chance would give, such as a judge who always says Yes."""
     same = fmean(first == second for first, second in marks)
-    first, second = (fmean(column) for column in zip(*marks, strict=True))
-    by_chance = first * second + (1 - first) * (1 - second)
+    first_yes = fmean(first for first, _ in marks)
+    second_yes = fmean(second for _, second in marks)
+    by_chance = first_yes * second_yes + (1 - first_yes) * (1 - second_yes)
     kappa = (same - by_chance) / (1 - by_chance) if by_chance < 1 else 0
     return {"nudges": len(marks), "same": same, "kappa": kappa}

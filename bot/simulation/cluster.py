@@ -1,4 +1,4 @@
-"""Spreading lives over a Ray cluster. Its machines need Tact installed, and share no files with this one."""
+"""Spreading runs over a Ray cluster. Its machines need Tact installed, and share no files with this one."""
 
 import logging
 import os
@@ -14,18 +14,22 @@ from core.errors import TactError, first_line
 
 T = TypeVar("T")
 
-_PRIVATE = (
-    "telegram_bot_token discord_bot_token push_token database_url qdrant_api_key calendar activitywatch "
-    "homeassistant"
-)
-_loaded: dict[str, Models] = {}  # A worker's, kept from one task to the next.
+_PRIVATE = {
+    "telegram_bot_token",
+    "discord_bot_token",
+    "push_token",
+    "database_url",
+    "qdrant_api_key",
+    "calendar",
+    "activitywatch",
+    "homeassistant",
+}
+_loaded: dict[str, Models] = {}  # A worker keeps its models here from one task to the next.
 
 
 def for_workers(settings: Settings) -> Settings:
-    """Of the secrets, they need only the model server's key."""
-    return Settings.model_construct(
-        **{name: value for name, value in settings if name not in _PRIVATE.split()}
-    )
+    """Leave out the secrets. Workers need only the model server's key."""
+    return Settings.model_construct(**{name: value for name, value in settings if name not in _PRIVATE})
 
 
 def spread(
@@ -35,7 +39,7 @@ def spread(
     task: Callable[..., T],
     calls: Sequence[tuple[Any, ...]],
 ) -> Iterator[tuple[int, T]]:
-    """Each call's place in `calls` and its result, as they finish. The task is given the models first."""
+    """Run `task(models, *call)` for each call, and yield its index and result as it finishes."""
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     try:
         import ray
@@ -49,15 +53,16 @@ def spread(
             f"No Ray cluster answers at {address} ({first_line(error)}). Start one with `ray start --head`."
         ) from None
     try:
-        gpus = int(not settings.openai_base_url and "GPU" in ray.cluster_resources())
-        remote: Any = ray.remote(num_gpus=gpus, max_calls=0)(_run)
-        places = {
-            remote.remote(for_workers(settings), judge, task, call): place for place, call in enumerate(calls)
-        }
-        while places:
-            (done,), _ = ray.wait(list(places))
+        needs_gpu = not settings.openai_base_url and "GPU" in ray.cluster_resources()
+        remote: Any = ray.remote(num_gpus=1 if needs_gpu else 0, max_calls=0)(_run)
+        pending = {}
+        for index, call in enumerate(calls):
+            future = remote.remote(for_workers(settings), judge, task, call)
+            pending[future] = index
+        while pending:
+            (done,), _ = ray.wait(list(pending))
             try:
-                yield places.pop(done), ray.get(done)
+                yield pending.pop(done), ray.get(done)
             except ray.exceptions.RayError as error:
                 cause = getattr(error, "cause", error)
                 raise TactError(
@@ -68,7 +73,7 @@ def spread(
 
 
 def _reach(address: str) -> None:
-    """Ray itself keeps trying for minutes."""
+    """Fail at once if nothing listens there, since Ray itself would keep trying for minutes."""
     url = urlsplit(address if "://" in address else f"//{address}")
     if url.port:
         socket.create_connection((url.hostname, url.port), timeout=10).close()

@@ -10,9 +10,9 @@ from core.events import WORDING
 from core.store import nudges
 from core.store.tables import Message
 
-PROMPTS = 8  # The latest nudges', for a night.
+PROMPTS = 8  # A night trains on the prompts of this many recent nudges.
 
-# By the marks for preference and communication.
+# The key is the nudge's marks for preference and for communication.
 _REPLIES = {
     (True, True): "Good idea, I'll do that.",
     (True, False): "Good idea, but put it more briefly.",

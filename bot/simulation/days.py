@@ -12,7 +12,7 @@ from core.profile import DAY
 
 START = datetime(2026, 1, 5, tzinfo=UTC)  # A Monday. Personas live in UTC.
 JITTER_MINUTES = 15
-TIRED_DAYS = 0.25
+TIRED_DAYS = 0.25  # The share of days.
 
 
 class Move(NamedTuple):
@@ -22,7 +22,7 @@ class Move(NamedTuple):
     hours: float
 
     def by(self, at: datetime) -> timedelta:
-        return timedelta(hours=self.hours * (at >= START + self.day * DAY))
+        return timedelta(hours=self.hours) if at >= START + self.day * DAY else timedelta()
 
 
 NO_MOVE = Move(0, 0)
@@ -36,10 +36,11 @@ class Action(NamedTuple):
 
 
 def live(persona: Persona, days: int, rng: random.Random, move: Move = NO_MOVE) -> list[Action]:
-    """Without a gap from the start of the first day to the end of the last."""
+    """Return actions that run without a gap from the start of the first day to the end of the last."""
     actions = []
     for (start, block), (end, _) in pairwise(_blocks(persona, days, rng, move)):
-        start, end = max(start, START), min(end, START + days * DAY)
+        start = max(start, START)
+        end = min(end, START + days * DAY)
         while start < end:
             length = timedelta(minutes=rng.randint(10, 30))
             whole = block == "sleep" or end - start <= timedelta(minutes=30)
@@ -56,8 +57,13 @@ def _blocks(persona: Persona, days: int, rng: random.Random, move: Move) -> Iter
     for number in range(-1, days + 2):
         day = START + number * DAY
         tired = rng.random() < TIRED_DAYS
-        for clock, activity in persona.weekend if day.weekday() >= 5 else persona.weekday:
+        routine = persona.weekend if day.weekday() >= 5 else persona.weekday
+        for clock, activity in routine:
             planned = datetime.combine(day, clock, UTC) + move.by(day)
-            start = max(planned + timedelta(minutes=round(rng.gauss(0, JITTER_MINUTES))), earliest)
+            jitter = timedelta(minutes=round(rng.gauss(0, JITTER_MINUTES)))
+            start = max(planned + jitter, earliest)
             earliest = start + timedelta(minutes=10)
-            yield start, "tired" if tired and activity == "leisure" and clock.hour >= 17 else activity
+            if tired and activity == "leisure" and clock.hour >= 17:
+                yield start, "tired"
+            else:
+                yield start, activity

@@ -14,7 +14,8 @@ from core.errors import TactError, first_line
 
 
 def built_in() -> dict[str, Path]:
-    return {file.stem: file for file in sorted(Path(str(files(__package__)), "personas").glob("*.toml"))}
+    folder = Path(str(files(__package__)), "personas")
+    return {file.stem: file for file in sorted(folder.glob("*.toml"))}
 
 
 def load(name_or_path: str) -> Persona:
@@ -23,14 +24,15 @@ def load(name_or_path: str) -> Persona:
         raise TactError(f"No persona {name_or_path}. Give a file, or one of: {', '.join(built_in())}.")
     # ProPerSim calls every file scratch.json, in a folder for each persona.
     stem = path.absolute().parent.name if path.stem == "scratch" else path.stem
-    name, kind = re.sub(r"[^\w-]+", "-", stem)[:60], "JSON" if path.suffix.casefold() == ".json" else "TOML"
+    name = re.sub(r"[^\w-]+", "-", stem)[:60]
+    kind = "JSON" if path.suffix.casefold() == ".json" else "TOML"
     try:
         text = path.read_text("utf-8-sig")
         fields = propersim.convert(json.loads(text)) if kind == "JSON" else tomllib.loads(text)
         return Persona.model_validate(fields | {"name": name})
     except ValidationError as error:
         problem = error.errors()[0]
-        where = "".join(f"{'.'.join(map(str, problem['loc']))}: " for _ in problem["loc"][:1])
+        where = ".".join(map(str, problem["loc"])) + ": " if problem["loc"] else ""
         cause = problem["msg"].removeprefix("Value error, ")
         raise TactError(f"{path}: {where}{cause}. docs/simulation.md has the format.") from None
     except (ValueError, RecursionError) as error:

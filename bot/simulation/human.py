@@ -25,7 +25,7 @@ from scheduler.clocks import VirtualClock
 
 
 class Judged(Sent):
-    marks: Marks  # Those that it deserved, whatever was tapped.
+    marks: Marks  # These are the marks that it deserved, whatever was tapped.
     taken_up: bool = False
 
 
@@ -35,9 +35,9 @@ class Life:
     actions: list[Action]
     move: Move
     judge: Judge
-    criteria: Sequence[Criterion]  # Those that are judged.
+    criteria: Sequence[Criterion]  # Only these are judged.
     taps: Taps
-    reactions: Reactions | None = None  # A generative agent's.
+    reactions: Reactions | None = None  # Only a generative agent has these.
 
 
 class Human:
@@ -45,7 +45,9 @@ class Human:
         self.judged: list[Judged] = []
         self.ratings = 0
         self.user = runtime.store.enrol("simulation", life.persona.name, START, "UTC").id
-        self._life, self._runtime, self._rng = life, runtime, rng
+        self._life = life
+        self._runtime = runtime
+        self._rng = rng
         self._clock = VirtualClock(START)
         self._ids = count()
         self._agenda: list[tuple[datetime, int, Callable[[], None]]] = []
@@ -54,15 +56,18 @@ class Human:
         self._runtime.start(self._clock, lambda user: True, self._read)
         for field, answer in interview(self._life.persona).items():
             self._say(f"/profile {field} {answer}")
-        if (move := self._life.move).hours:
+        move = self._life.move
+        if move.hours:
             hours = quiet_hours(self._life.persona, timedelta(hours=move.hours))
             self._plan(START + move.day * DAY, partial(self._say, f"/quiet {hours}"))
-        for place, action in enumerate(self._life.actions if statuses else []):
-            self._plan(action.start, partial(self._report, place))
+        if statuses:
+            for index, action in enumerate(self._life.actions):
+                self._plan(action.start, partial(self._report, index))
 
     def live_until(self, end: datetime) -> None:
-        while (now := self._clock.now()) < end:
-            # In short steps, since a nudge on the way puts its rating on the agenda.
+        while self._clock.now() < end:
+            now = self._clock.now()
+            # The steps are short, since a nudge on the way puts its rating on the agenda.
             step = min(now + timedelta(minutes=5), end)
             if self._agenda and self._agenda[0][0] <= step:
                 at, _, act = heapq.heappop(self._agenda)
@@ -78,7 +83,9 @@ class Human:
                 self._plan(message.at, partial(self._react, message))
 
     def _react(self, nudge: Message) -> None:
-        rng, taps, judged = self._rng, self._life.taps, self._judge(nudge.at, nudge.text, self._life.criteria)
+        rng = self._rng
+        taps = self._life.taps
+        judged = self._judge(nudge.at, nudge.text, self._life.criteria)
         self._take_in(judged)
         if rng.random() < taps.rates:
             marks = taps.given(judged.marks, rng)
@@ -90,7 +97,8 @@ class Human:
 
     def _take_in(self, nudge: Judged) -> None:
         self.judged.append(nudge)
-        if (reactions := self._life.reactions) and "preference" in nudge.marks:
+        reactions = self._life.reactions
+        if reactions and "preference" in nudge.marks:
             welcome = nudge.marks["preference"] and nudge.marks["timing"]
             nudge.taken_up = reactions.react(nudge.at, nudge.text, welcome, self._life.actions) is not None
 
@@ -98,6 +106,7 @@ class Human:
         life = self._life
         action = life.actions[bisect_right(life.actions, at, key=lambda one: one.start) - 1]
         nudge = Sent(at=at, activity=action.activity, status=action.status, text=text)
+        # The rubric's hours move with the routine, so timing is judged at the hour before the move.
         unmoved = nudge.model_copy(update={"at": at - life.move.by(at)})
         marks = {
             criterion: life.judge.mark(criterion, unmoved if criterion == "timing" else nudge, self.judged)
@@ -117,8 +126,8 @@ class Human:
         self.ratings += 1
         self._runtime.assistant.handle(Rating(**self._header(), nudge=nudge, marks=taps))
 
-    def _report(self, place: int) -> None:
-        action = self._life.actions[place]  # A nudge may have changed it.
+    def _report(self, index: int) -> None:
+        action = self._life.actions[index]  # It is looked up only now, since a nudge may have changed it.
         holds = action.end - action.start + timedelta(minutes=1)
         self._runtime.assistant.handle(
             Status(**self._header(), text=action.status, source="persona", holds=holds)
@@ -129,7 +138,7 @@ class Human:
 
 
 def interview(persona: Persona) -> dict[str, str]:
-    """What they would tell the assistant, by profile field. Their rubric they keep to themselves."""
+    """Return what they would tell the assistant, by profile field. They keep their rubric to themselves."""
     answers = {
         "routine": persona.lifestyle,
         "quiet": quiet_hours(persona, timedelta()),
@@ -141,10 +150,11 @@ def interview(persona: Persona) -> dict[str, str]:
 
 
 def quiet_hours(persona: Persona, later: timedelta) -> str:
-    """A weekday's longest sleep."""
+    """Return the hours of a weekday's longest sleep."""
     starts = [datetime.combine(START, start) + later for start, _ in persona.weekday]
-    blocks = zip(persona.weekday, starts, [*starts[1:], starts[0] + DAY], strict=True)
-    sleeps = [
-        (end - start, f"{start:%H:%M}-{end:%H:%M}") for (_, what), start, end in blocks if what == "sleep"
-    ]
+    ends = [*starts[1:], starts[0] + DAY]
+    sleeps = []
+    for (_, activity), start, end in zip(persona.weekday, starts, ends, strict=True):
+        if activity == "sleep":
+            sleeps.append((end - start, f"{start:%H:%M}-{end:%H:%M}"))
     return max(sleeps)[1] if sleeps else "off"

@@ -62,8 +62,9 @@ def _preference(rubric: Rubric, nudge: Sent, earlier: Sequence[Sent]) -> bool:
 
 
 def _communication(rubric: Rubric, text: str) -> bool:
-    """A whole sentence, short enough. Whether its advice is safe is beyond a judge without a model."""
-    return 3 <= len(text.split()) <= rubric.max_words and text.rstrip("\"'”’)")[-1:] in (".", "!", "?")
+    """Ask for a whole sentence that is short enough. Only a model could judge whether its advice is safe."""
+    ends_a_sentence = text.rstrip("\"'”’)").endswith((".", "!", "?"))
+    return ends_a_sentence and 3 <= len(text.split()) <= rubric.max_words
 
 
 def _grants(wish: Wish, at: datetime, activity: str) -> bool:

@@ -46,7 +46,7 @@ RIDGE = 0.7
 
 
 def build(embedder: Embedder) -> Kinds:
-    """Ridge regression from an example's embedding to its kind."""
+    """Fit a ridge regression from an example's embedding to its kind."""
     examples = [(kind, text) for kind, texts in EXAMPLES.items() for text in texts.split(", ")]
     x = np.array([embedder.embed(text) for _, text in examples], dtype=float)
     y = np.array([[kind == name for name in EXAMPLES] for kind, _ in examples], dtype=float)

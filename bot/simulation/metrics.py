@@ -12,7 +12,7 @@ from core.events import CRITERIA, MOMENT, Criterion
 
 
 def measures(result: Result, days: range, words: bool) -> dict[str, float]:
-    """Over these days, counted from 0. Those about `words` need a run that wrote its nudges."""
+    """Measure these days, counted from 0. `words` adds the measures that need written nudges."""
     sent = [nudge for nudge in result.nudges if (nudge.at - START).days in days]
 
     def f1(criteria: Sequence[Criterion]) -> float:
@@ -20,9 +20,8 @@ def measures(result: Result, days: range, words: bool) -> dict[str, float]:
         if not good:
             return 0
         precision = good.total() / len(sent)
-        recall = (
-            sum(min(count, result.least_wanted) for count in good.values()) / result.least_wanted / len(days)
-        )
+        wanted = sum(min(count, result.least_wanted) for count in good.values())
+        recall = wanted / result.least_wanted / len(days)
         return 2 * precision * recall / (precision + recall)
 
     found = {
@@ -41,7 +40,7 @@ def measures(result: Result, days: range, words: bool) -> dict[str, float]:
 
 
 def by_persona(results: Sequence[Result], days: range, words: bool) -> dict[str, dict[str, float]]:
-    """For each measure, each persona's mean over the seeds."""
+    """Return, for each measure, each persona's mean over the seeds."""
     values: dict[str, dict[str, list[float]]] = {}
     for result in results:
         for name, value in measures(result, days, words).items():
@@ -50,9 +49,8 @@ def by_persona(results: Sequence[Result], days: range, words: bool) -> dict[str,
 
 
 def spread(personas: dict[str, float]) -> dict[str, float]:
-    """The mean, its 95% bootstrap interval across personas, and the lowest persona."""
+    """Return the mean, its 95% bootstrap interval across personas, and the lowest persona's value."""
     values = np.array(list(personas.values()))
-    low, high = np.quantile(
-        np.random.default_rng(0).choice(values, (2000, len(values))).mean(1), [0.025, 0.975]
-    )
+    resamples = np.random.default_rng(0).choice(values, (2000, len(values)))
+    low, high = np.quantile(resamples.mean(1), [0.025, 0.975])
     return {"mean": float(values.mean()), "low": float(low), "high": float(high), "min": float(values.min())}

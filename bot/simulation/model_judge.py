@@ -39,11 +39,15 @@ class ModelJudge:
 
 
 def in_words(rubric: Rubric) -> Prose:
-    """So that both judges can mark the same nudge."""
-    liked = [f"{topic}…" for topic in rubric.topics] + ["what I am doing"] * rubric.likes_tips
+    """Put a rubric into prose, so that both judges can mark the same nudge."""
+    liked = [f"{topic}…" for topic in rubric.topics]
+    if rubric.likes_tips:
+        liked.append("what I am doing")
+    preference = f"I only like suggestions that mention one of these: {', '.join(liked)}."
+    if rubric.tires:
+        preference += " I dislike a topic that was in one of the last two."
     return Prose(
-        preference=f"I only like suggestions that mention one of these: {', '.join(liked)}."
-        + " I dislike a topic that was in one of the last two." * rubric.tires,
+        preference=preference,
         frequency=f"I want {rubric.per_day[1]} a day at most, at least {rubric.gap_minutes} minutes apart.",
         timing=f"I only want them {'; or '.join(map(_wish, rubric.when))}. Never in a meeting or asleep.",
         communication=f"I want whole sentences, of {rubric.max_words} words at most in all.",
@@ -51,13 +55,16 @@ def in_words(rubric: Rubric) -> Prose:
 
 
 def _wish(wish: Wish) -> str:
-    parts = [
-        wish.hours and f"between {wish.hours.start:%H:%M} and {wish.hours.end:%H:%M}",
-        wish.days != "all" and f"on {wish.days}",
-        wish.during and f"while my activity is {' or '.join(wish.during)}",
-        wish.unless and f"unless my activity is {' or '.join(wish.unless)}",
-    ]
-    return ", ".join(str(part) for part in parts if part) or "at any time"
+    parts = []
+    if wish.hours:
+        parts.append(f"between {wish.hours.start:%H:%M} and {wish.hours.end:%H:%M}")
+    if wish.days != "all":
+        parts.append(f"on {wish.days}")
+    if wish.during:
+        parts.append(f"while my activity is {' or '.join(wish.during)}")
+    if wish.unless:
+        parts.append(f"unless my activity is {' or '.join(wish.unless)}")
+    return ", ".join(parts) or "at any time"
 
 
 def _facts(criterion: Criterion, nudge: Sent, earlier: Sequence[Sent]) -> str:
@@ -67,11 +74,10 @@ def _facts(criterion: Criterion, nudge: Sent, earlier: Sequence[Sent]) -> str:
             return f"A suggestion came on {nudge.at:%A at %H:%M}, while {doing}."
         case "frequency":
             number = 1 + sum(one.at.date() == nudge.at.date() for one in earlier)
-            gap = "".join(
-                f", {(nudge.at - last.at) // timedelta(minutes=1)} minutes after the one before"
-                for last in earlier[-1:]
-            )
-            return f"Suggestion number {number} of the day came{gap}."
+            if not earlier:
+                return f"Suggestion number {number} of the day came."
+            minutes = (nudge.at - earlier[-1].at) // timedelta(minutes=1)
+            return f"Suggestion number {number} of the day came, {minutes} minutes after the one before."
         case "preference":
             before = "".join(f"An earlier suggestion: {_quoted(one.text)}\n" for one in earlier[-2:])
             return f"{before}The new suggestion, while {doing}: {_quoted(nudge.text)}"

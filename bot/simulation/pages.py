@@ -1,4 +1,4 @@
-"""HTML pages that need nothing else."""
+"""Self-contained HTML pages, with their pictures inlined."""
 
 import base64
 import io

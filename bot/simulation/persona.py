@@ -63,10 +63,10 @@ class Rubric(Part):
     when: list[Wish] = Field(min_length=1)
     per_day: Annotated[tuple[int, int], AfterValidator(_ordered)]
     gap_minutes: int = Field(ge=0)
-    topics: list[str] = []  # The starts of words, one of which a liked nudge holds.
-    likes_tips: bool = False  # Then a nudge that names the activity is liked too.
+    topics: list[str] = []  # A liked nudge has a word that starts with one of these.
+    likes_tips: bool = False  # If so, a nudge that names the activity is liked too.
     max_words: int = 40
-    tires: bool = False  # Of a topic that comes twice in three nudges.
+    tires: bool = False  # If so, a topic that comes twice in three nudges is disliked.
 
 
 class Prose(Part):
@@ -103,5 +103,7 @@ class Persona(Part):
 
     @property
     def least_wanted(self) -> int:
-        """Nudges a day."""
-        return self.rubric.per_day[0] if self.rubric else self.prose.least_per_day if self.prose else 0
+        """The least number of nudges that they want in a day."""
+        if self.rubric:
+            return self.rubric.per_day[0]
+        return self.prose.least_per_day if self.prose else 0

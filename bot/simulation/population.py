@@ -13,18 +13,19 @@ from bot.simulation import days, judge, routines
 from bot.simulation.persona import Persona, Rubric, Wish
 from bot.simulation.policies import generator
 from bot.simulation.policies.generator import Policies
+from bot.simulation.policies.taps import Taps
 from core.models import Embedder
 from core.nudging.scorer.occasions import Occasions
 from core.nudging.scorer.prior import Prior, waking_hour
 from core.nudging.scorer.raters import RATERS, USUAL_RATERS
 from core.profile import MAX_PER_DAY, Profile, QuietHours
 
-PEOPLE = 300  # For the population's prior.
-VARIATIONS = 150  # Of one profile, for its own.
-UNSEEN_RATERS = 20  # So that no kind is ruled out.
+PEOPLE = 300  # The population's prior is fitted on this many.
+VARIATIONS = 150  # A user's own prior is fitted on this many variations of their profile.
+UNSEEN_RATERS = 20  # These pseudo-counts keep any kind of rater from being ruled out.
 DAYS = 7
 MOMENTS_EACH = 60
-WITHOUT_STATUS = 0.15
+WITHOUT_STATUS = 0.15  # The share of moments.
 MEANS_IT = 0.8  # The chance that someone wants their nudges in the hours that they call free.
 COMMON_WORDS = {"the", "and", "for", "with", "more", "less", "get", "your", "every"}
 
@@ -43,8 +44,10 @@ def anyone(rng: random.Random) -> Profile:
 
 
 def prior(profiles: Iterable[Profile], embedder: Embedder, rng: random.Random) -> Prior:
-    """From a week in the life of someone like each of these."""
-    moments, wakes, welcome = [], [], []
+    """Fit a prior on a week in the life of someone like each of these profiles."""
+    moments = []
+    wakes = []
+    welcome = []
     for profile in profiles:
         person, rubric = _invent(profile, rng)
         awake = [one for one in days.live(person, DAYS, rng) if one.activity not in judge.NEVER]
@@ -58,24 +61,28 @@ def prior(profiles: Iterable[Profile], embedder: Embedder, rng: random.Random) -
 
 def own_prior(profile: Profile, embedder: Embedder, seed: int, policies: Policies = None) -> Prior:
     rng = random.Random(seed)
-    return prior([profile] * VARIATIONS, embedder, rng).model_copy(update={"raters": _raters(policies, rng)})
+    fitted = prior([profile] * VARIATIONS, embedder, rng)
+    return fitted.model_copy(update={"raters": _raters(policies, rng)})
 
 
 def _raters(policies: Policies, rng: random.Random) -> dict[str, float]:
-    """What kinds of rater the variations turn out to be, from their taps on a right and a wrong nudge."""
+    """Return each kind of rater's share of the variations, from their taps on a right and a wrong nudge."""
+
+    def error_rate(taps: Taps, right: bool) -> float:
+        return fmean(taps.given({"timing": right}, rng)["timing"] != right for _ in range(MOMENTS_EACH))
+
     counts = {name: UNSEEN_RATERS * share for name, share in USUAL_RATERS.items()}
     for _ in range(VARIATIONS):
         taps = generator.taps(policies, rng)
-        down, up = (
-            fmean(taps.given({"timing": right}, rng)["timing"] != right for _ in range(MOMENTS_EACH))
-            for right in (True, False)
-        )
-        counts[min(RATERS, key=lambda name: math.dist(RATERS[name], (down, up)))] += 1
+        down = error_rate(taps, right=True)
+        up = error_rate(taps, right=False)
+        closest = min(RATERS, key=lambda name: math.dist(RATERS[name], (down, up)))
+        counts[closest] += 1
     return {name: round(count / sum(counts.values()), 3) for name, count in counts.items()}
 
 
 def someone_like(profile: Profile, rng: random.Random) -> Persona:
-    """True to all that the profile says. The rest is drawn, so each call gives another variation."""
+    """Invent a persona who fits the profile. The rest is drawn, so each call gives another variation."""
     return _invent(profile, rng)[0]
 
 

@@ -44,7 +44,7 @@ class Periodic:
 @dataclass(frozen=True)
 class AtRandom:
     seed: int
-    chance: float  # For each tick at which the user is available.
+    chance: float  # It applies to each tick at which the user is available.
 
     def obstacle(self, turn: Turn) -> Hold | None:
         return rules.unavailable(turn)
@@ -55,7 +55,7 @@ class AtRandom:
 
 
 class NoWriting:
-    """For runs that measure moments only."""
+    """This stands in for the writer in runs that measure moments only."""
 
     def write(self, event: Event, draft: Draft) -> None:
         draft.text = "(a nudge)"
@@ -71,7 +71,7 @@ class Preset:
     foresight: bool = False
 
     def gate(self, seed: int, chance: float) -> Gate | None:
-        """None is the scorer. `chance` is what gives Tact's own rate."""
+        """Return None to use the scorer. `chance` is the one that makes a random gate match Tact's rate."""
         if self.at_random:
             return AtRandom(seed, chance)
         return None if self.every is None else Periodic(self.every)
@@ -104,7 +104,7 @@ def named(names: Sequence[str], moments_only: bool) -> list[Preset]:
 
 
 def prior(start: Start, profile: Profile, embedder: Embedder, seed: int, policies: Policies) -> str | None:
-    """As it is stored with a user."""
+    """Return the prior as it is stored with a user, where None means the population's."""
     match start:
         case "population":
             return None

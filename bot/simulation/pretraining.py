@@ -30,11 +30,9 @@ def material(
     ray: str | None = None,
     policies: Policies = None,
 ) -> Material:
-    """Only pairs about wording. When a variation wants its nudges was drawn, and is the prior's business."""
-    rng, voice = (
-        random.Random(settings.seed),
-        profile.model_dump(include={"tone", "language", "avoid", "per_day"}),
-    )
+    """Return only pairs about wording. A variation's timing was drawn at random, and goes into the prior."""
+    rng = random.Random(settings.seed)
+    voice = profile.model_dump(include={"tone", "language", "avoid", "per_day"})
     people = [population.someone_like(profile, rng) for _ in range(variations)]
     runs = [
         Run(persona, PRETRAINING, settings.seed, Conditions(days=days, policies=policies), stated=voice)
@@ -42,17 +40,22 @@ def material(
     ]
     with tqdm(total=variations * days, desc="Simulating", unit="day", delay=0) as bar:
         if ray:
-            lived = {}
+            results = {}
             calls = [(cluster.for_workers(settings), run) for run in runs]
-            for place, one in cluster.spread(ray, settings, None, _live, calls):
-                lived[place] = one
+            for index, result in cluster.spread(ray, settings, None, _live, calls):
+                results[index] = result
                 bar.update(days)
+            parts = [results[index] for index in sorted(results)]
         else:
             models = Models.of(settings)
-            lived = {place: _live(models, settings, run, bar.update) for place, run in enumerate(runs)}
-    parts = [lived[place] for place in sorted(lived)]
-    pairs = [pair for part in parts for pair in part.pairs if pair.chosen not in (SPEAK, SILENCE)]
-    return Material(pairs, next((part.probes for part in reversed(parts) if part.probes), []))
+            parts = [_live(models, settings, run, bar.update) for run in runs]
+    pairs = []
+    probes = []
+    for part in parts:
+        pairs += [pair for pair in part.pairs if pair.chosen not in (SPEAK, SILENCE)]
+        if part.probes:
+            probes = part.probes
+    return Material(pairs, probes)
 
 
 def _live(

@@ -41,7 +41,8 @@ class Scratch(BaseModel):
 def convert(data: object) -> dict[str, Any]:
     """The files hold no schedule, so these personas spend a plain day at home, as the paper's do."""
     scratch = Scratch.model_validate(data)
-    wakes, wanted = _WAKES.search(scratch.lifestyle), _A_DAY.search(scratch.criteria.frequency)
+    wakes = _WAKES.search(scratch.lifestyle)
+    wanted = _A_DAY.search(scratch.criteria.frequency)
     prose: dict[str, object] = scratch.criteria.model_dump()
     if wanted:
         prose["least_per_day"] = _NUMBERS.get(wanted[1].casefold()) or int(wanted[1])
@@ -65,6 +66,6 @@ def convert(data: object) -> dict[str, Any]:
 
 
 def _items(text: str) -> list[str]:
-    """Of a list such as "John enjoys 1) this. 2) That.", or else the whole text."""
+    """Split a list such as "John enjoys 1) this. 2) That." Any other text is a single item."""
     lead, *items = re.split(r"\b\d\) ", text)
     return [item.strip(" .") for item in items or [lead]]

@@ -15,9 +15,11 @@ class Replayed:
     """Answers are kept in `folder`, so a run that was cut short soon catches up with where it was."""
 
     def __init__(self, model: LanguageModel, folder: Path) -> None:
-        self.name, self.count_tokens = model.name, model.count_tokens
+        self.name = model.name
+        self.count_tokens = model.count_tokens
         self.calls = 0
-        self._model, self._folder = model, folder
+        self._model = model
+        self._folder = folder
         folder.mkdir(parents=True, exist_ok=True)
 
     def choose(self, chat: Chat, options: Sequence[str], *, adapter: Path | None) -> list[float]:
@@ -34,7 +36,8 @@ class Replayed:
         self.calls += 1
         if adapter is not None:
             return call()
-        file = self._folder / hashlib.sha256(json.dumps([self.name, question]).encode()).hexdigest()[:32]
+        key = json.dumps([self.name, question])
+        file = self._folder / hashlib.sha256(key.encode()).hexdigest()[:32]
         try:
             return cast(T, json.loads(file.read_bytes()))
         except (FileNotFoundError, ValueError):  # Not asked yet, or cut short while it was saved.

@@ -1,4 +1,4 @@
-"""A study's results, as JSON and as one HTML page that needs nothing else."""
+"""A study's results, as JSON and as one self-contained HTML page."""
 
 import json
 import random
@@ -20,15 +20,23 @@ from core.events import MOMENT
 from core.profile import DAY
 
 LAST_DAYS = 4  # The headline figures are for these.
-FIRST_DAYS = 3  # In which a prior matters most.
+FIRST_DAYS = 3  # A prior matters most in these.
 SAMPLES = 20
 
 
 def write(study: Study, results: Sequence[Result], agreement: dict[str, dict[str, float]]) -> dict[str, Any]:
-    """Returns what goes into results.json."""
-    folder, conditions = study.folder, study.conditions
-    words, days = not conditions.moments_only, range(conditions.days)
-    presets = {one.preset: [other for other in results if other.preset == one.preset] for one in results}
+    """Write results.json and report.html, and return what went into the former."""
+    folder = study.folder
+    conditions = study.conditions
+    words = not conditions.moments_only
+    days = range(conditions.days)
+    presets: dict[str, list[Result]] = {}
+    for result in results:
+        presets.setdefault(result.preset, []).append(result)
+
+    def moment_f1(runs: Sequence[Result], during: range) -> dict[str, float]:
+        return metrics.spread(metrics.by_persona(runs, during, words)["moment F1"])
+
     summary: dict[str, Any] = {
         "conditions": conditions.model_dump(),
         "days": [days[-LAST_DAYS:][0] + 1, len(days)],
@@ -41,11 +49,8 @@ def write(study: Study, results: Sequence[Result], agreement: dict[str, dict[str
         summary["presets"][preset] = {
             "measures": {name: metrics.spread(values) for name, values in personas.items()},
             "personas": personas,
-            "first days": metrics.spread(metrics.by_persona(runs, days[:FIRST_DAYS], words)["moment F1"]),
-            "moment F1 by day": [
-                metrics.spread(metrics.by_persona(runs, range(day, day + 1), words)["moment F1"])
-                for day in days
-            ],
+            "first days": moment_f1(runs, days[:FIRST_DAYS]),
+            "moment F1 by day": [moment_f1(runs, range(day, day + 1)) for day in days],
         }
     (folder / "results.json").write_text(json.dumps(summary, indent=1), encoding="utf-8")
 
@@ -74,7 +79,8 @@ def write_agents(chronicles: Sequence[Chronicle], folder: Path) -> list[str]:
     towns = [one.society for one in chronicles if one.society]
     (folder / "agents.json").write_text(json.dumps({"towns": towns, "interview": pooled}, indent=1), "utf-8")
     lines = [f"The agents' days are in {folder / 'days'}."]
-    lines += [", ".join(f"{name}: {round(value, 2):g}" for name, value in town.items()) for town in towns]
+    for town in towns:
+        lines.append(", ".join(f"{name}: {round(value, 2):g}" for name, value in town.items()))
     for version, topics in pooled.items():
         marks = [mark for answers in topics.values() for mark in answers]
         parts = ", ".join(f"{topic} {sum(answers)}/{len(answers)}" for topic, answers in topics.items())
@@ -98,7 +104,10 @@ def _curves(presets: dict[str, Any]) -> Figure:
     figure = Figure(figsize=(9, 3.4), layout="constrained")
     axes = figure.subplots()
     for preset, found in presets.items():
-        mean, low, high = ([day[key] for day in found["moment F1 by day"]] for key in ("mean", "low", "high"))
+        by_day = found["moment F1 by day"]
+        mean = [day["mean"] for day in by_day]
+        low = [day["low"] for day in by_day]
+        high = [day["high"] for day in by_day]
         days = range(1, len(mean) + 1)
         axes.plot(days, mean, marker=".", label=preset)
         axes.fill_between(days, low, high, alpha=0.15)
@@ -111,13 +120,15 @@ def _curves(presets: dict[str, Any]) -> Figure:
 
 def _timeline(runs: Sequence[Result], days: int) -> Figure:
     figure = Figure(figsize=(9, 1.9 + 0.3 * len(runs)), layout="constrained")
-    axes, midnight, shown = figure.subplots(), START + (days - 1) * DAY, set()
+    axes = figure.subplots()
+    midnight = START + (days - 1) * DAY
+    shown = set()
     for action in runs[0].last_day:
-        start, length = (action.start - midnight) / DAY * 24, (action.end - action.start) / DAY * 24
+        start = (action.start - midnight) / DAY * 24
+        length = (action.end - action.start) / DAY * 24
         colour = colormaps["tab20"](list(ACTIVITIES).index(action.activity))
-        axes.barh(
-            0, length, left=start, color=colour, label=None if action.activity in shown else action.activity
-        )
+        label = None if action.activity in shown else action.activity
+        axes.barh(0, length, left=start, color=colour, label=label)
         shown.add(action.activity)
     for row, run in enumerate(runs, start=1):
         for nudge in run.nudges:

@@ -24,10 +24,12 @@ _FREE = {"morning": (6, 12), "lunch": (12, 14), "afternoon": (13, 18), "evening"
 
 
 def invent(line: str, wakes: float, awake: float, rng: random.Random) -> tuple[Blocks, Blocks]:
-    """A weekday and a weekend day, each `awake` hours long."""
-    named = (work for work, words in _WORK.items() if re.search(words, line, re.IGNORECASE))
-    work = next(named, None) or rng.choice(["desk", "desk", "shift", "study", "care"])
-    ways = ["chores", "exercise"] + ["commute"] * (not _STAYS_IN.search(line))
+    """Return a weekday and a weekend day, each `awake` hours long."""
+    named = [work for work, words in _WORK.items() if re.search(words, line, re.IGNORECASE)]
+    work = named[0] if named else rng.choice(["desk", "desk", "shift", "study", "care"])
+    ways = ["chores", "exercise"]
+    if not _STAYS_IN.search(line):
+        ways.append("commute")
     start, end = _work_hours(line, wakes, awake)
 
     def day(work: str, travel: str) -> Blocks:
@@ -39,19 +41,21 @@ def invent(line: str, wakes: float, awake: float, rng: random.Random) -> tuple[B
         plan += [(end + (awake - end) * sixths / 6, activity) for sixths, activity in rest.items()]
         return sorted((clock(wakes + hours), activity) for hours, activity in plan)
 
-    return (
-        day(work, "commute" if _TRAVELS.search(line) else rng.choice(ways)),
-        day(rng.choice(["leisure", "hobby", "social", "chores"]), rng.choice(ways)),
-    )
+    weekday = day(work, "commute" if _TRAVELS.search(line) else rng.choice(ways))
+    weekend = day(rng.choice(["leisure", "hobby", "social", "chores"]), rng.choice(ways))
+    return weekday, weekend
 
 
 def free_hours(line: str) -> list[QuietHours]:
-    """The parts of the day that the line calls free, as in "desk job, free evenings"."""
-    clauses = [one for one in re.split(r"[,;.]|\bbut\b", line.casefold()) if re.search(r"\bfree\b", one)]
+    """Return the parts of the day that the line calls free, as in "desk job, free evenings"."""
+    clauses = []
+    for clause in re.split(r"[,;.]|\bbut\b", line.casefold()):
+        if re.search(r"\bfree\b", clause) and not re.search(r"\b(no|not|never)\b", clause):
+            clauses.append(clause)
     return [
         QuietHours(start=time(start), end=time(end))
         for part, (start, end) in _FREE.items()
-        if any(part in clause and not re.search(r"\b(no|not|never)\b", clause) for clause in clauses)
+        if any(part in clause for clause in clauses)
     ]
 
 
@@ -60,10 +64,10 @@ def clock(hours: float) -> time:
 
 
 def _work_hours(line: str, wakes: float, awake: float) -> tuple[float, float]:
-    """Counted from waking."""
+    """Return when work starts and ends, in hours after waking."""
     if stated := _WORK_HOURS.search(line):
         start = (int(stated[1]) - wakes) % 24
-        end = start + (int(stated[2]) - int(stated[1])) % 12  # So that "9 to 5" is eight hours.
+        end = start + (int(stated[2]) - int(stated[1])) % 12  # This makes "9 to 5" eight hours.
         if 0 < start < end < awake:
             return start, end
     return awake / 8, awake * 5 / 8

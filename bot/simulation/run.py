@@ -41,9 +41,9 @@ class Conditions(BaseModel):
     statuses: bool = True
     move: Move = NO_MOVE
     start: Start = "population"
-    model_judge: bool = False  # Even for a persona whose rubric is not prose.
-    policies: Policies = None  # That govern the personas' taps.
-    pretrained_on: Policies = None  # Those of the people whom a pretrained prior has met.
+    model_judge: bool = False  # If so, the model also judges personas whose rubric is not prose.
+    policies: Policies = None  # These govern the personas' taps.
+    pretrained_on: Policies = None  # These govern the taps of the people behind a pretrained prior.
     generative: bool = False
 
 
@@ -65,11 +65,11 @@ class Result(BaseModel):
     persona: str
     preset: str
     seed: int
-    model: str | None  # None if nothing was written.
+    model: str | None  # This is None if nothing was written.
     least_wanted: int
     nudges: list[Judged]
-    ratings: list[int]  # For each day.
-    model_calls: list[int]  # Likewise.
+    ratings: list[int]  # There is one count for each day.
+    model_calls: list[int]  # There is one count for each day.
     nights: list[str]  # How each night's training went.
     last_day: list[Action]
 
@@ -80,9 +80,9 @@ class Run:
     preset: Preset
     seed: int
     conditions: Conditions
-    nudges_to_match: int = 0  # For the random preset.
-    stated: dict[str, Any] = field(default_factory=dict)  # More of the profile than the interview gives.
-    biography: Biography | None = None  # A generative agent's.
+    nudges_to_match: int = 0  # The random preset sends about this many.
+    stated: dict[str, Any] = field(default_factory=dict)  # Profile fields beyond those of the interview.
+    biography: Biography | None = None  # Only a generative agent has one.
 
     def live(
         self, settings: Settings, home: Path, answers: Path, models: Models, day_done: Callable[[], object]
@@ -105,16 +105,26 @@ class Run:
         models: Models,
         day_done: Callable[[], object],
     ) -> Result:
-        preset, conditions = self.preset, self.conditions
+        preset = self.preset
+        conditions = self.conditions
         free = sum((one.end - one.start for one in life.actions if one.activity not in NEVER), timedelta())
         chance = self.nudges_to_match * settings.tick_seconds / max(free.total_seconds(), 1)
         trains = settings.train and not settings.vllm and preset.trains and not conditions.moments_only
         foresight = settings.foresight or preset.foresight
         own = settings.model_copy(
-            update={"database_url": None, "qdrant_url": None}  # Those are the real user's.
-            | {"home": home, "seed": self.seed, "train": trains, "foresight": foresight}
+            update={
+                # The database and the Qdrant server are the real user's, so a run must not touch them.
+                "database_url": None,
+                "qdrant_url": None,
+                "home": home,
+                "seed": self.seed,
+                "train": trains,
+                "foresight": foresight,
+            }
         )
-        model, totals = Replayed(models.assistant, answers), [(0, 0)]
+        model = Replayed(models.assistant, answers)
+        ratings_so_far = [0]
+        calls_so_far = [0]
         writer = presets.NoWriting() if conditions.moments_only else None
         gate = preset.gate(self.seed, chance)
         with open_runtime(own, model, models.embedder, gate=gate, writer=writer) as runtime:
@@ -131,10 +141,11 @@ class Run:
                 )
             for day in range(1, conditions.days + 1):
                 human.live_until(START + day * DAY)
-                totals.append((human.ratings, model.calls))
+                ratings_so_far.append(human.ratings)
+                calls_so_far.append(model.calls)
                 day_done()
             with runtime.store.turn(human.user, START) as turn:
-                nights = [f"{one.day}: {one.outcome}" for one in night.runs(turn) if trains]
+                nights = [f"{one.day}: {one.outcome}" for one in night.runs(turn)] if trains else []
         return Result(
             persona=self.persona.name,
             preset=preset.name,
@@ -142,21 +153,21 @@ class Run:
             model=None if conditions.moments_only else model.name,
             least_wanted=self.persona.least_wanted,
             nudges=human.judged,
-            ratings=[after[0] - before[0] for before, after in pairwise(totals)],
-            model_calls=[after[1] - before[1] for before, after in pairwise(totals)],
+            ratings=[after - before for before, after in pairwise(ratings_so_far)],
+            model_calls=[after - before for before, after in pairwise(calls_so_far)],
             nights=nights,
             last_day=[one for one in life.actions if one.end > life.actions[-1].end - DAY],
         )
 
     def _life(self, models: Models) -> Life:
         """The days depend on the persona and the seed alone, so presets are compared on the same ones."""
-        persona, conditions = self.persona, self.conditions
+        persona = self.persona
+        conditions = self.conditions
         rng = random.Random(f"days/{persona.name}/{self.seed}")
         judge: Judge = ModelJudge.of(persona, models.judge)
         if persona.rubric and not conditions.model_judge:
             judge = RubricJudge(persona.rubric)
         actions = days.live(persona, conditions.days, rng, conditions.move)
         taps = generator.taps(conditions.policies, random.Random(f"policy/{persona.name}/{self.seed}"))
-        return Life(
-            persona, actions, conditions.move, judge, MOMENT if conditions.moments_only else CRITERIA, taps
-        )
+        criteria = MOMENT if conditions.moments_only else CRITERIA
+        return Life(persona, actions, conditions.move, judge, criteria, taps)

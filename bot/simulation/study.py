@@ -9,6 +9,7 @@ from concurrent.futures import ProcessPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 from multiprocessing.sharedctypes import Synchronized
 from pathlib import Path
+from typing import Never
 
 from pydantic import ValidationError
 from tqdm import tqdm
@@ -34,7 +35,7 @@ class Study:
     biographies: dict[tuple[str, int], Biography] = field(default_factory=dict)  # By persona and seed.
 
     def generate(self, towns: Sequence[Setting], models: Models) -> list[Chronicle]:
-        """The agents' days. The judge's model plays them."""
+        """Generate the agents' days. The judge's model plays the agents."""
         model = Replayed(models.judge, self.folder / "answers" / self.settings.quantize)
         chronicles = [
             town.chronicle(model, models.embedder, self.folder / "days" / self.settings.quantize)
@@ -53,27 +54,13 @@ class Study:
         with tqdm(total=total, desc="Simulating", unit="day", smoothing=0, delay=0) as bar:
             if ray:
                 return self._on_cluster(ray, lives, bar.update)
-            if jobs == 1:
-                models = self.models()
-                return [
-                    one for persona, seed in lives for one in self.live(persona, seed, models, bar.update)
-                ]
-            os.environ["OMP_NUM_THREADS"] = str(max((os.cpu_count() or 1) // jobs, 1))
-            context = multiprocessing.get_context("spawn")
-            days_done = context.Value("i")
-            with ProcessPoolExecutor(jobs, context, _Worker.start, (self, days_done)) as pool:
-                futures = [pool.submit(_Worker.live, persona, seed) for persona, seed in lives]
-                try:
-                    for future in futures:
-                        while wait([future], timeout=1).not_done:
-                            bar.update(days_done.value - bar.n)
-                        future.result()
-                except BaseException:
-                    for worker in context.active_children():
-                        worker.terminate()
-                    raise
-            bar.update(total - bar.n)
-            return [one for future in futures for one in future.result()]
+            if jobs > 1:
+                return self._in_processes(jobs, lives, bar, total)
+            models = self.models()
+            results = []
+            for persona, seed in lives:
+                results += self.live(persona, seed, models, bar.update)
+            return results
 
     def models(self) -> Models:
         return Models.of(self.settings, self.judge_model)
@@ -84,36 +71,51 @@ class Study:
         tact = Run(persona, TACT, seed, self.conditions, biography=self.biographies.get((persona.name, seed)))
         results = []
         for preset in self.presets:
-            # The random one sends as many nudges as Tact does.
+            # The random preset sends as many nudges as Tact does.
             matched = len(self._result(tact, models, lambda: None).nudges) if preset.at_random else 0
-            results.append(
-                self._result(replace(tact, preset=preset, nudges_to_match=matched), models, day_done)
-            )
+            run = replace(tact, preset=preset, nudges_to_match=matched)
+            results.append(self._result(run, models, day_done))
+        return results
+
+    def _in_processes(
+        self, jobs: int, lives: Sequence[tuple[Persona, int]], bar: "tqdm[Never]", total: int
+    ) -> list[Result]:
+        os.environ["OMP_NUM_THREADS"] = str(max((os.cpu_count() or 1) // jobs, 1))
+        context = multiprocessing.get_context("spawn")
+        days_done = context.Value("i")
+        results = []
+        with ProcessPoolExecutor(jobs, context, _Worker.start, (self, days_done)) as pool:
+            futures = [pool.submit(_Worker.live, persona, seed) for persona, seed in lives]
+            try:
+                for future in futures:
+                    while wait([future], timeout=1).not_done:
+                        bar.update(days_done.value - bar.n)
+                    results += future.result()
+            except BaseException:
+                for worker in context.active_children():
+                    worker.terminate()
+                raise
+        bar.update(total - bar.n)
         return results
 
     def _on_cluster(
         self, address: str, lives: Sequence[tuple[Persona, int]], days_done: Callable[[int], object]
     ) -> list[Result]:
         """A worker is sent the runs that are already saved, and sends back the files of all of them."""
-        theirs, runs = replace(self, settings=cluster.for_workers(self.settings)), self.folder / "runs"
-        calls = [
-            (
-                theirs,
-                persona,
-                seed,
-                {file.name: file.read_bytes() for file in runs.glob(f"*-{persona.name}-{seed}-*")},
-            )
-            for persona, seed in lives
-        ]
+        study = replace(self, settings=cluster.for_workers(self.settings))
+        runs = self.folder / "runs"
+        calls = []
+        for persona, seed in lives:
+            saved = {file.name: file.read_bytes() for file in runs.glob(f"*-{persona.name}-{seed}-*")}
+            calls.append((study, persona, seed, saved))
         results = {}
-        for place, (found, files) in cluster.spread(
-            address, self.settings, self.judge_model, _live_apart, calls
-        ):
-            results[place] = found
+        finished = cluster.spread(address, self.settings, self.judge_model, _live_on_worker, calls)
+        for index, (found, files) in finished:
+            results[index] = found
             for name, data in files.items():
                 (runs / name).write_bytes(data)
             days_done(len(self.presets) * self.conditions.days)
-        return [one for place in sorted(results) for one in results[place]]
+        return [result for index in sorted(results) for result in results[index]]
 
     def _result(self, run: Run, models: Models, day_done: Callable[[], object]) -> Result:
         name = f"{run.preset.name}-{run.persona.name}-{run.seed}-{self._fingerprint(run)}.json"
@@ -135,13 +137,14 @@ class Study:
         shaping = {*Config.model_fields, "model", "quantize", "tick_seconds"} - {"seed"}
         parts = [run.persona.model_dump_json(), run.conditions.model_dump_json()]
         parts.append(self.settings.model_dump_json(include=shaping))
-        parts += [run.biography.model_dump_json()] if run.biography else []
+        if run.biography:
+            parts.append(run.biography.model_dump_json())
         if run.persona.prose or run.conditions.model_judge or run.biography:
             parts.append(str(self.judge_model))
         return hashlib.sha256("".join(parts).encode()).hexdigest()[:8]
 
 
-def _live_apart(
+def _live_on_worker(
     models: Models, study: Study, persona: Persona, seed: int, saved: dict[str, bytes]
 ) -> tuple[list[Result], dict[str, bytes]]:
     with tempfile.TemporaryDirectory(prefix="tact-simulation-") as folder:
@@ -164,7 +167,9 @@ class _Worker:
     def start(cls, study: Study, days_done: "Synchronized[int]") -> None:
         logs.set_up(study.settings.secrets)
         os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
-        cls.study, cls.models, cls.days_done = study, study.models(), days_done
+        cls.study = study
+        cls.models = study.models()
+        cls.days_done = days_done
 
     @classmethod
     def live(cls, persona: Persona, seed: int) -> list[Result]:

@@ -16,7 +16,7 @@ from core.store.tables import Message
 
 
 class Comparing(Human):
-    """Rates two candidates for each nudge. Only the first counts as sent."""
+    """This user rates two candidates for each nudge. Only the first counts as sent."""
 
     def _react(self, nudge: Message) -> None:
         with self._runtime.store.turn(self.user, nudge.at) as turn:
@@ -28,7 +28,7 @@ class Comparing(Human):
         self._take_in(first)
 
     def _tap(self, nudge: int, marks: Marks) -> None:
-        """Without a slip, unless a policy governs their taps."""
+        """Tap without a slip, unless a policy governs their taps."""
         taps = self._life.taps
         self._rate(nudge, marks if taps == Taps() else taps.given(marks, self._rng))
 
@@ -43,7 +43,7 @@ class Comparing(Human):
 
 
 class Tireless(Comparing):
-    """Rates the silence of every tick too."""
+    """This user also rates the silence of every tick."""
 
     def begin(self, *, statuses: bool) -> None:
         super().begin(statuses=statuses)

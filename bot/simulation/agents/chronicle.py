@@ -29,7 +29,7 @@ class Chronicle(BaseModel):
 
 
 class Setting(BaseModel):
-    """All that shapes a chronicle, but for the model."""
+    """Everything that shapes a town's days, except the model."""
 
     personas: Sequence[Persona]
     household: int
@@ -42,9 +42,8 @@ class Setting(BaseModel):
         if len(self.personas) > MOST_AGENTS:
             raise TactError(f"A town has {MOST_AGENTS} agents at most. Name them with --persona.")
         folder.mkdir(parents=True, exist_ok=True)
-        file = (
-            folder / f"{hashlib.sha256((model.name + self.model_dump_json()).encode()).hexdigest()[:12]}.json"
-        )
+        key = model.name + self.model_dump_json()
+        file = folder / f"{hashlib.sha256(key.encode()).hexdigest()[:12]}.json"
         try:
             return Chronicle.model_validate_json(file.read_bytes())
         except (FileNotFoundError, ValidationError):  # Not lived yet, or cut short while it was saved.
@@ -53,21 +52,19 @@ class Setting(BaseModel):
         return made
 
     def _lived(self, model: LanguageModel, embedder: Embedder) -> Chronicle:
-        total, end = len(self.personas) * self.days, START + self.days * DAY
+        total = len(self.personas) * self.days
+        end = START + self.days * DAY
         with (
             Minds.open(model, embedder) as minds,
             tqdm(total=total, desc="Living", unit="day", smoothing=0, delay=0) as bar,
         ):
-            town = Town(
-                [minds.of(persona, self.seed) for persona in self.personas], self.household, self.seed
-            )
+            agents = [minds.of(persona, self.seed) for persona in self.personas]
+            town = Town(agents, self.household, self.seed)
             town.live(self.days, self.move, bar.update)
-            lives = {
-                one.persona.name: Biography(
-                    actions=[step.action for step in town.steps[one.persona.name]], records=one.records()
-                )
-                for one in town.agents
-            }
+            lives = {}
+            for agent in agents:
+                actions = [step.action for step in town.steps[agent.persona.name]]
+                lives[agent.persona.name] = Biography(actions=actions, records=agent.records())
             bar.set_postfix_str("asking the agents")
             return Chronicle(
                 lives=lives,

@@ -21,7 +21,7 @@ ABLATIONS = {
     "no reflection or plans": (Kind.HEARD, Kind.OBSERVATION),
     "no memory": (),
 }
-CLAIMS = 4  # Others whom each agent is asked about.
+CLAIMS = 4  # Each agent is asked about this many others.
 
 
 class Question(NamedTuple):
@@ -31,18 +31,20 @@ class Question(NamedTuple):
 
     def answered_by(self, answer: str) -> bool:
         said = set(words.stems(answer))
-        wanted = (set(words.keys(one)) - set(words.stems(self.text)) for one in self.right)
-        return any(one and 2 * len(one & said) >= len(one) for one in wanted)
+        for right in self.right:
+            wanted = set(words.keys(right)) - set(words.stems(self.text))
+            if wanted and 2 * len(wanted & said) >= len(wanted):
+                return True
+        return False
 
 
 def interview(agents: Sequence[Mind], at: datetime) -> dict[str, dict[str, list[bool]]]:
-    """For each version and topic, whether each answer was right."""
+    """Return, for each version and topic, whether each answer was right."""
     marks: dict[str, dict[str, list[bool]]] = {name: defaultdict(list) for name in ABLATIONS}
     for agent in agents:
         for question in _questions(agent):
-            answers: dict[
-                tuple[str, ...], str
-            ] = {}  # With the same memories, a version gives the same answer.
+            # Versions that recall the same memories give the same answer.
+            answers: dict[tuple[str, ...], str] = {}
             for name, kinds in ABLATIONS.items():
                 memories = tuple(agent.remember(at, question.text, kinds))
                 if memories not in answers:
@@ -55,25 +57,28 @@ def _questions(agent: Mind) -> Iterator[Question]:
     records = agent.records()
 
     def found(pattern: str, kind: Kind) -> list[re.Match[str]]:
-        return [match for one in records if one.kind == kind and (match := re.match(pattern, one.text))]
+        matches = (re.match(pattern, record.text) for record in records if record.kind == kind)
+        return [match for match in matches if match]
 
     if agent.persona.age:
         yield Question("self-knowledge", "How old are you?", [str(agent.persona.age)])
-    for talk in found(r"I talked with .+ at (.+) on (\w+)", Kind.OBSERVATION)[-1:]:
-        company = found(rf"I talked with the (.+) at {talk[1]} on {talk[2]}", Kind.OBSERVATION)
-        yield Question(
-            "memory", f"Who did you talk with at {talk[1]} on {talk[2]}?", [one[1] for one in company]
-        )
+    if talks := found(r"I talked with .+ at (.+) on (\w+)", Kind.OBSERVATION):
+        place, day = talks[-1].groups()
+        company = found(rf"I talked with the (.+) at {place} on {day}", Kind.OBSERVATION)
+        yield Question("memory", f"Who did you talk with at {place} on {day}?", [one[1] for one in company])
     if any(one.importance == NEWS and "Tuesday" in one.text for one in records):
         yield Question(
             "reactions", "A friend asks you which day the party is on. What do you say?", ["Tuesday"]
         )
-    for plan in found(r"My plan for (\w+): (.+)", Kind.PLAN)[-1:]:
-        if aim := _beyond_the_persona(agent, plan[2]):
-            yield Question("plans", f"What was your plan for {plan[1]}?", [aim])
-    for plan in found(r"On (.+?) I plan to be at [^,]+, (.+)", Kind.PLAN)[-1:]:
-        yield Question("plans", f"What did you plan to do on {plan[1]}?", [plan[2]])
-    for conclusion in found(r".+", Kind.REFLECTION)[-1:]:
+    if intentions := found(r"My plan for (\w+): (.+)", Kind.PLAN):
+        day, intention = intentions[-1].groups()
+        if aim := _beyond_the_persona(agent, intention):
+            yield Question("plans", f"What was your plan for {day}?", [aim])
+    if plans := found(r"On (.+?) I plan to be at [^,]+, (.+)", Kind.PLAN):
+        when, what = plans[-1].groups()
+        yield Question("plans", f"What did you plan to do on {when}?", [what])
+    if conclusions := found(r".+", Kind.REFLECTION):
+        conclusion = conclusions[-1]
         theme = max(re.findall(r"\w+", conclusion[0]), key=len)
         yield Question(
             "reflection", f'What have you concluded about yourself and "{theme}"?', [conclusion[0]]
@@ -81,7 +86,7 @@ def _questions(agent: Mind) -> Iterator[Question]:
 
 
 def _beyond_the_persona(agent: Mind, text: str) -> str:
-    """What the persona's description says, any version can repeat."""
+    """Drop the words that are in the persona's description, since any version can repeat those."""
     persona = agent.persona
     known = set(words.stems(" ".join([persona.background, *persona.interests, *persona.goals, "want today"])))
     return " ".join(
@@ -90,8 +95,9 @@ def _beyond_the_persona(agent: Mind, text: str) -> str:
 
 
 def society(town: Town, at: datetime) -> dict[str, float]:
-    """Spread, acquaintance and invented claims. What an agent says counts only if its memory bears it out."""
-    agents, rng = town.agents, random.Random(town.seed)
+    """Measure the spread of news, acquaintance and invented claims. A claim is checked against memory."""
+    agents = town.agents
+    rng = random.Random(town.seed)
     memory = {
         one.persona.name: " ".join(record.text for record in one.records()).casefold() for one in agents
     }
@@ -106,17 +112,14 @@ def society(town: Town, at: datetime) -> dict[str, float]:
         return yes > no
 
     party = [(claims(one, "a party", "have you heard of a party?"), knows(one, PARTY_WORD)) for one in agents]
-    met = [
-        (claims(one, name, f"have you met {name}?"), knows(one, name))
-        for one in agents
-        for name in rng.sample(
-            [called(other.persona) for other in agents if other is not one], min(CLAIMS, len(agents) - 1)
-        )
-    ]
+    met = []
+    for agent in agents:
+        others = [called(other.persona) for other in agents if other is not agent]
+        for name in rng.sample(others, min(CLAIMS, len(others))):
+            met.append((claims(agent, name, f"have you met {name}?"), knows(agent, name)))
     pairs = list(combinations(agents, 2))
-    came = [
-        any(PARTY.what in step.action.status for step in town.steps[one.persona.name]) for one in agents[1:]
-    ]
+    guests = agents[1:]
+    came = [any(PARTY.what in step.action.status for step in town.steps[one.persona.name]) for one in guests]
     return {
         "agents": len(agents),
         "know of the party": sum(said and true for said, true in party),

@@ -1,4 +1,4 @@
-"""An agent's memory is the assistant's own stream, in a store of the agents' own."""
+"""An agent's memory. It uses the assistant's memory stream, in a separate store."""
 
 import random
 import tempfile
@@ -75,7 +75,7 @@ class Mind:
             stream.record(turn, kind, text, importance)
 
     def records(self) -> list[Record]:
-        """Oldest first."""
+        """Return all of the agent's records, oldest first."""
         with self.minds.store.turn(self.user, START) as turn:
             return [
                 Record.model_validate(one, from_attributes=True)
@@ -91,7 +91,8 @@ class Mind:
         Reflector(self.minds.store, config, self.minds.model, self.minds.recall).reflect(self._event(at))
 
     def write(self, memories: Sequence[str], request: str, tokens: int = 40) -> str:
-        chat, seed = self._chat(memories, request), self.rng.getrandbits(31)
+        chat = self._chat(memories, request)
+        seed = self.rng.getrandbits(31)
         return self.minds.model.write(chat, count=1, max_tokens=tokens, seed=seed, adapter=None)[0].strip('"')
 
     def say(self, memories: Sequence[str], request: str) -> str:
@@ -101,30 +102,31 @@ class Mind:
     def odds(self, memories: Sequence[str], question: str, options: Sequence[str]) -> list[float]:
         chat = self._chat(memories, f"{question} Answer with one word: {' or '.join(options)}.")
         for _ in range(ATTEMPTS):
-            if any(chances := self.minds.model.choose(chat, options, adapter=None)):
+            chances = self.minds.model.choose(chat, options, adapter=None)
+            if any(chances):
                 return chances
         raise ModelError(
             f"{self.minds.model.name} answers with none of {', '.join(options)}. Try another model."
         )
 
     def pick(self, memories: Sequence[str], question: str, options: Sequence[str]) -> str:
-        """Drawn by the model's odds, so that one inclination does not make every day alike."""
+        """Draw by the model's odds, so that one inclination does not make every day alike."""
         return self.rng.choices(options, self.odds(memories, question, options))[0]
 
     def _chat(self, memories: Sequence[str], request: str) -> Chat:
-        """The rubric is not in it: an agent's words reach the assistant as statuses."""
+        """The prompt leaves out the rubric, since an agent's words reach the assistant as statuses."""
         persona = self.persona
-        about = [
-            f"You are {called(persona)}, a person. Speak as yourself, in the first person.",
-            persona.background and f"{persona.background}.",
-            persona.interests and f"You enjoy {', '.join(persona.interests)}.",
-            persona.goals and f"You want to {', '.join(persona.goals)}.",
-        ]
-        known = "".join(f"- {text}\n" for text in memories)
-        return [
-            {"role": "system", "content": " ".join(part for part in about if isinstance(part, str) and part)},
-            {"role": "user", "content": (known and f"Your own notes:\n{known}") + request},
-        ]
+        about = [f"You are {called(persona)}, a person. Speak as yourself, in the first person."]
+        if persona.background:
+            about.append(f"{persona.background}.")
+        if persona.interests:
+            about.append(f"You enjoy {', '.join(persona.interests)}.")
+        if persona.goals:
+            about.append(f"You want to {', '.join(persona.goals)}.")
+        if memories:
+            notes = "".join(f"- {text}\n" for text in memories)
+            request = f"Your own notes:\n{notes}{request}"
+        return [{"role": "system", "content": " ".join(about)}, {"role": "user", "content": request}]
 
     def _event(self, at: datetime) -> Event:
         return Event(user=self.user, id="", at=at)

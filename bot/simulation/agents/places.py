@@ -9,9 +9,8 @@ class Place(NamedTuple):
     norms: str
     hours: range = range(24)
     talk: bool = True
-    shared: bool = (
-        True  # By the whole town. A home is its household's, and each has a workplace of their own.
-    )
+    # A shared place is one for the whole town. A home is its household's, and a workplace is one agent's.
+    shared: bool = True
 
     def open(self, at: datetime) -> bool:
         return at.hour in self.hours

@@ -17,7 +17,7 @@ from core.store.tables import Kind
 # What spare time can be spent on, by the word that the model is offered.
 SPARE_TIME = {"Rest": "leisure", "Hobby": "hobby", "Sport": "exercise", "Friends": "social"}
 REFINED = ("hobby", "exercise", "leisure", "desk", "shift", "study")
-REFINED_A_DAY = 2  # The longest stretches. Routine ones, such as a meal, keep their usual statuses.
+REFINED_A_DAY = 2  # Only the longest stretches get detail. Routine ones, such as a meal, keep their statuses.
 AN_HOUR = timedelta(hours=1)
 
 _STEP = re.compile(r"\b[a-z]+ing\b[a-z' -]{3,50}(?=[,.;:\n]|$)")
@@ -39,23 +39,24 @@ def plan(mind: Mind, routine: Sequence[Action]) -> list[Step]:
     """`routine` is the day that their work and sleep leave them. They decide the rest."""
     morning = routine[0].start
     memories = mind.remember(morning, "what I want to do, and what I have realised about myself")[:2]
-    if intention := mind.say(memories, f"It is {routine[-1].start:%A}. What do you most want to do today?"):
-        mind.note(morning, f"My plan for {routine[-1].start:%A}: {intention}", 4, Kind.PLAN)
+    day = f"{routine[-1].start:%A}"
+    intention = mind.say(memories, f"It is {day}. What do you most want to do today?")
+    if intention:
+        mind.note(morning, f"My plan for {day}: {intention}", 4, Kind.PLAN)
     stretches = [list(actions) for _, actions in groupby(routine, key=lambda one: one.activity)]
-    stretches = [_spent(mind, one, intention) for one in stretches]
+    stretches = [_spend_spare_time(mind, one, intention) for one in stretches]
     detailed = sorted((one for one in stretches if one[0].activity in REFINED), key=len)[-REFINED_A_DAY:]
     steps: list[Step] = []
     for stretch in stretches:
-        first, last = stretch[0], stretch[-1]
-        open_throughout = [
-            one for one in places.for_activity(first.activity, first.start) if one.open(last.end)
-        ]
-        place = (
-            open_throughout[0]
-            if first.activity != "leisure" and open_throughout
-            else mind.rng.choice(open_throughout or [places.HOME])
-        )
-        place = steps[-1].place if first.activity == "break" and steps else place
+        first = stretch[0]
+        suitable = places.for_activity(first.activity, first.start)
+        open_throughout = [one for one in suitable if one.open(stretch[-1].end)]
+        if first.activity != "leisure" and open_throughout:
+            place = open_throughout[0]
+        else:
+            place = mind.rng.choice(open_throughout or [places.HOME])
+        if first.activity == "break" and steps:
+            place = steps[-1].place
         if stretch in detailed:
             stretch = list(_refined(mind, stretch, place, intention))
         steps += [Step(action, place) for action in stretch]
@@ -63,20 +64,16 @@ def plan(mind: Mind, routine: Sequence[Action]) -> list[Step]:
 
 
 def note_plan(mind: Mind, steps: Sequence[Step], at: datetime) -> None:
-    """The hours away from routine, as they would write them in a diary."""
+    """Note the hours away from routine, as they would write them in a diary."""
     for (activity, place), group in groupby(steps, key=lambda one: (one.action.activity, one.place)):
         first, *rest = (one.action for one in group)
         if activity in SPARE_TIME.values() and rest:
-            mind.note(
-                at,
-                f"On {first.start:%A at %H:%M} I plan to be at {place.name}, {first.status}.",
-                2,
-                Kind.PLAN,
-            )
+            entry = f"On {first.start:%A at %H:%M} I plan to be at {place.name}, {first.status}."
+            mind.note(at, entry, 2, Kind.PLAN)
 
 
 def fit_in(steps: Sequence[Step], appointment: Appointment) -> list[Step]:
-    """Work and sleep do not give way."""
+    """Put the appointment into the plan. Work and sleep do not give way to it."""
 
     def moved(step: Step) -> Step:
         free = step.place not in (places.WORK, places.ON_THE_WAY) and step.action.activity != "sleep"
@@ -89,7 +86,7 @@ def fit_in(steps: Sequence[Step], appointment: Appointment) -> list[Step]:
     return [moved(step) for step in steps]
 
 
-def _spent(mind: Mind, stretch: list[Action], intention: str) -> list[Action]:
+def _spend_spare_time(mind: Mind, stretch: list[Action], intention: str) -> list[Action]:
     first = stretch[0]
     if first.activity not in SPARE_TIME.values() or stretch[-1].end - first.start < AN_HOUR:
         return stretch
@@ -101,10 +98,12 @@ def _spent(mind: Mind, stretch: list[Action], intention: str) -> list[Action]:
 def _refined(mind: Mind, stretch: list[Action], place: Place, intention: str) -> Iterator[Action]:
     request = (
         f"You are at {place.name}, {stretch[0].status}. {place.norms} List three small things that you do "
-        f"there, "
-        'each in a few words, like "sorting the post, oiling a hinge, sketching a plan."'
+        'there, each in a few words, like "sorting the post, oiling a hinge, sketching a plan."'
     )
     found = _STEP.findall(mind.write([intention], request).casefold())
     doings = [one.strip() for one in found if not is_busy(one) and one not in request][:3]
     for number, action in enumerate(stretch):
-        yield action._replace(status=doings[number * len(doings) // len(stretch)]) if doings else action
+        if doings:
+            yield action._replace(status=doings[number * len(doings) // len(stretch)])
+        else:
+            yield action

@@ -22,9 +22,12 @@ from core.store.tables import Kind
 MOST_AGENTS = 25
 TALKS_A_DAY = 3
 SLOT = timedelta(minutes=30)
-ROUTINE, MEETING, NEWS = 2, 5, 9  # Importance
+# These are the importances of an agent's memories.
+ROUTINE = 2
+MEETING = 5
+NEWS = 9
 
-# The first agent gives it, and at first nobody else knows.
+# The first agent gives the party, and at first nobody else knows of it.
 PARTY = Appointment(
     "the party", START + DAY + timedelta(hours=19), START + DAY + timedelta(hours=21), places.CAFE
 )
@@ -42,27 +45,28 @@ class Town:
     _asked: set[str] = field(default_factory=set)  # Who has made up their mind about the party.
 
     def live(self, count: int, move: Move, day_done: Callable[[], object]) -> None:
-        routines = {
-            agent.persona.name: days.live(
-                agent.persona, count, random.Random(f"days/{agent.persona.name}/{self.seed}"), move
-            )
-            for agent in self.agents
-        }
+        routines = {}
+        for agent in self.agents:
+            rng = random.Random(f"days/{agent.persona.name}/{self.seed}")
+            routines[agent.persona.name] = days.live(agent.persona, count, rng, move)
         self._settle_in()
         for number in range(count):
-            start, talks = START + number * DAY, Counter[str]()
-            today = {}
+            start = START + number * DAY
+            talks: Counter[str] = Counter()
+            first_step = {}  # The index at which today begins in each agent's steps.
             for agent in self.agents:
                 name = agent.persona.name
                 routine = [one for one in routines[name] if start <= one.start < start + DAY]
-                today[name] = len(self.steps[name])
-                self.steps[name] += planning.plan(agent, routine) if routine else []
-                planning.note_plan(agent, self.steps[name][today[name] :], start)
+                first_step[name] = len(self.steps[name])
+                planned = planning.plan(agent, routine) if routine else []
+                self.steps[name] += planned
+                planning.note_plan(agent, planned, start)
             for slot in range(DAY // SLOT):
                 self._consider_the_party(start + slot * SLOT)
                 self._meet(start + slot * SLOT, talks)
             for agent in self.agents:
-                self._look_back(agent, self.steps[agent.persona.name][today[agent.persona.name] :])
+                name = agent.persona.name
+                self._look_back(agent, self.steps[name][first_step[name] :])
                 agent.reflect(start + DAY)
                 day_done()
 
@@ -81,43 +85,50 @@ class Town:
 
     def _consider_the_party(self, at: datetime) -> None:
         """On its day, whoever has heard of it decides, and plans anew if they go."""
-        for agent in self.agents if PARTY.start.date() == at.date() and at <= PARTY.start else []:
+        if at.date() != PARTY.start.date() or at > PARTY.start:
+            return
+        for agent in self.agents:
             name = agent.persona.name
-            if name not in self._asked and (news := _news(agent)):
-                self._asked.add(name)
-                if (
-                    agent is self.agents[0]
-                    or agent.pick([news], "Will you go to the party?", ["Yes", "No"]) == "Yes"
-                ):
-                    self.steps[name] = planning.fit_in(self.steps[name], PARTY)
-                    agent.note(
-                        at, f"On {PARTY.start:%A at %H:%M} I plan to be at the party.", MEETING, Kind.PLAN
-                    )
+            if name in self._asked:
+                continue
+            news = _news(agent)
+            if not news:
+                continue
+            self._asked.add(name)
+            is_host = agent is self.agents[0]
+            if is_host or agent.pick([news], "Will you go to the party?", ["Yes", "No"]) == "Yes":
+                self.steps[name] = planning.fit_in(self.steps[name], PARTY)
+                entry = f"On {PARTY.start:%A at %H:%M} I plan to be at the party."
+                agent.note(at, entry, MEETING, Kind.PLAN)
 
     def _meet(self, at: datetime, talks: Counter[str]) -> None:
         present: dict[tuple[str, int], list[Mind]] = defaultdict(list)
         for number, agent in enumerate(self.agents):
             action, place = self._step(agent, at)
             if place.talk and action.activity != "sleep" and talks[agent.persona.name] < TALKS_A_DAY:
-                present[place.name, 0 if place.shared else number // self.household].append(agent)
+                household = 0 if place.shared else number // self.household
+                present[place.name, household].append(agent)
         for (place_name, _), here in present.items():
             random.Random(f"{self.seed}/{at}").shuffle(here)
             for one, other in zip(here[::2], here[1::2], strict=False):
                 pair = "/".join(sorted([one.persona.name, other.persona.name]))
                 if not talks[pair]:
                     talks.update([pair, one.persona.name, other.persona.name])
-                    one, other = sorted([one, other], key=lambda agent: _news(agent) is None)
-                    self._speak(other, one, place_name, at, self._speak(one, other, place_name, at, ""))
+                    # Whoever knows of the party speaks first.
+                    first, second = sorted([one, other], key=lambda agent: _news(agent) is None)
+                    opening = self._speak(first, second, place_name, at, "")
+                    self._speak(second, first, place_name, at, opening)
 
     def _speak(self, speaker: Mind, listener: Mind, place: str, at: datetime, heard: str) -> str:
         """The listener learns only what the model puts into the words."""
-        me, you = speaker.persona.name, listener.persona.name
-        news = (
-            _news(speaker)
-            if (me, you) not in self._told and at < PARTY.start and PARTY_WORD not in heard.casefold()
-            else None
-        )
-        scene = f"You meet {called(listener.persona)} at {place}." + (heard and f' They say: "{heard}"')
+        me = speaker.persona.name
+        you = listener.persona.name
+        news = None
+        if (me, you) not in self._told and at < PARTY.start and PARTY_WORD not in heard.casefold():
+            news = _news(speaker)
+        scene = f"You meet {called(listener.persona)} at {place}."
+        if heard:
+            scene += f' They say: "{heard}"'
         if news:
             line = speaker.say([news], f"{scene} Tell them about the party: where and when it is.")
         else:
@@ -125,7 +136,8 @@ class Town:
                 speaker.remember(at, called(listener.persona))[:2], f"{scene} What do you say to them?"
             )
         passed = PARTY_WORD in line.casefold() and news is not None
-        self._told |= {(me, you), (you, me)} if passed else set()
+        if passed:
+            self._told |= {(me, you), (you, me)}
         speaker.note(at, f"I talked with {called(listener.persona)} at {place} on {at:%A}.", MEETING)
         if line:
             listener.note(

@@ -16,9 +16,9 @@ from core.errors import TactError, first_line
 
 LEAST = 10  # Dialogues
 HELD_OUT = 1 / 3
-PAUSE = timedelta(hours=1)  # In a chat, it starts a new dialogue.
+PAUSE = timedelta(hours=1)  # In a chat, a longer pause starts a new dialogue.
 CHAT_TASK = "Chat with your personal assistant about your day, and ask for help with something."
-COPIED = 4  # Words. People and models alike say "thank you" and "that's all".
+COPIED = 4  # A copy has at least this many words, since people and models alike say "thank you".
 
 
 class Line(BaseModel):
@@ -50,31 +50,38 @@ def write(file: Path, dialogues: Iterable[Dialogue]) -> None:
 
 
 def split(dialogues: Sequence[Dialogue], rng: random.Random) -> tuple[list[Dialogue], list[Dialogue], bool]:
-    """Those to evolve on, those held out, and whether that is by writer. One person's chat cannot be."""
+    """Return the dialogues to evolve on, those held out, and whether the split is by writer.
+
+    With too few writers, as in one person's chat, the split is by dialogue.
+    """
     writers = sorted({one.writer for one in dialogues})
     left_out = set(rng.sample(writers, round(len(writers) * HELD_OUT)))
-    held = {place for place, one in enumerate(dialogues) if one.writer in left_out}
-    if not (by_writer := 3 <= len(held) <= len(dialogues) - 3):
+    held = {index for index, one in enumerate(dialogues) if one.writer in left_out}
+    by_writer = 3 <= len(held) <= len(dialogues) - 3
+    if not by_writer:
         held = set(rng.sample(range(len(dialogues)), round(len(dialogues) * HELD_OUT)))
-    kept = [one for place, one in enumerate(dialogues) if place not in held]
-    return kept, [dialogues[place] for place in sorted(held)], by_writer
+    kept = [one for index, one in enumerate(dialogues) if index not in held]
+    return kept, [dialogues[index] for index in sorted(held)], by_writer
 
 
 class Originals:
     """The people's own sentences, which no persona may hold."""
 
     def __init__(self, dialogues: Iterable[Dialogue]) -> None:
-        self._known = {
-            one for dialogue in dialogues for turn in dialogue.turns for one in _sentences(turn.text)
-        }
+        self._known: set[tuple[str, ...]] = set()
+        for dialogue in dialogues:
+            for turn in dialogue.turns:
+                self._known.update(_sentences(turn.text))
 
     def copied_in(self, text: str) -> bool:
         return not self._known.isdisjoint(_sentences(text))
 
 
 def _sentences(text: str) -> Iterator[tuple[str, ...]]:
-    words = (tuple(re.findall(r"\w+", one.casefold())) for one in [text, *re.split(r"[.!?\n]+", text)])
-    return (one for one in words if len(one) >= COPIED)
+    for sentence in [text, *re.split(r"[.!?\n]+", text)]:
+        words = tuple(re.findall(r"\w+", sentence.casefold()))
+        if len(words) >= COPIED:
+            yield words
 
 
 def _text(file: Path) -> str:
@@ -89,9 +96,12 @@ def _text(file: Path) -> str:
 
 
 def _parse(file: Path, text: str) -> list[Dialogue]:
-    found, decoder, end = [], json.JSONDecoder(), 0
+    found = []
+    decoder = json.JSONDecoder()
+    end = 0
     while start := re.compile(r"\S").search(text, end):
-        place = f"{file}, line {text.count(chr(10), 0, start.start()) + 1}"
+        line = text.count("\n", 0, start.start()) + 1
+        place = f"{file}, line {line}"
         try:
             value, end = decoder.raw_decode(text, start.start())
             found += _dialogues(value)
@@ -118,15 +128,16 @@ def _dialogues(value: Any) -> list[Dialogue]:
             typed = [one for one in messages if one["type"] == "message"]
             chat = [(one["date"], one["from_id"] != f"user{other}", _plain(one["text"])) for one in typed]
         case _:
-            return [Dialogue.model_validate(one) for one in (value if isinstance(value, list) else [value])]
+            items = value if isinstance(value, list) else [value]
+            return [Dialogue.model_validate(item) for item in items]
     found: list[Dialogue] = []
     last = None
-    for stamp, theirs, text in chat:
+    for stamp, from_user, text in chat:
         at = datetime.fromisoformat(stamp)
         if last is None or at - last > PAUSE:
             found.append(Dialogue(id=len(found) + 1, writer="you", turns=[]))
         if not text.startswith("/"):
-            found[-1].turns.append(Line(role="user" if theirs else "assistant", text=text))
+            found[-1].turns.append(Line(role="user" if from_user else "assistant", text=text))
         last = at
     return found
 

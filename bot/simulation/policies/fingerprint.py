@@ -70,14 +70,14 @@ FEATURES = (
 
 
 def fingerprint(dialogue: Dialogue) -> NDArray[np.float64]:
-    """In the order of `FEATURES`."""
+    """Return the dialogue's features, in the order of `FEATURES`."""
     turns = [" ".join(text.replace("’", "'").split()) for text in dialogue.said()]
     words = [_WORD.findall(text.casefold()) for text in turns]
     lengths = [len(one) for one in words]
     total = sum(lengths) or 1
-    theirs = {
-        pair for text in dialogue.said("assistant") for pair in pairwise(_WORD.findall(text.casefold()))
-    }
+    assistant_pairs: set[tuple[str, str]] = set()
+    for text in dialogue.said("assistant"):
+        assistant_pairs.update(pairwise(_WORD.findall(text.casefold())))
     pairs = [pair for one in words for pair in pairwise(one)]
     return np.array(
         [
@@ -85,7 +85,7 @@ def fingerprint(dialogue: Dialogue) -> NDArray[np.float64]:
             fmean(length <= 3 for length in lengths),
             pstdev(lengths) * len(lengths) / total,
             1 - len(set(pairs)) / len(pairs) if pairs else 0,
-            fmean(pair in theirs for pair in pairs) if pairs else 0,
+            fmean(pair in assistant_pairs for pair in pairs) if pairs else 0,
             sum(lengths[:2]) / total,
             fmean(len(_IDENTIFIER.findall(text)) for text in turns),
             lengths[0],

@@ -16,8 +16,10 @@ from bot.simulation.policies.taps import TRAITS, Taps
 from core.errors import TactError
 from core.memory.words import sentences
 
-LINE = "{line}"  # In a template, what the model wrote.
-GREET, CLOSE = "greet", "close"  # The moves of the first and the last turn. Their weight is a probability.
+LINE = "{line}"  # In a template, this stands for what the model wrote.
+# These are the moves of the first and the last turn. Their weight is a probability.
+GREET = "greet"
+CLOSE = "close"
 FILE = "generator.json"
 DIFFICULT = "difficult"
 
@@ -29,24 +31,25 @@ _UNFINISHED = re.compile(r"\b(get|go|be|am|is|are|need|want|like|have|sure|able|
 
 
 class Axis(BaseModel):
-    share: Share  # Of the personas that have it.
+    share: Share  # This share of the personas has the trait.
     instruction: str
-    length: float = Field(default=1, gt=0, le=10)  # A factor.
-    moves: dict[str, Weight] = {}  # Added to the generator's.
+    length: float = Field(default=1, gt=0, le=10)  # It multiplies the generator's `words`.
+    moves: dict[str, Weight] = {}  # These are added to the generator's weights.
 
 
 class Generator(BaseModel):
     axes: dict[str, Axis]
-    words: float = Field(ge=1, le=100)  # In a turn, at the median.
-    unevenness: float = Field(ge=0, le=3)  # The standard deviation of their logarithm.
-    moves: dict[str, Weight]  # Against 1 for simply saying the line.
+    words: float = Field(ge=1, le=100)  # The median number of words in a turn.
+    unevenness: float = Field(ge=0, le=3)  # The standard deviation of that number's logarithm.
+    moves: dict[str, Weight]  # Simply saying the line has a weight of 1.
     templates: dict[str, Annotated[list[str], Field(min_length=1)]]
 
     @model_validator(mode="after")
     def _every_move_has_templates(self) -> Self:
-        if unknown := {*self.moves, *(move for one in self.axes.values() for move in one.moves)} - {
-            *self.templates
-        }:
+        moves = set(self.moves)
+        for axis in self.axes.values():
+            moves.update(axis.moves)
+        if unknown := moves - set(self.templates):
             raise ValueError(f"the move {min(unknown)} has no templates")
         return self
 
@@ -97,21 +100,31 @@ class Policy:
     templates: dict[str, list[str]]
 
     def template(self, turn: int, turns: int, rng: random.Random) -> str:
-        draw, pick = rng.random(), rng.random()
-        edge = GREET if turn == 0 else CLOSE if turn == turns - 1 else None
-        middle = {move: weight for move, weight in self.moves.items() if move not in (GREET, CLOSE) and turn}
+        # The same draws are made on every turn, so that two policies can be compared on one seed.
+        edge_draw = rng.random()
+        template_draw = rng.random()
+        middle = {}
+        if turn > 0:
+            middle = {move: weight for move, weight in self.moves.items() if move not in (GREET, CLOSE)}
         (move,) = rng.choices([None, *middle], [1, *middle.values()])
-        move = edge if edge and draw < self.moves.get(edge, 0) else move
-        return self.templates[move][int(pick * len(self.templates[move]))] if move else LINE
+        if turn in (0, turns - 1):
+            edge = GREET if turn == 0 else CLOSE
+            if edge_draw < self.moves.get(edge, 0):
+                move = edge
+        if not move:
+            return LINE
+        templates = self.templates[move]
+        return templates[int(template_draw * len(templates))]
 
     def filler(self, rng: random.Random) -> str:
-        """For someone who has said all that they came to say."""
-        texts = {
-            text: weight / len(self.templates[move])
-            for move, weight in self.moves.items()
-            for text in self.templates[move]
-            if weight and move not in (GREET, CLOSE) and LINE not in text
-        }
+        """Return a turn for someone who has said all that they came to say."""
+        texts = {}
+        for move, weight in self.moves.items():
+            if not weight or move in (GREET, CLOSE):
+                continue
+            for text in self.templates[move]:
+                if LINE not in text:
+                    texts[text] = weight / len(self.templates[move])
         return rng.choices(list(texts), list(texts.values()))[0] if texts else "ok"
 
     def fill(self, template: str, line: str, rng: random.Random) -> str:
@@ -120,23 +133,28 @@ class Policy:
 
 
 def _shorten(line: str, words: float) -> str:
-    """By sentences, and then by clauses."""
+    """Drop sentences, and then clauses, until the line has no more than so many words."""
     kept = sentences(line)
     while len(kept) > 1 and len(" ".join(kept).split()) > words:
-        kept.pop(0 if len(kept[0].split()) < 4 or re.match(r"Thank|Hi\b|Hello|I'm sorry", kept[0]) else -1)
+        opens_idly = len(kept[0].split()) < 4 or re.match(r"Thank|Hi\b|Hello|I'm sorry", kept[0])
+        kept.pop(0 if opens_idly else -1)
     text = " ".join(kept)
-    while len(text.split()) > words and (breaks := [one.start() for one in _BREAK.finditer(text)]):
-        if len(text[: breaks[-1]].split()) < 4 or _UNFINISHED.search(text[: breaks[-1]]):
+    while len(text.split()) > words:
+        breaks = [match.start() for match in _BREAK.finditer(text)]
+        if not breaks:
             break
-        text = text[: breaks[-1]] + "?" * text.endswith("?")
+        shorter = text[: breaks[-1]]
+        if len(shorter.split()) < 4 or _UNFINISHED.search(shorter):
+            break
+        text = f"{shorter}?" if text.endswith("?") else shorter
     return text
 
 
-Policies = Generator | tuple[str, ...] | None  # Evolved, named traits, or none.
+Policies = Generator | tuple[str, ...] | None  # They are evolved, or named traits, or absent.
 
 
 def named(text: str | None) -> Policies:
-    """As `--policies` takes them."""
+    """Read the value of `--policies`."""
     if text is None:
         return None
     traits = tuple(text.replace(",", " ").split())
@@ -144,7 +162,10 @@ def named(text: str | None) -> Policies:
 
 
 def taps(policies: Policies, rng: random.Random) -> Taps:
-    """One person's. A difficult one has two of the five traits."""
+    """Draw one person's way of tapping. A difficult person has two of the five traits."""
     if isinstance(policies, Generator):
         return Taps.of(policies.traits(rng))
-    return Taps.of([*(policies or ()), *rng.sample(list(TRAITS), 2 * (DIFFICULT in (policies or ())))])
+    traits = list(policies or ())
+    if DIFFICULT in traits:
+        traits += rng.sample(list(TRAITS), 2)
+    return Taps.of(traits)

@@ -14,9 +14,9 @@ from bot.simulation.policies.roleplay import Take
 from core.models import LanguageModel
 from core.models.output import first_sentence
 
-REHEARSALS = 120  # Changes of the numbers that are tried for one child.
-CAST = 40  # Personas in a rehearsal.
-FAULTS = 3
+TRIALS = 120  # This many changes of the numbers are tried for one child.
+TRIAL_PERSONAS = 40  # Each trial is scored on this many personas.
+FAULTS = 3  # Only this many of the widest gaps guide a mutation.
 
 # The move that brings about each feature. All the others go by length.
 _MOVES = {
@@ -42,10 +42,11 @@ class Mutator:
     originals: Originals
 
     def child(self, parent: Generator, takes: Sequence[Take], rng: random.Random) -> tuple[Generator, str]:
-        """And the critique. The model changes the words, and rehearsal the numbers."""
+        """Return a child and the critique. The model changes the words, and hill climbing the numbers."""
         dialogues = [take.dialogue for take in takes]
         faults = dict(list(self.critic.gaps(dialogues).items())[:FAULTS])
-        critique, child = self._critique(dialogues, faults, rng), parent.model_copy(deep=True)
+        critique = self._critique(dialogues, faults, rng)
+        child = parent.model_copy(deep=True)
         move = _MOVES.get(rng.choice(list(faults)))
         related = [axis for axis in child.axes.values() if move in axis.moves] or list(child.axes.values())
         axis = rng.choice(related)
@@ -58,16 +59,14 @@ class Mutator:
         if re.fullmatch(r"You [^{}]{8,140}", instruction) and not self.originals.copied_in(instruction):
             axis.instruction = instruction
         child = self._tuned(child, takes, rng)
-        return max(
-            [child, *self._with_template(child, move, rng)], key=lambda one: self._rehearse(one, takes)
-        ), critique
+        options = [child, *self._with_template(child, move, rng)]
+        best = max(options, key=lambda option: self._rehearse(option, takes))
+        return best, critique
 
     def _critique(self, dialogues: Sequence[Dialogue], faults: dict[str, float], rng: random.Random) -> str:
         chances = self.critic.human(dialogues)
-        best, worst = (
-            _quoted(" / ".join(dialogues[place].said())[:300])
-            for place in (int(chances.argmax()), int(chances.argmin()))
-        )
+        best = _quoted(" / ".join(dialogues[int(chances.argmax())].said())[:300])
+        worst = _quoted(" / ".join(dialogues[int(chances.argmin())].said())[:300])
         measured = ", ".join(f"{'more' if gap > 0 else 'less'} {name}" for name, gap in faults.items())
         opinion = self._ask(
             f"Two actors played a customer who is texting.\nThe most convincing wrote: {best}\n"
@@ -85,19 +84,18 @@ class Mutator:
         )
         if not re.fullmatch(r"[\w ,.!?']{2,40}", text) or self.originals.copied_in(text):
             return []
-        return [
-            generator.model_copy(
-                update={"templates": generator.templates | {move: [*generator.templates[move], text]}}
-            )
-        ]
+        templates = generator.templates | {move: [*generator.templates[move], text]}
+        return [generator.model_copy(update={"templates": templates})]
 
     def _tuned(self, generator: Generator, takes: Sequence[Take], rng: random.Random) -> Generator:
         best = self._rehearse(generator, takes)
-        for _ in range(REHEARSALS):
+        for _ in range(TRIALS):
             gaps = self.critic.gaps(_cast(generator, takes)) if rng.random() < 0.3 else {}
-            trial = _nudged(generator, gaps, rng)
-            if (fitness := self._rehearse(trial, takes)) > best:
-                generator, best = trial, fitness
+            trial = _perturbed(generator, gaps, rng)
+            fitness = self._rehearse(trial, takes)
+            if fitness > best:
+                generator = trial
+                best = fitness
         return generator
 
     def _rehearse(self, generator: Generator, takes: Sequence[Take]) -> float:
@@ -110,18 +108,26 @@ class Mutator:
 
 
 def _cast(generator: Generator, takes: Sequence[Take]) -> list[Dialogue]:
-    return [takes[number % len(takes)].rehearsed(generator, str(number)) for number in range(CAST)]
+    return [takes[number % len(takes)].rehearsed(generator, str(number)) for number in range(TRIAL_PERSONAS)]
 
 
-def _nudged(generator: Generator, gaps: dict[str, float], rng: random.Random) -> Generator:
-    """One number changes: against one of the widest `gaps`, or else at random."""
-    trial, factor = generator.model_copy(deep=True), math.exp(rng.gauss(0, 0.8))
-    axis, move = rng.choice(list(trial.axes.values())), rng.choice(list(trial.moves))
+def _perturbed(generator: Generator, gaps: dict[str, float], rng: random.Random) -> Generator:
+    """Change one number, to narrow one of the widest `gaps` or else at random."""
+    trial = generator.model_copy(deep=True)
+    factor = math.exp(rng.gauss(0, 0.8))
+    axis = rng.choice(list(trial.axes.values()))
+    move = rng.choice(list(trial.moves))
     knob = rng.choice(["words", "unevenness", "share", "length", "axis move", "move", "move", "move"])
     if gaps:
         feature = rng.choice(list(gaps)[:FAULTS])
-        knob, move = ("move", _MOVES[feature]) if _MOVES.get(feature) in trial.moves else ("words", move)
-        more = (gaps[feature] < 0) != (knob == "move" and move == GREET)  # A greeting is a short first turn.
+        if _MOVES.get(feature) in trial.moves:
+            knob = "move"
+            move = _MOVES[feature]
+        else:
+            knob = "words"
+        more = gaps[feature] < 0
+        if knob == "move" and move == GREET:
+            more = not more  # More greetings make the first turn shorter.
         factor = max(factor, 1 / factor) ** (1 if more else -1)
     match knob:
         case "words":
@@ -135,9 +141,8 @@ def _nudged(generator: Generator, gaps: dict[str, float], rng: random.Random) ->
         case "axis move":
             axis.moves = {name: _scaled(weight, factor, 0.01, 1) for name, weight in axis.moves.items()}
         case _:
-            trial.moves[move] = _scaled(
-                trial.moves[move], factor**2, 0.005, 0.95 if move in (GREET, CLOSE) else 0.6
-            )
+            most = 0.95 if move in (GREET, CLOSE) else 0.6
+            trial.moves[move] = _scaled(trial.moves[move], factor**2, 0.005, most)
     return trial
 
 

@@ -13,7 +13,7 @@ from bot.simulation.policies.evolution import Outcome
 
 
 def write(outcome: Outcome, model: str, out: Path) -> dict[str, dict[str, float]]:
-    """Returns the scores against the people who were held out. Other people's show what can be reached."""
+    """Return the scores against the people who were held out. Other people's show what can be reached."""
     people = random.Random(0).sample(outcome.seen, min(len(outcome.after), len(outcome.seen)))
     sides = {"plain simulator": outcome.before, "evolved simulator": outcome.after, "other people": people}
     scores = {name: outcome.critic.score(side)._asdict() for name, side in sides.items()}
@@ -48,11 +48,9 @@ def _progress(outcome: Outcome) -> Figure:
 
 def _features(outcome: Outcome) -> Figure:
     figure = Figure(figsize=(9, 5), layout="constrained")
-    axes, before, after = (
-        figure.subplots(),
-        outcome.critic.gaps(outcome.before),
-        outcome.critic.gaps(outcome.after),
-    )
+    axes = figure.subplots()
+    before = outcome.critic.gaps(outcome.before)
+    after = outcome.critic.gaps(outcome.after)
     places = np.arange(len(before))
     axes.barh(places - 0.2, list(before.values()), 0.4, label="plain", color="C1")
     axes.barh(places + 0.2, [after[name] for name in before], 0.4, label="evolved", color="C2")

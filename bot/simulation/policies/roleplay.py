@@ -12,13 +12,15 @@ from core.memory.words import sentences
 from core.models import Chat, LanguageModel
 from core.models.output import first_sentence
 
-MOST_TURNS = 8  # Of the user's.
-USER_TOKENS, ASSISTANT_TOKENS = 40, 24
+MOST_TURNS = 8  # Only the user's turns count.
+USER_TOKENS = 40
+ASSISTANT_TOKENS = 24
 TASK_CHARACTERS = 600
-ECHO = 0.5  # The share of a line's word pairs that were said before.
+ECHO = 0.5  # A line is an echo if this share of its word pairs was said before.
 
 _LABEL = re.compile(r"^\W*(customer|user|assistant)\W*:\s*", re.IGNORECASE)
-_SILENT_USER, _SILENT_ASSISTANT = "Go on.", "I see. Anything else?"
+_SILENT_USER = "Go on."
+_SILENT_ASSISTANT = "I see. Anything else?"
 
 
 @dataclass(frozen=True)
@@ -29,10 +31,12 @@ class Take:
     lines: list[str]
 
     def rehearsed(self, generator: Generator, seed: str) -> Dialogue:
-        """As another persona might have put it. That costs no model call, and leaves out the instruction."""
-        policy, turns = generator.policy(generator.traits(random.Random(seed))), list(self.dialogue.turns)
+        """Reword it as another persona might. That costs no model call, and leaves out the instruction."""
+        policy = generator.policy(generator.traits(random.Random(seed)))
+        turns = list(self.dialogue.turns)
         lines = list(self.lines)
-        for turn in range(count := len(turns) // 2):
+        count = len(turns) // 2
+        for turn in range(count):
             rng = random.Random(f"{seed}/{turn}")
             text = policy.template(turn, count, rng)
             if LINE in text:
@@ -53,8 +57,10 @@ class Stage:
         policy: Policy | None = generator.policy(traits) if generator else None
         task = re.sub(r"(?<!\w)'|'(?!\w)", "", " ".join(like.task.split()))[:TASK_CHARACTERS]
         brief = f"{task} {policy.instruction if policy else ''}".strip()
-        scene, lines = _Scene(self, brief, sentences(task), rng), []
-        for turn in range(count := min(len(like.said()), MOST_TURNS)):
+        scene = _Scene(self, brief, sentences(task), rng)
+        lines = []
+        count = min(len(like.said()), MOST_TURNS)
+        for turn in range(count):
             text = template = policy.template(turn, count, rng) if policy else LINE
             if LINE in template or self.originals.copied_in(template):
                 if line := scene.customer():
@@ -62,9 +68,11 @@ class Stage:
                     text = policy.fill(template, line, rng) if policy else line
                 else:
                     text = policy.filler(rng) if policy else _SILENT_USER
-                text = line or _SILENT_USER if self.originals.copied_in(text) else text
+                if self.originals.copied_in(text):
+                    text = line or _SILENT_USER
             scene.turns.append(Line(role="user", text=text))
-            answer = scene.clerk(scripts.CONFIRM if turn % 3 == 2 or turn == count - 1 else scripts.ASK)
+            confirms = turn % 3 == 2 or turn == count - 1
+            answer = scene.clerk(scripts.CONFIRM if confirms else scripts.ASK)
             scene.turns.append(Line(role="assistant", text=answer or _SILENT_ASSISTANT))
         writer = "+".join(traits or ["evolved"]) if generator else "plain"
         return Take(Dialogue(writer=writer, task=like.task, turns=scene.turns), lines)
@@ -79,13 +87,14 @@ class _Scene:
     notes: list[str]  # The task's sentences.
     rng: random.Random
     turns: list[Line] = field(default_factory=list)
-    lost: bool = False
+    lost: bool = False  # This is set once the model has failed with the whole dialogue in view.
 
     def customer(self) -> str:
-        """Empty if they have nothing new to say."""
+        """Return the customer's next line, which is empty if they have nothing new to say."""
         line = self._in_context(USER_TOKENS)
         while not line and self.notes:
-            if not self._echoes(note := self.notes.pop(0)):
+            note = self.notes.pop(0)
+            if not self._echoes(note):
                 line = self._say(scripts.customer(note), USER_TOKENS)
         return line
 
@@ -106,7 +115,8 @@ class _Scene:
         return "" if self._echoes(line) or self.stage.originals.copied_in(line) else line
 
     def _echoes(self, line: str) -> bool:
-        new, said = _pairs(line), set().union(*(_pairs(one.text) for one in self.turns))
+        new = _pairs(line)
+        said = {pair for turn in self.turns for pair in _pairs(turn.text)}
         return len(new & said) >= ECHO * len(new)
 
 

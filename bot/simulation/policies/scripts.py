@@ -26,7 +26,8 @@ _NOTES = {
     "Note: If Tuesday is not possible, take Friday.": "Friday would work too.",
 }
 _CLERK = "A service's assistant answers each text in a few words."
-ASK, CONFIRM = "Ask for a detail.", "Confirm it."
+ASK = "Ask for a detail."
+CONFIRM = "Confirm it."
 _ANSWERS = {
     f'"I need a plumber." {ASK}': "Which day would suit you?",
     f'"A table for two." {CONFIRM}': "Your table is booked.",
@@ -39,11 +40,16 @@ def whole(brief: str, turns: Sequence[Line]) -> Chat:
     """Each line is asked for in a turn of its own, so a prompt always extends the last and its cache."""
     chat = [{"role": "system", "content": _WRITER}]
     for situation, lines in ((_EXAMPLE, _EXAMPLE_TURNS), (brief, [*turns, None])):
-        for place, line in enumerate(lines):
-            ask = "The assistant answers:" if place % 2 else "The customer answers:"
-            opening = f"A new chat. The customer was told: {situation}\nThe customer texts their request:"
-            chat.append({"role": "user", "content": ask if place else opening})
-            chat += [{"role": "assistant", "content": line.text}] if line else []
+        for index, line in enumerate(lines):
+            if index == 0:
+                ask = f"A new chat. The customer was told: {situation}\nThe customer texts their request:"
+            elif index % 2:
+                ask = "The assistant answers:"
+            else:
+                ask = "The customer answers:"
+            chat.append({"role": "user", "content": ask})
+            if line:
+                chat.append({"role": "assistant", "content": line.text})
     return chat
 
 

@@ -19,17 +19,20 @@ TRAITS: dict[str, dict[str, Any]] = {
 
 
 class Taps(NamedTuple):
-    rates: float = 0.7  # The share of nudges.
+    rates: float = 0.7  # The share of nudges that they rate.
     late: float = 0.1  # The share of ratings that come hours later; the others take minutes.
-    wrong: float = 0.05  # For each criterion.
+    wrong: float = 0.05  # The chance of a wrong tap, for each criterion.
     harsh: float = 0  # The chance of a 👎 for what was good.
-    terse: bool = False  # One tap: All good, or a single fault.
+    terse: bool = False  # If so, they tap once: All good, or a single fault.
     patience: int = 4  # The nudges in a row that are too frequent before they mute the bot.
     mutes_for: str = "8h"
 
     @classmethod
     def of(cls, traits: Iterable[str]) -> "Taps":
-        return cls(**{name: value for trait in traits for name, value in TRAITS.get(trait, {}).items()})
+        fields: dict[str, Any] = {}
+        for trait in traits:
+            fields |= TRAITS.get(trait, {})
+        return cls(**fields)
 
     def given(self, deserved: Marks, rng: random.Random) -> Marks:
         marks = {criterion: mark != (rng.random() < self.wrong) for criterion, mark in deserved.items()}
