@@ -30,7 +30,7 @@ def main(folder: Path) -> None:
     from bot.service.home import Home
     from bot.wiring import language_model, open_runtime
     from core import prompts
-    from core.learning.pairs import Material
+    from core.learning.pairs import TrainingData
     from core.models.output import first_sentence
     from core.moment import Moment
     from core.nudging import candidates
@@ -56,9 +56,9 @@ def main(folder: Path) -> None:
                 text = first_sentence(nudges.latest(turn, 1)[0].message.text).rstrip(".!?")
             say(f"/rewrite Why not {text[0].lower()}{text[1:]}?")
         with runtime.store.turn(user, now) as turn:
-            pairs, probes = Material.of(turn)
-        rewrites = Material([pair for pair in pairs if pair.source == "rewrite"], probes)
-        print(trainer.train(settings, user, now, progress_bar=True, material=rewrites))
+            pairs, probes = TrainingData.of(turn)
+        rewrites = TrainingData([pair for pair in pairs if pair.source == "rewrite"], probes)
+        print(trainer.train(settings, user, now, progress_bar=True, data=rewrites))
         with runtime.store.turn(user, now) as turn:
             moment = Moment.of(turn, Home(folder).adapters, model.name)
 

@@ -37,7 +37,7 @@ def material():
             person.say("/rewrite Stand up and stretch for a minute, and then have a glass of water.")
             person.wait(minutes=40)
         with person.turn() as turn:
-            return pairs.Material.of(turn)
+            return pairs.TrainingData.of(turn)
 
 
 def timed(call, *arguments, **options):
@@ -104,7 +104,7 @@ def night():
     results = {}
     for kind in (dpo.SharedPrompt, DPOTrainer)[: int(os.environ.get("SIDES", 2))]:
         results[kind] = losses, seconds = _train(kind, name, chosen)
-        memory.give_back()
+        memory.release()
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
         print(
             f"night, {kind.__name__}: {seconds / len(chosen):.1f} s a pair, peak so far {peak:.1f} GB, "

@@ -47,7 +47,7 @@ def test_the_cluster_gives_the_results_of_one_process(address, server, tmp_path,
     assert len(list(tmp_path.glob("True/runs/*.json"))) == 2
 
     profile = Profile(timezone="UTC", interests=("garden", "music", "tea"))
-    here, there = (pretraining.material(profile, Settings(), 1, 1, where) for where in (None, address))
+    here, there = (pretraining.training_data(profile, Settings(), 1, 1, where) for where in (None, address))
     assert [one.model_dump() for one in here.pairs + here.probes] == [
         one.model_dump() for one in there.pairs + there.probes
     ]

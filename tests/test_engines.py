@@ -92,7 +92,7 @@ def test_a_local_model_takes_turns_with_training_and_asks_it_to_hurry(shallow_mo
     model.count_tokens(HELLO)
     chat = threading.Thread(target=lambda: answers.append(model.count_tokens(HELLO)))
 
-    def attempt(self, user, at, in_turns=False):
+    def attempt(self, user, at, interruptible=False):
         if "_weights" in vars(model):
             return SHORT
         chat.start()

@@ -17,7 +17,7 @@ from bot.simulation.run import Conditions, Models, Result
 from bot.simulation.study import Study
 from core.events import CRITERIA
 from core.learning import check, prediction
-from core.learning.pairs import Material
+from core.learning.pairs import TrainingData
 from core.nudging.scorer.prior import Prior, population
 from core.store.tables import Pair, User
 from tests.drivers import rows, tact
@@ -151,13 +151,13 @@ def test_pretraining_trains_on_wording_and_stores_no_simulated_pair(
     person.say("/profile interests garden, music, tea")
     with person.turn() as turn:
         profile = turn.profile
-    pairs, probes = pretraining.material(profile, Settings(), variations=2, days=2)
+    pairs, probes = pretraining.training_data(profile, Settings(), variations=2, days=2)
     assert pairs
     assert all(pair.chosen.startswith("Try") and pair.chosen != pair.rejected for pair in pairs)
 
     monkeypatch.setattr(check, "measure", lambda *given: check.Measures(1, 1, 1, 1, 1))
     settings = Settings(model=shallow_model, train_pairs=1, train_minutes=1e-6)
-    outcome = trainer.train(settings, 1, person.now, progress_bar=False, material=Material(pairs, probes))
+    outcome = trainer.train(settings, 1, person.now, progress_bar=False, data=TrainingData(pairs, probes))
     assert outcome == "Promoted adapter 1, trained on 1 pair."
     assert rows(person.runtime, Pair) == []
 

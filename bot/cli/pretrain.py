@@ -58,10 +58,10 @@ def _pretrain_adapter(
         user_id = turn.user.id
         profile = turn.profile
         now = turn.at
-    material = pretraining.material(profile, settings, variations, days, ray, policies)
-    if all(pair.held_out for pair in material.pairs):
+    data = pretraining.training_data(profile, settings, variations, days, ray, policies)
+    if all(pair.held_out for pair in data.pairs):
         return "No adapter: the simulated people preferred no wording to another. Try more --days."
-    return trainer.train(settings, user_id, now, progress_bar=True, material=material)
+    return trainer.train(settings, user_id, now, progress_bar=True, data=data)
 
 
 def prior(folder: Annotated[Path, Argument(help="Tact ships them in core/nudging/scorer.")]) -> None:

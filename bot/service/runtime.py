@@ -20,7 +20,7 @@ from core.chat import conversation
 from core.errors import ModelError, TactError
 from core.events import Slow, Sweep, Text, Tick, Voice
 from core.i18n import speaking, tr
-from core.models import Resident
+from core.models import Offloadable
 from core.models.speech import Whisper
 from core.store import backlog
 from core.store.outbox import Outbox
@@ -202,7 +202,7 @@ class Runtime:
         self.home.sweep(event.user)
         with self.store.turn(event.user, event.at) as turn:
             self.home.adapters.sweep(turn)
-        if isinstance(model := self.assistant.conversation.model, Resident):
+        if isinstance(model := self.assistant.conversation.model, Offloadable):
             with suppress(ModelError):  # A server that is down has let go of everything.
                 model.sweep()
 

@@ -20,8 +20,8 @@ from bot.service.home import Home
 from bot.service.settings import Settings
 from core.config import Config
 from core.errors import ModelError, ShortOfMemoryError, TactError, first_line
-from core.learning.pairs import Material
-from core.models import Resident
+from core.learning.pairs import TrainingData
+from core.models import Offloadable
 
 if TYPE_CHECKING:
     from core.learning.prediction import Task
@@ -33,12 +33,12 @@ GRACE_SECONDS = 600  # Past the budget, the process is killed.
 SHORT_OF_MEMORY = 3  # The process's exit code.
 
 
-class Order(BaseModel):
+class TrainingRequest(BaseModel):
     """What the bot tells its trainer. It holds no secret."""
 
     user: int
     at: datetime
-    in_turns: bool
+    interruptible: bool
     settings: dict[str, object]
 
 
@@ -48,9 +48,9 @@ def train(
     at: datetime,
     *,
     progress_bar: bool,
-    material: Material | None = None,
+    data: TrainingData | None = None,
     tasks: Sequence["Task"] = (),
-    in_turns: bool = False,
+    interruptible: bool = False,
 ) -> str:
     """Train in this process, and return the outcome. If `interruptible`, stop when the bot needs memory."""
     deadline = time.monotonic() + settings.train_minutes * 60 * STEPS_SHARE
@@ -62,7 +62,7 @@ def train(
         if bar is None or done == 1:
             bar = tqdm(desc="Training", total=planned, unit="step", delay=0, disable=not progress_bar)
         bar.update()
-        interrupted = in_turns and home.hurry.exists()
+        interrupted = interruptible and home.hurry.exists()
         go_on = time.monotonic() < deadline and not interrupted
         if done == planned or not go_on:
             bar.close()
@@ -80,7 +80,7 @@ def train(
             model_name=settings.model,
             quantize=settings.quantize,
             progress=progress,
-            material=material,
+            data=data,
             tasks=tasks,
         )
 
@@ -95,12 +95,12 @@ class TrainerProcess:
     def run(self, user: int, at: datetime) -> str | None:
         """Wait for the outcome, which is None if the process was killed or failed."""
         code, outcome = self._attempt(user, at)
-        if code == SHORT_OF_MEMORY and isinstance(self._serving, Resident):
+        if code == SHORT_OF_MEMORY and isinstance(self._serving, Offloadable):
             hurry = Home.of(self._settings).hurry
             hurry.unlink(missing_ok=True)
             try:
-                with self._serving.lent(hurry.touch):
-                    code, outcome = self._attempt(user, at, in_turns=True)
+                with self._serving.offloaded(hurry.touch):
+                    code, outcome = self._attempt(user, at, interruptible=True)
             except ModelError as error:
                 outcome = f"{outcome} {error}"
         return outcome if code in (0, SHORT_OF_MEMORY) else None
@@ -109,11 +109,14 @@ class TrainerProcess:
         if self._process:
             self._process.kill()
 
-    def _attempt(self, user: int, at: datetime, in_turns: bool = False) -> tuple[int, str]:
+    def _attempt(self, user: int, at: datetime, interruptible: bool = False) -> tuple[int, str]:
         settings = self._settings
         fields = {*Config.model_fields, "home", "model", "quantize"}
-        order = Order(
-            user=user, at=at, in_turns=in_turns, settings=settings.model_dump(mode="json", include=fields)
+        request = TrainingRequest(
+            user=user,
+            at=at,
+            interruptible=interruptible,
+            settings=settings.model_dump(mode="json", include=fields),
         )
         # -P keeps a folder named `bot` or `core` in the current directory from being imported.
         command = [sys.executable, "-P", "-m", "bot.service.trainer"]
@@ -124,7 +127,7 @@ class TrainerProcess:
         )
         try:
             output, _ = process.communicate(
-                order.model_dump_json(), settings.train_minutes * 60 + GRACE_SECONDS
+                request.model_dump_json(), settings.train_minutes * 60 + GRACE_SECONDS
             )
         except subprocess.TimeoutExpired:
             process.kill()
@@ -135,15 +138,17 @@ class TrainerProcess:
 
 
 def _main() -> int:
-    order = Order.model_validate_json(sys.stdin.read())
-    settings = Settings(**order.settings)  # type: ignore[arg-type]
+    request = TrainingRequest.model_validate_json(sys.stdin.read())
+    settings = Settings(**request.settings)  # type: ignore[arg-type]
     logs.set_up(settings.secrets)
     if sys.platform != "win32":
         os.nice(10)
     with suppress(OSError):  # If Linux runs out of memory, it is to kill this process and not the bot.
         Path("/proc/self/oom_score_adj").write_text("1000")
     try:
-        print(train(settings, order.user, order.at, progress_bar=False, in_turns=order.in_turns))
+        print(
+            train(settings, request.user, request.at, progress_bar=False, interruptible=request.interruptible)
+        )
     except ShortOfMemoryError as error:
         print(f"Not trained. {error}")
         return SHORT_OF_MEMORY

@@ -15,21 +15,21 @@ from bot.simulation.policies.generator import Policies
 from bot.simulation.presets import Preset
 from bot.simulation.run import Conditions, Models, Run
 from bot.simulation.tireless import Comparing
-from core.learning.pairs import Material
+from core.learning.pairs import TrainingData
 from core.profile import Profile
 from core.prompts import SILENCE, SPEAK
 
 PRETRAINING = Preset("pretraining", human=Comparing)
 
 
-def material(
+def training_data(
     profile: Profile,
     settings: Settings,
     variations: int,
     days: int,
     ray: str | None = None,
     policies: Policies = None,
-) -> Material:
+) -> TrainingData:
     """Return only pairs about wording. A variation's timing was drawn at random, and goes into the prior."""
     rng = random.Random(settings.seed)
     voice = profile.model_dump(include={"tone", "language", "avoid", "per_day"})
@@ -55,16 +55,16 @@ def material(
         pairs += [pair for pair in part.pairs if pair.chosen not in (SPEAK, SILENCE)]
         if part.probes:
             probes = part.probes
-    return Material(pairs, probes)
+    return TrainingData(pairs, probes)
 
 
 def _live(
     models: Models, settings: Settings, run: Run, day_done: Callable[[], object] = lambda: None
-) -> Material:
+) -> TrainingData:
     with tempfile.TemporaryDirectory(prefix="tact-simulation-") as home:
         run.live(settings, Path(home), Path(home, "answers"), models, day_done)
         store = Home(Path(home)).open_store()
         with store.turn(store.users()[0].id, START) as turn:
-            found = Material.of(turn)
+            found = TrainingData.of(turn)
         store.engine.dispose()
         return found

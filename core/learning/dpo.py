@@ -31,7 +31,7 @@ def train(
 def prepare(kind: type[DPOTrainer], weights: Weights, pairs: list[Pair], out: Path, seed: int) -> Any:
     examples = []
     for pair in pairs:
-        example = {part: weights.defuse_chat(chat) for part, chat in as_example(pair).items()}
+        example = {part: weights.escape_chat(chat) for part, chat in as_example(pair).items()}
         examples.append(example | {"chat_template_kwargs": TEMPLATE_OPTIONS})
     arguments = DPOConfig(
         **lora.arguments(weights, out, seed),

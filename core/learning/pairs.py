@@ -24,14 +24,14 @@ HOLD_OUT_EVERY = 5
 PROBES = 4
 
 
-class Material(NamedTuple):
+class TrainingData(NamedTuple):
     """What a training run needs."""
 
     pairs: list[Pair]
     probes: list[Decision]  # The no-harm check runs the prompts of these recent decisions again.
 
     @classmethod
-    def of(cls, turn: Turn) -> "Material":
+    def of(cls, turn: Turn) -> "TrainingData":
         written = [
             nudge.decision for nudge in nudges.latest(turn, 50 * PROBES) if nudge.decision.nudge_prompt
         ]

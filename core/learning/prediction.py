@@ -74,7 +74,7 @@ def train_jointly(
         max_completion_length=MAX_TOKENS,
         chat_template_kwargs=TEMPLATE_OPTIONS,
     )
-    rows = [{"prompt": weights.defuse_chat(task.prompt), "task": number} for number, task in enumerate(tasks)]
+    rows = [{"prompt": weights.escape_chat(task.prompt), "task": number} for number, task in enumerate(tasks)]
     trainer = Joint(
         model=weights.network,
         reward_funcs=reward,  # type: ignore[arg-type]
@@ -88,6 +88,6 @@ def train_jointly(
 
 def _tokens(weights: Weights, example: Example) -> dict[str, list[int]]:
     prompt = weights.encode(example.prompt)
-    reply = weights.tokenizer.encode(weights.defuse(example.reply), add_special_tokens=False)
+    reply = weights.tokenizer.encode(weights.escape(example.reply), add_special_tokens=False)
     reply.append(weights.tokenizer.eos_token_id)
     return {"input_ids": prompt + reply, "labels": [-100] * len(prompt) + reply}

@@ -32,10 +32,10 @@ def train_user(
     model_name: str | None,
     quantize: Quantize,
     progress: Progress,
-    material: pairs.Material | None = None,
+    data: pairs.TrainingData | None = None,
     tasks: Sequence[prediction.Task] = (),
 ) -> str:
-    """Train on the user's own pairs, on other `material`, or by GRPO on `tasks`. Returns the outcome.
+    """Train on the user's own pairs, on other `data`, or by GRPO on `tasks`. Returns the outcome.
 
     Whatever goes wrong, the adapter that serves is untouched, unless it is tainted.
     """
@@ -43,7 +43,7 @@ def train_user(
     rng = random.Random(f"{config.seed}/{at.date()}")
     with store.turn(user, at) as turn:
         adapters.discard_tainted(turn)
-        buffer, probes = material or pairs.Material.of(turn)
+        buffer, probes = data or pairs.TrainingData.of(turn)
         moment = replace(Moment.of(turn, adapters, model.name), situation="")
         forgotten = turn.user.forgotten
         replies = reactions.latest(turn) if config.foresight else []
@@ -69,7 +69,7 @@ def train_user(
         if examples:
             prediction.train(loaded, examples, workspace, seed, progress)
     del loaded
-    memory.give_back()  # The check loads the model again, as serving will, so this copy must go first.
+    memory.release()  # The check loads the model again, as serving will, so this copy must go first.
 
     log.info("Checking that the new adapter does no harm.")
     plain = check.measure(model, None, probes, held_out)
@@ -80,7 +80,7 @@ def train_user(
         if turn.user.forgotten != forgotten:
             shutil.rmtree(workspace, ignore_errors=True)
             return "Not promoted: something was forgotten meanwhile. The next run leaves it out."
-        if material is None:
+        if data is None:
             # Pairs that were drawn but not reached in time stay new. All others stop being new.
             unseen = {pair.id for pair in drawn[seen:]}
             for pair in buffer:

@@ -30,10 +30,10 @@ class LanguageModel(Counter, Protocol):
 
 
 @runtime_checkable
-class Resident(Protocol):
+class Offloadable(Protocol):
     """A model whose memory can be freed for a while, so that training has room."""
 
-    def lent(self, on_waiting: Callable[[], None]) -> AbstractContextManager[None]:
+    def offloaded(self, on_waiting: Callable[[], None]) -> AbstractContextManager[None]:
         """Free the model's memory during this block. A call to the model runs `on_waiting`, then waits."""
 
     def sweep(self) -> None:

@@ -14,8 +14,8 @@ from peft import PeftModel
 from core.errors import ModelError, first_line
 from core.models import Chat, memory, output, weights
 from core.models.hardware import Hardware, Quantize
-from core.models.loan import Loan
-from core.models.prefixes import Prefixes
+from core.models.prefix_cache import PrefixCache
+from core.models.serving_lock import ServingLock
 
 log = logging.getLogger(__name__)
 
@@ -33,8 +33,8 @@ class LocalModel:
         self._lock = threading.RLock()
         self._adapted: PeftModel | None = None
         self._adapter: Path | None = None
-        self._prefixes = Prefixes()
-        self._loan = Loan()
+        self._prefix_cache = PrefixCache()
+        self._serving_lock = ServingLock()
         self._idle_seconds = idle_seconds
         self._idling: threading.Timer | None = None
 
@@ -56,7 +56,7 @@ class LocalModel:
             cache = self._read(prompt, adapter)
             totals = []
             for answer in answers:
-                ids = loaded.tokenizer.encode(loaded.defuse(answer), add_special_tokens=False)
+                ids = loaded.tokenizer.encode(loaded.escape(answer), add_special_tokens=False)
                 logits = loaded.network(self._tensor([prompt[-1], *ids[:-1]]), cache=cache).logits
                 totals.append(logits[0].float().log_softmax(-1)[range(len(ids)), ids].sum().item())
                 cache.crop(-len(ids))
@@ -88,30 +88,30 @@ class LocalModel:
             return answers
 
     @contextmanager
-    def lent(self, on_waiting: Callable[[], None]) -> Iterator[None]:
-        with self._loan.paused(on_waiting):
+    def offloaded(self, on_waiting: Callable[[], None]) -> Iterator[None]:
+        with self._serving_lock.paused(on_waiting):
             self.unload()
             yield
 
     def sweep(self) -> None:
         with self._lock:
-            self._prefixes = Prefixes()
+            self._prefix_cache = PrefixCache()
 
     def unload(self) -> None:
         with self._lock:
             self.__dict__.pop("_weights", None)
             self._adapted = None
             self._adapter = None
-            self._prefixes = Prefixes()
-            memory.give_back()
+            self._prefix_cache = PrefixCache()
+            memory.release()
 
     def _read(self, prompt: list[int], adapter: Path | None) -> Any:
         """Return the attention cache of all but the prompt's last token."""
-        known, cache = self._prefixes.longest(adapter, prompt[:-1])
+        known, cache = self._prefix_cache.longest(adapter, prompt[:-1])
         if rest := prompt[known:-1]:
             network = self._weights.network
             cache = network(self._tensor(rest), cache=cache, use_cache=True, logits_to_keep=1).cache
-            self._prefixes.keep(adapter, prompt[:-1], cache)
+            self._prefix_cache.keep(adapter, prompt[:-1], cache)
         return cache
 
     def _tensor(self, ids: list[int]) -> torch.Tensor:
@@ -119,7 +119,7 @@ class LocalModel:
 
     @contextmanager
     def _loaded(self) -> Iterator[weights.Weights]:
-        with self._loan.call(), self._lock:
+        with self._serving_lock.call(), self._lock:
             if self._idling:
                 self._idling.cancel()
             try:
@@ -149,6 +149,6 @@ class LocalModel:
         if self._adapted:
             self._adapted.unload()
         self._adapted = self._adapter = None
-        self._prefixes.drop(adapter)  # The folder may hold other weights than when it was last read.
+        self._prefix_cache.drop(adapter)  # The folder may hold other weights than when it was last read.
         self._adapted = PeftModel.from_pretrained(self._weights.network, adapter)
         self._adapter = adapter

@@ -52,7 +52,7 @@ def require(name: str, weights: float, *, on_gpu: bool, training: bool) -> None:
         )
 
 
-def give_back() -> None:
+def release() -> None:
     """Neither torch nor the C library returns freed memory to the system unasked."""
     gc.collect()
     if torch.cuda.is_initialized():

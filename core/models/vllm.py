@@ -13,8 +13,8 @@ import openai
 
 from core.errors import ModelError
 from core.models import Chat
-from core.models.loan import Loan
 from core.models.remote import NoSuchModelError, RemoteModel, explain
+from core.models.serving_lock import ServingLock
 
 log = logging.getLogger(__name__)
 
@@ -37,13 +37,13 @@ class VllmModel(RemoteModel):
         self._root = base_url.rstrip("/").removesuffix("/v1")
         self._adapters = adapters
         self._shared = PurePosixPath(shared or adapters)
-        self._loan = Loan()
+        self._serving_lock = ServingLock()
         self._loading = threading.Lock()
         self._may_sleep = True  # A process that was killed in the night has left the server asleep.
 
     @contextmanager
-    def lent(self, on_waiting: Callable[[], None]) -> Iterator[None]:
-        with self._loan.paused(on_waiting):
+    def offloaded(self, on_waiting: Callable[[], None]) -> Iterator[None]:
+        with self._serving_lock.paused(on_waiting):
             self._may_sleep = True
             try:
                 self._post("/sleep?level=1")
@@ -64,7 +64,7 @@ class VllmModel(RemoteModel):
 
     def _ask(self, chat: Chat, max_tokens: int, temperature: float, adapter: Path | None) -> tuple[str, bool]:
         """An adapter is loaded when the server does not know it, which also covers the server's restarts."""
-        with self._loan.call():
+        with self._serving_lock.call():
             self._wake()
             if adapter is not None:
                 with suppress(NoSuchModelError):

@@ -22,19 +22,19 @@ class Weights:
     tokenizer: Any
     hardware: Hardware
 
-    def defuse(self, text: str) -> str:
+    def escape(self, text: str) -> str:
         """Keep text that spells a control token, such as the end of a turn, from acting as one."""
         for token in self.tokenizer.added_tokens_decoder.values():
             if token.special and token.content in text:
                 text = text.replace(token.content, f"{token.content[0]} {token.content[1:]}")
         return text
 
-    def defuse_chat(self, chat: Chat) -> Chat:
-        return [message | {"content": self.defuse(message["content"])} for message in chat]
+    def escape_chat(self, chat: Chat) -> Chat:
+        return [message | {"content": self.escape(message["content"])} for message in chat]
 
     def encode(self, chat: Chat) -> list[int]:
         ids: list[int] = self.tokenizer.apply_chat_template(
-            self.defuse_chat(chat), add_generation_prompt=True, return_dict=False, **TEMPLATE_OPTIONS
+            self.escape_chat(chat), add_generation_prompt=True, return_dict=False, **TEMPLATE_OPTIONS
         )
         return ids
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 
-class Loan:
+class ServingLock:
     """A readers-writer lock: any number of model calls may run at once, but none during a pause."""
 
     def __init__(self) -> None:

@@ -15,7 +15,7 @@ class _Entry(NamedTuple):
     cache: Any
 
 
-class Prefixes:
+class PrefixCache:
     def __init__(self) -> None:
         self._entries: list[_Entry] = []  # The least recently used comes first.
 
