@@ -15,7 +15,7 @@ from bot.service.trainer import TrainerProcess
 from core.assistant import Assistant
 from core.chat.conversation import Conversation
 from core.learning.night import Nights
-from core.memory.index import Index, Shelves
+from core.memory.index import Index, VectorStore
 from core.memory.recall import Recall
 from core.memory.reflection import Reflector
 from core.models import Embedder, LanguageModel
@@ -51,13 +51,13 @@ def language_model(settings: Settings) -> LanguageModel:
     return LocalModel(settings.model, settings.quantize, settings.unload_minutes * 60)
 
 
-def index_place(settings: Settings) -> Path | Shelves:
+def index_place(settings: Settings) -> Path | VectorStore:
     if not settings.qdrant_url:
         return Home.of(settings).index
 
-    from core.memory.server import Server
+    from core.memory.server import QdrantServer
 
-    return Server(str(settings.qdrant_url), _plain(settings.qdrant_api_key), settings.qdrant_collection)
+    return QdrantServer(str(settings.qdrant_url), _plain(settings.qdrant_api_key), settings.qdrant_collection)
 
 
 def _plain(secret: SecretStr | None) -> str | None:

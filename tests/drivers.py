@@ -63,13 +63,13 @@ def rows(source, table):
         return list(db.exec(select(table)))
 
 
-def promote(person, shelf, model="scripted"):
+def promote(person, saved, model="scripted"):
     """An adapter that is readable and nothing more."""
-    folder = shelf.workspace(1)
+    folder = saved.workspace(1)
     save_file({"weight": np.ones(1)}, folder / "adapter_model.safetensors")
     (folder / "adapter_config.json").write_text("{}")
     with person.turn() as turn:
-        return shelf.folder(shelf.promote(turn, folder, model, 1, {}))
+        return saved.folder(saved.promote(turn, folder, model, 1, {}))
 
 
 def tact(*arguments, stdin="", **environment):

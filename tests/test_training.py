@@ -227,9 +227,9 @@ def test_each_harm_is_caught(change, finding):
 
 
 def test_the_last_good_adapter_for_this_model_serves(taught, model, home):
-    shelf = Home(home).adapters
-    first, second, third = (promote(taught, shelf) for _ in range(3))
-    promote(taught, shelf, "another model")
+    saved = Home(home).adapters
+    first, second, third = (promote(taught, saved) for _ in range(3))
+    promote(taught, saved, "another model")
 
     def serving():
         taught.nudge()
@@ -239,15 +239,15 @@ def test_the_last_good_adapter_for_this_model_serves(taught, model, home):
     (third / "adapter_model.safetensors").write_bytes(b"half a file")
     assert serving() == second
     with taught.turn() as turn:
-        shelf.roll_back(turn, 1)
+        saved.roll_back(turn, 1)
         with pytest.raises(InputError, match="no adapter 9"):
-            shelf.roll_back(turn, 9)
+            saved.roll_back(turn, 9)
     assert serving() == first
 
 
 def test_old_adapters_are_removed(taught, home):
-    shelf = Home(home).adapters
-    folders = [promote(taught, shelf) for _ in range(adapters.KEEP + 1)]
+    saved = Home(home).adapters
+    folders = [promote(taught, saved) for _ in range(adapters.KEEP + 1)]
     with taught.turn() as turn:
-        shelf.prune(turn)
+        saved.prune(turn)
     assert [folder for folder in folders if folder.exists()] == folders[1:]

@@ -14,7 +14,7 @@ from core.models import Vector
 from core.models.embeddings import DIMENSIONS
 
 
-class Embedded:
+class EmbeddedQdrant:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._opened: qdrant.EdgeShard | None = None
@@ -38,18 +38,20 @@ class Embedded:
             qdrant.UpdateOperation.create_field_index(PARTITION_KEY, qdrant.PayloadSchemaType.Keyword)
         )
 
-    def drop(self, shelves: Sequence[str]) -> None:
+    def drop(self, partitions: Sequence[str]) -> None:
         self.close()  # A deleted point would stay in the files, so the whole index is built again instead.
 
     def put(self, points: Sequence[Point]) -> None:
-        converted = [qdrant.Point(one.id, one.vector.tolist(), {PARTITION_KEY: one.shelf}) for one in points]
+        converted = [
+            qdrant.Point(one.id, one.vector.tolist(), {PARTITION_KEY: one.partition}) for one in points
+        ]
         self._shard.update(qdrant.UpdateOperation.upsert_points(converted))
 
     def remove(self, ids: Sequence[int]) -> None:
         self._shard.update(qdrant.UpdateOperation.delete_points(list(ids)))
 
-    def nearest(self, shelf: str, vector: Vector, count: int, at_least: float) -> list[int]:
-        condition = qdrant.FieldCondition(key=PARTITION_KEY, match=qdrant.MatchValue(shelf))
+    def nearest(self, partition: str, vector: Vector, count: int, at_least: float) -> list[int]:
+        condition = qdrant.FieldCondition(key=PARTITION_KEY, match=qdrant.MatchValue(partition))
         request = qdrant.QueryRequest(
             query=qdrant.Query.Nearest(vector.tolist()),
             filter=qdrant.Filter(must=[condition]),

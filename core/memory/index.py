@@ -28,11 +28,11 @@ _POINTS = select(Message.id, Message.user_id, Message.kind, Message.vector)
 
 class Point(NamedTuple):
     id: int
-    shelf: str
+    partition: str
     vector: Vector
 
 
-class Shelves(Protocol):
+class VectorStore(Protocol):
     """Where the points are kept. A partition holds either one user's nudges or their other records."""
 
     def count(self) -> int | None:
@@ -40,27 +40,27 @@ class Shelves(Protocol):
 
     def clear(self) -> None: ...
 
-    def drop(self, shelves: Sequence[str]) -> None:
+    def drop(self, partitions: Sequence[str]) -> None:
         """Delete these partitions. A store may delete more, so the caller must check `count` afterwards."""
 
     def put(self, points: Sequence[Point]) -> None: ...
 
     def remove(self, ids: Sequence[int]) -> None: ...
 
-    def nearest(self, shelf: str, vector: Vector, count: int, at_least: float) -> list[int]: ...
+    def nearest(self, partition: str, vector: Vector, count: int, at_least: float) -> list[int]: ...
 
     def close(self) -> None: ...
 
 
 class Index:
-    def __init__(self, store: Store, place: Path | Shelves) -> None:
+    def __init__(self, store: Store, place: Path | VectorStore) -> None:
         """Given a folder, Qdrant runs embedded."""
-        from core.memory.embedded import Embedded
+        from core.memory.embedded import EmbeddedQdrant
 
         self._store = store
-        self._shelves = Embedded(place) if isinstance(place, Path) else place
+        self._vectors = EmbeddedQdrant(place) if isinstance(place, Path) else place
         self._lock = threading.Lock()
-        self._in_step = False
+        self._in_sync = False
         self._update()
 
     def nearest(self, user: int, kind: Kind, vector: Vector, count: int, at_least: float = -1) -> list[int]:
@@ -70,35 +70,35 @@ class Index:
         with self._lock:
             try:
                 self._update()
-                return self._shelves.nearest(_shelf(user, kind), vector, count, at_least)
+                return self._vectors.nearest(_partition(user, kind), vector, count, at_least)
             except Exception as error:
                 log.warning("Going on without long-term memory (%s).", first_line(error))
-                self._in_step = False
+                self._in_sync = False
                 return []
 
     def sweep(self, user: int) -> None:
         """Leave nothing of the user's but what SQL still holds."""
         with self._lock:
-            self._shelves.drop([_shelf(user, kind) for kind in (Kind.NUDGE, Kind.HEARD)])
-            if self._shelves.count() is not None:
+            self._vectors.drop([_partition(user, kind) for kind in (Kind.NUDGE, Kind.HEARD)])
+            if self._vectors.count() is not None:
                 self._copy(col(Message.user_id) == user)
-            self._in_step = False
+            self._in_sync = False
             self._update()
 
     def close(self) -> None:
         with self._lock:
-            self._shelves.close()
+            self._vectors.close()
 
     def _update(self) -> None:
-        if self._in_step or self._shelves.count() is not None:
+        if self._in_sync or self._vectors.count() is not None:
             self._catch_up()
-        if not self._in_step:
+        if not self._in_sync:
             with self._store.session() as db:
                 stored = db.exec(select(func.count()).where(_HAS_VECTOR)).one()
-            if self._shelves.count() != stored:
-                self._shelves.clear()
+            if self._vectors.count() != stored:
+                self._vectors.clear()
                 self._copy(true())
-            self._in_step = True
+            self._in_sync = True
 
     def _catch_up(self) -> None:
         while rows := self._read(col(Message.unindexed) == true()):
@@ -106,7 +106,7 @@ class Index:
             added = [number for number, _, _, vector in rows if vector is not None]
             removed = [number for number, _, _, vector in rows if vector is None]
             if removed:
-                self._shelves.remove(removed)
+                self._vectors.remove(removed)
             # A row that gained or lost its vector meanwhile stays marked, and is read again.
             mark_indexed = update(Message).values(unindexed=False)
             with self._store.session() as db:
@@ -125,15 +125,15 @@ class Index:
 
     def _put(self, rows: Sequence[tuple[int, int, str, bytes | None]]) -> None:
         points = [
-            Point(number, _shelf(user, kind), unpack(data)) for number, user, kind, data in rows if data
+            Point(number, _partition(user, kind), unpack(data)) for number, user, kind, data in rows if data
         ]
         if points:
-            self._shelves.put(points)
+            self._vectors.put(points)
 
 
 def unpack(stored: bytes) -> Vector:
     return np.frombuffer(stored, dtype=np.float32)
 
 
-def _shelf(user: int, kind: str) -> str:
+def _partition(user: int, kind: str) -> str:
     return f"{user}/{kind if kind == Kind.NUDGE else Kind.HEARD}"

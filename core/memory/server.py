@@ -12,7 +12,7 @@ from core.models import Vector
 from core.models.embeddings import DIMENSIONS
 
 
-class Server:
+class QdrantServer:
     def __init__(self, url: str, api_key: str | None, collection: str) -> None:
         self._client = QdrantClient(url, port=None, api_key=api_key, timeout=10, check_compatibility=False)
         self._collection = collection
@@ -24,7 +24,7 @@ class Server:
 
     def clear(self) -> None:
         vectors = models.VectorParams(size=DIMENSIONS, distance=models.Distance.COSINE, on_disk=True)
-        # Every query is within one shelf, so each shelf gets a graph and the whole gets none.
+        # Every query is within one partition, so each partition gets a graph and the whole gets none.
         graphs = models.HnswConfigDiff(m=0, payload_m=16)
         key_index = models.KeywordIndexParams(type=models.KeywordIndexType.KEYWORD, is_tenant=True)
         with _explained():
@@ -32,14 +32,14 @@ class Server:
             self._client.create_collection(self._collection, vectors, hnsw_config=graphs)
             self._client.create_payload_index(self._collection, PARTITION_KEY, key_index)
 
-    def drop(self, shelves: Sequence[str]) -> None:
+    def drop(self, partitions: Sequence[str]) -> None:
         if self.count():
             with _explained():
-                self._client.delete(self._collection, _on(shelves))
+                self._client.delete(self._collection, _on(partitions))
 
     def put(self, points: Sequence[Point]) -> None:
         converted = [
-            models.PointStruct(id=one.id, vector=one.vector.tolist(), payload={PARTITION_KEY: one.shelf})
+            models.PointStruct(id=one.id, vector=one.vector.tolist(), payload={PARTITION_KEY: one.partition})
             for one in points
         ]
         with _explained():
@@ -49,12 +49,12 @@ class Server:
         with _explained():
             self._client.delete(self._collection, models.PointIdsList(points=list(ids)))
 
-    def nearest(self, shelf: str, vector: Vector, count: int, at_least: float) -> list[int]:
+    def nearest(self, partition: str, vector: Vector, count: int, at_least: float) -> list[int]:
         with _explained():
             found = self._client.query_points(
                 self._collection,
                 vector.tolist(),
-                query_filter=_on([shelf]),
+                query_filter=_on([partition]),
                 limit=count,
                 score_threshold=at_least,
                 with_payload=False,
@@ -65,9 +65,9 @@ class Server:
         self._client.close()
 
 
-def _on(shelves: Sequence[str]) -> models.Filter:
+def _on(partitions: Sequence[str]) -> models.Filter:
     return models.Filter(
-        must=[models.FieldCondition(key=PARTITION_KEY, match=models.MatchAny(any=list(shelves)))]
+        must=[models.FieldCondition(key=PARTITION_KEY, match=models.MatchAny(any=list(partitions)))]
     )
 
 
