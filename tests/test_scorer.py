@@ -13,7 +13,7 @@ from bot.service.charts import Stats
 from bot.service.settings import Settings
 from bot.simulation.population import own_prior
 from core.errors import ModelError
-from core.nudging.scorer.occasions import Occasions
+from core.nudging.scorer.contexts import Contexts
 from core.nudging.scorer.pace import Mark, Pace
 from core.nudging.scorer.timing import Timing
 from core.profile import Profile
@@ -75,7 +75,7 @@ def test_a_thumb_down_that_nothing_explains_marks_a_harsh_rater_and_counts_less(
 
     careful, harsh = pace(*[True] * 12).rater, pace(*[True, True, False] * 4).rater
     assert careful.down < 0.07 < 0.2 < harsh.down
-    noon = Occasions.of([(MONDAY, None)])
+    noon = Contexts.of([(MONDAY, None)])
     after = (
         Timing(noon, [False], lambda _: np.zeros(1), one).estimate(noon).chance for one in (careful, harsh)
     )

@@ -11,8 +11,8 @@ from bot.service.charts import Stats
 from core.events import CRITERIA
 from core.i18n import tr
 from core.memory.index import unpack
-from core.nudging.scorer.lessons import Lessons
-from core.nudging.scorer.occasions import Occasions
+from core.nudging.scorer.contexts import Contexts
+from core.nudging.scorer.user_model import UserModel
 from core.profile import DAY
 from core.store import Turn, nudges
 from core.store.nudges import Nudge
@@ -22,25 +22,27 @@ ACTIVITIES = 12  # The latest ones, over which each hour is averaged.
 
 def stats(turn: Turn, event: Input, argument: str) -> None:
     history = nudges.latest(turn, None)
-    lessons = Lessons.of(turn)
+    user_model = UserModel.of(turn)
     rated = sum(bool(nudge.marks) for nudge in history)
     basis = (
         tr("You have rated {n} of {total} nudges.", n=rated, total=len(history))
         if rated
         else tr("With no ratings yet, this is a guess.")
     )
-    message = turn.say(f"{basis} {tr('I think that you want {pace}', pace=lessons.pace.describe())}.")
+    message = turn.say(f"{basis} {tr('I think that you want {pace}', pace=user_model.pace.describe())}.")
     message.chart = Stats(
-        welcome=_week(turn, lessons, history), criteria=_criteria(turn, history), language=turn.user.language
+        welcome=_week(turn, user_model, history),
+        criteria=_criteria(turn, history),
+        language=turn.user.language,
     ).model_dump_json()
 
 
-def _week(turn: Turn, lessons: Lessons, history: list[Nudge]) -> list[list[float | None]]:
+def _week(turn: Turn, user_model: UserModel, history: list[Nudge]) -> list[list[float | None]]:
     seen = list(dict.fromkeys(nudge.decision.activity for nudge in history))[:ACTIVITIES] or [None]
     monday = turn.local.replace(hour=0, minute=30) - turn.local.weekday() * DAY
     hours = [monday + timedelta(hours=hour) for hour in range(7 * 24)]
     chances = [
-        lessons.timing.estimate(Occasions.of([(at, unpack(one) if one else None) for at in hours])).chance
+        user_model.timing.estimate(Contexts.of([(at, unpack(one) if one else None) for at in hours])).chance
         for one in seen
     ]
     profile = turn.profile

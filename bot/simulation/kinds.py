@@ -6,7 +6,7 @@ No persona's status is among them, so in a simulation the scorer has to go by me
 import numpy as np
 
 from core.models import Embedder
-from core.nudging.scorer.occasions import Kinds
+from core.nudging.scorer.contexts import Kinds
 
 EXAMPLES = {
     "getting ready": "just woke up, in the bathroom, washing my face, choosing clothes, shaving, "

@@ -15,7 +15,7 @@ from bot.simulation.policies import generator
 from bot.simulation.policies.generator import Policies
 from bot.simulation.policies.taps import Taps
 from core.models import Embedder
-from core.nudging.scorer.occasions import Occasions
+from core.nudging.scorer.contexts import Contexts
 from core.nudging.scorer.prior import Prior, waking_hour
 from core.nudging.scorer.raters import RATERS, USUAL_RATERS
 from core.profile import MAX_PER_DAY, Profile, QuietHours
@@ -56,7 +56,7 @@ def prior(profiles: Iterable[Profile], embedder: Embedder, rng: random.Random) -
             moments.append((action.start, embedder.embed(action.status) if known else None))
             wakes.append(waking_hour(profile))
             welcome.append(judge.timing(rubric, action.start, action.activity))
-    return Prior.fit(Occasions.of(moments), np.array(wakes), welcome)
+    return Prior.fit(Contexts.of(moments), np.array(wakes), welcome)
 
 
 def own_prior(profile: Profile, embedder: Embedder, seed: int, policies: Policies = None) -> Prior:

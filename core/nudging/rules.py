@@ -23,7 +23,7 @@ LONGEST_BACK_OFF = timedelta(hours=4)
 FADES_AFTER = 3 * DAY
 
 
-class Past(NamedTuple):
+class PastDecision(NamedTuple):
     """The part of a stored decision that the rules look at."""
 
     at: datetime
@@ -41,7 +41,7 @@ def unavailable(turn: Turn) -> Hold | None:
     return _first(rule(turn) for rule in rules)
 
 
-def recent(turn: Turn) -> list[Past]:
+def recent(turn: Turn) -> list[PastDecision]:
     """Return the decisions as far back as any rule looks, newest first.
 
     Those up to a day ahead count too, in case the clock was set back. Later ones do not, so that a clock
@@ -52,10 +52,10 @@ def recent(turn: Turn) -> list[Past]:
     rows = turn.db.exec(
         query.where(Decision.user_id == turn.user.id, window).order_by(col(Decision.at).desc())
     )
-    return [Past(at, nudge_id is not None, requested) for at, nudge_id, requested in rows]
+    return [PastDecision(at, nudge_id is not None, requested) for at, nudge_id, requested in rows]
 
 
-def _too_much(turn: Turn, past: list[Past]) -> Hold | None:
+def _too_much(turn: Turn, past: list[PastDecision]) -> Hold | None:
     return _first(rule(turn, past) for rule in (_ignored, _daily_cap, _least_gap, _back_off))
 
 
@@ -118,14 +118,14 @@ def _faded_gap(turn: Turn) -> timedelta:
     return 3 * DAY * min(ignored / (14 * DAY), 10) ** 2
 
 
-def _ignored(turn: Turn, past: list[Past]) -> Hold | None:
+def _ignored(turn: Turn, past: list[PastDecision]) -> Hold | None:
     gap = _faded_gap(turn)
     if gap and past and past[0].at > turn.at - gap:
         return Hold(tr("I have not heard from you for a while"), turn.at + 3 * SOON)
     return None
 
 
-def _daily_cap(turn: Turn, past: list[Past]) -> Hold | None:
+def _daily_cap(turn: Turn, past: list[PastDecision]) -> Hold | None:
     sent = [one.at for one in past if one.spoke and not one.requested]
     limit = turn.profile.per_day
     midnight = turn.midnight
@@ -137,14 +137,14 @@ def _daily_cap(turn: Turn, past: list[Past]) -> Hold | None:
     return None
 
 
-def _least_gap(turn: Turn, past: list[Past]) -> Hold | None:
+def _least_gap(turn: Turn, past: list[PastDecision]) -> Hold | None:
     last = next((one.at for one in past if one.spoke), None)
     if last is None:
         return None
     return _until(turn, last + LEAST_GAP, tr("the last nudge was only at {time}", time=turn.clock(last)))
 
 
-def _back_off(turn: Turn, past: list[Past]) -> Hold | None:
+def _back_off(turn: Turn, past: list[PastDecision]) -> Hold | None:
     """Asking on each tick would turn any doubt of the model's into a yes, and hammer a failing server."""
     since = turn.user.answered_at or turn.user.created_at
     fruitless = list(takewhile(lambda one: not one.spoke and one.at >= since, past))

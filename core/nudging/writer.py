@@ -19,7 +19,7 @@ from core.models import LanguageModel, Vector
 from core.moment import Moment
 from core.nudging import candidates, questions, taste, topics
 from core.nudging.foresight import Foresight
-from core.nudging.scorer.occasions import kinds
+from core.nudging.scorer.contexts import kinds
 from core.store import Store, Turn, nudges
 from core.store.adapters import Adapters
 from core.store.nudges import Nudge

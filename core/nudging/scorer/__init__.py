@@ -10,11 +10,11 @@ from core.i18n import tr
 from core.memory.recall import Recall
 from core.nudging import rules
 from core.nudging.gate import Go, Hold
+from core.nudging.scorer.contexts import Contexts
 from core.nudging.scorer.forecast import Forecast
-from core.nudging.scorer.lessons import Lessons
-from core.nudging.scorer.occasions import Occasions
-from core.nudging.scorer.plan import SLOT, Plan, Worth
+from core.nudging.scorer.plan import SLOT, Plan, Value
 from core.nudging.scorer.timing import Estimate
+from core.nudging.scorer.user_model import UserModel
 from core.profile import DAY
 from core.status import situation
 from core.store import Store, Turn
@@ -25,12 +25,12 @@ NEWCOMER = timedelta(hours=1)  # Someone who has just arrived is at their phone,
 
 
 @dataclass(frozen=True)
-class Outlook:
+class CachedPlan:
     """A plan is reused until the next nudge, message or tap, and until midnight at most."""
 
     key: object
     start: datetime
-    lessons: Lessons
+    user_model: UserModel
     plan: Plan
 
 
@@ -38,7 +38,7 @@ class Scorer:
     def __init__(self, store: Store, recall: Recall) -> None:
         self._store = store
         self._recall = recall
-        self._outlooks: dict[int, Outlook] = {}
+        self._plans: dict[int, CachedPlan] = {}
 
     def obstacle(self, turn: Turn) -> Hold | None:
         return rules.obstacle(turn)
@@ -52,48 +52,48 @@ class Scorer:
             gap = turn.at - past[0].at if past else DAY
             key = turn.user.answers, turn.user.prior, local.date(), sent
             is_newcomer = not past and turn.at - turn.user.created_at < NEWCOMER
-        outlook = self._outlook(event, key)
-        estimate = outlook.lessons.timing.estimate(self._occasions([(local, now.text if now else "")]))
-        slot = (event.at - outlook.start) // SLOT
-        worth = outlook.plan.worth(estimate, slot, sent, gap)
-        if worth.advantage > 0 or is_newcomer:
-            return Go(_why(worth, outlook.lessons), worth.welcome, outlook.lessons.trust)
+        cached = self._plan(event, key)
+        estimate = cached.user_model.timing.estimate(self._contexts([(local, now.text if now else "")]))
+        slot = (event.at - cached.start) // SLOT
+        value = cached.plan.value(estimate, slot, sent, gap)
+        if value.advantage > 0 or is_newcomer:
+            return Go(_why(value, cached.user_model), value.welcome, cached.user_model.trust)
         until = min(event.at + SLOT, now.until) if now else event.at + SLOT
-        return Hold(_why_not(worth, estimate, outlook.lessons), until)
+        return Hold(_why_not(value, estimate, cached.user_model), until)
 
-    def _outlook(self, event: Tick, key: object) -> Outlook:
-        kept = self._outlooks.get(event.user)
+    def _plan(self, event: Tick, key: object) -> CachedPlan:
+        kept = self._plans.get(event.user)
         if kept and kept.key == key and kept.start <= event.at < kept.start + PLAN_LASTS:
             return kept
         with self._store.turn(event.user, event.at) as turn:
-            lessons = Lessons.of(turn)
+            user_model = UserModel.of(turn)
             forecast = Forecast.of(turn)
             limit = turn.profile.per_day
-        when_free = lessons.timing.estimate(self._occasions(forecast.moments))
+        when_free = user_model.timing.estimate(self._contexts(forecast.moments))
         slots = Estimate(np.zeros(forecast.free.shape), np.zeros(forecast.free.shape))
         slots.chance[forecast.free] = when_free.chance
         slots.optimistic[forecast.free] = when_free.optimistic
-        plan = Plan(slots, lessons.pace, lessons.stakes, limit)
-        self._outlooks[event.user] = Outlook(key, event.at, lessons, plan)
-        return self._outlooks[event.user]
+        plan = Plan(slots, user_model.pace, user_model.reward_terms, limit)
+        self._plans[event.user] = CachedPlan(key, event.at, user_model, plan)
+        return self._plans[event.user]
 
-    def _occasions(self, moments: list[tuple[datetime, str]]) -> Occasions:
+    def _contexts(self, moments: list[tuple[datetime, str]]) -> Contexts:
         texts = {text for _, text in moments if text}
         vectors = {text: self._recall.embed(text) for text in texts}
-        return Occasions.of([(local, vectors.get(text)) for local, text in moments])
+        return Contexts.of([(local, vectors.get(text)) for local, text in moments])
 
 
-def _why(worth: Worth, lessons: Lessons) -> str:
-    basis = tr("your ratings") if lessons.ratings else tr("what I expect of someone like you")
+def _why(value: Value, user_model: UserModel) -> str:
+    basis = tr("your ratings") if user_model.ratings else tr("what I expect of someone like you")
     odds = tr(
-        "Going by {basis}, it was {odds:.0%} likely to be welcome", basis=basis, odds=min(worth.welcome, 0.99)
+        "Going by {basis}, it was {odds:.0%} likely to be welcome", basis=basis, odds=min(value.welcome, 0.99)
     )
-    return odds if worth.welcome >= LIKELY else odds + tr(", and I tried it to find out")
+    return odds if value.welcome >= LIKELY else odds + tr(", and I tried it to find out")
 
 
-def _why_not(worth: Worth, timing: Estimate, lessons: Lessons) -> str:
-    if worth.now > 0:
+def _why_not(value: Value, timing: Estimate, user_model: UserModel) -> str:
+    if value.now > 0:
         return tr("I expect a better moment later today")
-    if worth.welcome < timing.chance[0] ** 2:  # Frequency is the greater risk of the two.
-        return tr("I think that you want {pace}", pace=lessons.pace.describe())
+    if value.welcome < timing.chance[0] ** 2:  # Frequency is the greater risk of the two.
+        return tr("I think that you want {pace}", pace=user_model.pace.describe())
     return tr("I doubt that a nudge is welcome at this hour, with what you are doing")

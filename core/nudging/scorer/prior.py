@@ -8,7 +8,7 @@ from importlib.resources import files
 import numpy as np
 from pydantic import BaseModel
 
-from core.nudging.scorer.occasions import Array, Occasions, kinds
+from core.nudging.scorer.contexts import Array, Contexts, kinds
 from core.nudging.scorer.raters import USUAL_RATERS
 from core.profile import Profile
 from core.store import Turn
@@ -26,16 +26,16 @@ class Prior(BaseModel):
     raters: dict[str, float] = USUAL_RATERS  # How likely each kind of rater is.
 
     @classmethod
-    def fit(cls, occasions: Occasions, wakes: Array, welcome: Sequence[bool]) -> "Prior":
-        x = np.hstack([_waves(occasions.hour - wakes), occasions.kind])
+    def fit(cls, contexts: Contexts, wakes: Array, welcome: Sequence[bool]) -> "Prior":
+        x = np.hstack([_waves(contexts.hour - wakes), contexts.kind])
         ridge = np.eye(x.shape[1]) * len(x) / 1000
         weights = np.linalg.solve(x.T @ x + ridge, x.T @ np.where(welcome, 1.0, -1.0)).round(3).tolist()
         by_kind = dict(zip(_names(), weights[2 * HARMONICS :], strict=True))
         return cls(kinds=by_kind, waves=weights[: 2 * HARMONICS])
 
-    def mean(self, occasions: Occasions, wakes: float) -> Array:
+    def mean(self, contexts: Contexts, wakes: float) -> Array:
         by_kind = np.array([self.kinds.get(name, 0) for name in _names()])
-        mean: Array = occasions.kind @ by_kind + _waves(occasions.hour - wakes) @ np.array(self.waves)
+        mean: Array = contexts.kind @ by_kind + _waves(contexts.hour - wakes) @ np.array(self.waves)
         return mean
 
 

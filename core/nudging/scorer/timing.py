@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.nudging.scorer.occasions import Array, Occasions
+from core.nudging.scorer.contexts import Array, Contexts
 from core.nudging.scorer.raters import RATERS, Rater
 
 NOISE = 0.05  # The variance of what no kernel explains.
@@ -34,9 +34,9 @@ class Timing:
 
     def __init__(
         self,
-        seen: Occasions,
+        seen: Contexts,
         welcome: Sequence[bool],
-        prior_mean: Callable[[Occasions], Array],
+        prior_mean: Callable[[Contexts], Array],
         rater: Rater = RATERS["careful"],
     ) -> None:
         self._seen = seen
@@ -65,10 +65,10 @@ class Timing:
             evidence += np.log(likelihood)
         self._weights = np.exp(evidence - np.logaddexp.reduce(evidence))
 
-    def estimate(self, occasions: Occasions) -> Estimate:
+    def estimate(self, contexts: Contexts) -> Estimate:
         """Return the chance that the timing is right, for each moment."""
-        alike = _kernels(occasions, self._seen)
-        mean = PRIOR_SCALE * self._prior_mean(occasions) + np.einsum("kqn,kn->kq", alike, self._alpha)
+        alike = _kernels(contexts, self._seen)
+        mean = PRIOR_SCALE * self._prior_mean(contexts) + np.einsum("kqn,kn->kq", alike, self._alpha)
         variance = np.maximum(1 - ((alike @ self._precision) * alike).sum(-1), 0)
         spread = np.sqrt(variance + NOISE)
         return Estimate(
@@ -77,7 +77,7 @@ class Timing:
         )
 
 
-def _kernels(one: Occasions, other: Occasions) -> Array:
+def _kernels(one: Contexts, other: Contexts) -> Array:
     """Return how alike each two moments are, from 0 to 1, under each hypothesis."""
     angle = (one.hour[:, None] - other.hour) * math.tau / 24
     hour = np.exp((np.cos(angle) - 1) / (HOURS_ALIKE * math.tau / 24) ** 2)

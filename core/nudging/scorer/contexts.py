@@ -48,7 +48,7 @@ def kinds() -> Kinds:
 
 
 @dataclass(frozen=True)
-class Occasions:
+class Contexts:
     """The scorer's inputs, with a row for each moment. A last column flags an unknown activity."""
 
     day: Array  # Days since 1970.
@@ -58,7 +58,7 @@ class Occasions:
     kind: Array  # The activity's share in each kind.
 
     @classmethod
-    def of(cls, moments: Sequence[tuple[datetime, Vector | None]]) -> "Occasions":
+    def of(cls, moments: Sequence[tuple[datetime, Vector | None]]) -> "Contexts":
         times = [(at.timestamp() / 86400, at.hour + at.minute / 60, at.weekday()) for at, _ in moments]
         vectors = [np.zeros(DIMENSIONS) if vector is None else vector for _, vector in moments]
         meaning = np.array(vectors, dtype=float).reshape(-1, DIMENSIONS)

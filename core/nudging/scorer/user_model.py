@@ -10,9 +10,9 @@ import numpy as np
 
 from core.memory.index import unpack
 from core.nudging.scorer import prior
-from core.nudging.scorer.occasions import Occasions
+from core.nudging.scorer.contexts import Contexts
 from core.nudging.scorer.pace import DAILY, Mark, Pace
-from core.nudging.scorer.plan import Stakes
+from core.nudging.scorer.plan import RewardTerms
 from core.nudging.scorer.raters import RATERS
 from core.nudging.scorer.timing import Timing
 from core.profile import DAY
@@ -34,15 +34,15 @@ HARSHNESS_ALLOWANCE = 2.5  # It scales a rater's excess of wrong 👎 into the c
 
 
 @dataclass(frozen=True)
-class Lessons:
+class UserModel:
     timing: Timing
     pace: Pace
     ratings: int  # The number of timing marks.
-    stakes: Stakes
+    reward_terms: RewardTerms
     trust: float  # How much the language model's verdict counts, from 0 to 1.
 
     @classmethod
-    def of(cls, turn: Turn) -> "Lessons":
+    def of(cls, turn: Turn) -> "UserModel":
         history = nudges.latest(turn, HISTORY)[::-1]
         profile = turn.profile
         moments = []
@@ -71,10 +71,10 @@ class Lessons:
         prior_mean = partial(expected.mean, wakes=prior.waking_hour(profile))
         pace = Pace(marks, profile.per_day, expected.raters)
         return cls(
-            timing=Timing(Occasions.of(moments), welcome, prior_mean, pace.rater),
+            timing=Timing(Contexts.of(moments), welcome, prior_mean, pace.rater),
             pace=pace,
             ratings=len(welcome),
-            stakes=_stakes(turn, unasked, pace),
+            reward_terms=_reward_terms(turn, unasked, pace),
             trust=_trust(history),
         )
 
@@ -83,7 +83,7 @@ def _unwelcome(nudge: Nudge) -> bool:
     return False in (nudge.marks.get("timing"), nudge.marks.get("frequency"))
 
 
-def _stakes(turn: Turn, sent: list[Nudge], pace: Pace) -> Stakes:
+def _reward_terms(turn: Turn, sent: list[Nudge], pace: Pace) -> RewardTerms:
     """Exploration is high at first, and again when the last days have had too few welcome nudges.
 
     The cost falls with each day of silence, so that no estimate, however sure, ends the nudges for good.
@@ -101,7 +101,7 @@ def _stakes(turn: Turn, sent: list[Nudge], pace: Pace) -> Stakes:
     novelty = math.exp(-((experience / EXPLORES_FOR) ** 2))
     last_sent = sent[-1].message.at if sent else turn.user.created_at
     silent_days = (turn.at - last_sent) / DAY
-    return Stakes(
+    return RewardTerms(
         cost=COST * (1 - SHORTFALL_DISCOUNT * shortfall) / max(silent_days, 1) ** 2,
         exploration=LASTING_EXPLORATION + FIRST_EXPLORATION * novelty + SHORTFALL_EXPLORATION * shortfall,
         wasted=sum(_unwelcome(nudge) for nudge in within(turn.at - turn.midnight)),
