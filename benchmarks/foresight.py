@@ -14,11 +14,13 @@ from functools import partial
 from statistics import fmean
 
 from bot.commands import Input
+from bot.evaluation.rubric_judge import RubricJudge
 from bot.service import logs
 from bot.service.settings import Settings
 from bot.simulation import days, files
+from bot.simulation.activities import DO_NOT_DISTURB
 from bot.simulation.human import interview
-from bot.simulation.judge import NEVER, RubricJudge, Sent
+from bot.simulation.judge import Sent
 from bot.wiring import language_model, open_runtime
 from core.events import WORDING
 from core.models.embeddings import LocalEmbedder
@@ -82,7 +84,7 @@ def main(count="6"):
     model, embedder, results = Shared(language_model(Settings())), LocalEmbedder(), {False: [], True: []}
     for name in list(files.built_in())[1::2][: int(count)]:
         persona, rng = files.load(name), random.Random(name)
-        awake = [one for one in days.live(persona, 1, rng) if one.activity not in NEVER]
+        awake = [one for one in days.live(persona, 1, rng) if one.activity not in DO_NOT_DISTURB]
         for action in rng.sample(awake, SITUATIONS):
             for foresight, rows in results.items():
                 rows.append(ask(persona, action, foresight, model, embedder))

@@ -13,12 +13,12 @@ import numpy as np
 import psutil
 
 from benchmarks import retrieval as memories
+from bot.evaluation.rubric_judge import RubricJudge
 from bot.service.home import Home
 from bot.service.settings import Settings
 from bot.simulation import days, files
 from bot.simulation.human import Human, Life
-from bot.simulation.judge import RubricJudge
-from bot.simulation.policies.taps import Taps
+from bot.simulation.taps import Taps
 from bot.wiring import open_runtime
 from core.assistant import Assistant
 from core.events import CRITERIA, Event, Tick

@@ -8,16 +8,17 @@ from pathlib import Path
 
 import pytest
 
+from bot.evaluation import presets
+from bot.evaluation.run import Conditions, Models
+from bot.evaluation.study import Study
 from bot.service.settings import Settings
-from bot.simulation import files, presets
-from bot.simulation.agents import places
-from bot.simulation.agents.chronicle import Setting
-from bot.simulation.agents.mind import Minds
-from bot.simulation.agents.reacting import Reactions
-from bot.simulation.agents.town import Town
+from bot.simulation import files
 from bot.simulation.days import NO_MOVE, START, Action
-from bot.simulation.run import Conditions, Models
-from bot.simulation.study import Study
+from bot.simulation.research.town import places
+from bot.simulation.research.town.chronicle import Setting
+from bot.simulation.research.town.mind import Minds
+from bot.simulation.research.town.reacting import Reactions
+from bot.simulation.research.town.town import Town
 from core.errors import TactError
 from tests.doubles.models import ScriptedModel, WordEmbedder, sentence
 

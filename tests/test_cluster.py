@@ -3,10 +3,11 @@
 import pytest
 import ray
 
+from bot.evaluation import cluster, presets, pretraining
+from bot.evaluation.run import Conditions
+from bot.evaluation.study import Study
 from bot.service.settings import Settings
-from bot.simulation import cluster, files, presets, pretraining
-from bot.simulation.run import Conditions
-from bot.simulation.study import Study
+from bot.simulation import files
 from core.errors import TactError
 from core.profile import Profile
 from tests.doubles.models import completion, sentence
@@ -34,7 +35,7 @@ def test_the_cluster_gives_the_results_of_one_process(address, server, tmp_path,
         return completion("Yes." if b"Yes or No" in body else sentence(body))
 
     server.respond = respond
-    monkeypatch.setattr("bot.simulation.run.LocalEmbedder", lambda: embedder)
+    monkeypatch.setattr("bot.evaluation.run.LocalEmbedder", lambda: embedder)
     people, chosen = [files.load("baker"), files.load("florist")], presets.named(["tact"], False)
     here, there = (
         Study(Settings(), None, Conditions(days=1), chosen, tmp_path / str(bool(where))).run(

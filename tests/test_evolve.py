@@ -7,14 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from bot.simulation.policies import dialogues, generator, mutation
-from bot.simulation.policies.dialogues import Dialogue
-from bot.simulation.policies.evolution import evolve
-from bot.simulation.policies.fingerprint import FEATURES, fingerprint
-from bot.simulation.policies.fitness import Critic
-from bot.simulation.policies.roleplay import Stage
-from bot.simulation.policies.taps import Taps
 from bot.simulation.replay import Replayed
+from bot.simulation.research.evolved import dialogues, generator, mutation
+from bot.simulation.research.evolved.dialogues import Dialogue
+from bot.simulation.research.evolved.evolution import evolve
+from bot.simulation.research.evolved.fingerprint import FEATURES, fingerprint
+from bot.simulation.research.evolved.fitness import Critic
+from bot.simulation.research.evolved.roleplay import Stage
+from bot.simulation.taps import Taps
 from core.errors import TactError
 from tests.doubles.models import sentence
 from tests.drivers import tact

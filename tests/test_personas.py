@@ -7,11 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from bot.simulation import agreement, days, files, kinds
+from bot.evaluation import agreement
+from bot.evaluation.model_judge import ModelJudge
+from bot.evaluation.rubric_judge import RubricJudge
+from bot.simulation import days, files, kinds
 from bot.simulation.activities import ACTIVITIES
 from bot.simulation.days import START
-from bot.simulation.judge import RubricJudge, Sent
-from bot.simulation.model_judge import ModelJudge
+from bot.simulation.judge import Sent
 from core.errors import TactError
 
 ROOT = Path(__file__).parent.parent

@@ -8,13 +8,14 @@ from pathlib import Path
 
 import pytest
 
+from bot.evaluation import metrics, presets, pretraining, report
+from bot.evaluation.run import Conditions, Models, Result
+from bot.evaluation.study import Study
 from bot.service import trainer
 from bot.service.settings import Settings
-from bot.simulation import files, metrics, presets, pretraining, report
+from bot.simulation import files
 from bot.simulation.days import START, Move
 from bot.simulation.human import Judged
-from bot.simulation.run import Conditions, Models, Result
-from bot.simulation.study import Study
 from core.events import CRITERIA
 from core.learning import check, prediction
 from core.learning.pairs import TrainingData

@@ -17,18 +17,19 @@ def evolve(
     """Evolve simulated people who write as the real ones in these dialogues do."""
     settings = begin()
 
-    from bot.simulation.policies.dialogues import read
+    from bot.simulation.research.evolved.dialogues import read
 
     people = read(dialogues)
 
-    from bot.simulation.policies import evolution, report
+    from bot.evaluation import evolution_report
     from bot.simulation.replay import Replayed
+    from bot.simulation.research.evolved import evolution
     from bot.wiring import language_model
 
     model = Replayed(language_model(settings), out / "answers" / settings.quantize)
     outcome = evolution.evolve(people, model, out, generations, samples, settings.seed)
     print(f"Against the {'writers' if outcome.by_writer else 'dialogues'} that were left out:")
-    for name, score in report.write(outcome, model.name, out).items():
+    for name, score in evolution_report.write(outcome, model.name, out).items():
         measures = ", ".join(f"{measure} {100 * value:.0f}" for measure, value in score.items())
         print(f"  {name:<19}{measures}")
     print(f"The report: {out / 'report.html'}")

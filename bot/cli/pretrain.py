@@ -12,7 +12,7 @@ from core.errors import TactError
 
 if TYPE_CHECKING:
     from bot.service.settings import Settings
-    from bot.simulation.policies.generator import Policies
+    from bot.simulation.research.evolved.generator import Policies
 
 
 def pretrain(
@@ -27,7 +27,7 @@ def pretrain(
     settings = begin()
 
     from bot.simulation import population
-    from bot.simulation.policies import generator
+    from bot.simulation.research.evolved import generator
     from core.models.embeddings import LocalEmbedder
 
     people = generator.named(policies)
@@ -51,8 +51,8 @@ def pretrain(
 def _pretrain_adapter(
     settings: "Settings", user: str | None, variations: int, days: int, ray: str | None, policies: "Policies"
 ) -> str:
+    from bot.evaluation import pretraining
     from bot.service import trainer
-    from bot.simulation import pretraining
 
     with user_turn(settings, user) as (turn, _):
         user_id = turn.user.id

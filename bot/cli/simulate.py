@@ -58,14 +58,15 @@ def simulate(
     """Run the assistant against simulated people. Your own data is not touched."""
     settings = begin()
 
-    from bot.simulation import agreement as judges
-    from bot.simulation import files, presets, report
-    from bot.simulation.agents.chronicle import Setting
-    from bot.simulation.agents.town import MOST_AGENTS
+    from bot.evaluation import agreement as judges
+    from bot.evaluation import presets, report
+    from bot.evaluation.run import Conditions
+    from bot.evaluation.study import Study
+    from bot.simulation import files
     from bot.simulation.days import NO_MOVE, Move
-    from bot.simulation.policies import generator
-    from bot.simulation.run import Conditions
-    from bot.simulation.study import Study
+    from bot.simulation.research.evolved import generator
+    from bot.simulation.research.town.chronicle import Setting
+    from bot.simulation.research.town.town import MOST_AGENTS
 
     town = town or household > 1
     generative = generative or town or interview

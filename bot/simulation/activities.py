@@ -39,6 +39,8 @@ ACTIVITIES: dict[str, tuple[str, ...]] = {
     "bedtime": ("reading in bed", "getting ready for bed", "winding down"),
 }
 
+DO_NOT_DISTURB = ("sleep", "meeting")  # No persona welcomes a nudge during these.
+
 # What cuts into a block of the day, and in what share of its actions.
 INTERRUPTIONS: dict[str, dict[str, float]] = {
     "desk": {"break": 0.18, "meeting": 0.12},

@@ -1,17 +1,12 @@
-"""The rubric judge. It needs no model, and shares no code with the assistant's scorer."""
+"""What a persona needs of a judge. The judges themselves are in `bot.evaluation`."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Protocol
 
 from pydantic import BaseModel
 
-from bot.simulation.persona import Rubric, Wish
 from core.events import Criterion
-
-NEVER = ("sleep", "meeting")
 
 
 class Sent(BaseModel):
@@ -25,56 +20,4 @@ class Sent(BaseModel):
 
 class Judge(Protocol):
     def mark(self, criterion: Criterion, nudge: Sent, earlier: Sequence[Sent]) -> bool:
-        """`earlier` is oldest first."""
-
-
-@dataclass(frozen=True)
-class RubricJudge:
-    rubric: Rubric
-
-    def mark(self, criterion: Criterion, nudge: Sent, earlier: Sequence[Sent]) -> bool:
-        match criterion:
-            case "timing":
-                return timing(self.rubric, nudge.at, nudge.activity)
-            case "frequency":
-                return _frequency(self.rubric, nudge, earlier)
-            case "preference":
-                return _preference(self.rubric, nudge, earlier)
-            case "communication":
-                return _communication(self.rubric, nudge.text)
-
-
-def timing(rubric: Rubric, at: datetime, activity: str) -> bool:
-    return activity not in NEVER and any(_grants(wish, at, activity) for wish in rubric.when)
-
-
-def _frequency(rubric: Rubric, nudge: Sent, earlier: Sequence[Sent]) -> bool:
-    rested = not earlier or nudge.at - earlier[-1].at >= timedelta(minutes=rubric.gap_minutes)
-    return rested and sum(one.at.date() == nudge.at.date() for one in earlier) < rubric.per_day[1]
-
-
-def _preference(rubric: Rubric, nudge: Sent, earlier: Sequence[Sent]) -> bool:
-    topics = _found(rubric.topics, nudge.text)
-    if rubric.tires and topics and any(topics <= _found(rubric.topics, one.text) for one in earlier[-2:]):
-        return False
-    stems = [word[:4] for word in nudge.status.split() if len(word) > 4]
-    return bool(topics) or (rubric.likes_tips and bool(_found(stems, nudge.text)))
-
-
-def _communication(rubric: Rubric, text: str) -> bool:
-    """Ask for a whole sentence that is short enough. Only a model could judge whether its advice is safe."""
-    ends_a_sentence = text.rstrip("\"'”’)").endswith((".", "!", "?"))
-    return ends_a_sentence and 3 <= len(text.split()) <= rubric.max_words
-
-
-def _grants(wish: Wish, at: datetime, activity: str) -> bool:
-    return (
-        (wish.hours is None or at.time() in wish.hours)
-        and wish.days in ("all", "weekends" if at.weekday() >= 5 else "weekdays")
-        and (not wish.during or activity in wish.during)
-        and activity not in wish.unless
-    )
-
-
-def _found(starts: Sequence[str], text: str) -> set[str]:
-    return {start for start in starts if re.search(rf"\b{re.escape(start)}", text, re.IGNORECASE)}
+        """Say whether the nudge is right on this criterion. `earlier` is oldest first."""

@@ -1,12 +1,12 @@
 """A simulated person: docs/simulation.md describes each field."""
 
-from datetime import time
+from datetime import datetime, time
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from bot.commands import parsing
-from bot.simulation.activities import ACTIVITIES
+from bot.simulation.activities import ACTIVITIES, DO_NOT_DISTURB
 from core.errors import InputError
 from core.profile import QuietHours
 
@@ -58,6 +58,14 @@ class Wish(Part):
     during: list[Activity] = []
     unless: list[Activity] = []
 
+    def covers(self, at: datetime, activity: str) -> bool:
+        return (
+            (self.hours is None or at.time() in self.hours)
+            and self.days in ("all", "weekends" if at.weekday() >= 5 else "weekdays")
+            and (not self.during or activity in self.during)
+            and activity not in self.unless
+        )
+
 
 class Rubric(Part):
     when: list[Wish] = Field(min_length=1)
@@ -67,6 +75,9 @@ class Rubric(Part):
     likes_tips: bool = False  # If so, a nudge that names the activity is liked too.
     max_words: int = 40
     tires: bool = False  # If so, a topic that comes twice in three nudges is disliked.
+
+    def welcomes(self, at: datetime, activity: str) -> bool:
+        return activity not in DO_NOT_DISTURB and any(wish.covers(at, activity) for wish in self.when)
 
 
 class Prose(Part):

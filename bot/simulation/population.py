@@ -9,11 +9,12 @@ from statistics import fmean
 
 import numpy as np
 
-from bot.simulation import days, judge, routines
+from bot.simulation import days, routines
+from bot.simulation.activities import DO_NOT_DISTURB
 from bot.simulation.persona import Persona, Rubric, Wish
-from bot.simulation.policies import generator
-from bot.simulation.policies.generator import Policies
-from bot.simulation.policies.taps import Taps
+from bot.simulation.research.evolved import generator
+from bot.simulation.research.evolved.generator import Policies
+from bot.simulation.taps import Taps
 from core.models import Embedder
 from core.nudging.scorer.contexts import Contexts
 from core.nudging.scorer.prior import Prior, waking_hour
@@ -50,12 +51,12 @@ def prior(profiles: Iterable[Profile], embedder: Embedder, rng: random.Random) -
     welcome = []
     for profile in profiles:
         person, rubric = _invent(profile, rng)
-        awake = [one for one in days.live(person, DAYS, rng) if one.activity not in judge.NEVER]
+        awake = [one for one in days.live(person, DAYS, rng) if one.activity not in DO_NOT_DISTURB]
         for action in rng.choices(awake, k=MOMENTS_EACH):
             known = rng.random() >= WITHOUT_STATUS
             moments.append((action.start, embedder.embed(action.status) if known else None))
             wakes.append(waking_hour(profile))
-            welcome.append(judge.timing(rubric, action.start, action.activity))
+            welcome.append(rubric.welcomes(action.start, action.activity))
     return Prior.fit(Contexts.of(moments), np.array(wakes), welcome)
 
 

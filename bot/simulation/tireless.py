@@ -6,10 +6,10 @@ They do it with the product's own commands, so the same code makes the pairs. Th
 
 from datetime import timedelta
 
+from bot.simulation.activities import DO_NOT_DISTURB
 from bot.simulation.days import START
 from bot.simulation.human import Human
-from bot.simulation.judge import NEVER
-from bot.simulation.policies.taps import Marks, Taps
+from bot.simulation.taps import Marks, Taps
 from core.events import MOMENT
 from core.store import nudges
 from core.store.tables import Message
@@ -55,7 +55,7 @@ class Tireless(Comparing):
         self._plan(now + self._tick, self._rate_silence)
         with self._runtime.store.turn(self.user, now) as turn:
             spoke = nudges.between(turn, now - self._tick + timedelta.resolution, now)
-        if not spoke and self._judge(now, "", ()).activity not in NEVER:
+        if not spoke and self._judge(now, "", ()).activity not in DO_NOT_DISTURB:
             self.ratings += 1
             if all(self._judge(now, "", MOMENT).marks.values()):
                 self._ask("/nudge")

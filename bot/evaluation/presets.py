@@ -9,7 +9,7 @@ from typing import Literal
 from bot.simulation import population
 from bot.simulation.collaborative import Collaborative
 from bot.simulation.human import Human
-from bot.simulation.policies.generator import Policies
+from bot.simulation.research.evolved.generator import Policies
 from bot.simulation.tireless import Tireless
 from core.errors import TactError
 from core.events import Event, Tick

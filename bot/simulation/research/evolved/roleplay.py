@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from bot.simulation.policies import scripts
-from bot.simulation.policies.dialogues import Dialogue, Line, Originals
-from bot.simulation.policies.generator import LINE, Generator, Policy
+from bot.simulation.research.evolved import scripts
+from bot.simulation.research.evolved.dialogues import Dialogue, Line, Originals
+from bot.simulation.research.evolved.generator import LINE, Generator, Policy
 from core.memory.words import sentences
 from core.models import Chat, LanguageModel
 from core.models.output import first_sentence

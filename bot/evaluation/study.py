@@ -14,14 +14,14 @@ from typing import Never
 from pydantic import ValidationError
 from tqdm import tqdm
 
+from bot.evaluation import cluster
+from bot.evaluation.presets import TACT, Preset
+from bot.evaluation.run import Conditions, Models, Result, Run
 from bot.service import logs
 from bot.service.settings import Settings
-from bot.simulation import cluster
-from bot.simulation.agents.chronicle import Biography, Chronicle, Setting
 from bot.simulation.persona import Persona
-from bot.simulation.presets import TACT, Preset
 from bot.simulation.replay import Replayed
-from bot.simulation.run import Conditions, Models, Result, Run
+from bot.simulation.research.town.chronicle import Biography, Chronicle, Setting
 from core.config import Config
 
 

@@ -6,8 +6,8 @@ from statistics import fmean
 
 import numpy as np
 
+from bot.evaluation.run import Result
 from bot.simulation.days import START
-from bot.simulation.run import Result
 from core.events import CRITERIA, MOMENT, Criterion
 
 

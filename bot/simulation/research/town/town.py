@@ -12,10 +12,10 @@ from datetime import datetime, timedelta
 from itertools import groupby
 
 from bot.simulation import days
-from bot.simulation.agents import places, planning
-from bot.simulation.agents.mind import Mind, called
-from bot.simulation.agents.planning import Appointment, Step
 from bot.simulation.days import START, Move
+from bot.simulation.research.town import places, planning
+from bot.simulation.research.town.mind import Mind, called
+from bot.simulation.research.town.planning import Appointment, Step
 from core.profile import DAY
 from core.store.tables import Kind
 

@@ -4,8 +4,8 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from datetime import datetime
 
-from bot.simulation.agents.mind import Mind, Record
 from bot.simulation.days import Action
+from bot.simulation.research.town.mind import Mind, Record
 from core.store.tables import Kind
 
 HEARD_BEFORE = 0.8  # From this cosine on, a nudge repeats an earlier one.

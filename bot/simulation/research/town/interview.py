@@ -9,8 +9,8 @@ from itertools import combinations
 from statistics import fmean
 from typing import NamedTuple
 
-from bot.simulation.agents.mind import Mind, called
-from bot.simulation.agents.town import NEWS, PARTY, PARTY_WORD, Town
+from bot.simulation.research.town.mind import Mind, called
+from bot.simulation.research.town.town import NEWS, PARTY, PARTY_WORD, Town
 from core.memory import words
 from core.store.tables import Kind
 

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 
 def render(template: str, **values: Any) -> str:
-    pages = Environment(loader=PackageLoader("bot", "simulation"), autoescape=True, undefined=StrictUndefined)
+    pages = Environment(loader=PackageLoader("bot.evaluation"), autoescape=True, undefined=StrictUndefined)
     return pages.get_template(template).render(values)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.simulation.policies.dialogues import Line
+from bot.simulation.research.evolved.dialogues import Line
 from core.models import Chat
 
 # Told to be the customer, a small model soon slips back into assisting. So it is asked to continue a script.

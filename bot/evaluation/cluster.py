@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
+from bot.evaluation.run import Models
 from bot.service import logs
 from bot.service.settings import Settings
-from bot.simulation.run import Models
 from core.errors import TactError, first_line
 
 T = TypeVar("T")

@@ -7,7 +7,7 @@ from statistics import fmean, pstdev
 import numpy as np
 from numpy.typing import NDArray
 
-from bot.simulation.policies.dialogues import Dialogue
+from bot.simulation.research.evolved.dialogues import Dialogue
 
 _WORD = re.compile(r"[\w']+")
 _IDENTIFIER = re.compile(r"\d[\d:./-]*|(?<=[a-z,] )[A-Z][a-z]+|\S+@\S+")

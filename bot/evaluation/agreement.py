@@ -6,9 +6,9 @@ from statistics import fmean
 
 from tqdm import tqdm
 
-from bot.simulation.model_judge import ModelJudge
+from bot.evaluation.model_judge import ModelJudge
+from bot.evaluation.run import Result
 from bot.simulation.persona import Persona
-from bot.simulation.run import Result
 from core.models import LanguageModel
 
 

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import pairwise_distances
 
-from bot.simulation.policies.dialogues import Dialogue
-from bot.simulation.policies.fingerprint import FEATURES, fingerprint
+from bot.simulation.research.evolved.dialogues import Dialogue
+from bot.simulation.research.evolved.fingerprint import FEATURES, fingerprint
 
 Array = NDArray[np.float64]
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 from tqdm import tqdm
 
-from bot.simulation.agents import interview
-from bot.simulation.agents.mind import Minds, Record
-from bot.simulation.agents.town import MOST_AGENTS, Town
 from bot.simulation.days import START, Action, Move
 from bot.simulation.persona import Persona
+from bot.simulation.research.town import interview
+from bot.simulation.research.town.mind import Minds, Record
+from bot.simulation.research.town.town import MOST_AGENTS, Town
 from core.errors import TactError
 from core.models import Embedder, LanguageModel
 from core.profile import DAY

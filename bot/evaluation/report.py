@@ -10,12 +10,12 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from bot.simulation import metrics, pages
+from bot.evaluation import metrics, pages
+from bot.evaluation.run import Result
+from bot.evaluation.study import Study
 from bot.simulation.activities import ACTIVITIES
-from bot.simulation.agents.chronicle import Chronicle
 from bot.simulation.days import START
-from bot.simulation.run import Result
-from bot.simulation.study import Study
+from bot.simulation.research.town.chronicle import Chronicle
 from core.events import MOMENT
 from core.profile import DAY
 
@@ -57,7 +57,7 @@ def write(study: Study, results: Sequence[Result], agreement: dict[str, dict[str
     first = next(iter(presets.values()))
     sent = [(run.persona, nudge) for run in first for nudge in run.nudges] if words else []
     page = pages.render(
-        "report.html.jinja",
+        "study.html.jinja",
         **summary,
         seeds=len({one.seed for one in results}),
         persona=first[0].persona,

@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from bot.simulation import pages
-from bot.simulation.policies.evolution import Outcome
+from bot.evaluation import pages
+from bot.simulation.research.evolved.evolution import Outcome
 
 
 def write(outcome: Outcome, model: str, out: Path) -> dict[str, dict[str, float]]:
@@ -21,7 +21,7 @@ def write(outcome: Outcome, model: str, out: Path) -> dict[str, dict[str, float]
     results = {"model": model, "held out": scores, "generations": history}
     (out / "results.json").write_text(json.dumps(results, indent=1), encoding="utf-8")
     plots = {"progress": pages.picture(_progress(outcome)), "features": pages.picture(_features(outcome))}
-    page = pages.render("policies/report.html.jinja", outcome=outcome, model=model, scores=scores, **plots)
+    page = pages.render("evolution.html.jinja", outcome=outcome, model=model, scores=scores, **plots)
     (out / "report.html").write_text(page, encoding="utf-8")
     return scores
 

@@ -7,13 +7,14 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from bot.evaluation import cluster
+from bot.evaluation.presets import Preset
+from bot.evaluation.run import Conditions, Models, Run
 from bot.service.home import Home
 from bot.service.settings import Settings
-from bot.simulation import cluster, population
+from bot.simulation import population
 from bot.simulation.days import START
-from bot.simulation.policies.generator import Policies
-from bot.simulation.presets import Preset
-from bot.simulation.run import Conditions, Models, Run
+from bot.simulation.research.evolved.generator import Policies
 from bot.simulation.tireless import Comparing
 from core.learning.pairs import TrainingData
 from core.profile import Profile

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from tqdm import tqdm
 
-from bot.simulation.policies import dialogues
-from bot.simulation.policies.dialogues import Dialogue, Originals
-from bot.simulation.policies.fitness import Critic, Score
-from bot.simulation.policies.generator import FILE, Generator
-from bot.simulation.policies.mutation import Mutator
-from bot.simulation.policies.roleplay import Stage, Take
+from bot.simulation.research.evolved import dialogues
+from bot.simulation.research.evolved.dialogues import Dialogue, Originals
+from bot.simulation.research.evolved.fitness import Critic, Score
+from bot.simulation.research.evolved.generator import FILE, Generator
+from bot.simulation.research.evolved.mutation import Mutator
+from bot.simulation.research.evolved.roleplay import Stage, Take
 from core.models import LanguageModel
 
 PERSONAS = 10  # A generator is scored on this many. From this number on, coverage is half of the fitness.

@@ -7,10 +7,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.simulation.policies.dialogues import Dialogue, Originals
-from bot.simulation.policies.fitness import Critic
-from bot.simulation.policies.generator import CLOSE, GREET, LINE, Generator
-from bot.simulation.policies.roleplay import Take
+from bot.simulation.research.evolved.dialogues import Dialogue, Originals
+from bot.simulation.research.evolved.fitness import Critic
+from bot.simulation.research.evolved.generator import CLOSE, GREET, LINE, Generator
+from bot.simulation.research.evolved.roleplay import Take
 from core.models import LanguageModel
 from core.models.output import first_sentence
 

@@ -10,21 +10,24 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from bot.evaluation import presets
+from bot.evaluation.model_judge import ModelJudge
+from bot.evaluation.presets import Preset, Start
+from bot.evaluation.rubric_judge import RubricJudge
 from bot.service.settings import Settings
-from bot.simulation import days, presets
-from bot.simulation.agents.chronicle import Biography
-from bot.simulation.agents.mind import Minds
-from bot.simulation.agents.reacting import Reactions
+from bot.simulation import days
+from bot.simulation.activities import DO_NOT_DISTURB
 from bot.simulation.collaborative import Collaborative
 from bot.simulation.days import NO_MOVE, START, Action, Move
 from bot.simulation.human import Judged, Life
-from bot.simulation.judge import NEVER, Judge, RubricJudge
-from bot.simulation.model_judge import ModelJudge
+from bot.simulation.judge import Judge
 from bot.simulation.persona import Persona
-from bot.simulation.policies import generator
-from bot.simulation.policies.generator import Policies
-from bot.simulation.presets import Preset, Start
 from bot.simulation.replay import Replayed
+from bot.simulation.research.evolved import generator
+from bot.simulation.research.evolved.generator import Policies
+from bot.simulation.research.town.chronicle import Biography
+from bot.simulation.research.town.mind import Minds
+from bot.simulation.research.town.reacting import Reactions
 from bot.wiring import language_model, open_runtime
 from core.events import CRITERIA, MOMENT
 from core.learning import night
@@ -107,7 +110,9 @@ class Run:
     ) -> Result:
         preset = self.preset
         conditions = self.conditions
-        free = sum((one.end - one.start for one in life.actions if one.activity not in NEVER), timedelta())
+        free = sum(
+            (one.end - one.start for one in life.actions if one.activity not in DO_NOT_DISTURB), timedelta()
+        )
         chance = self.nudges_to_match * settings.tick_seconds / max(free.total_seconds(), 1)
         trains = settings.train and not settings.vllm and preset.trains and not conditions.moments_only
         foresight = settings.foresight or preset.foresight

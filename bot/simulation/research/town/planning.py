@@ -7,10 +7,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from bot.simulation.activities import ACTIVITIES
-from bot.simulation.agents import places
-from bot.simulation.agents.mind import Mind
-from bot.simulation.agents.places import Place
 from bot.simulation.days import Action
+from bot.simulation.research.town import places
+from bot.simulation.research.town.mind import Mind
+from bot.simulation.research.town.places import Place
 from core.status.busy import is_busy
 from core.store.tables import Kind
 

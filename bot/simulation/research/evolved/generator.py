@@ -12,7 +12,7 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
-from bot.simulation.policies.taps import TRAITS, Taps
+from bot.simulation.taps import TRAITS, Taps
 from core.errors import TactError
 from core.memory.words import sentences
 

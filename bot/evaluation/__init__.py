@@ -1,0 +1,1 @@
+"""Measuring the assistant on simulated people: judges, measures, presets, studies and reports."""

@@ -1,0 +1,1 @@
+"""Richer simulated people from the literature: a town of generative agents, and evolved personas."""
