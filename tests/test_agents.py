@@ -15,7 +15,7 @@ from bot.service.settings import Settings
 from bot.simulation import files
 from bot.simulation.days import NO_MOVE, START, Action
 from bot.simulation.research.town import places
-from bot.simulation.research.town.chronicle import Setting
+from bot.simulation.research.town.history import TownConfig
 from bot.simulation.research.town.mind import Minds
 from bot.simulation.research.town.reacting import Reactions
 from bot.simulation.research.town.town import Town
@@ -40,7 +40,7 @@ class Parrot(ScriptedModel):
 
 def setting(count, days=2, **more):
     personas = [files.load(name) for name in list(files.built_in())[:count]]
-    return Setting(
+    return TownConfig(
         **{
             "personas": personas,
             "household": 2,
@@ -70,15 +70,15 @@ def test_a_town_of_25_plans_keeps_norms_and_passes_on_the_news():
 
 
 def test_the_interview_and_the_claims_are_checked_against_memory(tmp_path):
-    chronicle = setting(6, interviewed=True).chronicle(Parrot(), WordEmbedder(), tmp_path)
-    right = [sum(map(sum, topics.values())) for topics in chronicle.interview.values()]
+    history = setting(6, interviewed=True).history(Parrot(), WordEmbedder(), tmp_path)
+    right = [sum(map(sum, topics.values())) for topics in history.interview.values()]
     assert right == sorted(right, reverse=True)
     assert right[1] > right[2] > right[3]
-    society = chronicle.society
+    society = history.society
     assert society["density after"] > society["density before"] == 0.2
     assert 0 < society["invented claims"] < society["claims"] == 30  # It says yes to everything.
     with pytest.raises(TactError, match="25 agents at most"):
-        setting(26).chronicle(Parrot(), WordEmbedder(), tmp_path)
+        setting(26).history(Parrot(), WordEmbedder(), tmp_path)
 
 
 def test_a_nudge_changes_the_plan_once_and_then_bores():

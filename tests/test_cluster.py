@@ -58,6 +58,6 @@ def test_the_cluster_gives_the_results_of_one_process(address, server, tmp_path,
 def test_an_address_with_no_cluster_and_what_workers_are_not_told(api):
     api.down()
     with pytest.raises(TactError, match="No Ray cluster answers"):
-        list(cluster.spread(f"127.0.0.1:{api.port}", Settings(), None, print, []))
+        list(cluster.run_tasks(f"127.0.0.1:{api.port}", Settings(), None, print, []))
     api.up()
     assert cluster.for_workers(Settings()).telegram_bot_token is None

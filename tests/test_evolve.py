@@ -7,13 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from bot.simulation.replay import Replayed
+from bot.simulation.cached_model import CachedModel
 from bot.simulation.research.evolved import dialogues, generator, mutation
 from bot.simulation.research.evolved.dialogues import Dialogue
 from bot.simulation.research.evolved.evolution import evolve
 from bot.simulation.research.evolved.fingerprint import FEATURES, fingerprint
 from bot.simulation.research.evolved.fitness import Critic
-from bot.simulation.research.evolved.roleplay import Stage
+from bot.simulation.research.evolved.roleplay import RolePlay
 from bot.simulation.taps import Taps
 from core.errors import TactError
 from tests.doubles.models import sentence
@@ -77,7 +77,7 @@ def test_people_cover_themselves_and_one_of_them_does_not(people):
 def test_evolution_gains_on_other_writers_copies_nothing_and_resumes(people, model, tmp_path, monkeypatch):
     monkeypatch.setattr(mutation, "TRIALS", 25)
     model.outputs = [f"{SECRET}."] * 5
-    first = evolve(people, Replayed(model, tmp_path / "answers"), tmp_path, 2, 10, 0)
+    first = evolve(people, CachedModel(model, tmp_path / "answers"), tmp_path, 2, 10, 0)
     assert {one.writer for one in first.seen}.isdisjoint(one.writer for one in first.held_out)
     assert first.best.score.fitness > first.generations[0].score.fitness
     assert first.critic.score(first.after).fitness > first.critic.score(first.before).fitness + 0.15
@@ -86,14 +86,14 @@ def test_evolution_gains_on_other_writers_copies_nothing_and_resumes(people, mod
     assert dialogues.read(tmp_path / "after.jsonl") == first.after
 
     model.prompts.clear()
-    assert evolve(people, Replayed(model, tmp_path / "answers"), tmp_path, 2, 10, 0).after == first.after
+    assert evolve(people, CachedModel(model, tmp_path / "answers"), tmp_path, 2, 10, 0).after == first.after
     assert model.prompts == []
 
 
 def test_a_model_that_echoes_is_shown_one_sentence_of_the_task_at_a_time(people, model):
     like = people[0].model_copy(update={"task": "You want a table. Your name is 'Ben'."})
     model.outputs = ["I want a table.", "I want a table.", "For when?", "I'm Ben.", "For when?"]
-    played = Stage(model, dialogues.Originals(people)).play(like, None, "0").dialogue
+    played = RolePlay(model, dialogues.Originals(people)).play(like, None, "0").dialogue
     assert played.said()[:3] == ["I want a table.", "I'm Ben.", "Go on."]
     assert played.said("assistant").count("For when?") == 1
     assert model.prompts[3][-1]["content"] == "Note: Your name is Ben."

@@ -22,11 +22,11 @@ def evolve(
     people = read(dialogues)
 
     from bot.evaluation import evolution_report
-    from bot.simulation.replay import Replayed
+    from bot.simulation.cached_model import CachedModel
     from bot.simulation.research.evolved import evolution
     from bot.wiring import language_model
 
-    model = Replayed(language_model(settings), out / "answers" / settings.quantize)
+    model = CachedModel(language_model(settings), out / "answers" / settings.quantize)
     outcome = evolution.evolve(people, model, out, generations, samples, settings.seed)
     print(f"Against the {'writers' if outcome.by_writer else 'dialogues'} that were left out:")
     for name, score in evolution_report.write(outcome, model.name, out).items():

@@ -65,7 +65,7 @@ def simulate(
     from bot.simulation import files
     from bot.simulation.days import NO_MOVE, Move
     from bot.simulation.research.evolved import generator
-    from bot.simulation.research.town.chronicle import Setting
+    from bot.simulation.research.town.history import TownConfig
     from bot.simulation.research.town.town import MOST_AGENTS
 
     town = town or household > 1
@@ -98,7 +98,7 @@ def simulate(
     if generative:
         groups = [personas] if town else [[one] for one in personas]
         towns = [
-            Setting(
+            TownConfig(
                 personas=group,
                 household=household,
                 days=days,
@@ -109,8 +109,8 @@ def simulate(
             for seed in all_seeds
             for group in groups
         ]
-        chronicles = study.generate(towns, study.models())
-        print(*report.write_agents(chronicles, out), sep="\n", flush=True)
+        histories = study.generate(towns, study.models())
+        print(*report.write_agents(histories, out), sep="\n", flush=True)
     if assistants == 0:
         return
     results = study.run(personas[:assistants], all_seeds, jobs, ray)

@@ -32,7 +32,7 @@ def for_workers(settings: Settings) -> Settings:
     return Settings.model_construct(**{name: value for name, value in settings if name not in _PRIVATE})
 
 
-def spread(
+def run_tasks(
     address: str,
     settings: Settings,
     judge: str | None,

@@ -48,7 +48,7 @@ def by_persona(results: Sequence[Result], days: range, words: bool) -> dict[str,
     return {name: {persona: fmean(seeds) for persona, seeds in row.items()} for name, row in values.items()}
 
 
-def spread(personas: dict[str, float]) -> dict[str, float]:
+def summarise(personas: dict[str, float]) -> dict[str, float]:
     """Return the mean, its 95% bootstrap interval across personas, and the lowest persona's value."""
     values = np.array(list(personas.values()))
     resamples = np.random.default_rng(0).choice(values, (2000, len(values)))

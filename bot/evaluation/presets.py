@@ -9,8 +9,8 @@ from typing import Literal
 from bot.simulation import population
 from bot.simulation.collaborative import Collaborative
 from bot.simulation.human import Human
+from bot.simulation.ideal_users import ExhaustiveRater
 from bot.simulation.research.evolved.generator import Policies
-from bot.simulation.tireless import Tireless
 from core.errors import TactError
 from core.events import Event, Tick
 from core.models import Embedder
@@ -84,8 +84,8 @@ PRESETS = (
     Preset("no-scorer", every=DAY / MAX_PER_DAY, trains=True),
     Preset("random", at_random=True),
     Preset("heartbeat", every=timedelta(minutes=30)),
-    Preset("paper", every=timedelta(), trains=True, human=Tireless),
-    Preset("memory-only", every=timedelta(), human=Tireless),
+    Preset("paper", every=timedelta(), trains=True, human=ExhaustiveRater),
+    Preset("memory-only", every=timedelta(), human=ExhaustiveRater),
     Preset("foresight", trains=True, foresight=True),
     Preset("ctom", trains=True, foresight=True, human=Collaborative),
 )
@@ -96,7 +96,7 @@ def named(names: Sequence[str], moments_only: bool) -> list[Preset]:
     for name in names:
         if name not in known:
             raise TactError(f"No preset {name}. There are: {', '.join(known)}.")
-        if moments_only and known[name].human is Tireless:
+        if moments_only and known[name].human is ExhaustiveRater:
             raise TactError(f"The {name} preset leaves every decision to the model. Drop --moments-only.")
         if moments_only and known[name].foresight:
             raise TactError(f"The {name} preset is about wording. Drop --moments-only.")

@@ -14,13 +14,13 @@ from bot.service.home import Home
 from bot.service.settings import Settings
 from bot.simulation import population
 from bot.simulation.days import START
+from bot.simulation.ideal_users import PairwiseRater
 from bot.simulation.research.evolved.generator import Policies
-from bot.simulation.tireless import Comparing
 from core.learning.pairs import TrainingData
 from core.profile import Profile
 from core.prompts import SILENCE, SPEAK
 
-PRETRAINING = Preset("pretraining", human=Comparing)
+PRETRAINING = Preset("pretraining", human=PairwiseRater)
 
 
 def training_data(
@@ -43,7 +43,7 @@ def training_data(
         if ray:
             results = {}
             calls = [(cluster.for_workers(settings), run) for run in runs]
-            for index, result in cluster.spread(ray, settings, None, _live, calls):
+            for index, result in cluster.run_tasks(ray, settings, None, _live, calls):
                 results[index] = result
                 bar.update(days)
             parts = [results[index] for index in sorted(results)]

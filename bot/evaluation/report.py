@@ -15,7 +15,7 @@ from bot.evaluation.run import Result
 from bot.evaluation.study import Study
 from bot.simulation.activities import ACTIVITIES
 from bot.simulation.days import START
-from bot.simulation.research.town.chronicle import Chronicle
+from bot.simulation.research.town.history import TownHistory
 from core.events import MOMENT
 from core.profile import DAY
 
@@ -35,7 +35,7 @@ def write(study: Study, results: Sequence[Result], agreement: dict[str, dict[str
         presets.setdefault(result.preset, []).append(result)
 
     def moment_f1(runs: Sequence[Result], during: range) -> dict[str, float]:
-        return metrics.spread(metrics.by_persona(runs, during, words)["moment F1"])
+        return metrics.summarise(metrics.by_persona(runs, during, words)["moment F1"])
 
     summary: dict[str, Any] = {
         "conditions": conditions.model_dump(),
@@ -47,7 +47,7 @@ def write(study: Study, results: Sequence[Result], agreement: dict[str, dict[str
     for preset, runs in presets.items():
         personas = metrics.by_persona(runs, days[-LAST_DAYS:], words)
         summary["presets"][preset] = {
-            "measures": {name: metrics.spread(values) for name, values in personas.items()},
+            "measures": {name: metrics.summarise(values) for name, values in personas.items()},
             "personas": personas,
             "first days": moment_f1(runs, days[:FIRST_DAYS]),
             "moment F1 by day": [moment_f1(runs, range(day, day + 1)) for day in days],
@@ -69,14 +69,14 @@ def write(study: Study, results: Sequence[Result], agreement: dict[str, dict[str
     return summary
 
 
-def write_agents(chronicles: Sequence[Chronicle], folder: Path) -> list[str]:
+def write_agents(histories: Sequence[TownHistory], folder: Path) -> list[str]:
     """Each town's measures and the pooled interview go into agents.json, and are returned in words."""
     pooled: dict[str, dict[str, list[bool]]] = {}
-    for chronicle in chronicles:
-        for version, topics in chronicle.interview.items():
+    for history in histories:
+        for version, topics in history.interview.items():
             for topic, marks in topics.items():
                 pooled.setdefault(version, {}).setdefault(topic, []).extend(marks)
-    towns = [one.society for one in chronicles if one.society]
+    towns = [one.society for one in histories if one.society]
     (folder / "agents.json").write_text(json.dumps({"towns": towns, "interview": pooled}, indent=1), "utf-8")
     lines = [f"The agents' days are in {folder / 'days'}."]
     for town in towns:

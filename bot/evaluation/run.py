@@ -17,15 +17,15 @@ from bot.evaluation.rubric_judge import RubricJudge
 from bot.service.settings import Settings
 from bot.simulation import days
 from bot.simulation.activities import DO_NOT_DISTURB
+from bot.simulation.cached_model import CachedModel
 from bot.simulation.collaborative import Collaborative
 from bot.simulation.days import NO_MOVE, START, Action, Move
 from bot.simulation.human import Judged, Life
 from bot.simulation.judge import Judge
 from bot.simulation.persona import Persona
-from bot.simulation.replay import Replayed
 from bot.simulation.research.evolved import generator
 from bot.simulation.research.evolved.generator import Policies
-from bot.simulation.research.town.chronicle import Biography
+from bot.simulation.research.town.history import Biography
 from bot.simulation.research.town.mind import Minds
 from bot.simulation.research.town.reacting import Reactions
 from bot.wiring import language_model, open_runtime
@@ -94,7 +94,7 @@ class Run:
         life = self._life(models)
         if self.biography is None:
             return self._live(life, settings, home, answers, models, day_done)
-        with Minds.open(Replayed(models.judge, answers), models.embedder) as minds:
+        with Minds.open(CachedModel(models.judge, answers), models.embedder) as minds:
             reactions = Reactions(minds.of(self.persona, self.seed), self.biography.records)
             life = replace(life, actions=list(self.biography.actions), reactions=reactions)
             return self._live(life, settings, home, answers, models, day_done)
@@ -127,7 +127,7 @@ class Run:
                 "foresight": foresight,
             }
         )
-        model = Replayed(models.assistant, answers)
+        model = CachedModel(models.assistant, answers)
         ratings_so_far = [0]
         calls_so_far = [0]
         writer = presets.NoWriting() if conditions.moments_only else None

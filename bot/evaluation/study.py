@@ -19,9 +19,9 @@ from bot.evaluation.presets import TACT, Preset
 from bot.evaluation.run import Conditions, Models, Result, Run
 from bot.service import logs
 from bot.service.settings import Settings
+from bot.simulation.cached_model import CachedModel
 from bot.simulation.persona import Persona
-from bot.simulation.replay import Replayed
-from bot.simulation.research.town.chronicle import Biography, Chronicle, Setting
+from bot.simulation.research.town.history import Biography, TownConfig, TownHistory
 from core.config import Config
 
 
@@ -34,16 +34,16 @@ class Study:
     folder: Path
     biographies: dict[tuple[str, int], Biography] = field(default_factory=dict)  # By persona and seed.
 
-    def generate(self, towns: Sequence[Setting], models: Models) -> list[Chronicle]:
+    def generate(self, towns: Sequence[TownConfig], models: Models) -> list[TownHistory]:
         """Generate the agents' days. The judge's model plays the agents."""
-        model = Replayed(models.judge, self.folder / "answers" / self.settings.quantize)
-        chronicles = [
-            town.chronicle(model, models.embedder, self.folder / "days" / self.settings.quantize)
+        model = CachedModel(models.judge, self.folder / "answers" / self.settings.quantize)
+        histories = [
+            town.history(model, models.embedder, self.folder / "days" / self.settings.quantize)
             for town in towns
         ]
-        for town, chronicle in zip(towns, chronicles, strict=True):
-            self.biographies.update({(name, town.seed): life for name, life in chronicle.lives.items()})
-        return chronicles
+        for town, history in zip(towns, histories, strict=True):
+            self.biographies.update({(name, town.seed): life for name, life in history.lives.items()})
+        return histories
 
     def run(
         self, personas: Sequence[Persona], seeds: Sequence[int], jobs: int, ray: str | None = None
@@ -109,7 +109,7 @@ class Study:
             saved = {file.name: file.read_bytes() for file in runs.glob(f"*-{persona.name}-{seed}-*")}
             calls.append((study, persona, seed, saved))
         results = {}
-        finished = cluster.spread(address, self.settings, self.judge_model, _live_on_worker, calls)
+        finished = cluster.run_tasks(address, self.settings, self.judge_model, _live_on_worker, calls)
         for index, (found, files) in finished:
             results[index] = found
             for name, data in files.items():

@@ -13,7 +13,7 @@ from bot.simulation.research.evolved.dialogues import Dialogue, Originals
 from bot.simulation.research.evolved.fitness import Critic, Score
 from bot.simulation.research.evolved.generator import FILE, Generator
 from bot.simulation.research.evolved.mutation import Mutator
-from bot.simulation.research.evolved.roleplay import Stage, Take
+from bot.simulation.research.evolved.roleplay import RolePlay, Transcript
 from core.models import LanguageModel
 
 PERSONAS = 10  # A generator is scored on this many. From this number on, coverage is half of the fitness.
@@ -21,7 +21,7 @@ PERSONAS = 10  # A generator is scored on this many. From this number on, covera
 
 class Generation(NamedTuple):
     generator: Generator
-    takes: list[Take]
+    transcripts: list[Transcript]
     score: Score
     critique: str  # This critique of its parent led to it.
 
@@ -44,21 +44,21 @@ def evolve(
     """`count` dialogues teach the forest what the plain simulator is like, and as many go into each file."""
     seen, held_out, by_writer = dialogues.split(people, random.Random(seed))
     originals = Originals(people)
-    stage = Stage(model, originals)
+    role_play = RolePlay(model, originals)
     total = 3 * count + (generations + 1) * PERSONAS
     with tqdm(total=total, desc="Evolving", unit="dialogue", smoothing=0, delay=0) as bar:
 
         def play(
             name: str, tasks: Sequence[Dialogue], generator: Generator | None, number: int
-        ) -> list[Take]:
-            takes = []
+        ) -> list[Transcript]:
+            transcripts = []
             drawn = random.Random(f"{seed}/{name}").choices(tasks, k=number)
             for index, like in enumerate(drawn, start=1):
-                take = stage.play(like, generator, f"{seed}/{name}/{index}")
-                take.dialogue.id = index
-                takes.append(take)
+                transcript = role_play.play(like, generator, f"{seed}/{name}/{index}")
+                transcript.dialogue.id = index
+                transcripts.append(transcript)
                 bar.update()
-            return takes
+            return transcripts
 
         plain = _texts(play("plain", seen, None, count))
         critic = Critic(seen, plain, seed)
@@ -68,14 +68,14 @@ def evolve(
         critique = ""
         for number in range(generations + 1):
             # Every generator gets the same tasks and draws.
-            takes = play("trial", seen, generator, PERSONAS)
-            history.append(Generation(generator, takes, critic.score(_texts(takes)), critique))
+            transcripts = play("trial", seen, generator, PERSONAS)
+            history.append(Generation(generator, transcripts, critic.score(_texts(transcripts)), critique))
             best = max(history, key=lambda one: one.score.fitness)
             (out / FILE).write_text(best.generator.model_dump_json(indent=1) + "\n", encoding="utf-8")
             bar.set_postfix_str(f"generation {number}, best fitness {best.score.fitness:.0%}")
             if number < generations:
                 rng = random.Random(f"{seed}/{number}")
-                generator, critique = mutator.child(best.generator, best.takes, rng)
+                generator, critique = mutator.child(best.generator, best.transcripts, rng)
         before = _texts(play("fresh", held_out, None, count))
         after = _texts(play("fresh", held_out, best.generator, count))
     dialogues.write(out / "before.jsonl", before)
@@ -83,5 +83,5 @@ def evolve(
     return Outcome(history, best, before, after, seen, held_out, by_writer, Critic(held_out, plain, seed))
 
 
-def _texts(takes: Sequence[Take]) -> list[Dialogue]:
-    return [take.dialogue for take in takes]
+def _texts(transcripts: Sequence[Transcript]) -> list[Dialogue]:
+    return [transcript.dialogue for transcript in transcripts]

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from bot.simulation.research.evolved.dialogues import Dialogue, Originals
 from bot.simulation.research.evolved.fitness import Critic
 from bot.simulation.research.evolved.generator import CLOSE, GREET, LINE, Generator
-from bot.simulation.research.evolved.roleplay import Take
+from bot.simulation.research.evolved.roleplay import Transcript
 from core.models import LanguageModel
 from core.models.output import first_sentence
 
@@ -41,9 +41,11 @@ class Mutator:
     critic: Critic
     originals: Originals
 
-    def child(self, parent: Generator, takes: Sequence[Take], rng: random.Random) -> tuple[Generator, str]:
+    def child(
+        self, parent: Generator, transcripts: Sequence[Transcript], rng: random.Random
+    ) -> tuple[Generator, str]:
         """Return a child and the critique. The model changes the words, and hill climbing the numbers."""
-        dialogues = [take.dialogue for take in takes]
+        dialogues = [transcript.dialogue for transcript in transcripts]
         faults = dict(list(self.critic.gaps(dialogues).items())[:FAULTS])
         critique = self._critique(dialogues, faults, rng)
         child = parent.model_copy(deep=True)
@@ -58,9 +60,9 @@ class Mutator:
         )
         if re.fullmatch(r"You [^{}]{8,140}", instruction) and not self.originals.copied_in(instruction):
             axis.instruction = instruction
-        child = self._tuned(child, takes, rng)
+        child = self._tuned(child, transcripts, rng)
         options = [child, *self._with_template(child, move, rng)]
-        best = max(options, key=lambda option: self._rehearse(option, takes))
+        best = max(options, key=lambda option: self._estimate_fitness(option, transcripts))
         return best, critique
 
     def _critique(self, dialogues: Sequence[Dialogue], faults: dict[str, float], rng: random.Random) -> str:
@@ -87,19 +89,21 @@ class Mutator:
         templates = generator.templates | {move: [*generator.templates[move], text]}
         return [generator.model_copy(update={"templates": templates})]
 
-    def _tuned(self, generator: Generator, takes: Sequence[Take], rng: random.Random) -> Generator:
-        best = self._rehearse(generator, takes)
+    def _tuned(
+        self, generator: Generator, transcripts: Sequence[Transcript], rng: random.Random
+    ) -> Generator:
+        best = self._estimate_fitness(generator, transcripts)
         for _ in range(TRIALS):
-            gaps = self.critic.gaps(_cast(generator, takes)) if rng.random() < 0.3 else {}
+            gaps = self.critic.gaps(_reworded_dialogues(generator, transcripts)) if rng.random() < 0.3 else {}
             trial = _perturbed(generator, gaps, rng)
-            fitness = self._rehearse(trial, takes)
+            fitness = self._estimate_fitness(trial, transcripts)
             if fitness > best:
                 generator = trial
                 best = fitness
         return generator
 
-    def _rehearse(self, generator: Generator, takes: Sequence[Take]) -> float:
-        return self.critic.score(_cast(generator, takes), -math.inf).fitness
+    def _estimate_fitness(self, generator: Generator, transcripts: Sequence[Transcript]) -> float:
+        return self.critic.score(_reworded_dialogues(generator, transcripts), -math.inf).fitness
 
     def _ask(self, question: str, rng: random.Random) -> str:
         chat = [{"role": "user", "content": question}]
@@ -107,8 +111,11 @@ class Mutator:
         return first_sentence(" ".join(text.split())).strip('"')
 
 
-def _cast(generator: Generator, takes: Sequence[Take]) -> list[Dialogue]:
-    return [takes[number % len(takes)].rehearsed(generator, str(number)) for number in range(TRIAL_PERSONAS)]
+def _reworded_dialogues(generator: Generator, transcripts: Sequence[Transcript]) -> list[Dialogue]:
+    return [
+        transcripts[number % len(transcripts)].reworded(generator, str(number))
+        for number in range(TRIAL_PERSONAS)
+    ]
 
 
 def _perturbed(generator: Generator, gaps: dict[str, float], rng: random.Random) -> Generator:

@@ -24,13 +24,13 @@ _SILENT_ASSISTANT = "I see. Anything else?"
 
 
 @dataclass(frozen=True)
-class Take:
+class Transcript:
     """A dialogue, and the model's lines before the policy shaped them."""
 
     dialogue: Dialogue
     lines: list[str]
 
-    def rehearsed(self, generator: Generator, seed: str) -> Dialogue:
+    def reworded(self, generator: Generator, seed: str) -> Dialogue:
         """Reword it as another persona might. That costs no model call, and leaves out the instruction."""
         policy = generator.policy(generator.traits(random.Random(seed)))
         turns = list(self.dialogue.turns)
@@ -46,43 +46,43 @@ class Take:
 
 
 @dataclass(frozen=True)
-class Stage:
+class RolePlay:
     model: LanguageModel
     originals: Originals
 
-    def play(self, like: Dialogue, generator: Generator | None, seed: str) -> Take:
+    def play(self, like: Dialogue, generator: Generator | None, seed: str) -> Transcript:
         """The task and the number of turns are a person's. None of what they wrote is shown."""
         rng = random.Random(seed)
         traits = generator.traits(rng) if generator else ()
         policy: Policy | None = generator.policy(traits) if generator else None
         task = re.sub(r"(?<!\w)'|'(?!\w)", "", " ".join(like.task.split()))[:TASK_CHARACTERS]
         brief = f"{task} {policy.instruction if policy else ''}".strip()
-        scene = _Scene(self, brief, sentences(task), rng)
+        conversation = _Conversation(self, brief, sentences(task), rng)
         lines = []
         count = min(len(like.said()), MOST_TURNS)
         for turn in range(count):
             text = template = policy.template(turn, count, rng) if policy else LINE
             if LINE in template or self.originals.copied_in(template):
-                if line := scene.customer():
+                if line := conversation.customer():
                     lines.append(line)
                     text = policy.fill(template, line, rng) if policy else line
                 else:
                     text = policy.filler(rng) if policy else _SILENT_USER
                 if self.originals.copied_in(text):
                     text = line or _SILENT_USER
-            scene.turns.append(Line(role="user", text=text))
+            conversation.turns.append(Line(role="user", text=text))
             confirms = turn % 3 == 2 or turn == count - 1
-            answer = scene.clerk(scripts.CONFIRM if confirms else scripts.ASK)
-            scene.turns.append(Line(role="assistant", text=answer or _SILENT_ASSISTANT))
+            answer = conversation.assistant(scripts.CONFIRM if confirms else scripts.ASK)
+            conversation.turns.append(Line(role="assistant", text=answer or _SILENT_ASSISTANT))
         writer = "+".join(traits or ["evolved"]) if generator else "plain"
-        return Take(Dialogue(writer=writer, task=like.task, turns=scene.turns), lines)
+        return Transcript(Dialogue(writer=writer, task=like.task, turns=conversation.turns), lines)
 
 
 @dataclass
-class _Scene:
+class _Conversation:
     """Shown a whole dialogue, a small model soon echoes it. From then on it sees one line at a time."""
 
-    stage: Stage
+    role_play: RolePlay
     brief: str
     notes: list[str]  # The task's sentences.
     rng: random.Random
@@ -98,9 +98,11 @@ class _Scene:
                 line = self._say(scripts.customer(note), USER_TOKENS)
         return line
 
-    def clerk(self, move: str) -> str:
+    def assistant(self, move: str) -> str:
         line = self._in_context(ASSISTANT_TOKENS)
-        return first_sentence(line or self._say(scripts.clerk(self.turns[-1].text, move), ASSISTANT_TOKENS))
+        return first_sentence(
+            line or self._say(scripts.assistant(self.turns[-1].text, move), ASSISTANT_TOKENS)
+        )
 
     def _in_context(self, tokens: int) -> str:
         line = "" if self.lost else self._say(scripts.whole(self.brief, self.turns), tokens)
@@ -108,11 +110,11 @@ class _Scene:
         return line
 
     def _say(self, chat: Chat, tokens: int) -> str:
-        (draft,) = self.stage.model.write(
+        (draft,) = self.role_play.model.write(
             chat, count=1, max_tokens=tokens, seed=self.rng.getrandbits(31), adapter=None
         )
         line = _LABEL.sub("", draft).partition("\n")[0].strip(' "')
-        return "" if self._echoes(line) or self.stage.originals.copied_in(line) else line
+        return "" if self._echoes(line) or self.role_play.originals.copied_in(line) else line
 
     def _echoes(self, line: str) -> bool:
         new = _pairs(line)

@@ -25,7 +25,7 @@ _NOTES = {
     "Note: Your order number is 5531.": "It's order 5531.",
     "Note: If Tuesday is not possible, take Friday.": "Friday would work too.",
 }
-_CLERK = "A service's assistant answers each text in a few words."
+_ASSISTANT = "A service's assistant answers each text in a few words."
 ASK = "Ask for a detail."
 CONFIRM = "Confirm it."
 _ANSWERS = {
@@ -57,8 +57,8 @@ def customer(note: str) -> Chat:
     return _after_examples(_CUSTOMER, _NOTES, f"Note: {note}")
 
 
-def clerk(heard: str, move: str) -> Chat:
-    return _after_examples(_CLERK, _ANSWERS, f'"{heard}" {move}')
+def assistant(heard: str, move: str) -> Chat:
+    return _after_examples(_ASSISTANT, _ANSWERS, f'"{heard}" {move}')
 
 
 def _after_examples(job: str, examples: dict[str, str], request: str) -> Chat:

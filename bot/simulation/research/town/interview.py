@@ -9,7 +9,7 @@ from itertools import combinations
 from statistics import fmean
 from typing import NamedTuple
 
-from bot.simulation.research.town.mind import Mind, called
+from bot.simulation.research.town.mind import Mind, display_name
 from bot.simulation.research.town.town import NEWS, PARTY, PARTY_WORD, Town
 from core.memory import words
 from core.store.tables import Kind
@@ -114,7 +114,7 @@ def society(town: Town, at: datetime) -> dict[str, float]:
     party = [(claims(one, "a party", "have you heard of a party?"), knows(one, PARTY_WORD)) for one in agents]
     met = []
     for agent in agents:
-        others = [called(other.persona) for other in agents if other is not agent]
+        others = [display_name(other.persona) for other in agents if other is not agent]
         for name in rng.sample(others, min(CLAIMS, len(others))):
             met.append((claims(agent, name, f"have you met {name}?"), knows(agent, name)))
     pairs = list(combinations(agents, 2))
@@ -126,7 +126,8 @@ def society(town: Town, at: datetime) -> dict[str, float]:
         "came to it": sum(came),
         "density before": fmean(other in town.housemates(one) for one, other in pairs),
         "density after": fmean(
-            knows(one, called(other.persona)) and knows(other, called(one.persona)) for one, other in pairs
+            knows(one, display_name(other.persona)) and knows(other, display_name(one.persona))
+            for one, other in pairs
         ),
         "claims": sum(said for said, _ in party + met),
         "invented claims": sum(said and not true for said, true in party + met),

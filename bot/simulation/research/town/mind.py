@@ -37,7 +37,7 @@ class Record(BaseModel):
     importance: int
 
 
-def called(persona: Persona) -> str:
+def display_name(persona: Persona) -> str:
     return "the " + persona.name.replace("-", " ")
 
 
@@ -116,7 +116,7 @@ class Mind:
     def _chat(self, memories: Sequence[str], request: str) -> Chat:
         """The prompt leaves out the rubric, since an agent's words reach the assistant as statuses."""
         persona = self.persona
-        about = [f"You are {called(persona)}, a person. Speak as yourself, in the first person."]
+        about = [f"You are {display_name(persona)}, a person. Speak as yourself, in the first person."]
         if persona.background:
             about.append(f"{persona.background}.")
         if persona.interests:

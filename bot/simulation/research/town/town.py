@@ -14,7 +14,7 @@ from itertools import groupby
 from bot.simulation import days
 from bot.simulation.days import START, Move
 from bot.simulation.research.town import places, planning
-from bot.simulation.research.town.mind import Mind, called
+from bot.simulation.research.town.mind import Mind, display_name
 from bot.simulation.research.town.planning import Appointment, Step
 from core.profile import DAY
 from core.store.tables import Kind
@@ -79,7 +79,7 @@ class Town:
             if agent.persona.age:
                 agent.note(START - DAY, f"I am {agent.persona.age} years old.", ROUTINE)
             for other in self.housemates(agent):
-                agent.note(START - DAY, f"I share my home with {called(other.persona)}.", MEETING)
+                agent.note(START - DAY, f"I share my home with {display_name(other.persona)}.", MEETING)
         if len(self.agents) > 1:
             self.agents[0].note(START - DAY, PARTY_NEWS, NEWS)
 
@@ -126,23 +126,23 @@ class Town:
         news = None
         if (me, you) not in self._told and at < PARTY.start and PARTY_WORD not in heard.casefold():
             news = _news(speaker)
-        scene = f"You meet {called(listener.persona)} at {place}."
+        scene = f"You meet {display_name(listener.persona)} at {place}."
         if heard:
             scene += f' They say: "{heard}"'
         if news:
             line = speaker.say([news], f"{scene} Tell them about the party: where and when it is.")
         else:
             line = speaker.say(
-                speaker.remember(at, called(listener.persona))[:2], f"{scene} What do you say to them?"
+                speaker.remember(at, display_name(listener.persona))[:2], f"{scene} What do you say to them?"
             )
         passed = PARTY_WORD in line.casefold() and news is not None
         if passed:
             self._told |= {(me, you), (you, me)}
-        speaker.note(at, f"I talked with {called(listener.persona)} at {place} on {at:%A}.", MEETING)
+        speaker.note(at, f"I talked with {display_name(listener.persona)} at {place} on {at:%A}.", MEETING)
         if line:
             listener.note(
                 at,
-                f"{called(speaker.persona).capitalize()} told me: {line}",
+                f"{display_name(speaker.persona).capitalize()} told me: {line}",
                 NEWS if passed else MEETING,
                 Kind.HEARD,
             )

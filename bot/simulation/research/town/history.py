@@ -1,4 +1,4 @@
-"""Generated days, kept in the study's folder so that presets compare on the same ones."""
+"""Generated days, kept in a study's folder so that presets compare on the same ones."""
 
 import hashlib
 from collections.abc import Sequence
@@ -22,13 +22,13 @@ class Biography(BaseModel):
     records: list[Record]
 
 
-class Chronicle(BaseModel):
+class TownHistory(BaseModel):
     lives: dict[str, Biography]
     society: dict[str, float] = {}
     interview: dict[str, dict[str, list[bool]]] = {}
 
 
-class Setting(BaseModel):
+class TownConfig(BaseModel):
     """Everything that shapes a town's days, except the model."""
 
     personas: Sequence[Persona]
@@ -38,20 +38,20 @@ class Setting(BaseModel):
     seed: int
     interviewed: bool
 
-    def chronicle(self, model: LanguageModel, embedder: Embedder, folder: Path) -> Chronicle:
+    def history(self, model: LanguageModel, embedder: Embedder, folder: Path) -> TownHistory:
         if len(self.personas) > MOST_AGENTS:
             raise TactError(f"A town has {MOST_AGENTS} agents at most. Name them with --persona.")
         folder.mkdir(parents=True, exist_ok=True)
         key = model.name + self.model_dump_json()
         file = folder / f"{hashlib.sha256(key.encode()).hexdigest()[:12]}.json"
         try:
-            return Chronicle.model_validate_json(file.read_bytes())
+            return TownHistory.model_validate_json(file.read_bytes())
         except (FileNotFoundError, ValidationError):  # Not lived yet, or cut short while it was saved.
             made = self._lived(model, embedder)
         file.write_text(made.model_dump_json(), encoding="utf-8")
         return made
 
-    def _lived(self, model: LanguageModel, embedder: Embedder) -> Chronicle:
+    def _lived(self, model: LanguageModel, embedder: Embedder) -> TownHistory:
         total = len(self.personas) * self.days
         end = START + self.days * DAY
         with (
@@ -66,7 +66,7 @@ class Setting(BaseModel):
                 actions = [step.action for step in town.steps[agent.persona.name]]
                 lives[agent.persona.name] = Biography(actions=actions, records=agent.records())
             bar.set_postfix_str("asking the agents")
-            return Chronicle(
+            return TownHistory(
                 lives=lives,
                 society=interview.society(town, end) if len(town.agents) > 1 else {},
                 interview=interview.interview(town.agents, end) if self.interviewed else {},

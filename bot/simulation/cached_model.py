@@ -11,7 +11,7 @@ from core.models import Chat, LanguageModel
 T = TypeVar("T")
 
 
-class Replayed:
+class CachedModel:
     """Answers are kept in `folder`, so a run that was cut short soon catches up with where it was."""
 
     def __init__(self, model: LanguageModel, folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""Users who rate without fail, as ProPerSim assumes.
+"""Idealised users who rate without fail, as ProPerSim assumes.
 
 They do it with the product's own commands, so the same code makes the pairs. The second candidate is
 "Another", and a silence that missed its moment is marked by asking for the nudge.
@@ -15,7 +15,7 @@ from core.store import nudges
 from core.store.tables import Message
 
 
-class Comparing(Human):
+class PairwiseRater(Human):
     """This user rates two candidates for each nudge. Only the first counts as sent."""
 
     def _react(self, nudge: Message) -> None:
@@ -42,7 +42,7 @@ class Comparing(Human):
                 self._tap(message.id, self._judge(message.at, message.text, self._life.criteria).marks)
 
 
-class Tireless(Comparing):
+class ExhaustiveRater(PairwiseRater):
     """This user also rates the silence of every tick."""
 
     def begin(self, *, statuses: bool) -> None:
