@@ -14,10 +14,10 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
-from bot.commands import Input
 from bot.service import logs
 from bot.service.settings import Settings
 from bot.wiring import language_model, open_runtime
+from core.events import Input
 from core.models.embeddings import LocalEmbedder
 from scheduler.clocks import VirtualClock
 

@@ -25,16 +25,16 @@ NO_MEMORY = {"similar_situations": 0, "timeline_minutes": 0, "timeline_hours": 0
 def main(folder: Path) -> None:
     settings = begin().model_copy(update=NO_MEMORY | {"home": folder, "candidates": 1})
 
-    from bot.commands import Input
     from bot.service import trainer
     from bot.service.home import Home
     from bot.wiring import language_model, open_runtime
     from core import prompts
+    from core.events import Input
     from core.learning.pairs import TrainingData
     from core.models.output import first_sentence
-    from core.moment import Moment
     from core.nudging import candidates
     from core.nudging.topics import Topic
+    from core.snapshot import Snapshot
     from core.store import nudges
     from scheduler.clocks import VirtualClock
 
@@ -60,15 +60,15 @@ def main(folder: Path) -> None:
         rewrites = TrainingData([pair for pair in pairs if pair.source == "rewrite"], probes)
         print(trainer.train(settings, user, now, progress_bar=True, data=rewrites))
         with runtime.store.turn(user, now) as turn:
-            moment = Moment.of(turn, Home(folder).adapters, model.name)
+            snapshot = Snapshot.of(turn, Home(folder).adapters, model.name)
 
-    for name, adapter in (("plain model", None), ("adapter", moment.adapter)):
+    for name, adapter in (("plain model", None), ("adapter", snapshot.adapter)):
         drafts = []
         for seed, situation in enumerate(NEW):
             topic = random.Random(seed).choice([Topic("tip", situation), Topic("interest", "jazz")])
             facts = {"situation": situation, "topic": topic, "phone_only": False, "style": "", "words": 20}
             memories = {"timeline": [], "similar": []}
-            prompt = prompts.build("nudge", model, settings.prompt_tokens, moment.facts | facts, memories)
+            prompt = prompts.build("nudge", model, settings.prompt_tokens, snapshot.facts | facts, memories)
             drafts += model.write(
                 prompt, count=DRAFTS, max_tokens=candidates.MAX_TOKENS, seed=seed, adapter=adapter
             )

@@ -13,7 +13,6 @@ from datetime import timedelta
 from functools import partial
 from statistics import fmean
 
-from bot.commands import Input
 from bot.evaluation.rubric_judge import RubricJudge
 from bot.service import logs
 from bot.service.settings import Settings
@@ -22,7 +21,7 @@ from bot.simulation.activities import DO_NOT_DISTURB
 from bot.simulation.human import interview
 from bot.simulation.judge import Sent
 from bot.wiring import language_model, open_runtime
-from core.events import WORDING
+from core.events import WORDING, Input
 from core.models.embeddings import LocalEmbedder
 from scheduler.clocks import VirtualClock
 

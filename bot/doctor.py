@@ -14,7 +14,7 @@ from zoneinfo import ZoneInfo
 from telegram.error import InvalidToken, TelegramError
 
 from bot.channels.telegram import api
-from bot.connectors import LABELS, POLLED
+from bot.connectors import POLLED
 from bot.connectors.base import report
 from bot.connectors.fetching import Fetcher
 from bot.service.home import Home
@@ -22,6 +22,7 @@ from bot.service.settings import Settings, variable
 from bot.service.watcher import setups
 from bot.wiring import index_place, language_model
 from core.errors import TactError
+from core.features.sources.setups import LABELS
 from core.memory.index import Index
 from core.models import hub
 from core.models.embeddings import EMBEDDING_MODEL, LocalEmbedder

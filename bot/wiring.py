@@ -14,17 +14,19 @@ from bot.service.settings import Settings
 from bot.service.trainer import TrainerProcess
 from core.assistant import Assistant
 from core.chat.conversation import Conversation
+from core.features.agenda.reminders import ReminderSender
 from core.learning.night import Nights
-from core.memory.index import Index, VectorStore
+from core.learning.reflection import Reflector
+from core.memory.index import Index
 from core.memory.recall import Recall
-from core.memory.reflection import Reflector
+from core.memory.vector_store import VectorStore
 from core.models import Embedder, LanguageModel
 from core.models.embeddings import LocalEmbedder
+from core.models.speech import Whisper
 from core.nudging.gate import Gate
 from core.nudging.nudger import Nudger
 from core.nudging.scorer import Scorer
 from core.nudging.writer import ModelWriter, Writer
-from core.reminders import Reminders
 from scheduler.clocks import Clock
 
 log = logging.getLogger(__name__)
@@ -97,7 +99,8 @@ def open_runtime(
                 Nudger(store, recall, gate, writer),
                 Conversation(store, settings, model, recall, home.adapters),
                 Nights(store, settings, trainer.run if trains else None, reflect),
-                Reminders(store),
+                ReminderSender(store),
+                Whisper(settings.speech_model),
             )
             yield Runtime(assistant, settings)
 

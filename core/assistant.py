@@ -1,16 +1,24 @@
 """The one door into the core."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from core import coaching, feedback
+from core.actions import Ack
 from core.chat.conversation import Conversation
-from core.events import Due, Event, Night, Rating, Request, Status, Sweep, Text, Tick
-from core.i18n import speaking
+from core.errors import TactError
+from core.events import Due, Event, GaveUp, Input, Night, Rating, Request, Status, Sweep, Text, Tick, Voice
+from core.features import FEATURES
+from core.features.agenda.reminders import ReminderSender
+from core.features.sources.actions import SourceReport, take_in
+from core.i18n import speaking, tr
 from core.learning.night import Nights
+from core.memory import messages
+from core.models import Transcriber
+from core.nudging import ratings, rules
 from core.nudging.nudger import Nudger
-from core.reminders import Reminders
+from core.responding import respond
 from core.status import situation
-from core.store import Store
+from core.store import Store, Turn
 from core.store.tables import Message
 
 
@@ -20,40 +28,75 @@ class Assistant:
     nudger: Nudger
     conversation: Conversation
     nights: Nights
-    reminders: Reminders
+    reminders: ReminderSender
+    transcriber: Transcriber
 
-    def handle(self, event: Event) -> list[Message]:
-        """Act on the event, once. The messages returned are already stored in the outbox."""
+    def handle(self, event: Event) -> Sequence[Message | Ack]:
+        """Act on the event, once. The messages are in the outbox already. A tap's `Ack` comes last."""
         with speaking(lambda: self.store.user(event.user).language):
-            return self._route(event)
+            match event:
+                case Due():
+                    return self.reminders.send_due(event)
+                case Tick():
+                    return self.nudger.tick(event)
+                case Request():
+                    return self.nudger.request(event)
+                case Text():
+                    return self.conversation.reply(event)
+                case Voice():
+                    return self._listen(event)
+                case Night():
+                    return self._night(event)
+                case Sweep():
+                    self.conversation.recall.sweep(event.user)
+            with self.store.turn(event.user, event.at) as turn:
+                ack = _apply(turn, event)
+                return [*turn.outgoing, ack] if ack else turn.outgoing
 
-    def _route(self, event: Event) -> list[Message]:
-        match event:
-            case Due():
-                return self.reminders.send_due(event)
-            case Tick():
-                return self.nudger.tick(event)
-            case Request():
-                return self.nudger.request(event)
-            case Text():
-                return self.conversation.reply(event)
-            case Sweep():
-                self.conversation.recall.sweep(event.user)
-                with self.store.turn(event.user, event.at) as turn:
-                    turn.claim(event)
-            case Night():
-                with self.store.turn(event.user, event.at) as turn:
-                    coaching.send_if_due(turn)
-                self.nights.run_if_due(event)
-                return turn.outgoing
-            case Status():
-                with self.store.turn(event.user, event.at) as turn:
-                    if turn.claim(event):
-                        situation.record(turn, event.text, event.source, event.holds)
-            case Rating():
-                with self.store.turn(event.user, event.at) as turn:
-                    if turn.claim(event):
-                        feedback.rate(turn, event.nudge, event.marks)
-            case _:
-                raise TypeError(f"The assistant takes no {type(event).__name__}.")
-        return []
+    def _listen(self, event: Voice) -> list[Message]:
+        user = self.store.user(event.user)
+        try:
+            text = self.transcriber.transcribe(event.audio, None if user.language == "en" else user.language)
+            echo = f"🎤 {text}" if text else tr("I heard nothing in that. Please try again, or type it.")
+        except TactError as error:
+            text, echo = "", str(error)
+        with self.store.turn(event.user, event.at) as turn:
+            if turn.claim(event):
+                turn.say(echo)
+                if text:
+                    fields = event.model_dump(include={"user", "id", "at", "forwarded", "quoted"})
+                    respond(turn, Input(**fields, text=text, channel=user.via))
+            return turn.outgoing
+
+    def _night(self, event: Night) -> list[Message]:
+        with self.store.turn(event.user, event.at) as turn:
+            if not rules.unavailable(turn):
+                for feature in FEATURES:
+                    feature.report(turn)
+        self.nights.run_if_due(event)
+        return turn.outgoing
+
+
+def _apply(turn: Turn, event: Event) -> Ack | None:
+    """For the events that need no model, and so fit in one turn."""
+    if isinstance(event, SourceReport):  # To take one in twice changes nothing, so it leaves no receipt.
+        take_in(turn, event)
+        return None
+    if not turn.claim(event):
+        return None
+    match event:
+        case Input():
+            return respond(turn, event)
+        case Status():
+            situation.record(turn, event.text, event.source, event.holds)
+        case Rating():
+            ratings.rate(turn, event.nudge, event.marks)
+        case GaveUp():
+            if event.text:
+                messages.hear(turn, event.text)
+            turn.say(tr("Sorry, I failed on that one. Tact's log has the cause, and `tact doctor` may help."))
+        case Sweep():
+            pass
+        case _:
+            raise TypeError(f"The assistant takes no {type(event).__name__}.")
+    return None

@@ -9,6 +9,10 @@ Criterion = Literal["preference", "frequency", "timing", "communication"]
 CRITERIA: tuple[Criterion, ...] = get_args(Criterion)
 MOMENT: tuple[Criterion, ...] = ("timing", "frequency")
 WORDING: tuple[Criterion, ...] = ("preference", "communication")
+Tone = Literal["sure", "hedged"]
+
+MAX_INPUT = 2000  # Characters
+MAX_AUDIO = 3_000_000  # Bytes
 
 
 class Event(BaseModel):
@@ -19,6 +23,19 @@ class Event(BaseModel):
     user: int
     id: str
     at: AwareDatetime
+
+
+class Input(Event):
+    """A message from the user, or the command on a button that they tapped."""
+
+    text: str
+    tapped: bool = False
+    forwarded: bool = False  # Then the text is someone else's, and no order.
+    quoted: str | None = None  # The text that it replies to.
+    audio: bytes | None = None  # A voice message. Empty if it was too large, or could not be fetched.
+    locale: str | None = None  # Of the user's app.
+    channel: str | None = None
+    secret: str = Field(default="", repr=False)  # Random letters, for an action that makes a code or a token.
 
 
 class Tick(Event):
@@ -54,8 +71,9 @@ class Text(Event):
     kind: Literal["text"] = "text"
     text: str
     quoted: str | None = None
-    tone: Literal["sure", "hedged"] | None = None  # Of a statement in which code could read no belief.
+    tone: Tone | None = None  # Of a statement in which code could read no belief.
     heard: bool = False  # It is stored already: we asked something back, and can now answer it.
+    undo: int | None = None  # The step that the line led to without a word. The reply has its Undo button.
 
 
 class Request(Event):
@@ -72,12 +90,20 @@ class Voice(Event):
 
     kind: Literal["voice"] = "voice"
     audio: bytes
+    forwarded: bool = False
+    quoted: str | None = None
 
 
 class Sweep(Event):
     """Something was deleted for good, and its traces are to leave the files too."""
 
     kind: Literal["sweep"] = "sweep"
+
+
+class GaveUp(Event):
+    """The slow event with this id has failed too often to be tried again."""
+
+    text: str = ""  # What the user wrote, if anything. It is kept.
 
 
 # The events that take a while, most of them for the model. They are stored until they are answered.

@@ -28,8 +28,8 @@ def speaking(language: Callable[[], str]) -> Iterator[None]:
 
 
 def tr(text: str, /, **values: object) -> str:
-    text = catalogue(_current()).get(text, text)
-    return text.format(**values) if values else text
+    translated: str = catalogue(_current()).get(text, text)
+    return translated.format(**values) if values else translated
 
 
 def tr_count(one: str, other: str, n: int, /, **values: object) -> str:
@@ -88,6 +88,14 @@ def length(span: timedelta) -> str:
         for unit, amount in amounts.items()
         if amount
     )
+
+
+def city(zone: str) -> str:
+    if zone.startswith("Etc/GMT"):  # These names invert the sign.
+        return "UTC" + zone.removeprefix("Etc/GMT").translate(str.maketrans("+-", "-+"))
+    if "/" not in zone:
+        return zone
+    return dates.get_timezone_location(zone, locale=_locale(_current()), return_city=True)
 
 
 def _current() -> str:

@@ -1,12 +1,13 @@
 """What the user has said about themselves."""
 
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field
 
 MAX_PER_DAY = 8
 DAY = timedelta(days=1)
+FOREVER = datetime(9000, 1, 1, tzinfo=UTC)  # The end of a pause that has none.
 DAWN = time(5)  # Where "nothing after nine" ends.
 TRAITS = ("openness", "conscientiousness", "extraversion", "agreeableness", "neuroticism")
 

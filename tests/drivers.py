@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import save_file
-from sqlmodel import select
+from sqlmodel import SQLModel, select
 
 from bot.channels.pipe import Pipe
 from bot.service.home import Home
@@ -61,6 +61,40 @@ def rows(source, table):
     store = Home(source).open_store() if isinstance(source, Path) else source.store
     with store.session() as db:
         return list(db.exec(select(table)))
+
+
+def everything(runtime):
+    """Each table's rows, as dictionaries."""
+    with runtime.store.engine.connect() as connection:
+        return {
+            name: [
+                dict(row)
+                for row in connection.execute(table.select().order_by(*table.primary_key)).mappings()
+            ]
+            for name, table in SQLModel.metadata.tables.items()
+        }
+
+
+def holding(runtime, word):
+    """Every table and column that has the word."""
+    return {
+        (name, column)
+        for name, table in everything(runtime).items()
+        for row in table
+        for column, value in row.items()
+        if word.casefold() in str(value).casefold()
+    }
+
+
+def snapshot(runtime):
+    """All that is stored, but for the record of what was said and when."""
+    tables = everything(runtime)
+    for name in ("message", "receipt", "undostep"):
+        del tables[name]
+    for user in tables["user"]:
+        for column in ("talked_at", "answered_at", "answers", "awaiting", "locale"):
+            del user[column]
+    return tables
 
 
 def promote(person, saved, model="scripted"):

@@ -5,9 +5,10 @@ from datetime import time
 
 import pytest
 
-from bot.phrases import tastes, wishes
 from bot.service.settings import Settings
-from core.store.tables import Belief, Decision, Message
+from core.features.beliefs.tables import Belief
+from core.store.tables import Decision, Message
+from core.understanding.phrases import tastes, wishes
 from tests.doubles.bot_api import labels
 from tests.drivers import Person, rows, running_bot, times
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from core.store.tables import Action
+from core.features.coaching.tables import Activity
 from tests.drivers import rows
 
 pytestmark = pytest.mark.usefixtures("database")
@@ -10,7 +10,7 @@ pytestmark = pytest.mark.usefixtures("database")
 
 def score(person, text, **marks):
     person.say(f"/coach {text}")
-    number = rows(person.runtime, Action)[-1].id
+    number = rows(person.runtime, Activity)[-1].id
     for name, mark in marks.items():
         person.say(f"/coach #{number} {name} {mark}")
     return person.say(f"/coach #{number} rest")

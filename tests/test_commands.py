@@ -2,10 +2,11 @@ from datetime import timedelta
 
 import pytest
 
-from bot.commands import MENU, parsing
 from core.errors import InputError
+from core.features.profile import parsing
 from core.store.tables import Feedback, Message
 from core.times.durations import duration
+from core.understanding.commands import MENU
 from tests.drivers import rows
 
 

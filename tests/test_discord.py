@@ -13,11 +13,12 @@ from discord.http import Route
 from yarl import URL
 
 from bot.channels.discord.channel import DiscordChannel
-from bot.commands import MENU, Input
 from bot.service.settings import Settings
 from bot.wiring import open_runtime
 from core.errors import TactError
+from core.events import Input
 from core.store.tables import Feedback, Message, User
+from core.understanding.commands import MENU
 from scheduler.clocks import VirtualClock
 from tests.doubles.gates import Eager
 from tests.doubles.models import WordEmbedder
@@ -118,6 +119,43 @@ async def test_a_nudges_buttons_survive_a_restart_and_what_was_written_meanwhile
 
 
 @in_a_loop
+async def test_a_forward_is_no_order_and_a_reply_to_it_keeps_its_text(discord):
+    async with discord() as chat:
+        original = await chat.user.send_dm("/pause")
+        await chat.say("/resume")
+        reference = {"type": 1, "channel_id": str(original.channel.id), "message_id": str(original.id)}
+        forward = await chat.user.send_dm("", reference=reference)
+        assert "your own words" in (await chat.answer()).content
+        assert "your own words" in (await chat.say("> remind me at 5pm to fold")).content
+        assert rows(chat.runtime, User)[0].paused_until is None
+        assert (await chat.say("> Room 4\nremind me about this at 5pm")).content.endswith("17:00: Room 4")
+        await chat.say("/today")
+        reply = {"channel_id": str(forward.channel.id), "message_id": str(forward.id)}
+        answer = await chat.say("remind me about this tomorrow", reference=reply)
+        assert answer.content == "I'll remind you tomorrow (Thu 01 Jan 2026) at 09:00: /pause"
+
+
+@in_a_loop
+async def test_a_week_of_lists_and_reminders(discord):
+    async with discord() as chat:
+        await chat.slash("pause")
+        await chat.slash("list", text="shopping add " + "\n".join(f"thing {number}!" for number in range(45)))
+        await chat.say("remind me every other day at 6pm to water the fern")
+        await chat.say("I need to renew the pass by Monday")
+        for day in range(7):
+            shown = await chat.slash("list", text="shopping page 2")
+            await chat.user.click(shown, label=f"☐ thing {20 + day}!")
+            await chat.wait(days=1)
+        assert sum(one.content == "⏰ water the fern" for one in chat.received) == 4
+        await chat.user.click(chat.received[-1], label="✅ Done")
+        assert "was due Mon 05 Jan" in (await chat.slash("today")).content
+        cleared = await chat.slash("list", text="shopping clear")
+        assert cleared.content == "Cleared shopping: 38 items."
+        await chat.user.click(cleared, label="↩ Undo")
+        assert "shopping: 38 items" in (await chat.slash("list")).content
+
+
+@in_a_loop
 async def test_strangers_and_servers_get_nothing(discord, model):
     async with discord() as chat:
         stranger, guild = chat.env.create_user("stranger"), chat.env.create_guild()
@@ -196,6 +234,8 @@ async def test_a_linked_person_has_one_profile_and_gets_each_nudge_once(discord)
 
         on_telegram("/link off")
         assert "oboe" not in (await chat.say("/profile")).content
+        on_telegram("/undo")
+        assert "oboe" in (await chat.say("/profile")).content
 
 
 @in_a_loop

@@ -5,10 +5,10 @@ from datetime import datetime
 import pytest
 
 from bot.service.settings import Settings
-from core import matters
+from core.features.agenda.tables import Appointment
 from core.learning import pairs
 from core.status import situation
-from tests.drivers import ALL_GOOD, Person
+from tests.drivers import ALL_GOOD, Person, rows
 
 
 def about(word, messages):
@@ -70,7 +70,6 @@ def test_being_back_ends_it(person):
         ("I have an interview on Thursday", "interview", "2026-03-05T09:00"),
         ("Ugh, I've got a dentist appointment tomorrow at 3pm.", "dentist appointment", "2026-03-03T15:00"),
         ("my driving test is on 12 March", "driving test", "2026-03-12T09:00"),
-        ("I need to send the report by Friday", "send the report", "2026-03-06T18:00"),
         ("у меня в четверг собеседование", "собеседование", "2026-03-05T09:00"),
         ("I have no plans tomorrow", None, None),
         ("do I have an exam on Friday?", None, None),
@@ -79,9 +78,19 @@ def test_being_back_ends_it(person):
 )
 def test_plans(person, line, subject, starts):
     person.say(line)
-    with person.turn() as turn:
-        found = [(one.subject, one.starts) for one in matters.unfinished(turn)]
+    found = [(one.subject, one.starts) for one in rows(person.runtime, Appointment)]
     assert found == ([(subject, datetime.fromisoformat(f"{starts}+01:00"))] if subject else [])
+
+
+def test_something_to_do_by_a_day_is_a_task_that_is_raised_twice_and_stays_open(person):
+    assert (
+        person.say("I need to send the report by Friday") == "Added to todo: send the report (due Fri 06 Mar)"
+    )
+    assert [text[:14] for _, text in about("report", stay(person, 8))] in (
+        ["Due today: sen", "Did you get to"],
+        ["Due tomorrow: ", "Did you get to"],
+    )
+    assert "☐ send the report (was due Fri 06 Mar)" in person.say("/today")
 
 
 def test_a_plan_is_raised_once_before_and_once_after_as_a_nudge(person):

@@ -2,12 +2,14 @@
 
 import pytest
 
-from bot.commands import Input
-from bot.phrases import forgetting
 from bot.service.home import Home
+from bot.service.settings import Settings
+from core.events import Input
+from core.features.beliefs.tables import Belief
 from core.learning import pairs
 from core.store.tables import Adapter, Feedback, Message
-from tests.drivers import promote, rows
+from core.understanding.phrases import forgetting
+from tests.drivers import holding, promote, rows, running_bot, snapshot
 
 
 def on_disk(home):
@@ -26,12 +28,19 @@ def on_disk(home):
         ("I forget my keys all the time", None),
         ("How do I delete all my photos?", None),
         ("forget it", None),
+        ("Sometimes I oversleep and forget my medication", None),
+        ("Don't remember where I parked", None),
+        ("Forget my keys every single morning", None),
+        ("Forget my own birthday?", None),
+        ("That was silly. Forget that I like jazz", None),
+        ("She said: forget that I like jazz", None),
+        ("“Forget that I like jazz”", None),
+        ("> Forget that I like jazz", None),
         ("Forget the bus, I'll walk", None),
     ],
 )
 def test_only_an_unmistakable_request_forgets(line, thing):
-    read, certain = forgetting.read(line) or (None, False)
-    assert (read if certain else None) == thing
+    assert forgetting.ordered(line) == thing
 
 
 @pytest.mark.parametrize(
@@ -112,11 +121,154 @@ def test_the_model_does_not_hit_on_a_forgotten_taste_unless_the_user_brings_it_u
     assert person.say("how does poker work?") == "Poker has five cards."
 
 
-def test_a_reminder_to_come_is_kept_and_named(person):
-    person.say("I love poker")
-    person.say("remind me tomorrow at 9 to pay my poker debt")
-    assert "A reminder still names it" in person.say("forget that I like poker")
-    assert "poker debt" in person.say("/reminders")
+def test_the_word_leaves_every_column_once_the_open_items_go_too(database, person, model, home):
+    for line in (
+        "/profile routine dialysis on Mondays",
+        "/profile interests dialysis research, chess",
+        "/profile goals get used to dialysis, learn Welsh",
+        "/profile avoid dialysis",
+        "/profile tone gentle about dialysis",
+        "I hate dialysis",
+        "my nurse is called Dialysis",
+        "my nurse is called Ines",
+        "no nudges before 10, I have dialysis",
+        "Haemodialysis takes hours",
+        "/status at dialysis",
+        "I have dialysis on Thursday at 3pm",
+        "remind me at 9:10am to leave for dialysis",
+        "remind me tomorrow at 9 to book dialysis",
+        "/list todo add ask about dialysis",
+        "/list todo add pack for dialysis",
+        "/list todo done pack",
+        "/list dialysis add blanket",
+        "/list shopping add dialysis socks",
+        "/list shopping rename socks: wool socks",
+        "/project dialysis: read up",
+        "/project health: asked; ; no dialysis slot",
+        "/coach went to dialysis",
+        "/nudge",
+        "/rewrite Rest after dialysis.",
+        "/today",
+        "/list todo",
+        "/why",
+        "remind me to ring the dialysis ward",
+    ):
+        person.send(say=line)
+    person.runtime.receive(
+        Input(user=1, id="fw", at=person.now, text="Your\ndialysis is moved", forwarded=True)
+    )
+    person.wait(days=0.8)
+    assert len({table for table, _ in holding(person.runtime, "dialysis")}) >= 14
+
+    answer = person.say("/forget dialysis")
+    assert answer.startswith("Forgotten.")
+    assert [line for line in answer.splitlines() if line.startswith("•")] == [
+        "• ☐ ask about dialysis (todo)",
+        "• ☐ blanket (dialysis)",
+        "• ⏰ book dialysis (09:00)",
+    ]
+    assert holding(person.runtime, "dialysis") == {
+        ("task", "text"),
+        ("task", "list_name"),
+        ("reminder", "text"),
+        ("message", "text"),  # The question above, and what its button does.
+        ("message", "offers"),
+    }
+    assert person.say("yes").startswith("Forgotten.")
+    assert holding(person.runtime, "dialysis") == set()
+    assert b"dialysis" not in on_disk(home).lower()
+    assert "wool socks" in person.say("/list shopping")
+    assert "Interests: chess\nGoals: learn Welsh\n" in person.say("/profile")
+    while "nothing to undo" not in person.say("/undo"):
+        assert holding(person.runtime, "dialysis") == set()
+
+
+def test_open_items_go_on_a_tap_whatever_was_said_meanwhile_or_stay(api, model):
+    with running_bot(api, Settings(), model) as bot:
+        bot.say(11, "remind me tomorrow at 9 to book dialysis", 2)
+        assert bot.tap(11, bot.say(11, "/forget dialysis"), "Cancel") == "Never mind."
+        offer = bot.say(11, "/forget dialysis")
+        assert "book dialysis" in bot.say(11, "/reminders")["text"]
+        bot.say(22, "/help", 2)
+        assert "no longer open" in bot.tap(22, offer, "Delete them too")
+        assert bot.press(11, offer, "Delete them too")["text"].startswith("Forgotten.")
+        assert holding(bot.runtime, "dialysis") == set()
+
+
+@pytest.mark.parametrize(
+    ("said", "word"),
+    [
+        ("我有糖尿病，每天吃药", "糖尿病"),
+        ("私は糖尿病です", "糖尿病"),
+        ("당뇨병이 있어요", "당뇨병"),
+        ("ฉันเป็นเบาหวานมานาน", "เบาหวาน"),
+        ("मुझे मधुमेह है", "मधुमेह"),
+        ("我每天打insulin针", "insulin"),
+        ("устал от диализа", "диализ"),
+        ("the cafe\u0301 was shut", "café"),
+        ("see notes_gout_2026", "gout"),
+        ("one more 🍺 then", "🍺"),
+        ("that music was loud", "music"),
+    ],
+)
+def test_a_word_is_found_in_any_script_and_spelling(person, said, word):
+    person.say(said)
+    person.say("the drains are blocked")
+    person.say(f"/forget {word}")
+    assert [one.text for one in rows(person.runtime, Message) if one.kind == "heard"] == [
+        "",
+        "the drains are blocked",
+    ]
+
+
+def test_a_short_word_is_not_found_inside_another(person):
+    person.say("my education was long")
+    assert person.say("/forget cat").startswith("I found nothing")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Sometimes I oversleep and forget my medication",
+        "I always forget my medication",
+        "Don't remember where I parked",
+        "It is late, so forget my medication",
+        "forget about the medication",
+        "Hmm. Delete everything about my medication",
+    ],
+)
+def test_loose_words_delete_nothing_and_cancel_leaves_all_as_it_was(person, model, line):
+    person.say("my medication is 20 mg of Lisinopril")
+    person.say("I parked behind the library")
+    person.say("I love medication trivia")
+    before = rows(person.runtime, Belief), rows(person.runtime, Message)
+    answer = person.say(line)
+    if answer.startswith("Shall I forget"):
+        assert "“I parked behind the library”" in answer or "You like medication trivia" in answer
+        assert person.say("/cancel") == "Never mind."
+        assert person.say("yes").startswith("Try")
+    assert [one.model_dump() for one in rows(person.runtime, Belief)] == [
+        one.model_dump() for one in before[0]
+    ]
+    assert [one.text for one in rows(person.runtime, Message)][: len(before[1])] == [
+        one.text for one in before[1]
+    ]
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["Forget that I like poker", "/forget poker", "I hate poker", "remind me at 5pm to fold", "/pause"],
+)
+def test_a_forward_or_a_quotation_is_no_order(api, model, line):
+    origin = {"type": "hidden_user", "date": 1, "sender_user_name": "Someone else"}
+    with running_bot(api, Settings(), model) as bot:
+        bot.say(11, "I love poker", 2)
+        before = snapshot(bot.runtime)
+        assert "your own words" in bot.say(11, line, forward_origin=origin)["text"]
+        quotation = {"type": "blockquote", "offset": 0, "length": len(line)}
+        assert "your own words" in bot.say(11, line, entities=[quotation])["text"]
+        bot.say(11, f"{line}\nwhat a thing to write", entities=[quotation])
+        assert snapshot(bot.runtime) == before
 
 
 def test_nothing_to_forget_and_a_loose_request(person):
@@ -138,7 +290,7 @@ def test_nothing_to_forget_and_a_loose_request(person):
 def test_a_thing_is_not_used_once_the_user_has_asked_in_any_words(person, model, line):
     person.say("I love poker")
     person.say("the drains are blocked")
-    assert person.say(line).startswith(("Forgotten.", "Shall I forget this for good? You like poker"))
+    assert person.say(line).startswith(("Forgotten.", "Shall I forget this for good?\n• You like poker"))
     model.outputs = ["Play poker.", "Play darts."]
     assert person.say("I am bored") == "Play darts."
     assert "poker" not in model.last_prompt

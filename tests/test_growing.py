@@ -5,12 +5,11 @@ import time
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
-from bot.commands import Input
 from bot.service.health import Health
 from bot.service.settings import Settings
 from bot.service.work_queue import WorkQueue
 from bot.wiring import open_runtime
-from core.events import Night, Rating, Request, Status, Text, Tick
+from core.events import Input, Night, Rating, Request, Status, Text, Tick
 from core.store.tables import Message
 from scheduler import clocks
 from scheduler.clocks import VirtualClock, WallClock

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
+from babel import Locale
 
 from bot.service.settings import Settings
 from core import i18n
@@ -22,6 +23,8 @@ def phrases():
             called = isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("tr", "mark")
             if called and isinstance(node.args[0], ast.Constant):
                 found.add(node.args[0].value)
+            if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "tr_count":
+                found.add(node.args[1].value)
     return found
 
 
@@ -32,7 +35,11 @@ def test_a_catalogue_has_every_phrase_with_its_placeholders_and_no_other(languag
 
     catalogue = i18n.catalogue(language)
     assert catalogue.keys() == phrases()
-    assert [text for text in catalogue if placeholders(text) != placeholders(catalogue[text])] == []
+    for text, translated in catalogue.items():
+        if isinstance(translated, dict):
+            assert translated.keys() == Locale(language).plural_form.tags
+        forms = translated.values() if isinstance(translated, dict) else [translated]
+        assert all(placeholders(form) == placeholders(text) for form in forms), text
 
 
 def test_a_russian_app_gets_the_interview_the_buttons_and_the_menu_in_russian(api, model):

@@ -9,10 +9,9 @@ from zoneinfo import ZoneInfo, available_timezones
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from bot import commands
 from bot.service.settings import Settings
 from bot.wiring import open_runtime
-from core.events import Tick
+from core.events import Input, Tick
 from tests.doubles.gates import Eager
 from tests.doubles.models import ScriptedModel, WordEmbedder
 
@@ -60,6 +59,6 @@ def test_quiet_hours_the_cap_and_the_gap(zone, now, stretches):
                     assert (
                         Counter(at.astimezone(here).date() for at in sent)[local.date()] <= profile["per_day"]
                     )
-            commands.receive(runtime.store, commands.Input(user=user, id=f"said {now}", at=now, text=line))
+            runtime.assistant.handle(Input(user=user, id=f"said {now}", at=now, text=line))
     assert all(later - earlier >= timedelta(minutes=30) for earlier, later in pairwise(sent))
     assert all(ninth - first >= timedelta(days=1) for first, ninth in zip(sent, sent[8:], strict=False))

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from bot.service.settings import Settings
-from core import reminders
 from core.errors import ModelError
+from core.features.agenda import reminders
 from tests.doubles.bot_api import labels
 from tests.drivers import running_bot
 
@@ -44,8 +44,8 @@ def test_phrasings(person, row):
     with person.turn() as turn:
         zone = turn.profile.zone
     times = [reminder.due.astimezone(zone)]
-    if rule := reminders.repeat(reminder):
-        times.append(rule.after(times[0], times[0]).astimezone(zone))
+    if rule := reminder.rule:
+        times.append(rule.after(times[0], times[0]).due.astimezone(zone))
     first, *next_time = (f"{one:%m-%d %H:%M}" for one in times)
     assert [first, reminder.text, *next_time] == [due, *rest]
     assert due[-5:] in answer["text"]

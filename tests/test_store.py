@@ -18,7 +18,8 @@ from core.errors import TactError
 from core.events import Voice
 from core.learning import pairs
 from core.store import Store, backlog, engines, schema
-from tests.drivers import ALL_GOOD, MONDAY, Person, tact
+from core.store.tables import Message
+from tests.drivers import ALL_GOOD, MONDAY, Person, rows, tact
 
 HOMES = sorted(Path(__file__).with_name("homes").glob("*.zip"))
 
@@ -104,10 +105,10 @@ def test_a_day_of_use_with_awkward_values(database, person):
     messages = person.wait(days=1)
     assert [one["at"] for one in messages if one["kind"] == "reminder"] == ["2026-03-02T18:00:00+01:00"]
     person.nudge(**ALL_GOOD)
-    recording = Voice(user=1, id="long", at=MONDAY, audio=random.randbytes(100_000))
+    audio = random.randbytes(100_000)
     with person.turn() as turn:
-        turn.defer(recording)
-        assert backlog.waiting(turn.db) == [recording]
+        turn.defer(Voice, audio=audio)
+        assert [event.audio for event in backlog.waiting(turn.db)] == [audio]
 
 
 def test_a_second_assistant_on_one_database_is_refused(postgresql, person, model, tmp_path):
@@ -119,3 +120,15 @@ def test_a_server_that_is_down_gets_one_line_without_the_password(tmp_path):
     result = tact("pipe", DATABASE_URL=f"postgres://tact:hunter22@/tact?host={tmp_path}")
     assert "Check that PostgreSQL runs" in result.stderr.splitlines()[-1]
     assert "hunter22" not in result.stderr
+
+
+def test_the_actions_that_wait_in_a_stored_home_still_run(home, model):
+    """They are stored by their names and fields, so to rename either takes a migration."""
+    shutil.unpack_archive(HOMES[0].with_name("0006.zip"), home)
+    with closing(Person(Settings(), model)) as person:
+        person.come_back(hours=4)
+        assert person.say("10am") == "I'll remind you Tue 02 Jun at 10:00: book the hall"
+        (offer,) = [one for one in rows(person.runtime, Message) if one.offers]
+        assert person.say("/undo #5").startswith("Undone: “✓ eggs")
+        assert person.say(f"/pick #{offer.id} 0").startswith("Forgotten.")
+        assert person.say("/list").startswith("todo: 0 items\nshopping: 2 items\ngoals: 1 item\n")

@@ -18,8 +18,8 @@ from core.learning import check, dpo, lora, prediction, reactions
 from core.models import weights
 from core.models.hardware import Hardware
 from core.models.local import LocalModel
-from core.moment import Moment
 from core.nudging.foresight import prediction_prompt
+from core.snapshot import Snapshot
 from core.store import adapters
 from core.store.tables import Adapter, Decision, NightRun, Pair
 from tests.doubles.bot_api import labels
@@ -184,7 +184,7 @@ def test_with_foresight_the_night_learns_to_predict_real_replies(taught, home, u
     model = LocalModel(settings.model)
     with taught.turn() as turn:
         ((ours, theirs),) = reactions.latest(turn)
-        prompt = prediction_prompt(model, settings, Moment.of(turn, Home(home).adapters, model.name), ours)
+        prompt = prediction_prompt(model, settings, Snapshot.of(turn, Home(home).adapters, model.name), ours)
     plain, trained = (
         model.log_likelihoods(prompt, [theirs], adapter=one) for one in (None, home / "adapters/1/1")
     )

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from bot.commands import MAX_AUDIO
 from bot.service.settings import Settings
+from core.events import MAX_AUDIO
 from tests.drivers import running_bot
 
 RECORDING = (Path(__file__).parent / "recordings/reminder.ogg").read_bytes()

@@ -3,19 +3,19 @@
 import logging
 import secrets
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
+from bot.service.codes import new_code
 from core.i18n import code, speaking, tr
 from core.store import Store
 from core.store.tables import User
 
 log = logging.getLogger(__name__)
 
-_CODE_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"  # No look-alikes. Ten of them are 50 bits.
 
-
-def new_code() -> str:
-    return "".join(secrets.choice(_CODE_LETTERS) for _ in range(10))
+def sent_at(stamped: datetime, now: datetime) -> datetime:
+    """A message sent while the bot was down is as old as its stamp, which is a day at most."""
+    return stamped if timedelta(minutes=1) < now - stamped < timedelta(days=1) else now
 
 
 class Access:

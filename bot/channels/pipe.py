@@ -8,10 +8,9 @@ from typing import Annotated, Any, BinaryIO, TextIO
 
 from pydantic import AwareDatetime, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
-from bot.commands import MAX_INPUT, Input
 from bot.service.runtime import Runtime
 from core.errors import InputError, check_length
-from core.events import CRITERIA, Rating, Status
+from core.events import CRITERIA, MAX_INPUT, Input, Rating, Status
 from core.status.situation import MAX_STATUS
 from core.store import nudges
 from core.store.tables import Delivery, User

@@ -14,12 +14,11 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.patch_stdout import patch_stdout
 
-from bot import commands
-from bot.commands import Input
 from bot.service.runtime import Runtime
-from core.events import Sweep
+from core.events import Input, Sweep
 from core.store import nudges
 from core.store.tables import Delivery, Keyboard, Kind
+from core.understanding import commands
 from scheduler.clocks import Clock
 
 CHANNEL = "terminal"
@@ -74,15 +73,14 @@ class Terminal:
             tapped=tapped is not None,
         )
         ack = self._runtime.receive(event)
-        if ack and ack.notice and tapped:
+        if ack and ack.notice:
             with self._printing:
-                print(_wrap(ack.notice), flush=True)
-                if ack.buttons:
-                    print(
-                        self._label(ack.buttons, numbered=line[1].isdigit()).partition("\n")[0],
-                        end="\n\n",
-                        flush=True,
-                    )
+                print(_wrap(ack.notice))
+                if ack.buttons and line[1].isdigit():  # Of a nudge's buttons, only the first row changes.
+                    print(self._label(ack.buttons, numbered=True).partition("\n")[0])
+                elif ack.buttons:
+                    print(self._label(ack.buttons, numbered=False))
+                print(flush=True)
 
     def _deliver(self) -> None:
         with self._printing:

@@ -14,9 +14,11 @@ from typing import Literal
 from aiohttp import BasicAuth, web
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from bot.connectors import LAPTOP, WEBHOOK, owntracks
+from bot.connectors import owntracks
 from bot.service.runtime import Runtime
-from core.status import readings, situation
+from core.features.sources.actions import SourceReport
+from core.features.sources.setups import LAPTOP, WEBHOOK
+from core.status import situation
 from core.status.busy import is_busy
 from core.status.readings import Priority, Reading, quoted
 from scheduler.clocks import Clock
@@ -98,16 +100,18 @@ class Webhook:
         return web.json_response([])  # OwnTracks wants a list.
 
     def _take(self, user: int, body: object, now: datetime) -> None:
-        source, reading = WEBHOOK, None
         if isinstance(body, dict) and "_type" in body:
-            reading = owntracks.reading(body, now)
+            source, reading = WEBHOOK, owntracks.reading(body, now)
         else:
             post = Post.model_validate(body)
-            source, reading = LAPTOP if post.device == "laptop" else WEBHOOK, post.reading(now)
-        with self._runtime.store.turn(user, now) as turn:
-            last = readings.last(turn, source)
-            if reading and not (last and reading.since < last.seen <= now):  # Queued posts arrive late.
-                situation.read(turn, source, reading)
+            source = LAPTOP if post.device == "laptop" else WEBHOOK
+            reading = post.reading(now)
+        if reading:
+            event_id = f"{source}/{user}/{now.isoformat()}"
+            report = SourceReport(
+                user=user, id=event_id, at=now, source=source, reading=reading, may_be_late=True
+            )
+            self._runtime.assistant.handle(report)
 
     def _user(self, authorization: str) -> int | None:
         """The token comes as a bearer token, or as the password of Basic authentication."""

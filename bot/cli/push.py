@@ -28,8 +28,9 @@ def push(
     import httpx
 
     from bot.connectors.activitywatch import FRESH, ActivityWatch
-    from bot.connectors.base import SourceError, report
-    from bot.connectors.fetching import Fetcher, address
+    from bot.connectors.base import report
+    from bot.connectors.fetching import Fetcher
+    from core.features.sources.setups import SourceError, address
 
     setup = f"{activitywatch} titles" if titles else activitywatch
     source = ActivityWatch(setup, Fetcher(trusted=True))

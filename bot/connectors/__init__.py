@@ -7,22 +7,11 @@ from bot.connectors.base import Source
 from bot.connectors.calendar import Calendar
 from bot.connectors.fetching import Fetcher
 from bot.connectors.homeassistant import HomeAssistant
-from core.i18n import mark
+from core.features.sources.setups import ACTIVITYWATCH, CALENDAR, HOMEASSISTANT
 
-# Those that we ask. Each is made from one line of set-up, and refuses a bad one.
+# The sources that we ask. Each is made from one line of set-up.
 POLLED: dict[str, Callable[[str, Fetcher], Source]] = {
-    "calendar": Calendar,
-    "activitywatch": ActivityWatch,
-    "homeassistant": HomeAssistant,
-}
-# Those that tell us.
-WEBHOOK, LAPTOP, DISCORD = "webhook", "laptop", "discord"
-
-LABELS = {
-    "calendar": mark("Calendar"),
-    "activitywatch": "ActivityWatch",
-    "homeassistant": "Home Assistant",
-    WEBHOOK: mark("Webhook"),
-    LAPTOP: mark("Laptop"),
-    DISCORD: "Discord",
+    CALENDAR: Calendar,
+    ACTIVITYWATCH: ActivityWatch,
+    HOMEASSISTANT: HomeAssistant,
 }

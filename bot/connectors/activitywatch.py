@@ -8,8 +8,10 @@ from urllib.parse import quote
 
 from pydantic import AwareDatetime, BaseModel, TypeAdapter
 
-from bot.connectors.base import Report, SourceError
-from bot.connectors.fetching import Fetcher, address
+from bot.connectors.base import Report
+from bot.connectors.fetching import Fetcher
+from core.features.sources import setups
+from core.features.sources.setups import SourceError, address
 from core.i18n import mark, tr
 from core.status.readings import Priority, Reading, quoted
 
@@ -33,10 +35,7 @@ class ActivityWatch:
     every = timedelta(minutes=2)
 
     def __init__(self, setup: str, fetcher: Fetcher) -> None:
-        """`setup` is the server's URL, followed by "titles" if window titles may be read."""
-        url = setup.removesuffix(" titles")
-        self._url = address(url.strip())
-        self._titles = url != setup
+        self._url, self._titles = setups.activitywatch(setup)
         self._fetcher = fetcher
 
     def fetch(self, now: datetime) -> Report:

@@ -4,14 +4,10 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple, Protocol
 
-from core.errors import InputError
+from core.features.agenda import Planned
+from core.features.sources.setups import SourceError
 from core.i18n import tr
-from core.matters import Planned
 from core.status.readings import Reading
-
-
-class SourceError(InputError):
-    """Its text holds no URL and no token: both are secrets."""
 
 
 class Report(NamedTuple):

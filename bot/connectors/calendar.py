@@ -6,21 +6,23 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import icalendar
 import recurring_ical_events
 from bs4 import UnicodeDammit
 
-from bot.connectors.base import Report, SourceError
-from bot.connectors.fetching import Fetcher, address
+from bot.connectors.base import Report
+from bot.connectors.fetching import Fetcher
+from core.features.agenda.appointments import CALENDAR_AHEAD, CALENDAR_PAST, Planned
+from core.features.sources.setups import SourceError, address
 from core.i18n import mark, tr
-from core.matters import Planned
 from core.profile import DAY
 from core.status.readings import Priority, Reading, quoted
 
 AHEAD = 8 * DAY
 MAX_EVENTS = 2000  # In that time.
+MAX_PLANS = 5000  # About this many events are kept for the agenda.
 BREATHER = timedelta(minutes=20)
 
 _IN_EVENT, _ALL_DAY = mark("in an event"), mark("all day")
@@ -49,26 +51,59 @@ class Calendar:
         return _read(data, now.date(), now.tzinfo)
 
 
+class _Occurrence(NamedTuple):
+    title: str
+    since: datetime
+    until: datetime
+    all_day: bool
+    busy: bool
+    repeats: bool
+
+
 @lru_cache(8)
 def _read(data: bytes, today: date, zone: tzinfo) -> Report:
-    start = datetime.combine(today - DAY, time(), zone)
-    readings, plans = [], []
-    for event, repeats in islice(_events(data, start, start + AHEAD), MAX_EVENTS):
+    """The coming week says what the user is doing. The agenda gets a year, or less of a crowded calendar."""
+    midnight = datetime.combine(today, time(), zone)
+    near = _occurrences(data, midnight - DAY, midnight - DAY + AHEAD, MAX_EVENTS)
+    share = min(MAX_PLANS / max(len(near), 1) * AHEAD / (CALENDAR_PAST + CALENDAR_AHEAD), 1)
+    far = _occurrences(
+        data, midnight - share * CALENDAR_PAST, midnight + share * CALENDAR_AHEAD, 2 * MAX_PLANS
+    )
+    readings = [reading for one in near for reading in _readings(one)]
+    return Report(readings, [_planned(one) for one in dict.fromkeys(near + far)])
+
+
+def _occurrences(data: bytes, start: datetime, end: datetime, most: int) -> list[_Occurrence]:
+    assert start.tzinfo
+    found = []
+    for event, repeats in islice(_events(data, start, end), most):
         if str(event.get("STATUS", "")).upper() == "CANCELLED":
             continue
-        title, all_day = str(event.get("SUMMARY", "")), not isinstance(event.start, datetime)
-        since, until = (_moment(edge, zone) for edge in (event.start, event.end))
+        all_day = not isinstance(event.start, datetime)
+        since, until = _moment(event.start, start.tzinfo), _moment(event.end, start.tzinfo)
         if all_day:
-            until = max(until, _moment(event.start + DAY, zone))
-        busy = _busy(event, all_day)
-        text = (_ALL_DAY if all_day else _IN_EVENT) + f": {quoted(title)}" * bool(title)
-        priority = Priority.ASIDE if all_day and not busy else Priority.PLANNED
-        readings.append(Reading(text, since, until, priority, busy))
-        if busy and not all_day and since < until:
-            readings.append(Reading(_AFTER, until, until + BREATHER, Priority.DEVICE))
-        if title and not (repeats or all_day):
-            plans.append(Planned(title, since, until, ask_after=bool(_MOMENTOUS.search(title))))
-    return Report(readings, plans)
+            until = max(until, _moment(event.start + DAY, start.tzinfo))
+        found.append(
+            _Occurrence(str(event.get("SUMMARY", "")), since, until, all_day, _busy(event, all_day), repeats)
+        )
+    return found
+
+
+def _readings(event: _Occurrence) -> Iterator[Reading]:
+    text = _ALL_DAY if event.all_day else _IN_EVENT
+    if event.title:
+        text += f": {quoted(event.title)}"
+    priority = Priority.ASIDE if event.all_day and not event.busy else Priority.PLANNED
+    yield Reading(text, event.since, event.until, priority, event.busy)
+    if event.busy and not event.all_day and event.since < event.until:
+        yield Reading(_AFTER, event.until, event.until + BREATHER, Priority.DEVICE)
+
+
+def _planned(event: _Occurrence) -> Planned:
+    """Only an event that has a title and happens once gets a follow-up."""
+    special = bool(event.title) and not (event.repeats or event.all_day)
+    momentous = special and _MOMENTOUS.search(event.title) is not None
+    return Planned(event.title, event.since, event.until, event.all_day, event.busy, special, momentous)
 
 
 def _events(data: bytes, start: datetime, end: datetime) -> Iterator[tuple[Any, bool]]:

@@ -11,7 +11,7 @@ from ssl import SSLContext
 
 import httpx
 
-from bot.connectors.base import SourceError
+from core.features.sources.setups import SourceError, address
 from core.i18n import tr
 
 TIMEOUT = 15  # Seconds
@@ -65,15 +65,6 @@ class Fetcher:
             headers=headers | {"Host": url.netloc.decode()},
             extensions={"sni_hostname": host},
         )
-
-
-def address(text: str) -> httpx.URL:
-    with suppress(httpx.InvalidURL, ValueError):
-        url = httpx.URL(text.strip("<>"))
-        url = url.copy_with(scheme="https") if url.scheme in ("webcal", "webcals") else url
-        if url.scheme in ("http", "https") and url.host and " " not in text:
-            return url
-    raise SourceError(tr("Give an address that starts with https:// or http://."))
 
 
 def is_public(text: str) -> bool:

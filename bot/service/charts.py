@@ -5,20 +5,15 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import TypeAdapter
 
 from core import i18n
-from core.coaching import Progress
+from core.features.coaching.insights import Progress
 from core.i18n import tr
+from core.nudging.stats import Stats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-
-class Stats(BaseModel):
-    welcome: list[list[float | None]]  # For each weekday and hour. None in quiet hours.
-    criteria: dict[str, dict[date, float]]  # The share of good marks, by the Monday of each week.
-    language: str = "en"
 
 
 _CHART: TypeAdapter[Stats | Progress] = TypeAdapter(Stats | Progress)
@@ -31,7 +26,7 @@ def draw(chart: str) -> bytes:
     figures, png = _CHART.validate_json(chart), io.BytesIO()
     both = isinstance(figures, Stats)
     figure = Figure(figsize=(7, 6.5 if both else 3.6), dpi=140, layout="constrained")
-    axes = figure.subplots(1 + both, squeeze=False)[:, 0]
+    axes = figure.subplots(2 if both else 1, squeeze=False)[:, 0]
     with i18n.speaking(lambda: figures.language):
         if isinstance(figures, Stats):
             _week(axes[0], figures.welcome)

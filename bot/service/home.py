@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from filelock import FileLock, Timeout
 from sqlalchemy import make_url
 
+import core.features  # noqa: F401  The features declare their tables, and a new database needs them all.
 from core.errors import TactError
 from core.store import Store
 from core.store.adapters import Adapters

@@ -6,25 +6,23 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 
-from bot import commands
-from bot.commands import Ack, Input
-from bot.service import charts
+from bot.service import charts, codes
 from bot.service.health import Health
 from bot.service.home import Home
 from bot.service.settings import Settings
 from bot.service.watcher import Watcher
 from bot.service.work_queue import WorkQueue
-from core import userdata
+from core.actions import Ack
 from core.assistant import Assistant
-from core.chat import conversation
-from core.errors import ModelError, TactError
-from core.events import Slow, Sweep, Text, Tick, Voice
-from core.i18n import speaking, tr
+from core.errors import ModelError
+from core.events import GaveUp, Input, Slow, Sweep, Text, Tick
+from core.i18n import speaking
 from core.models import Offloadable
-from core.models.speech import Whisper
+from core.nudging import ratings
 from core.store import backlog
 from core.store.outbox import Outbox
 from core.store.tables import Keyboard, Message, User
+from core.userdata import whole
 from scheduler.clocks import Clock
 from scheduler.jobs import DUE, Job, job_table
 
@@ -39,10 +37,9 @@ class Runtime:
         self.assistant = assistant
         self.settings = settings
         self.store = assistant.store
-        self.watcher = Watcher(self.store, settings)
+        self.watcher = Watcher(assistant, settings)
         self.outbox = Outbox(self.store)
         self.outbox.recover()
-        self._whisper = Whisper(settings.speech_model)
         self._channels: list[tuple[Callable[[User], bool], Callable[[], None]]] = []
         self._work, self._queue, self._has_workers = threading.Event(), WorkQueue(), False
         self._jobs = job_table(settings.tick_seconds)
@@ -71,10 +68,10 @@ class Runtime:
 
     def keyboard(self, message: Message) -> Keyboard:
         with speaking(lambda: self.store.user(message.user_id).language):
-            return commands.keyboard(message)
+            return ratings.keyboard(message)
 
     def export(self, user: int) -> bytes:
-        return userdata.export(self.store, user, self._clock.now())
+        return whole.export(self.store, user, self._clock.now())
 
     def in_text(self, message: Message) -> str:
         """For a channel that shows only text. A picture or an export is saved, and the text says where."""
@@ -88,12 +85,11 @@ class Runtime:
         """From an account. Never waits for the model. When it returns, the input is safely stored."""
         account = self.store.user(event.user)
         self._look(self._clock.now(), account.person)
-        ack = commands.receive(
-            self.store, event.model_copy(update={"user": account.person, "channel": account.channel})
-        )
+        added = {"user": account.person, "channel": account.channel, "secret": codes.new_token()}
+        answers = self.assistant.handle(event.model_copy(update=added))
         self._deliver()
         self._work.set()
-        return ack
+        return next((one for one in answers if isinstance(one, Ack)), None)
 
     def catch_up(self, now: datetime) -> None:
         """Read the sources and send the reminders that are due, without waiting for their job."""
@@ -209,27 +205,8 @@ class Runtime:
     def _answer(self, event: Slow) -> None:
         if isinstance(event, Sweep):
             self._sweep(event)
-        if not isinstance(event, Voice):
-            self.assistant.handle(event)
-            return
-        user = self.store.user(event.user)
-        with speaking(lambda: user.language):
-            try:
-                text = self._whisper.transcribe(event.audio, None if user.language == "en" else user.language)
-                echo = f"🎤 {text}" if text else tr("I heard nothing in that. Please try again, or type it.")
-            except TactError as error:
-                text, echo = "", str(error)
-        with self.store.turn(event.user, event.at) as turn:
-            if turn.claim(event):
-                turn.say(echo)
-                if text:
-                    commands.act(
-                        turn, Input(user=user.id, id=event.id, at=event.at, text=text, channel=user.via)
-                    )
+        self.assistant.handle(event)
 
     def _give_up(self, event: Slow) -> None:
-        with self.store.turn(event.user, event.at) as turn:
-            turn.claim(event)
-            if isinstance(event, Text):
-                conversation.hear(turn, event.text)
-            turn.say(tr("Sorry, I failed on that one. Tact's log has the cause, and `tact doctor` may help."))
+        text = event.text if isinstance(event, Text) else ""
+        self.assistant.handle(GaveUp(user=event.user, id=event.id, at=event.at, text=text))

@@ -112,11 +112,10 @@ class Settings(BaseSettings, Config):
     @classmethod
     def _source_setup(cls, setup: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
         if setup:
-            from bot.connectors import POLLED
-            from bot.connectors.fetching import Fetcher
+            from core.features.sources import setups
 
             try:
-                POLLED[str(info.field_name)](setup.get_secret_value(), Fetcher(trusted=True))
+                setups.check(str(info.field_name), setup.get_secret_value(), files_allowed=True)
             except TactError as error:
                 raise ValueError(str(error).rstrip(".")) from None
         return setup

@@ -8,16 +8,16 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
-from bot.connectors import LABELS, POLLED
-from bot.connectors.base import Report, SourceError, report
+from bot.connectors import POLLED
+from bot.connectors.base import Report, report
 from bot.connectors.fetching import Fetcher
 from bot.service.settings import Settings
-from core import matters
+from core.assistant import Assistant
+from core.features.sources.actions import SourceReport
+from core.features.sources.setups import CALENDAR, LABELS, SourceError
 from core.i18n import speaking
 from core.profile import DAY
-from core.status import situation
 from core.status.readings import Priority, Reading, weight
-from core.store import Store
 from core.store.tables import User
 
 log = logging.getLogger(__name__)
@@ -29,7 +29,8 @@ class Feed:
     def __init__(self, name: str, setup: str, fetcher: Fetcher) -> None:
         self.name, self.setup, self.source = name, setup, POLLED[name](setup, fetcher)
         self.latest: Report | SourceError | None = None
-        self.stored: object = None
+        self.stored: object = None  # What the assistant was last told, so that it is told only changes.
+        self.stored_plans: object = None
         self._asked: datetime | None = None
         self._fetching = threading.Thread()
         self._prompt = True
@@ -57,14 +58,16 @@ class Feed:
 
 
 class Watcher:
-    def __init__(self, store: Store, settings: Settings) -> None:
+    def __init__(self, assistant: Assistant, settings: Settings) -> None:
         self.patience = 0.0  # Seconds. A virtual clock would outrun even a prompt source, so it waits.
-        self._store, self._settings = store, settings
+        self._assistant = assistant
+        self._settings = settings
         self._feeds: dict[tuple[int, str], Feed] = {}
+        self._without_calendar: set[int] = set()  # The users who are known to have no events stored.
         self._lock = threading.Lock()
 
     def look(self, user: User, owner: bool, now: datetime) -> None:
-        if not (user.sources or self._settings.sources or self._feeds):
+        if user.id in self._without_calendar and not (user.sources or self._settings.sources or self._feeds):
             return
         now = now.astimezone(UTC)
         with self._lock:
@@ -76,6 +79,16 @@ class Watcher:
                     feed = self._feeds[user.id, name] = Feed(name, setup, fetcher)
                 feed.refresh(user, now, self.patience)
                 self._keep(user, feed, now)
+            self._drop_stale_events(user, now)
+
+    def _drop_stale_events(self, user: User, now: datetime) -> None:
+        """A calendar can also go by an undo, or from the settings while Tact is down."""
+        if (user.id, CALENDAR) in self._feeds:
+            self._without_calendar.discard(user.id)
+        elif user.id not in self._without_calendar:
+            event_id = f"{CALENDAR}/{user.id}/{now.isoformat()}"
+            self._assistant.handle(SourceReport(user=user.id, id=event_id, at=now, source=CALENDAR, plans=[]))
+            self._without_calendar.add(user.id)
 
     def _keep(self, user: User, feed: Feed, now: datetime) -> None:
         if (latest := feed.latest) is None:
@@ -84,12 +97,19 @@ class Watcher:
         state = reading, latest, user.answers  # The user may have switched it off and on.
         if state == feed.stored:
             return
-        with self._store.turn(user.id, now) as turn:
-            trouble = "" if isinstance(latest, Report) else f"⚠️ {latest}"
-            situation.read(turn, feed.name, reading or Reading(trouble, now, now + DAY, Priority.ASIDE))
-            if isinstance(latest, Report):
-                matters.replace(turn, feed.name, latest.plans)
-        feed.stored = state
+        plans, trouble = (latest.plans, "") if isinstance(latest, Report) else (None, f"⚠️ {latest}")
+        plans_state = plans, user.created_at  # Erasing the user's data renews that.
+        self._assistant.handle(
+            SourceReport(
+                user=user.id,
+                id=f"{feed.name}/{user.id}/{now.isoformat()}",
+                at=now,
+                source=feed.name,
+                reading=reading or Reading(trouble, now, now + DAY, Priority.ASIDE),
+                plans=None if plans_state == feed.stored_plans else plans,
+            )
+        )
+        feed.stored, feed.stored_plans = state, plans_state
 
 
 def _under_way(latest: Report, now: datetime) -> Reading | None:

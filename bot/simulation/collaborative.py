@@ -5,8 +5,8 @@ from functools import partial
 
 from bot.service import trainer
 from bot.simulation.human import Human
-from core.chat import conversation
 from core.events import WORDING
+from core.memory import messages
 from core.store import nudges
 from core.store.tables import Message
 
@@ -38,4 +38,4 @@ class Collaborative(Human):
         super()._react(nudge)
         marks = self.judged[-1].marks
         with self._runtime.store.turn(self.user, self._clock.now()) as turn:
-            conversation.hear(turn, _REPLIES[marks["preference"], marks["communication"]])
+            messages.hear(turn, _REPLIES[marks["preference"], marks["communication"]])

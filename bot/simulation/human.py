@@ -10,15 +10,14 @@ from functools import partial
 from itertools import count
 from typing import Any
 
-from bot.commands import Input
-from bot.commands.fields import MAX_ANSWER
 from bot.service.runtime import Runtime
 from bot.simulation.days import START, Action, Move
 from bot.simulation.judge import Judge, Sent
 from bot.simulation.persona import Persona
 from bot.simulation.research.town.reacting import Reactions
 from bot.simulation.taps import Marks, Taps
-from core.events import Criterion, Rating, Status
+from core.events import Criterion, Input, Rating, Status
+from core.features.profile.fields import MAX_ANSWER
 from core.profile import DAY
 from core.store.tables import Delivery, Kind, Message
 from scheduler.clocks import VirtualClock

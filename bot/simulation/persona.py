@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from bot.commands import parsing
 from bot.simulation.activities import ACTIVITIES, DO_NOT_DISTURB
 from core.errors import InputError
+from core.features.profile import parsing
 from core.profile import QuietHours
 
 

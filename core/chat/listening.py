@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from core import prompts
 from core.config import Config
 from core.events import Text
+from core.features.beliefs.beliefs import TASTE, Taste
+from core.features.beliefs.tables import Belief
 from core.memory import domains, words
-from core.memory.beliefs import TASTE, Taste
 from core.memory.recall import Recall
 from core.models import LanguageModel
-from core.store.tables import Belief
 
 _NOTE = re.compile(r"\b(likes|dropped): ([^;,.\n]{2,40})")
 _ONCE = re.compile(

@@ -4,10 +4,13 @@ import re
 from collections.abc import Callable
 
 from core import honesty, i18n
+from core.features.beliefs import beliefs
+from core.features.beliefs.exclusions import Exclusions
 from core.i18n import tr
-from core.memory import beliefs, words
-from core.moment import Moment
+from core.memory import words
+from core.snapshot import Snapshot
 from core.store.tables import Kind, Message
+from core.text import clip
 
 QUOTES = 3
 LONGEST = 300  # Characters in one.
@@ -31,14 +34,16 @@ def subject(text: str) -> str | None:
     return match[match.lastindex or 0].strip(" ?.!") if match else None
 
 
-def answer(about: str, found: list[Message], moment: Moment, closeness: Callable[[str, str], float]) -> str:
+def answer(
+    about: str, found: list[Message], snapshot: Snapshot, closeness: Callable[[str, str], float]
+) -> str:
     """Without what has been corrected. A sister is close in meaning to a brother, so people go by name."""
     today, exclusions = (
-        moment.local.date(),
-        beliefs.Exclusions(former=moment.exclusions.former, allowed=moment.exclusions.allowed),
+        snapshot.local.date(),
+        Exclusions(former=snapshot.exclusions.former, allowed=snapshot.exclusions.allowed),
     )
     if about.casefold() in ("me", "myself", "меня", "мне", "себе"):
-        sure = [beliefs.describe(one) for one in moment.beliefs if beliefs.trusted(one, moment.local)]
+        sure = [beliefs.describe(one) for one in snapshot.beliefs if beliefs.trusted(one, snapshot.local)]
         return "\n".join([*sure[:8], tr("/memory has the rest, with my evidence.")])
 
     def fits(text: str) -> bool:
@@ -50,11 +55,10 @@ def answer(about: str, found: list[Message], moment: Moment, closeness: Callable
         for one in found
         if one.kind == Kind.HEARD and fits(one.text) and not exclusions.broken_by(one.text)
     }
-    facts = [one for one in moment.beliefs if one.kind == beliefs.FACT and fits(one.text)]
+    facts = [one for one in snapshot.beliefs if one.kind == beliefs.FACT and fits(one.text)]
     said = {one.text: one.at for one in facts if not any(one.value in text for text in said)} | said
     lines = [
-        f"{i18n.short_date(at.astimezone(moment.profile.zone).date(), today)}: "
-        f"“{text[:LONGEST]}{'…' * (len(text) > LONGEST)}”"
+        f"{i18n.short_date(at.astimezone(snapshot.profile.zone).date(), today)}: “{clip(text, LONGEST)}”"
         for text, at in sorted(list(said.items())[:QUOTES], key=lambda pair: pair[1])
     ]
     return "\n".join([tr("You told me:"), *lines]) if lines else tr(honesty.DONT_KNOW)

@@ -9,15 +9,16 @@ from core import honesty, prompts
 from core.chat.strategy import Plan, Strategy
 from core.config import Config
 from core.events import Text
+from core.features.beliefs import questions
+from core.features.beliefs.beliefs import FACT
+from core.features.beliefs.exclusions import Exclusions
+from core.features.beliefs.tables import Belief
 from core.i18n import tr
 from core.memory import words
-from core.memory.beliefs import FACT, Exclusions
 from core.models import Chat, LanguageModel
 from core.models.output import SILENCE_MARKER, first_sentence
-from core.moment import Moment
-from core.nudging import questions
 from core.nudging.foresight import Foresight
-from core.store.tables import Belief
+from core.snapshot import Snapshot
 
 MAX_TOKENS = 160
 SUGGESTION_TOKENS = 72
@@ -40,7 +41,7 @@ class Reply(NamedTuple):
 class Wording:
     model: LanguageModel
     config: Config
-    moment: Moment
+    snapshot: Snapshot
     event: Text
     memories: prompts.Memories
 
@@ -60,7 +61,7 @@ class Wording:
 
     @property
     def _exclusions(self) -> Exclusions:
-        return self.moment.exclusions.apart_from(self.event.text)
+        return self.snapshot.exclusions.apart_from(self.event.text)
 
     def _question(self, belief: Belief, *, still: bool) -> str:
         if belief.kind != FACT and self._in_english:
@@ -84,7 +85,11 @@ class Wording:
         liked = belief.subject if belief and not fact else None
         avoid = [one.subject for one in plan.avoids if one.subject in self._exclusions.disliked and not liked]
         tokens = (
-            SHORT_TOKENS if self.moment.profile.brief else SUGGESTION_TOKENS if liked or avoid else MAX_TOKENS
+            SHORT_TOKENS
+            if self.snapshot.profile.brief
+            else SUGGESTION_TOKENS
+            if liked or avoid
+            else MAX_TOKENS
         )
         for attempt in range(ROUNDS):
             # Told what to leave out, a small model tends to name it. So the second round does not tell it.
@@ -97,7 +102,7 @@ class Wording:
                 break  # Another round would mend nothing else.
         if text and self.config.foresight and not fact:
             revised = Foresight(self.model, self.config).revisions(
-                self.moment, prompt, text, tokens, self._seed
+                self.snapshot, prompt, text, tokens, self._seed
             )
             text = next(filter(None, (self._fit(one, prompt, decided=bool(belief)) for one in revised)), text)
         if fact:
@@ -114,7 +119,7 @@ class Wording:
             return ""  # The rest would hang in the air.
         kept = kept[:1] + [one for one in kept[1:] if not (decided and one.endswith("?"))]
         text = draft if kept == parts else " ".join(kept)
-        if self.moment.profile.brief:
+        if self.snapshot.profile.brief:
             text = _shorten(first_sentence(text))
         return honesty.vet(text, self.event.text, " ".join(message["content"] for message in prompt))
 
@@ -125,7 +130,7 @@ class Wording:
                 "All that comes to my mind is something you have ruled out. What are you in the mood for?"
             )
         says_so = re.match(r"Based on|Since you|Given|As you", text)
-        if not text or says_so or plan.strategy != Strategy.UPDATE or self.moment.profile.brief:
+        if not text or says_so or plan.strategy != Strategy.UPDATE or self.snapshot.profile.brief:
             return text
         lead = (
             tr("Going by your switch to {thing}:", thing=liked) if liked else tr("As your taste has changed:")
@@ -135,7 +140,7 @@ class Wording:
     def _prompt(
         self, template: str, facts: Mapping[str, object], memories: prompts.Memories | None = None
     ) -> Chat:
-        given = self.moment.facts | {"text": self.event.text, "quoted": self.event.quoted} | dict(facts)
+        given = self.snapshot.facts | {"text": self.event.text, "quoted": self.event.quoted} | dict(facts)
         return prompts.build(template, self.model, self.config.prompt_tokens, given, memories or {})
 
     @property
@@ -144,7 +149,7 @@ class Wording:
 
     def _write(self, prompt: Chat, tokens: int, attempt: int = 0) -> list[str]:
         seed = self._seed + attempt
-        return self.model.write(prompt, count=1, max_tokens=tokens, seed=seed, adapter=self.moment.adapter)
+        return self.model.write(prompt, count=1, max_tokens=tokens, seed=seed, adapter=self.snapshot.adapter)
 
 
 def _shorten(sentence: str) -> str:

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
-from core.memory import beliefs, domains, words
-from core.memory.beliefs import FACT, TASTE
+from core.features.beliefs import beliefs
+from core.features.beliefs.beliefs import FACT, TASTE
+from core.features.beliefs.tables import Belief, State
+from core.memory import domains, words
 from core.memory.stream import is_question
 from core.profile import DAY
-from core.store.tables import Belief, State
 
 ASK_AGAIN_AFTER = 14 * DAY
 SAME_SUBJECT = 0.55  # The cosine from which a request is about a taste, whatever their domains.

@@ -13,8 +13,8 @@ from core.learning.lora import Progress
 from core.models import memory, weights
 from core.models.hardware import Quantize
 from core.models.local import LocalModel
-from core.moment import Moment
 from core.nudging.foresight import prediction_prompt
+from core.snapshot import Snapshot
 from core.store import Store
 from core.store.adapters import Adapters
 from core.store.tables import Pair
@@ -44,7 +44,7 @@ def train_user(
     with store.turn(user, at) as turn:
         adapters.discard_tainted(turn)
         buffer, probes = data or pairs.TrainingData.of(turn)
-        moment = replace(Moment.of(turn, adapters, model.name), situation="")
+        snapshot = replace(Snapshot.of(turn, adapters, model.name), situation="")
         forgotten = turn.user.forgotten
         replies = reactions.latest(turn) if config.foresight else []
     drawn = pairs.draw([pair for pair in buffer if not pair.held_out], config.train_pairs, rng)
@@ -52,12 +52,12 @@ def train_user(
     if not drawn or not probes:
         return "Skipped: there are no pairs to train on yet. Rate or rewrite a few nudges first."
 
-    start = moment.adapter
+    start = snapshot.adapter
     workspace = adapters.workspace(user)
     seed = rng.getrandbits(31)
     loaded = weights.load(model.name, quantize)
     examples = [
-        prediction.Example(prediction_prompt(loaded, config, moment, to), text) for to, text in replies
+        prediction.Example(prediction_prompt(loaded, config, snapshot, to), text) for to, text in replies
     ]
     if tasks:
         steps = prediction.train_jointly(loaded, tasks, examples, start, workspace, seed, progress)

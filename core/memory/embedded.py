@@ -9,7 +9,7 @@ from pathlib import Path
 
 import qdrant_edge as qdrant
 
-from core.memory.index import PARTITION_KEY, Point
+from core.memory.vector_store import PARTITION_KEY, Point
 from core.models import Vector
 from core.models.embeddings import DIMENSIONS
 
@@ -39,7 +39,9 @@ class EmbeddedQdrant:
         )
 
     def drop(self, partitions: Sequence[str]) -> None:
-        self.close()  # A deleted point would stay in the files, so the whole index is built again instead.
+        """A deleted point would stay in the files, so all of them go, and the index is built again."""
+        self.close()
+        shutil.rmtree(self._folder, ignore_errors=True)
 
     def put(self, points: Sequence[Point]) -> None:
         converted = [

@@ -4,13 +4,13 @@ import logging
 import threading
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
 
 import numpy as np
 from sqlalchemy import ColumnElement
 from sqlmodel import col, func, select, true, update
 
 from core.errors import first_line
+from core.memory.vector_store import Point, VectorStore
 from core.models import Vector
 from core.store import Store
 from core.store.tables import Kind, Message
@@ -19,37 +19,8 @@ log = logging.getLogger(__name__)
 
 BATCH = 2000  # Rows
 
-# The payload key that holds a point's partition. Users' servers store this spelling, so it must not change.
-PARTITION_KEY = "shelf"
-
 _HAS_VECTOR = col(Message.vector).is_not(None)
 _POINTS = select(Message.id, Message.user_id, Message.kind, Message.vector)
-
-
-class Point(NamedTuple):
-    id: int
-    partition: str
-    vector: Vector
-
-
-class VectorStore(Protocol):
-    """Where the points are kept. A partition holds either one user's nudges or their other records."""
-
-    def count(self) -> int | None:
-        """Return the number of points, or None if the index does not exist yet."""
-
-    def clear(self) -> None: ...
-
-    def drop(self, partitions: Sequence[str]) -> None:
-        """Delete these partitions. A store may delete more, so the caller must check `count` afterwards."""
-
-    def put(self, points: Sequence[Point]) -> None: ...
-
-    def remove(self, ids: Sequence[int]) -> None: ...
-
-    def nearest(self, partition: str, vector: Vector, count: int, at_least: float) -> list[int]: ...
-
-    def close(self) -> None: ...
 
 
 class Index:
@@ -82,8 +53,7 @@ class Index:
             self._vectors.drop([_partition(user, kind) for kind in (Kind.NUDGE, Kind.HEARD)])
             if self._vectors.count() is not None:
                 self._copy(col(Message.user_id) == user)
-            self._in_sync = False
-            self._update()
+            self._in_sync = False  # An embedded index is gone now. The next search builds it again.
 
     def close(self) -> None:
         with self._lock:

@@ -7,7 +7,7 @@ from qdrant_client import QdrantClient, models
 from qdrant_client.http.exceptions import ApiException, UnexpectedResponse
 
 from core.errors import TactError
-from core.memory.index import PARTITION_KEY, Point
+from core.memory.vector_store import PARTITION_KEY, Point
 from core.models import Vector
 from core.models.embeddings import DIMENSIONS
 

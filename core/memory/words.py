@@ -3,7 +3,7 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
 
@@ -32,6 +32,8 @@ _COMMON = """
 
 def fold(text: str) -> str:
     """One spelling for upper and lower case, for both ways to encode an accent, and for the Russian ё."""
+    if text.isascii():
+        return text.lower()
     return unicodedata.normalize("NFKC", text).casefold().replace("ё", "е")
 
 
@@ -60,17 +62,18 @@ def names(text: str, subject: str) -> bool:
     return bool(wanted) and has_all(text, wanted)
 
 
-def has_all(text: str, wanted: Iterable[str]) -> bool:
-    """Whether the text has each of these stems. Most texts are ruled out without stemming them."""
+def has_all(text: str, wanted: Sequence[str]) -> bool:
+    """Whether the text has each of these stems. Only words that begin right are stemmed, for speed."""
     folded = fold(text)
     for stem in wanted:
-        if _STARTS_UNSPACED.match(stem):
-            if stem not in folded:
-                return False
-        # A stem's last two letters can differ from its word's: "curri" from "curry", "die" from "dying".
-        elif (stem[:-2] or stem[0]) not in folded or stem not in stems(folded):
+        if _start(stem) not in folded:
             return False
-    return True
+    found = _WORD.findall(folded)
+    return all(
+        _STARTS_UNSPACED.match(stem)
+        or any(one.startswith(_start(stem)) and _stem(one) == stem for one in found)
+        for stem in wanted
+    )
 
 
 def touches(text: str, subject: str) -> bool:
@@ -96,7 +99,17 @@ def sentences(text: str) -> list[str]:
 
 
 @lru_cache(50_000)
+def _start(stem: str) -> str:
+    """What every word with this stem begins with. "Curri" is from "curry", and "die" from "dying"."""
+    if stem in ("die", "lie", "tie", "sky"):
+        return stem[0]
+    return stem[:-1] if len(stem) > 2 and stem.endswith(("i", "e", "l")) else stem
+
+
+@lru_cache(50_000)
 def _stem(word: str) -> str:
+    if not word.isalpha():
+        return word
     # A stemmer keeps state while it works, so threads cannot share one.
     stemmer = snowballstemmer.stemmer("russian" if "а" <= word[-1] <= "я" else "english")
     return str(stemmer.stemWord(word))

@@ -40,6 +40,11 @@ class Offloadable(Protocol):
         """Drop the cached prompts, and the adapters whose files have been deleted."""
 
 
+class Transcriber(Protocol):
+    def transcribe(self, audio: bytes, language: str | None) -> str:
+        """Without a language, it is detected."""
+
+
 class Embedder(Protocol):
     def embed(self, text: str) -> Vector:
         """Return a vector of length 1."""

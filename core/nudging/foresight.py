@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from core import prompts
 from core.config import Config
 from core.models import Chat, Counter, LanguageModel
-from core.moment import Moment
+from core.snapshot import Snapshot
 
 REACTION_TOKENS = 24
 
 
-def prediction_prompt(model: Counter, config: Config, moment: Moment, text: str) -> Chat:
+def prediction_prompt(model: Counter, config: Config, snapshot: Snapshot, text: str) -> Chat:
     """The night trains on the same one."""
-    return prompts.build("reaction", model, config.prompt_tokens, moment.facts | {"text": text}, {})
+    return prompts.build("reaction", model, config.prompt_tokens, snapshot.facts | {"text": text}, {})
 
 
 @dataclass(frozen=True)
@@ -20,14 +20,16 @@ class Foresight:
     model: LanguageModel
     config: Config
 
-    def revisions(self, moment: Moment, prompt: Chat, draft: str, max_tokens: int, seed: int) -> list[str]:
+    def revisions(
+        self, snapshot: Snapshot, prompt: Chat, draft: str, max_tokens: int, seed: int
+    ) -> list[str]:
         """The caller checks them as it did the draft. The prompt is continued, so its cache is reused."""
         (reaction,) = self.model.write(
-            prediction_prompt(self.model, self.config, moment, draft),
+            prediction_prompt(self.model, self.config, snapshot, draft),
             count=1,
             max_tokens=REACTION_TOKENS,
             seed=seed,
-            adapter=moment.adapter,
+            adapter=snapshot.adapter,
         )
         if not reaction:
             return []
@@ -35,4 +37,4 @@ class Foresight:
         revise = prompt + prompts.build("revision", self.model, self.config.prompt_tokens, facts, {})
         if self.model.count_tokens(revise) > self.config.prompt_tokens:
             return []
-        return self.model.write(revise, count=1, max_tokens=max_tokens, seed=seed, adapter=moment.adapter)
+        return self.model.write(revise, count=1, max_tokens=max_tokens, seed=seed, adapter=snapshot.adapter)

@@ -2,11 +2,12 @@
 
 from datetime import datetime, timedelta
 
+from core.actions import waiting
 from core.events import Request, Tick
+from core.features.beliefs.exclusions import Exclusions
 from core.i18n import tr
-from core.memory import beliefs
 from core.memory.recall import Recall
-from core.nudging.gate import Gate, Go, Hold
+from core.nudging.gate import Gate, Go
 from core.nudging.writer import Draft, Writer
 from core.status import situation
 from core.store import Store, Turn
@@ -90,12 +91,12 @@ class Nudger:
 
     def _changed(self, turn: Turn, decision: Decision, text: str) -> str | None:
         """Writing takes a while, and the user's day goes on meanwhile."""
-        if decision.nudge_prompt and beliefs.Exclusions.of(turn).broken_by(text):
+        if decision.nudge_prompt and Exclusions.of(turn).broken_by(text):
             return tr("your taste had changed")
         if situation.doing(turn) != decision.situation:
             return tr("your situation had changed")
-        obstacle: Hold | None = self._gate.obstacle(turn)
-        return obstacle and obstacle.reason
+        obstacle = self._gate.obstacle(turn)
+        return obstacle.reason if obstacle else None
 
 
 def _record(turn: Turn, draft: Draft) -> Message | None:
@@ -104,13 +105,14 @@ def _record(turn: Turn, draft: Draft) -> Message | None:
     if draft.text is None:
         draft.decision.verdict_prompt = draft.decision.nudge_prompt = []
     else:
-        nudge = turn.say(draft.text, draft.buttons, Kind.QUESTION if draft.buttons else Kind.NUDGE)
+        buttons = draft.opening.buttons if draft.opening else []
+        nudge = turn.say(draft.text, buttons, Kind.QUESTION if buttons else Kind.NUDGE)
         nudge.conversation = True
-        nudge.set_vector(None if draft.buttons else draft.scene)
+        nudge.set_vector(None if buttons else draft.scene)
         draft.decision.nudge_id = nudge.id
-        turn.user.awaiting = None  # A bare "yes" now answers the nudge, not an older question.
-        if draft.sent:
-            draft.sent(turn, nudge)
+        waiting.wait_for(turn, None)  # A bare "yes" now answers the nudge, not an older question.
+        if draft.opening:
+            draft.opening.raised(turn)
     turn.user.doubt = None
     turn.db.add(draft.decision)
     return nudge

@@ -1,7 +1,7 @@
 """When an unasked nudge is out of the question. These are never left to a model."""
 
 from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -9,12 +9,11 @@ from sqlmodel import col, select
 
 from core.i18n import tr
 from core.nudging.gate import Hold
-from core.profile import DAY, MAX_PER_DAY
+from core.profile import DAY, FOREVER, MAX_PER_DAY
 from core.status import situation
 from core.store import Turn
 from core.store.tables import Decision
 
-FOREVER = datetime(9000, 1, 1, tzinfo=UTC)
 SOON = timedelta(minutes=10)
 CONVERSATION_LINGERS = timedelta(minutes=10)
 LEAST_GAP = timedelta(minutes=30)

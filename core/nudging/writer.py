@@ -2,28 +2,31 @@
 
 import logging
 import random
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
 
-from core import matters, projects, prompts
+from core import prompts
 from core.config import Config
 from core.errors import ModelError
 from core.events import Event
+from core.features import FEATURES
+from core.features.agenda import follow_ups
+from core.features.agenda.matching import Subject
+from core.features.base import Opening
 from core.i18n import tr
 from core.memory.index import unpack
 from core.memory.recall import Recall
 from core.memory.timeline import score, timeline
 from core.models import LanguageModel, Vector
-from core.moment import Moment
-from core.nudging import candidates, questions, taste, topics
+from core.nudging import candidates, taste, topics
 from core.nudging.foresight import Foresight
 from core.nudging.scorer.contexts import kinds
-from core.store import Store, Turn, nudges
+from core.snapshot import Snapshot
+from core.store import Store, nudges
 from core.store.adapters import Adapters
 from core.store.nudges import Nudge
-from core.store.tables import Decision, Keyboard, Matter, Message
+from core.store.tables import Decision
 
 log = logging.getLogger(__name__)
 
@@ -43,8 +46,7 @@ class Draft:
     text: str | None = None
     scene: Vector | None = None  # Of the situation and the part of the day.
     forgotten: int = 0  # The user's count when it was begun.
-    buttons: Keyboard = field(default_factory=list)  # Of a question, which takes a nudge's place.
-    sent: Callable[[Turn, Message], None] | None = None  # Called in the turn that stores it.
+    opening: Opening | None = None  # The one that the text raises, if any.
 
 
 class Writer(Protocol):
@@ -62,47 +64,47 @@ class ModelWriter:
 
     def write(self, event: Event, draft: Draft) -> None:
         with self.store.turn(event.user, event.at) as turn:
-            moment = Moment.of(turn, self.adapters, self.model.name)
+            snapshot = Snapshot.of(turn, self.adapters, self.model.name)
             lines = timeline(turn, self.config)
             earlier = nudges.latest(turn, REMEMBERED)
-            follow_up, finished = matters.follow_up(turn) or projects.follow_up(turn), matters.finished(turn)
-            doubt = None if draft.decision.requested else questions.due(turn)
-        draft.decision.adapter = moment.adapter_version
-        draft.scene = self.recall.embed(_scene(moment))
+            openings = [opening for feature in FEATURES for opening in feature.openings(turn)]
+            finished = follow_ups.finished(turn)
+        draft.decision.adapter = snapshot.adapter_version
+        draft.scene = self.recall.embed(_scene(snapshot))
         similar = self.recall.similar_situations(event, draft.scene, self.config.similar_situations)
-        examples = [_example(one, moment) for one in similar]
+        examples = [_example(one, snapshot) for one in similar]
         memories: prompts.Memories = {
-            "timeline": [line for line in lines if not moment.exclusions.broken_by(line)],
+            "timeline": [line for line in lines if not snapshot.exclusions.broken_by(line)],
             "similar": [
-                one for one in examples if one["text"] and not moment.exclusions.broken_by(one["text"])
+                one for one in examples if one["text"] and not snapshot.exclusions.broken_by(one["text"])
             ],
         }
         # No id goes into the seed, so that every channel decides alike.
         last = earlier[0].message.text if earlier else ""
         rng = random.Random(f"{self.config.seed}/{event.at.timestamp()}/{last}")
         try:
-            if not self._agrees(draft, moment, memories, rng):
+            if not self._agrees(draft, snapshot, memories, rng):
                 return
-            if follow_up and taste.wants_follow_up(earlier, rng):
-                draft.text, draft.sent = follow_up.text, lambda turn, _: follow_up.raised(turn)
-                topic = topics.Topic("follow-up", follow_up.subject)
-                draft.decision.topic, draft.decision.topic_kind = str(topic), topic.kind
-            elif doubt:
-                draft.text, draft.buttons = questions.wording(doubt), questions.buttons(doubt)
-                draft.sent = lambda turn, question: questions.asked(turn, doubt.id, question)
+            if opening := _pick_opening(openings, earlier, rng, requested=draft.decision.requested):
+                draft.text, draft.opening = opening.text, opening
+                if opening.kind == "follow-up":
+                    topic = topics.Topic("follow-up", opening.subject)
+                    draft.decision.topic, draft.decision.topic_kind = str(topic), topic.kind
             else:
-                draft.text = self._compose(draft, moment, memories, earlier, finished, rng)
+                draft.text = self._compose(draft, snapshot, memories, earlier, finished, rng)
         except ModelError as error:
             log.warning("No nudge. %s", error)
             draft.decision.reason = str(error).rstrip(".")
 
-    def _agrees(self, draft: Draft, moment: Moment, memories: prompts.Memories, rng: random.Random) -> bool:
+    def _agrees(
+        self, draft: Draft, snapshot: Snapshot, memories: prompts.Memories, rng: random.Random
+    ) -> bool:
         decision = draft.decision
-        prompt = prompts.build("verdict", self.model, self.config.prompt_tokens, moment.facts, memories)
+        prompt = prompts.build("verdict", self.model, self.config.prompt_tokens, snapshot.facts, memories)
         decision.verdict_prompt = prompt
         if decision.requested:
             return True
-        verdict, _ = self.model.choose(prompt, [prompts.SPEAK, prompts.SILENCE], adapter=moment.adapter)
+        verdict, _ = self.model.choose(prompt, [prompts.SPEAK, prompts.SILENCE], adapter=snapshot.adapter)
         # A flat No stands however little the model is trusted: it is also what a garbled answer comes to.
         decision.verdict, decision.chance = verdict, verdict**draft.trust if verdict else 0
         if rng.random() < decision.chance:
@@ -113,30 +115,30 @@ class ModelWriter:
     def _compose(
         self,
         draft: Draft,
-        moment: Moment,
+        snapshot: Snapshot,
         memories: prompts.Memories,
         earlier: list[Nudge],
-        finished: list[Matter],
+        finished: list[Subject],
         rng: random.Random,
     ) -> str | None:
-        decision, profile = draft.decision, moment.profile
+        decision, profile = draft.decision, snapshot.profile
         said = [nudge.message.text for nudge in earlier[:NOT_REPEATED]]
-        known = f"{profile.model_dump_json()} {moment.situation}"
+        known = f"{profile.model_dump_json()} {snapshot.situation}"
         kind = kinds().closest(unpack(decision.activity)) if decision.activity else ""
-        enjoys = profile.model_copy(update={"interests": (*profile.interests, *moment.likes[:LIKES])})
-        fitting = topics.fitting(enjoys, moment.situation, kind, moment.local)
+        enjoys = profile.model_copy(update={"interests": (*profile.interests, *snapshot.likes[:LIKES])})
+        fitting = topics.fitting(enjoys, snapshot.situation, kind, snapshot.local)
         options = {
-            one: promise for one, promise in fitting.items() if not moment.exclusions.broken_by(one.subject)
+            one: promise for one, promise in fitting.items() if not snapshot.exclusions.broken_by(one.subject)
         } or fitting
         length = min(taste.length(earlier), candidates.BRIEF) if profile.brief else taste.length(earlier)
 
         def fit(drafts: list[str], stale: list[str]) -> list[str]:
             usable = candidates.usable(drafts, earlier=stale, known=known, avoid=profile.avoid)
-            wanted = [text for text in usable if not moment.exclusions.broken_by(text)]
+            wanted = [text for text in usable if not snapshot.exclusions.broken_by(text)]
             return [text for text in wanted if not any(self._revives(text, one) for one in finished)]
 
         decision.style = "plain" if profile.tone else taste.pick_style(earlier, length.safe, rng)
-        facts = moment.facts | {"style": taste.STYLES[decision.style], "words": length.safe}
+        facts = snapshot.facts | {"style": taste.STYLES[decision.style], "words": length.safe}
         facts["phone_only"] = kind == topics.PHONE_ONLY
         for _ in range(ROUNDS):
             topic = taste.pick_topic(options, earlier, draft.scene, rng)
@@ -148,7 +150,7 @@ class ModelWriter:
                 count=self.config.candidates,
                 max_tokens=candidates.MAX_TOKENS,
                 seed=rng.getrandbits(31),
-                adapter=moment.adapter,
+                adapter=snapshot.adapter,
             )
             decision.topic, decision.topic_kind = str(topic), topic.kind
             decision.nudge_prompt, decision.candidates = prompt, drafts
@@ -159,7 +161,7 @@ class ModelWriter:
                 best = candidates.best(texts, said, length, relevance)
                 if self.config.foresight:
                     revised = Foresight(self.model, self.config).revisions(
-                        moment, prompt, best, candidates.MAX_TOKENS, rng.getrandbits(31)
+                        snapshot, prompt, best, candidates.MAX_TOKENS, rng.getrandbits(31)
                     )
                     decision.candidates = drafts + revised
                     best = candidates.best(fit(revised, stale) or [best], said, length, relevance)
@@ -170,17 +172,26 @@ class ModelWriter:
         decision.reason = tr("I couldn't come up with anything new that is worth your time")
         return None
 
-    def _revives(self, text: str, matter: Matter) -> bool:
-        named = matters.names(text, matter.subject, matter.task)
-        return named or self.recall.closeness(matter.subject, text) >= SAME_MATTER
+    def _revives(self, text: str, finished: Subject) -> bool:
+        return finished.named_in(text) or self.recall.closeness(finished.text, text) >= SAME_MATTER
 
 
-def _scene(moment: Moment) -> str:
-    return ", ".join(filter(None, [moment.situation, prompts.part_of_day(moment.local)]))
+def _pick_opening(
+    openings: list[Opening], earlier: list[Nudge], rng: random.Random, *, requested: bool
+) -> Opening | None:
+    """A follow-up goes first, since it will not keep. Whoever asks for a nudge does not want a question."""
+    follow_up = next((one for one in openings if one.kind == "follow-up"), None)
+    if follow_up and taste.wants_follow_up(earlier, rng):
+        return follow_up
+    return None if requested else next((one for one in openings if one.kind == "question"), None)
 
 
-def _example(nudge: Nudge, moment: Moment) -> dict[str, str]:
-    part = prompts.part_of_day(nudge.message.at.astimezone(moment.profile.zone))
+def _scene(snapshot: Snapshot) -> str:
+    return ", ".join(filter(None, [snapshot.situation, prompts.part_of_day(snapshot.local)]))
+
+
+def _example(nudge: Nudge, snapshot: Snapshot) -> dict[str, str]:
+    part = prompts.part_of_day(nudge.message.at.astimezone(snapshot.profile.zone))
     text = nudge.feedback and nudge.feedback.rewrite
     return {
         "situation": nudge.decision.situation or part,

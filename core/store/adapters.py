@@ -118,3 +118,11 @@ class Adapters:
             if target is None or one.model == target.model:
                 one.serving = one is target
         return target
+
+
+def taint(turn: Turn) -> bool:
+    """Mark the user's adapters as having to unlearn something. False if there are none."""
+    adapters = turn.all(Adapter)
+    for adapter in adapters:
+        adapter.tainted = True
+    return bool(adapters)

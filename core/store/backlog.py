@@ -21,3 +21,8 @@ def count_attempt(store: Store, event: Slow) -> int:
             return 0
         receipt.attempts += 1
         return receipt.attempts
+
+
+def drop(db: Session, event: Slow) -> None:
+    """It counts as answered."""
+    db.get_one(Receipt, event.id).waiting = None

@@ -1,4 +1,4 @@
-"""The stored format. A change here needs a new file in migrations/versions."""
+"""The tables that belong to no feature. A change to any table needs a new file in migrations/versions."""
 
 from datetime import date, datetime
 from enum import StrEnum
@@ -13,6 +13,8 @@ from core.models import Chat, Vector
 
 Keyboard = list[list[tuple[str, str]]]  # Rows of buttons: a label, and the command that a tap sends.
 
+NOT_EXPORTED = {"exported": False}  # As a table's `info`.
+
 _WAITS = text("waiting IS NOT NULL")
 
 
@@ -22,9 +24,8 @@ def in_rows(buttons: list[tuple[str, str]], width: int) -> Keyboard:
 
 class Kind(StrEnum):
     HEARD = "heard"  # from the user
-    OBSERVATION = (
-        "observation"  # These three are never sent. With what was heard, they are the memory stream.
-    )
+    # The next three are never sent. With what was heard, they are the memory stream.
+    OBSERVATION = "observation"
     REFLECTION = "reflection"
     PLAN = "plan"  # A simulated person's.
     NUDGE = "nudge"
@@ -38,12 +39,6 @@ class Delivery(StrEnum):
     SENDING = "sending"  # A nudge that stays here may or may not have arrived.
     DONE = "done"
     DROPPED = "dropped"
-
-
-class State(StrEnum):
-    ESTABLISHED = "established"
-    UNCERTAIN = "uncertain"
-    REVISED = "revised"
 
 
 class Row(SQLModel):
@@ -69,7 +64,7 @@ class User(Row, table=True):
     answers: int = 0  # How many of those there have been.
     doubt: str | None = None  # Why the scorer last held a nudge back.
     prior: str | None = None  # The scorer's, from pretraining, as JSON.
-    awaiting: str | None = None  # The command that their next line of text completes.
+    awaiting: str | None = None  # The action that their next line of text completes, as JSON.
     locale: str | None = None  # The language of their app, or of what they write.
     sources: dict[str, str] = Field(default_factory=dict, sa_type=JSON)  # Each one's set-up.
     same_as: int | None = None  # If set, this is only a second account of that user's.
@@ -97,7 +92,10 @@ class User(Row, table=True):
 class Receipt(SQLModel, table=True):
     """An event that has been seen. While `waiting` holds the event, it is still to be answered."""
 
-    __table_args__ = (Index("ix_receipt_backlog", "at", sqlite_where=_WAITS, postgresql_where=_WAITS),)
+    __table_args__ = (
+        Index("ix_receipt_backlog", "at", sqlite_where=_WAITS, postgresql_where=_WAITS),
+        {"info": NOT_EXPORTED},
+    )
 
     id: str = Field(primary_key=True)
     user_id: int = Field(foreign_key="user.id")
@@ -127,31 +125,6 @@ class LastReading(SQLModel, table=True):
     until: datetime
 
 
-class Reminder(UserRow, table=True):
-    __table_args__ = (Index("ix_reminder_user", "user_id"),)
-
-    text: str
-    due: datetime | None = None  # None once it is over, and while its time is being asked for.
-    said: str | None = None  # In the latter case, what is known of the time so far, as JSON.
-    repeat: str | None = None  # As JSON.
-    snoozed: datetime | None = None
-    sent_at: datetime | None = None
-    sent_for: datetime | None = None  # When it was due, that time.
-
-
-class Matter(UserRow, table=True):
-    __table_args__ = (Index("ix_matter_user_ends", "user_id", "ends"),)
-
-    source: str
-    subject: str
-    starts: datetime
-    ends: datetime
-    ask_after: bool
-    task: bool
-    raised_at: datetime | None = None
-    finished: bool = False
-
-
 class Message(UserRow, table=True):
     __table_args__ = (
         Index("ix_message_user_kind_at", "user_id", "kind", "at"),
@@ -163,6 +136,9 @@ class Message(UserRow, table=True):
     kind: str
     text: str
     buttons: Keyboard = Field(default_factory=list, sa_type=JSON)
+    offers: list[dict[str, Any]] = Field(
+        default_factory=list, sa_type=JSON
+    )  # The actions that a tap picks from.
     chart: str | None = None  # The figures for a picture, as JSON. The channel draws it.
     export: bool = False  # The channel attaches the user's data.
     conversation: bool = False  # Chat and nudges are shown to the model; the output of commands is not.
@@ -178,51 +154,6 @@ class Message(UserRow, table=True):
     def set_vector(self, vector: Vector | None) -> None:
         self.unindexed = self.unindexed or vector is not None or self.vector is not None
         self.vector = None if vector is None else vector.tobytes()
-
-
-class Belief(UserRow, table=True):
-    __table_args__ = (Index("ix_belief_user", "user_id"), {"sqlite_autoincrement": True})
-
-    kind: str  # taste, fact, wish or insight
-    subject: str
-    text: str = ""  # Of all but a taste: the belief in a sentence.
-    value: str = ""  # Of a fact.
-    former: list[str] = Field(default_factory=list, sa_type=JSON)  # A fact's earlier values.
-    liked: bool = True
-    state: str
-    confidence: float  # As it was at `at`.
-    at: datetime
-    source: str  # interview, chat, ratings or reflection
-    evidence: list[tuple[str, str]] = Field(default_factory=list, sa_type=JSON)  # Each a day and a quotation.
-    asked_at: datetime | None = None
-    news: bool = False  # A revision that no reply has acted on yet.
-
-
-class Action(UserRow, table=True):
-    """Something that the user did and scored, for /coach."""
-
-    __table_args__ = (Index("ix_action_user_at", "user_id", "at"), {"sqlite_autoincrement": True})
-
-    at: datetime
-    text: str
-    marks: dict[str, bool] = Field(default_factory=dict, sa_type=JSON)
-
-
-class Project(UserRow, table=True):
-    __table_args__ = (Index("ix_project_user", "user_id"), {"sqlite_autoincrement": True})
-
-    name: str
-    created_at: datetime
-    closed: bool = False
-    raised_at: datetime | None = None  # When a nudge last asked about it.
-
-
-class Entry(UserRow, table=True):
-    project_id: int = Field(foreign_key="project.id", index=True)
-    at: datetime
-    action: str
-    result: str = ""
-    blocker: str = ""
 
 
 class Decision(UserRow, table=True):
@@ -267,7 +198,9 @@ class Feedback(SQLModel, table=True):
 
 
 class Pair(UserRow, table=True):
-    __table_args__ = (UniqueConstraint("user_id", "source", "nudge_id"),)
+    """An export has these in TRL's format, in place of the rows."""
+
+    __table_args__ = (UniqueConstraint("user_id", "source", "nudge_id"), {"info": NOT_EXPORTED})
 
     source: str
     nudge_id: int = Field(foreign_key="message.id")

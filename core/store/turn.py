@@ -1,15 +1,18 @@
 """One user, one moment, one transaction."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
-from typing import Any
+from typing import Any, TypeVar
 
-from sqlmodel import Session
+from sqlmodel import Session, select
 
 from core import i18n
 from core.events import Event, Slow
 from core.profile import DAY, Profile
-from core.store.tables import Keyboard, Kind, Message, Receipt, User
+from core.store.tables import Keyboard, Kind, Message, Receipt, User, UserRow
+
+R = TypeVar("R", bound=UserRow)
 
 
 @dataclass
@@ -20,10 +23,14 @@ class Turn:
     user: User
     at: datetime  # In UTC, so that sums and differences are real durations.
     outgoing: list[Message] = field(default_factory=list)
+    event_id: str = ""  # Of the event that it has claimed.
+    _profile: tuple[dict[str, Any], Profile] | None = None
 
     @property
     def profile(self) -> Profile:
-        return Profile.model_validate(self.user.profile)
+        if self._profile is None or self._profile[0] is not self.user.profile:
+            self._profile = self.user.profile, Profile.model_validate(self.user.profile)
+        return self._profile[1]
 
     def edit_profile(self, **changes: Any) -> None:
         self.user.profile = Profile.model_validate(self.user.profile | changes).model_dump(mode="json")
@@ -47,6 +54,16 @@ class Turn:
         if local.date() == self.today:
             return f"{local:%H:%M}"
         return f"{i18n.weekday_and_date(local.date(), self.today)} {local:%H:%M}"
+
+    def all(self, table: type[R]) -> Sequence[R]:
+        """The user's rows."""
+        return self.db.exec(select(table).where(table.user_id == self.user.id)).all()
+
+    def owned(self, table: type[R], number: str) -> R | None:
+        """The user's own row with this id, as in "7" or "#7"."""
+        digits = number.removeprefix("#")
+        row = self.db.get(table, int(digits)) if digits.isdecimal() and len(digits) < 10 else None
+        return row if row and row.user_id == self.user.id else None
 
     def say(self, text: str, buttons: Keyboard | None = None, kind: Kind = Kind.REPLY) -> Message:
         message = Message(user_id=self.user.id, at=self.at, kind=kind, text=text, buttons=buttons or [])
@@ -74,8 +91,11 @@ class Turn:
         if self.handled(event):
             return False
         self.db.merge(Receipt(id=event.id, user_id=event.user, at=event.at))
+        self.event_id = event.id
         return True
 
-    def defer(self, event: Slow) -> None:
-        """Keep the event in the backlog until the model has answered it."""
-        self.db.add(Receipt(id=event.id, user_id=event.user, at=event.at, waiting=event.model_dump_json()))
+    def defer(self, kind: type[Slow], **fields: Any) -> None:
+        """Put a slow event in the backlog. Its id follows from that of the event that led to it."""
+        user = fields.pop("user", self.user.id)
+        event = kind(user=user, id=f"{self.event_id}/{kind.__name__}/{user}", at=self.at, **fields)
+        self.db.add(Receipt(id=event.id, user_id=user, at=self.at, waiting=event.model_dump_json()))

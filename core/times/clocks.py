@@ -29,15 +29,12 @@ class Clock(NamedTuple):
         return time(self.hour % 24, self.minute)
 
     def times(self, part: str | None) -> list[time]:
-        """What it can mean, the likelier first."""
+        """What it can mean in this part of the day, the likelier first."""
         hour = self.hour
+        small_hours = (part in ("night", "evening") and hour == 12) or (part == "night" and hour < 6)
         if self.exact and not (part == "evening" and 0 < hour < 12):
             hours = [hour]
-        elif (
-            part == "morning"
-            or (part in ("night", "evening") and hour == 12)
-            or (part == "night" and hour < 6)
-        ):
+        elif part == "morning" or small_hours:
             hours = [hour % 12]
         elif part == "afternoon" and 9 < hour < 12:
             hours = [hour, hour + 12]
@@ -96,7 +93,8 @@ _ORDINALS = (
 _AT = r"(?:at around |at about |at |@ ?|by |around |во? |к |около )"
 _HOUR = rf"(?P<hour>\d\d?|{SPELLED})"
 _MINUTE = (
-    rf"(?:[:.-](?P<minute>\d\d)| (?:час(?:а|ов)? )?(?P<said>\d\d\b|{SPELLED})(?: минут)?(?! {MONTH}\b))?"
+    rf"(?:[:.-](?P<minute>\d\d)| (?:час(?:а|ов)? )?(?P<said>\d\d\b|{SPELLED})(?: минут)?"
+    rf"(?! (?:{MONTH}|times|раза?|min\w*|days?|weeks?)\b))?"
 )
 _NOT_AN_HOUR = rf"(?![:/-]\d|\.\d| ?%| (?:{MONTH}|числа|min\w*|hours?|минут\w*)\b)"
 

@@ -2,21 +2,23 @@
 
 import asyncio
 import logging
+import re
 from contextlib import suppress
 from datetime import timedelta
 from itertools import count
 
 import discord
 
-from bot.channels.access import Access
+from bot.channels.access import Access, sent_at
 from bot.channels.discord import presence, sender, slash
-from bot.commands import MAX_AUDIO, Ack, Input, sent_at
-from bot.connectors import DISCORD
 from bot.service.delivery import OutboxWorker, back_off
 from bot.service.health import POLLING_LIMIT
 from bot.service.runtime import Runtime
+from core.actions import Ack
 from core.errors import TactError
-from core.status import situation
+from core.events import MAX_AUDIO, Input
+from core.features.sources.actions import SourceReport
+from core.features.sources.setups import DISCORD
 from scheduler.clocks import Clock
 
 log = logging.getLogger(__name__)
@@ -27,6 +29,8 @@ INTENT_REFUSED = (
 )
 GATEWAY = "connection to Discord"
 CATCH_UP = timedelta(days=1)
+
+_QUOTATION = re.compile(r"^>>> (?P<rest>(?s:.+))|^> (?P<line>.+)", re.MULTILINE)
 
 
 class DiscordChannel(discord.Client):
@@ -118,13 +122,14 @@ class DiscordChannel(discord.Client):
             entered = self._access.enter(message.author.id, message.content, self._clock.now(), None)
             if entered is None:
                 return
-            replied = message.reference and message.reference.resolved
+            text, quoted, forwarded = _words(message, entered[1])
             event = Input(
                 user=entered[0].id,
                 id=f"{DISCORD}/{message.id}",
                 at=sent_at(message.created_at, self._clock.now()),
-                text=entered[1],
-                quoted=replied.content if isinstance(replied, discord.Message) else None,
+                text=text,
+                forwarded=forwarded,
+                quoted=quoted,
             )
             with self._runtime.store.turn(entered[0].person, event.at) as turn:
                 if turn.handled(event):  # Met again while catching up. Its audio is not fetched twice.
@@ -145,10 +150,11 @@ class DiscordChannel(discord.Client):
                 await interaction.response.defer()
 
     async def on_raw_presence_update(self, update: discord.RawPresenceUpdateEvent) -> None:
-        if account := self._access.known(update.user_id):
-            with self._runtime.store.turn(account.person, self._clock.now()) as turn:
-                if DISCORD in turn.user.sources:
-                    situation.read(turn, DISCORD, presence.reading(update, turn.at))
+        account, now = self._access.known(update.user_id), self._clock.now()
+        if account and DISCORD in self._runtime.store.user(account.person).sources:
+            event_id, reading = f"{DISCORD}/{account.person}/{now.isoformat()}", presence.reading(update, now)
+            report = SourceReport(user=account.person, id=event_id, at=now, source=DISCORD, reading=reading)
+            self._runtime.assistant.handle(report)
 
     async def _on_command(self, interaction: discord.Interaction, text: str) -> None:
         """Discord wants an answer at once. The real one comes from the outbox, like any other."""
@@ -173,6 +179,24 @@ class DiscordChannel(discord.Client):
             locale=locale,
         )
         return True, await asyncio.to_thread(self._runtime.receive, event)
+
+
+def _words(message: discord.Message, typed: str) -> tuple[str, str | None, bool]:
+    """The text, what it quotes or replies to, and whether all of it is someone else's."""
+    if message.message_snapshots:
+        return _text(message), None, True
+    if quotation := "\n".join(match["rest"] or match["line"] for match in _QUOTATION.finditer(typed)):
+        own = _QUOTATION.sub("", typed).strip()
+        return (own, quotation, False) if own else (quotation, None, True)
+    replied = message.reference and message.reference.resolved
+    return typed, _text(replied) if isinstance(replied, discord.Message) else None, False
+
+
+def _text(message: discord.Message) -> str:
+    """A forward has its text in a snapshot, and a message of ours has its markup escaped."""
+    if message.message_snapshots:
+        return message.message_snapshots[0].content
+    return sender.unescape(message.content) if message.author.bot else message.content
 
 
 async def _audio(message: discord.Message) -> bytes | None:

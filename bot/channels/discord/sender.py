@@ -63,6 +63,10 @@ def escape(text: str) -> str:
     return re.sub(r"[\\*_~`|<>\[]|^[#-]", r"\\\g<0>", text, flags=re.MULTILINE)
 
 
+def unescape(text: str) -> str:
+    return re.sub(r"\\(.)", r"\1", text)
+
+
 def view(buttons: Keyboard) -> discord.ui.View | None:
     """Each button's id is its command, so it works after any restart."""
     if not buttons:

@@ -6,14 +6,15 @@ from typing import Any
 import discord
 from discord import app_commands
 
-from bot.commands import MENU
 from core.i18n import catalogue, code, mark
+from core.understanding.commands import MENU
 
 # The menu, and those that Telegram's users type.
 _COMMANDS = MENU | {
     "start": mark("A short interview, to set me up"),
     "skip": mark("Skip a question"),
     "remind": mark("Set a reminder"),
+    "forget": mark("Delete one thing from my memory, for good"),
 }
 _DETAILS = mark("Details, if any")
 

@@ -10,19 +10,21 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from itertools import count
 
-from telegram import CallbackQuery, Chat, Message, Update
+from telegram import CallbackQuery, Chat, Message, MessageEntity, Update
 from telegram.constants import CallbackQueryLimit
 from telegram.error import Conflict, InvalidToken, TelegramError
 
-from bot.channels.access import Access
+from bot.channels.access import Access, sent_at
 from bot.channels.telegram import api
 from bot.channels.telegram.sender import TelegramSender
-from bot.commands import MAX_AUDIO, MENU, Ack, Input, sent_at
 from bot.service.delivery import OutboxWorker, back_off, cancelled
 from bot.service.health import POLLING_LIMIT
 from bot.service.runtime import Runtime
 from core import i18n
+from core.actions import Ack
 from core.errors import TactError, first_line
+from core.events import MAX_AUDIO, Input
+from core.understanding.commands import MENU
 from scheduler.clocks import Clock
 
 log = logging.getLogger(__name__)
@@ -100,29 +102,27 @@ class TelegramChannel:
 
     def _read(self, update: Update) -> Input | None:
         """None for anything but an allowed user in their private chat."""
-        sender, chat, message, tap = (
-            update.effective_user,
-            update.effective_chat,
-            update.message,
-            update.callback_query,
-        )
+        sender, chat = update.effective_user, update.effective_chat
+        message, tap = update.message, update.callback_query
         if sender is None or chat is None or chat.type != Chat.PRIVATE or not (message or tap):
             return None
         now = self._clock.now()
-        text = (tap.data if tap else message and (message.text or message.caption)) or ""
+        text, quoted = _words(message) if message else ("", None)
+        if tap:
+            text = tap.data or ""
         if message and not text and not message.effective_attachment:
             return None  # A notice, such as "message pinned".
         entered = self._access.enter(sender.id, text, now, sender.language_code)
         if entered is None:
             return None
         user, text = entered
-        quoted = message.reply_to_message.text if message and message.reply_to_message else None
         return Input(
             user=user.id,
             id=f"{CHANNEL}/{self._bot.id}/{sender.id}/{update.update_id}",
             at=sent_at(message.date, now) if message else now,
             text=text,
             tapped=tap is not None,
+            forwarded=bool(message and (message.forward_origin or _is_all_quotation(message))),
             quoted=quoted,
             locale=sender.language_code,
         )
@@ -145,6 +145,29 @@ class TelegramChannel:
                         )
 
         await asyncio.gather(answer(), redraw())
+
+
+def _words(message: Message) -> tuple[str, str | None]:
+    """The sender's own text, and what they quote or reply to."""
+    text, quotations = message.text or message.caption or "", _quotations(message)
+    if quotations and not message.forward_origin and not _is_all_quotation(message):
+        for quotation in quotations:
+            text = text.replace(quotation, " ", 1)
+        return text.strip(), "\n".join(quotations)
+    if message.quote:  # They replied to a part of a message.
+        return text, message.quote.text
+    replied = message.reply_to_message
+    return text, (replied.text or replied.caption) if replied else None
+
+
+def _quotations(message: Message) -> list[str]:
+    kinds: list[str | None] = [MessageEntity.BLOCKQUOTE, MessageEntity.EXPANDABLE_BLOCKQUOTE]
+    return [*message.parse_entities(kinds).values(), *message.parse_caption_entities(kinds).values()]
+
+
+def _is_all_quotation(message: Message) -> bool:
+    quoted = "".join(_quotations(message))
+    return bool(quoted) and quoted.split() == (message.text or message.caption or "").split()
 
 
 async def _audio(message: Message) -> bytes | None:

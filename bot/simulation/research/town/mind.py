@@ -16,10 +16,10 @@ from bot.simulation.persona import Persona
 from core.config import Config
 from core.errors import ModelError
 from core.events import Event
+from core.learning.reflection import Reflector
 from core.memory import stream
 from core.memory.index import Index
 from core.memory.recall import Recall
-from core.memory.reflection import Reflector
 from core.models import Chat, Embedder, LanguageModel
 from core.models.output import first_sentence
 from core.profile import DAY

@@ -1,0 +1,17 @@
+"""Each feature is a folder with its tables, actions and commands. It joins the assistant by this list.
+
+A feature imports from another only what that one's `__init__` exports.
+"""
+
+from core.features import accounts, agenda, beliefs, coaching, profile, projects, sources, status
+
+FEATURES = (
+    agenda.FEATURE,
+    status.FEATURE,
+    profile.FEATURE,
+    beliefs.FEATURE,
+    coaching.FEATURE,
+    projects.FEATURE,
+    sources.FEATURE,
+    accounts.FEATURE,
+)

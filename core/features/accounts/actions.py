@@ -1,0 +1,69 @@
+"""Two accounts, one person."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from hmac import compare_digest
+
+from sqlmodel import col, select
+
+from core.actions import Action, Done, Outcomes, Show
+from core.errors import InputError
+from core.features import agenda
+from core.i18n import tr
+from core.store import Turn
+from core.store.tables import User
+
+CODE_LASTS = timedelta(minutes=10)
+
+
+class OfferLink(Action):
+    code: str
+
+    def run(self, turn: Turn) -> Outcomes:
+        turn.user.link_code, turn.user.link_until = self.code, turn.at + CODE_LASTS
+        text = tr(
+            "Within ten minutes, send this to me from your other account:\n/link {code}\n"
+            "That account then shares this one's profile, memory and reminders.",
+            code=self.code,
+        )
+        return Show(text)
+
+
+class Link(Action):
+    code: str
+
+    def run(self, turn: Turn) -> Outcomes:
+        account = turn.user
+        if not account.address:
+            raise InputError(
+                tr("Do it the other way round: send /link here, and the code from Telegram or Discord.")
+            )
+        person = self._giver(turn)
+        their_channels = [one.channel for one in (person, *_linked_to(turn, person))]
+        if _linked_to(turn, account) or account.channel in their_channels:
+            raise InputError(tr("A person has one account in each app. /link off separates linked ones."))
+        agenda.hand_over(turn, person)
+        account.same_as, account.awaiting = person.id, None
+        person.via, person.link_until = account.channel, None
+        turn.user = person  # The confirmation and its Undo button are theirs.
+        return Done(tr("Linked. Each message comes once, in the app that you last used."))
+
+    def _giver(self, turn: Turn) -> User:
+        waiting = select(User).where(col(User.link_until) > turn.at, User.id != turn.user.id)
+        for user in turn.db.exec(waiting):
+            if compare_digest(f"{user.link_code}".encode(), self.code.encode()):
+                return user
+        raise InputError(
+            tr("That code is wrong or has expired. Send /link from your other account for a new one.")
+        )
+
+
+class Unlink(Action):
+    def run(self, turn: Turn) -> Outcomes:
+        for account in _linked_to(turn, turn.user):
+            account.same_as = None
+        return Done(tr("Your accounts are separate again."))
+
+
+def _linked_to(turn: Turn, person: User) -> Sequence[User]:
+    return turn.db.exec(select(User).where(User.same_as == person.id)).all()

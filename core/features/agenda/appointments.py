@@ -1,0 +1,139 @@
+"""Events from the user's calendar, and plans that they mention in chat."""
+
+from collections.abc import Sequence
+from datetime import date, datetime, timedelta
+from typing import NamedTuple
+
+from sqlmodel import col, delete, select
+
+from core.actions import Action, Done, Finished, Outcomes
+from core.features.agenda import matching
+from core.features.agenda.tables import Appointment
+from core.i18n import tr
+from core.memory import words
+from core.profile import DAY
+from core.status.readings import CHAT, one_line
+from core.store import Turn
+from core.times import wording
+
+ASKED_ABOUT_FOR = timedelta(hours=48)  # After its end.
+NEAR = 8 * DAY  # Talk of a calendar's event is about one within this time.
+CALENDAR_PAST, CALENDAR_AHEAD = 31 * DAY, 366 * DAY  # How much of a calendar is kept.
+
+
+class Planned(NamedTuple):
+    """An appointment, as a calendar or a sentence gives it."""
+
+    subject: str
+    starts: datetime
+    ends: datetime
+    all_day: bool = False
+    busy: bool = True
+    ask_before: bool = True
+    ask_after: bool = True
+
+
+class NotePlan(Action):
+    planned: Planned
+    moved: bool = False  # It is said of a known plan, so it replaces one of that name on another day.
+
+    def run(self, turn: Turn) -> Outcomes:
+        planned = self.planned._replace(subject=one_line(self.planned.subject))
+        plan = self._earlier(turn) or Appointment(user_id=turn.user.id, source=CHAT, **planned._asdict())
+        plan.starts, plan.ends, plan.all_day = planned.starts, planned.ends, planned.all_day
+        plan.raised_at = None
+        turn.db.add(plan)
+        return Done(
+            tr("On your agenda: {subject}, {when}", subject=plan.subject, when=describe_time(turn, plan))
+        )
+
+    def _earlier(self, turn: Turn) -> Appointment | None:
+        zone, wanted = turn.profile.zone, set(words.stems(self.planned.subject))
+        for plan in unfinished(turn):
+            its = set(words.stems(plan.subject))
+            same_day = plan.starts.astimezone(zone).date() == self.planned.starts.astimezone(zone).date()
+            same_time = same_day and (plan.all_day or plan.starts == self.planned.starts)
+            if plan.source == CHAT and (wanted <= its or its <= wanted) and (self.moved or same_time):
+                return plan
+        return None
+
+
+class CloseAppointment(Action):
+    """It is over, or called off."""
+
+    appointment: int
+
+    def run(self, turn: Turn) -> Outcomes:
+        closed = turn.db.get_one(Appointment, self.appointment)
+        closed.finished = True
+        return Done(tr("Closed: {name}. I won't bring it up again.", name=closed.subject), silent=True)
+
+
+def between(turn: Turn, start: datetime, end: datetime) -> Sequence[Appointment]:
+    query = select(Appointment).where(Appointment.user_id == turn.user.id)
+    overlapping = query.where(Appointment.ends >= start, Appointment.starts < end)
+    return turn.db.exec(overlapping.order_by(col(Appointment.starts), col(Appointment.id))).all()
+
+
+def unfinished(turn: Turn) -> list[Appointment]:
+    """Those that may yet get a follow-up, soonest first."""
+    query = select(Appointment).where(
+        Appointment.user_id == turn.user.id,
+        Appointment.ends > turn.at - ASKED_ABOUT_FOR,
+        (col(Appointment.source) == CHAT) | (col(Appointment.starts) < turn.at + NEAR),
+        col(Appointment.ask_before),
+        ~col(Appointment.finished),
+    )
+    return list(turn.db.exec(query.order_by(col(Appointment.starts), col(Appointment.id))))
+
+
+def coming_subjects(turn: Turn) -> dict[int, str]:
+    """By id, soonest first."""
+    query = select(Appointment.id, Appointment.subject).where(
+        Appointment.user_id == turn.user.id, Appointment.ends > turn.at, ~col(Appointment.finished)
+    )
+    return dict(turn.db.exec(query.order_by(col(Appointment.starts))).all())
+
+
+def next_named(turn: Turn, text: str, days: Sequence[date] | None) -> Appointment | None:
+    """The next one that has the text's words, or whose words the text has."""
+    subjects = coming_subjects(turn)
+    named = matching.find(subjects, text) or [one for one in subjects if words.names(text, subjects[one])]
+    found = (turn.db.get_one(Appointment, number) for number in named)
+    zone = turn.profile.zone
+    return next((one for one in found if not days or one.starts.astimezone(zone).date() in days), None)
+
+
+def describe_time(turn: Turn, appointment: Appointment) -> str:
+    if appointment.all_day:
+        return wording.day(appointment.starts.astimezone(turn.profile.zone).date(), turn.today)
+    return wording.day_and_time(appointment.starts, turn.local)
+
+
+def sync(turn: Turn, source: str, plans: Sequence[Planned]) -> None:
+    """Bring a source's appointments in line with what it now shows, without reviving a finished one."""
+    rows = turn.db.exec(
+        select(Appointment).where(Appointment.user_id == turn.user.id, Appointment.source == source)
+    )
+    stored = {(one.subject, one.starts): one for one in rows}
+    for (subject, starts), planned in {(one_line(one.subject), one.starts): one for one in plans}.items():
+        if known := stored.pop((subject, starts), None):
+            if (known.ends, known.all_day, known.busy) != (planned.ends, planned.all_day, planned.busy):
+                known.ends, known.all_day, known.busy = planned.ends, planned.all_day, planned.busy
+            continue
+        if starts <= turn.at:  # It is not news to the user, so it gets no follow-up.
+            planned = planned._replace(ask_before=False, ask_after=False)
+        fields = planned._replace(subject=subject)._asdict()
+        turn.db.add(Appointment(user_id=turn.user.id, source=source, **fields))
+    turn.db.exec(delete(Appointment).where(col(Appointment.id).in_([one.id for one in stored.values()])))
+
+
+def finish(turn: Turn, finished: Finished) -> list[str]:
+    """Only plans of that very name: having booked the dentist, one still has to go."""
+    same = [
+        one for one in unfinished(turn) if matching.essence(one.subject) == matching.essence(finished.text)
+    ]
+    under_way = [one for one in same if one.source == CHAT or one.starts <= turn.at][:1]
+    for appointment in under_way:
+        appointment.finished = True
+    return [one.subject for one in under_way]

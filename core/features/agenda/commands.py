@@ -1,0 +1,163 @@
+"""/list, /today, /week, /reminders, /done and /snooze."""
+
+import re
+from datetime import datetime
+
+from core.actions import Action, paging
+from core.errors import InputError
+from core.features.agenda import details, lists
+from core.features.agenda.days import ShowDays
+from core.features.agenda.list_actions import AddTasks, ClearList, ShowList, ShowLists
+from core.features.agenda.reminder_actions import (
+    CancelAllReminders,
+    CancelReminder,
+    FinishReminder,
+    MoveReminder,
+    RewordReminder,
+    ShowReminders,
+    SnoozeReminder,
+)
+from core.features.agenda.task_actions import MoveTask, RemoveTask, RenameTask, SetDueDay, SetLength, TickOff
+from core.features.base import Command, CommandLine
+from core.i18n import mark, tr
+from core.profile import DAY
+from core.text import first_word, leading_id
+from core.times import finding
+from core.times.durations import duration
+from core.times.when import When
+
+_LIST = re.compile(
+    r"(?P<name>.*?)(?:^|\s)(?P<verb>add|clear$|done|remove|rename|move|due|length)(?:\s+(?P<rest>.*))?",
+    re.IGNORECASE | re.DOTALL,
+)
+_NONE = ("none", "no", "never", "нет")
+# Each way to name a week, and how many weeks its Monday is from this one's.
+_WEEKS = {
+    r"(?:this |the )?week|(?:эт\w+ )?недел\w": 0,
+    r"next week|следующ\w+ недел\w": 1,
+    r"last week|прошл\w+ недел\w": -1,
+}
+
+
+def days_named(text: str, now: datetime) -> ShowDays | None:
+    """This week is shown from today, so that it says what is ahead."""
+    text = text.casefold().strip(" ?.!")
+    for names, ahead in _WEEKS.items():
+        if re.fullmatch(rf"(?:на )?(?:{names})", text):
+            monday = now.date() - now.weekday() * DAY
+            return ShowDays(first=monday + 7 * ahead * DAY if ahead else now.date(), days=7)
+    days = finding.days_in(text, now) if text else (now.date(),)
+    return ShowDays(first=days[0]) if days else None
+
+
+def _list(line: CommandLine) -> Action:
+    if not line.argument:
+        return ShowLists()
+    match = _LIST.fullmatch(line.argument)
+    if match is None:
+        name, page = paging.split(line.argument)
+        return ShowList(list_name=name, page=page)
+    name, verb, rest = match["name"].strip(), match["verb"].casefold(), match["rest"] or ""
+    if name.startswith("#") and verb == "done":
+        return TickOff(which=name)
+    name = lists.name_of(name)
+    if verb == "clear":
+        return ClearList(list_name=name)
+    if verb == "add":
+        items = list(filter(str.strip, (rest or line.message.quoted or "").splitlines())) or [""]
+        tasks = [details.read(item, line.now, any_day=name == lists.TODO) for item in items]
+        return AddTasks(list_name=name, tasks=tasks)
+    return _change_item(verb, name, rest, line.now)
+
+
+def _change_item(verb: str, name: str, rest: str, now: datetime) -> Action:
+    which, value = _item_and_value(rest)
+    match verb:
+        case "done" if rest:
+            return TickOff(which=rest, list_name=name)
+        case "remove" if rest:
+            return RemoveTask(which=rest, list_name=name)
+        case "rename" if value:
+            return RenameTask(which=which, list_name=name, text=value)
+        case "move" if value:
+            return MoveTask(which=which, list_name=name, to_list=value)
+        case "due" if value.casefold() in _NONE:
+            return SetDueDay(which=which, list_name=name, due=None)
+        case "due" if due := details.due_of(finding.read(value, now) or When(), now):
+            return SetDueDay(which=which, list_name=name, due=due[0], due_time=due[1])
+        case "length" if value.casefold() in _NONE or details.minutes_in(value):
+            return SetLength(which=which, list_name=name, minutes=details.minutes_in(value))
+    raise InputError(
+        tr(
+            "Name the item by a word or two, as in:\n/list todo done tax\n/list todo remove tax\n"
+            "/list todo rename tax: file the tax return\n/list todo move tax: work\n"
+            "/list todo due tax: Friday\n/list todo length tax: 2h"
+        )
+    )
+
+
+def _item_and_value(text: str) -> tuple[str, str]:
+    """They are parted by a colon, or else by "to"."""
+    parts = re.split(r":\s+", text, maxsplit=1)
+    parts = parts if len(parts) == 2 else re.split(r"\s+to\s+", text, maxsplit=1)
+    return (parts[0].strip(), parts[1].strip()) if len(parts) == 2 and parts[0].strip() else (text, "")
+
+
+def _today(line: CommandLine) -> ShowDays:
+    text, page = paging.split(line.argument)
+    if shown := days_named(text, line.now):
+        return shown.with_(page=page)
+    raise InputError(tr("Give a day or a week, as in /today Friday, /today 14 March or /today next week."))
+
+
+def _reminders(line: CommandLine) -> Action:
+    verb, rest = first_word(line.argument)
+    number, value = first_word(rest)
+    which = f"#{number.strip('#:')}"
+    if verb in ("cancel", "delete", "отмени", "отменить"):
+        return CancelAllReminders() if rest.casefold() in ("all", "все") else CancelReminder(which=which)
+    if verb == "move":
+        return MoveReminder(which=which, when=_time(value.removeprefix("to "), line.now))
+    if verb in ("rename", "reword"):
+        if not value:
+            raise InputError(tr("Give its number and the new text, as in /reminders rename 3 call the bank."))
+        return RewordReminder(which=which, text=value.removeprefix("to "))
+    return ShowReminders(page=paging.split(line.argument)[1])
+
+
+def _when(line: CommandLine) -> Action:
+    number, text = leading_id(line.argument)
+    return MoveReminder(which=number or "", when=_time(text, line.now), is_answer=True)
+
+
+def _done(line: CommandLine) -> Action:
+    number, _ = leading_id(line.argument)
+    return FinishReminder(which=number or "")
+
+
+def _snooze(line: CommandLine) -> Action:
+    number, text = leading_id(line.argument)
+    if not text:
+        return SnoozeReminder(which=number or "")
+    if length := duration(text.removeprefix("for ")):
+        return SnoozeReminder(which=number or "", length=length)
+    raise InputError(tr("Say how long, as in /snooze 30m."))
+
+
+def _time(text: str, now: datetime) -> When:
+    said = finding.read(text, now)
+    if said is None:
+        raise InputError(tr("Give a time, such as: tomorrow at 9."))
+    return said
+
+
+COMMANDS = (
+    Command("today", _today, mark("Today's events, reminders and tasks")),
+    Command("tomorrow", lambda line: ShowDays(first=line.now.date() + DAY)),
+    Command("week", lambda line: _today(line).with_(days=7), mark("The week ahead")),
+    Command("list", _list, mark("Your to-do, shopping and other lists")),
+    Command("reminders", _reminders, mark("See, move or cancel your reminders")),
+    Command("when", _when),
+    Command("done", _done),
+    Command("snooze", _snooze),
+)

@@ -1,0 +1,170 @@
+"""A day or a week: its events, reminders and due tasks in order, with the gaps between them."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, date, datetime, time, timedelta
+from itertools import islice
+from typing import NamedTuple
+
+import sqlalchemy
+from sqlmodel import col, select
+
+from core import i18n
+from core.actions import Action, Outcomes, Show
+from core.features.agenda import appointments, lists, reminders
+from core.features.agenda.tables import Appointment, Reminder, Task
+from core.i18n import tr
+from core.profile import DAY
+from core.status.readings import CHAT
+from core.store import Turn
+from core.text import clip
+from core.times import wording
+from core.times.repeats import Repeat
+
+LINES = 40  # On a page.
+LONGEST = 90  # Characters of an entry's text, so that a page fits one message.
+LEAST_GAP = timedelta(minutes=15)
+
+
+class Entry(NamedTuple):
+    """Something with a time of day."""
+
+    starts: datetime
+    ends: datetime
+    text: str
+    busy: bool = False
+
+
+class DueTask(NamedTuple):
+    text: str
+    due: date
+    due_time: time | None
+    minutes: int | None
+
+
+class ShowDays(Action):
+    first: date
+    days: int = 1
+    page: int = 1
+
+    def run(self, turn: Turn) -> Outcomes:
+        start = (max(self.page, 1) - 1) * LINES
+        lines = list(islice(lines_for(turn, self.first, self.days), start, start + LINES + 1))
+        if start and not lines:
+            return self.with_(page=1).run(turn)
+        length = self.days * DAY
+        row = [("◀", self._command(self.first - length)), ("▶", self._command(self.first + length))]
+        if self.days == 1:
+            row.append((tr("Week"), f"/week {self.first}"))
+        if len(lines) > LINES:
+            more = f"{self._command(self.first)} page {max(self.page, 1) + 1}"
+            lines[LINES:] = ["", tr("Next: {command}", command=more)]
+            row.append((tr("More ▶"), more))
+        return Show("\n".join([*lines, *self._beyond_calendar(turn)]).strip(), [row])
+
+    def _command(self, first: date) -> str:
+        return f"/today {first}" if self.days == 1 else f"/week {first}"
+
+    def _beyond_calendar(self, turn: Turn) -> list[str]:
+        earliest, latest = turn.today - appointments.CALENDAR_PAST, turn.today + appointments.CALENDAR_AHEAD
+        if earliest <= self.first and self.first + self.days * DAY <= latest:
+            return []
+        query = select(Appointment.id).where(Appointment.user_id == turn.user.id, Appointment.source != CHAT)
+        if turn.db.exec(query.limit(1)).first() is None:
+            return []
+        return [
+            "",
+            tr("I read your calendar from a month back to a year ahead, so its events are missing here."),
+        ]
+
+
+def lines_for(turn: Turn, first: date, days: int) -> Iterator[str]:
+    """A day is worked out only when its lines are wanted, since a full week can take many pages."""
+    waiting = reminders.pending(turn, before=_midnight(turn, first + days * DAY))
+    for day in (first + ahead * DAY for ahead in range(days)):
+        heading = wording.day(day, turn.today)
+        entries = _day(turn, day, waiting)
+        # The heading goes with the day's first line, so that no page ends between them.
+        yield f"\n{heading[0].upper()}{heading[1:]}\n{next(entries, tr('Nothing planned.'))}"
+        yield from entries
+
+
+def _day(turn: Turn, day: date, waiting: Sequence[Reminder]) -> Iterator[str]:
+    start, end = _midnight(turn, day), _midnight(turn, day + DAY)
+    timed = []
+    for event in appointments.between(turn, start, end):
+        ends_at_midnight = event.starts < event.ends == start
+        if ends_at_midnight or (event.finished and event.ends > turn.at):
+            continue
+        title = clip(event.subject, LONGEST) or tr("Busy")
+        if event.all_day or (event.starts <= start and end <= event.ends):
+            yield f"📅 {title}"
+        else:
+            timed.append(Entry(max(event.starts, start), min(event.ends, end), f"📅 {title}", event.busy))
+    for reminder in waiting:
+        rule, text = reminder.rule, f"⏰ {clip(reminder.text, LONGEST)}"
+        times = {at for at in (reminder.snoozed, reminder.due) if at and start <= at < end}
+        repeated = _repeats_within(turn, rule, reminder.due, start, end) if rule and reminder.due else None
+        if rule and rule.minutes:  # It is shown once a day.
+            text += f" ({wording.repeat(rule, turn.today)})"
+            if repeated and not rule.until_done:
+                yield text
+        elif repeated:
+            times.add(repeated)
+        timed += [Entry(at, at, text) for at in times]
+    untimed = []
+    for task in _due_tasks(turn, day):
+        if task.due == day and task.due_time:
+            at = datetime.combine(day, task.due_time, turn.profile.zone).astimezone(UTC)
+            timed.append(Entry(at, at, f"☐ {_task(turn, task, day)}"))
+        else:
+            untimed.append(task)
+    yield from _with_gaps(turn, sorted(timed, key=lambda one: one.starts))
+    yield from (f"☐ {_task(turn, task, day)}" for task in untimed)
+
+
+def _repeats_within(
+    turn: Turn, rule: Repeat, due: datetime, start: datetime, end: datetime
+) -> datetime | None:
+    """The first time in that day, for a reminder that is next due before it."""
+    if due >= start:
+        return None
+    coming = rule.after((start - timedelta.resolution).astimezone(turn.profile.zone), due)
+    return coming.due if coming and coming.due < end else None
+
+
+def _due_tasks(turn: Turn, day: date) -> list[DueTask]:
+    """Today also has those that are overdue. Plain rows load several times faster than `Task`s."""
+    due = col(Task.due) <= day if day == turn.today else col(Task.due) == day
+    columns = sqlalchemy.select(col(Task.text), col(Task.due), col(Task.due_time), col(Task.minutes))
+    query = columns.where(lists.is_open(turn), due).order_by(col(Task.due).desc(), col(Task.id))
+    return list(map(DueTask._make, turn.db.connection().execute(query)))
+
+
+def _task(turn: Turn, task: DueTask, day: date) -> str:
+    details = [i18n.length(timedelta(minutes=task.minutes))] if task.minutes else []
+    if task.due < day:
+        details.append(tr("was due {day}", day=i18n.weekday_and_date(task.due, turn.today)))
+    text = clip(task.text, LONGEST)
+    return f"{text} ({', '.join(details)})" if details else text
+
+
+def _with_gaps(turn: Turn, entries: list[Entry]) -> Iterator[str]:
+    """A gap is time between two entries that is still ahead, and that no busy event covers."""
+    free_from = None
+    for entry in entries:
+        if free_from and entry.starts - max(free_from, turn.at) >= LEAST_GAP:
+            since = max(free_from, turn.at).replace(second=0, microsecond=0)
+            gap = tr("free for {length}", length=i18n.length(entry.starts - since))
+            yield f"{_hours(turn, since, entry.starts)} {gap}"
+        yield f"{_hours(turn, entry.starts, entry.ends)} {entry.text}"
+        free_from = max(free_from or entry.starts, entry.ends if entry.busy else entry.starts)
+
+
+def _hours(turn: Turn, starts: datetime, ends: datetime) -> str:
+    zone = turn.profile.zone
+    first = starts.astimezone(zone).time().isoformat("minutes")
+    return first if starts == ends else f"{first}–{ends.astimezone(zone).time().isoformat('minutes')}"
+
+
+def _midnight(turn: Turn, day: date) -> datetime:
+    return datetime.combine(day, time(), turn.profile.zone).astimezone(UTC)

@@ -1,0 +1,73 @@
+"""The due day and the length at the end of an item: "tax return by Friday, 2h"."""
+
+import re
+from datetime import date, datetime, time, timedelta
+
+from core.features.agenda.list_actions import NewTask
+from core.profile import DAY
+from core.text import flatten
+from core.times import finding
+from core.times.durations import DURATION, duration
+from core.times.when import When
+
+_LENGTH = re.compile(
+    rf"(?:,? \(?(?:(?:it )?takes |займет )?(?:about |~ ?|около |примерно )?)(?P<length>{DURATION})\)?$"
+)
+_SET_APART = re.compile(r",|\(|~|takes|займет")
+_DUE = re.compile(r",? \(?(?:due(?: on| by)?|срок|до)$")
+# As in "pack for tomorrow" and "the notes of Friday".
+_OF_THE_ITEM = re.compile(r"\b(?:for|of|the|my|a|an|from|about|since|before|after|last|на|для|за|от)$")
+
+
+def read(text: str, now: datetime, *, any_day: bool) -> NewTask:
+    """Without `any_day`, a day counts only after "by" or "due": an item may be "USA Today"."""
+    text, minutes = _without_length(flatten(text), now)
+    text, due, due_time = _without_due(text, now, any_day)
+    if minutes is None and due:
+        text, minutes = _without_length(text, now)
+    return NewTask(text=text, due=due, due_time=due_time, minutes=minutes)
+
+
+def due_of(said: When, now: datetime) -> tuple[date, time | None] | None:
+    """The day, and the time of day if there is one. Of two days that it can mean, the earlier."""
+    if said.ending and said.ending.day and not said.repeat:
+        said = said._replace(days=(said.ending.day,), ending=None)
+    if said.repeat or said.lead or said.ending:
+        return None
+    if said.span and not said.span % DAY:
+        said = said._replace(days=(now.date() + said.span,), span=None)
+    if said.clock and (moments := said.moments(now)):
+        local = moments[0].astimezone(now.tzinfo)
+        return local.date(), local.time()
+    return (said.days[0], None) if said.days else None
+
+
+def minutes_in(text: str) -> int | None:
+    length = duration(text)
+    return max(length // timedelta(minutes=1), 1) if length else None
+
+
+def _without_length(text: str, now: datetime) -> tuple[str, int | None]:
+    """It has to be set apart or follow the day, since the "2 m" of "cable 2 m" is no time."""
+    folded = finding.fold(text)
+    match = _LENGTH.search(folded)
+    if not match or not match.start():
+        return text, None
+    after_a_day = any(run.end == match.start() for run in finding.runs(folded[: match.start()], now))
+    if after_a_day or _SET_APART.search(folded, match.start(), match.start("length")):
+        return text[: match.start()], minutes_in(match["length"])
+    return text, None
+
+
+def _without_due(text: str, now: datetime, any_day: bool) -> tuple[str, date | None, time | None]:
+    folded = finding.fold(text).rstrip(").")
+    last = next((run for run in finding.runs(folded, now) if run.end == len(folded) and run.start), None)
+    if last is None or last.when is None or not (last.when.days or last.when.span or last.when.ending):
+        return text, None, None
+    head = folded[: last.start].rstrip()
+    marker = _DUE.search(head)
+    marked = marker or re.match(r"(?:by|ко?|до) ", folded[last.start :])
+    due = due_of(last.when, now)
+    if due is None or not (marked or (any_day and not _OF_THE_ITEM.search(head))):
+        return text, None, None
+    return text[: marker.start() if marker else len(head)].rstrip(" ,"), *due

@@ -1,0 +1,136 @@
+"""Reading and changing the lists. The actions in `list_actions` and `task_actions` are built on this."""
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement
+from sqlmodel import and_, col, func, select
+
+from core import i18n
+from core.actions import Finished
+from core.errors import InputError, check_length
+from core.features.agenda import matching
+from core.features.agenda.tables import Task
+from core.i18n import mark, tr
+from core.store import Turn
+from core.text import flatten
+
+TODO, SHOPPING, GOALS = mark("todo"), mark("shopping"), mark("goals")
+ALWAYS = (TODO, SHOPPING)
+BUILT_IN = (*ALWAYS, GOALS)
+
+MAX_OPEN = 2000
+MAX_LISTS = 50
+MAX_TEXT = 500  # Characters
+MAX_NAME = 40  # Characters
+GOALS_IN_PROFILE = 30  # Every prompt holds them.
+
+_OTHER_NAMES = {
+    TODO: r"to[ -]?dos?|tasks|дела?|задачи?",
+    SHOPPING: r"покупки|покупок",
+    GOALS: r"цели|целей",
+}
+
+
+def name_of(text: str) -> str:
+    """A list's name as it is stored."""
+    name = flatten(text).lower().strip(" :\"'“”«»").removesuffix(" list")
+    check_length(name, MAX_NAME)
+    if not name or name.startswith(("#", "/")):
+        raise InputError(tr("Give the list a name that starts with a letter, as in /list books add Dune."))
+    return next((ours for ours, others in _OTHER_NAMES.items() if re.fullmatch(others, name)), name)
+
+
+def shown(name: str) -> str:
+    return tr(name) if name in BUILT_IN else name
+
+
+def is_open(turn: Turn, list_name: str | None = None) -> ColumnElement[bool]:
+    mine = and_(Task.user_id == turn.user.id, col(Task.closed_at).is_(None))
+    return and_(mine, Task.list_name == list_name) if list_name else mine
+
+
+def open_texts(turn: Turn, list_name: str | None = None) -> dict[int, str]:
+    """By id, oldest first. Loading two columns takes a fraction of the time of whole rows."""
+    query = select(Task.id, Task.text).where(is_open(turn, list_name)).order_by(col(Task.id))
+    return dict(turn.db.exec(query).all())
+
+
+def with_ids(turn: Turn, ids: Iterable[int]) -> Sequence[Task]:
+    return turn.db.exec(select(Task).where(col(Task.id).in_(ids)).order_by(col(Task.id))).all()
+
+
+def due_soonest(turn: Turn, count: int) -> Sequence[Task]:
+    query = select(Task).where(is_open(turn), col(Task.due).is_not(None))
+    return turn.db.exec(query.order_by(col(Task.due), col(Task.id)).limit(count)).all()
+
+
+def sizes(turn: Turn) -> dict[str, int]:
+    """Every list, and its number of open items."""
+    query = select(Task.list_name, func.count()).where(is_open(turn)).group_by(col(Task.list_name))
+    return dict.fromkeys(ALWAYS, 0) | dict(sorted((name, size) for name, size in turn.db.exec(query)))
+
+
+def check_room(turn: Turn, list_name: str, new_items: int) -> None:
+    known = sizes(turn)
+    if list_name not in known and len(known) >= MAX_LISTS:
+        refusal = tr("You have {n} lists, the most I keep. Use one of them, or clear one first.", n=MAX_LISTS)
+        raise InputError(refusal)
+    if new_items and sum(known.values()) + new_items > MAX_OPEN:
+        refusal = tr("I keep {n:,} open items at most. Tick some off, or clear a list first.", n=MAX_OPEN)
+        raise InputError(refusal)
+
+
+def checked(text: str) -> str:
+    text = flatten(text)
+    if not text:
+        raise InputError(tr("Say what the item is, as in /list shopping add milk."))
+    check_length(text, MAX_TEXT)
+    return text
+
+
+def close(turn: Turn, task: Task, *, done: bool) -> None:
+    task.closed_at, task.done = turn.at, done
+
+
+def describe(turn: Turn, task: Task) -> str:
+    details = []
+    if task.due:
+        day = i18n.weekday_and_date(task.due, turn.today)
+        details.append(tr("due {day}", day=f"{day} {task.due_time:%H:%M}" if task.due_time else day))
+    if task.minutes:
+        details.append(i18n.length(timedelta(minutes=task.minutes)))
+    return f"{task.text} ({', '.join(details)})" if details else task.text
+
+
+def set_goals(turn: Turn, goals: Sequence[str]) -> None:
+    """The goals become these, and no others."""
+    earlier = {task.text: task for task in with_ids(turn, open_texts(turn, GOALS))}
+    for text, task in earlier.items():
+        if text not in goals:
+            close(turn, task, done=False)
+    if new := [text for text in goals if text not in earlier]:
+        check_room(turn, GOALS, len(new))
+        turn.db.add_all(
+            Task(user_id=turn.user.id, list_name=GOALS, text=one, created_at=turn.at) for one in new
+        )
+    copy_goals_to_profile(turn)
+
+
+def copy_goals_to_profile(turn: Turn) -> None:
+    """The list is the truth. Prompts and pretraining read the profile."""
+    goals = tuple(open_texts(turn, GOALS).values())[:GOALS_IN_PROFILE]
+    if goals != turn.profile.goals:
+        turn.edit_profile(goals=goals)
+
+
+def finish(turn: Turn, finished: Finished) -> list[str]:
+    """A tick on one list leaves the user's own lists alone: sunscreen that is bought is not yet packed."""
+    tasks = with_ids(turn, matching.same_matter(open_texts(turn), finished.text))
+    if finished.kind == "task":
+        tasks = [task for task in tasks if task.list_name in BUILT_IN]
+    for task in tasks:
+        close(turn, task, done=True)
+    copy_goals_to_profile(turn)
+    return [f"{task.text} ({shown(task.list_name)})" for task in tasks]

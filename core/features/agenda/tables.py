@@ -1,0 +1,72 @@
+"""The agenda's tables. None gives an id twice, since an old button may still carry it."""
+
+from datetime import date, datetime, time
+from functools import lru_cache
+
+from sqlalchemy import Index
+
+from core.store.tables import UserRow
+from core.times.repeats import Repeat
+
+_parsed = lru_cache(1000)(Repeat.model_validate_json)  # A week's view reads each rule seven times.
+
+
+class Task(UserRow, table=True):
+    """An item on a list. A list other than `todo` and `shopping` exists while it has an open one."""
+
+    __table_args__ = (Index("ix_task_user_closed", "user_id", "closed_at"), {"sqlite_autoincrement": True})
+
+    list_name: str
+    text: str
+    created_at: datetime
+    due: date | None = None
+    due_time: time | None = None  # On the user's clock.
+    minutes: int | None = None  # Roughly how long it takes.
+    raised_at: datetime | None = None  # When a follow-up last named it.
+    closed_at: datetime | None = None
+    done: bool = False  # False for one that was closed by taking it off its list.
+
+
+class Reminder(UserRow, table=True):
+    __table_args__ = (Index("ix_reminder_user", "user_id"), {"sqlite_autoincrement": True})
+
+    text: str
+    due: datetime | None = None  # None once it is over, and while its time is being asked for.
+    said: str | None = None  # In the latter case, what is known of the time so far, as JSON.
+    repeat: str | None = None  # As JSON.
+    event_at: datetime | None = None  # If `due` is ahead of an event, the event's time.
+    snoozed: datetime | None = None
+    sent_at: datetime | None = None
+    sent_for: datetime | None = None  # When it was due, that time.
+    done_at: datetime | None = None
+
+    @property
+    def rule(self) -> Repeat | None:
+        return _parsed(self.repeat) if self.repeat else None
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.due or self.snoozed)
+
+    @property
+    def next_time(self) -> datetime:
+        """Of one that is open."""
+        return min(at for at in (self.due, self.snoozed) if at)
+
+
+class Appointment(UserRow, table=True):
+    """An event from a calendar, or a plan that was mentioned in chat."""
+
+    __tablename__ = "matter"  # An export has it under this name.
+    __table_args__ = (Index("ix_matter_user_ends", "user_id", "ends"), {"sqlite_autoincrement": True})
+
+    source: str
+    subject: str
+    starts: datetime
+    ends: datetime
+    all_day: bool = False  # Or with no time of day given.
+    busy: bool = True
+    ask_before: bool = True
+    ask_after: bool = True
+    raised_at: datetime | None = None
+    finished: bool = False

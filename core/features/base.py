@@ -1,0 +1,55 @@
+"""What a feature offers to the rest of the assistant."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from core.actions import Action
+from core.actions.runner import Finisher
+from core.events import Input
+from core.memory.target import Target, Traces
+from core.store import Turn
+from core.store.tables import Keyboard
+
+
+@dataclass(frozen=True)
+class CommandLine:
+    argument: str  # What follows the command's name.
+    now: datetime  # In the user's zone.
+    message: Input
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    parse: Callable[[CommandLine], Action]  # It reads and changes nothing that is stored.
+    purpose: str = ""  # For the menu. A command without one is not listed there.
+
+
+@dataclass(frozen=True)
+class Opening:
+    """A reason to speak. Code words it, so text from a calendar steers no model."""
+
+    kind: Literal["follow-up", "question"]
+    subject: str
+    text: str
+    raised: Callable[[Turn], None]  # Called in the turn that sends it, so that it is raised once.
+    buttons: Keyboard = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Feature:
+    """Every part is optional. Export and erasure need none: they go by the tables' `user_id`."""
+
+    commands: Sequence[Command] = ()
+    # The reasons that it has to speak now, the most pressing first.
+    openings: Callable[[Turn], list[Opening]] = lambda turn: []
+    # What chat may see of it in answering a message, a line each, the most useful first.
+    context: Callable[[Turn, str], list[str]] = lambda turn, text: []
+    # Its paragraph in /memory.
+    summary: Callable[[Turn], str] = lambda turn: ""
+    # Sends what it sends on a schedule of its own. Called every half hour while the user is available.
+    report: Callable[[Turn], None] = lambda turn: None
+    finish: Finisher = lambda turn, finished: []
+    forget: Callable[[Turn, Target], Traces] = lambda turn, target: Traces()

@@ -1,0 +1,33 @@
+"""Tastes, facts, wishes and insights: what Tact believes about the user, and on what evidence."""
+
+from core.actions import Action, waiting
+from core.errors import InputError
+from core.features.base import Command, CommandLine, Feature
+from core.features.beliefs import forgetting, questions
+from core.features.beliefs.actions import ChooseOption, ConfirmBelief
+from core.features.beliefs.beliefs import follow_profile
+from core.i18n import tr
+from core.text import first_word, leading_id
+
+__all__ = ["FEATURE", "follow_profile"]
+
+
+def _believe(line: CommandLine) -> Action:
+    belief, rest = first_word(line.argument)
+    request, answer = leading_id(rest)
+    agrees = waiting.yes_or_no(answer)
+    if agrees is None:
+        raise InputError(tr("Answer yes or no."))
+    return ConfirmBelief(belief=belief, request=request, agrees=agrees)
+
+
+def _choose(line: CommandLine) -> Action:
+    message, option = first_word(line.argument)
+    return ChooseOption(message=message, option=option)
+
+
+FEATURE = Feature(
+    commands=(Command("believe", _believe), Command("choose", _choose)),
+    openings=questions.openings,
+    forget=forgetting.forget,
+)

@@ -1,0 +1,69 @@
+"""What a request to forget is about, going by the beliefs, and taking it out of them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from core.features.beliefs import beliefs, exclusions
+from core.features.beliefs.beliefs import CHAT, FACT, INSIGHT, TASTE, WISH
+from core.features.beliefs.tables import Belief
+from core.memory import words
+from core.memory.target import Target, Traces
+from core.profile import Profile
+from core.store import Turn
+
+_NAME = re.compile(r"(?<=\w )[A-ZА-Я]\w{2,}(?: [A-ZА-Я]\w+)*")
+
+
+def target_described(turn: Turn, description: str) -> Target:
+    """The thing, the names in it, the beliefs about it, and all the values that those have had."""
+    target = target_of([one for one in beliefs.held(turn) if _is_about(one, description)])
+    # "Where I live" is no thing to look for: it would take every line with "live" in it.
+    is_a_thing = words.distinctive(description) or len(words.split(description)) <= 1
+    things = [description] if is_a_thing else []
+    names = [name for name in _NAME.findall(description) if words.distinctive(name)]
+    return replace(target, things=(*things, *names, *target.things))
+
+
+def target_of(found: Sequence[Belief]) -> Target:
+    things = [one.subject for one in found if one.kind == TASTE]
+    things += [value for one in found if one.kind == FACT for value in (one.value, *one.former)]
+    quotes = [text for one in found if one.source == CHAT for _, text in one.evidence]
+    quotes += [one.text for one in found if one.kind == INSIGHT]
+    return Target(tuple(things), tuple(quotes), tuple(one.id for one in found))
+
+
+def forget(turn: Turn, target: Target) -> Traces:
+    traces = Traces()
+    for belief in beliefs.held(turn):
+        evidence = [(day, text) for day, text in belief.evidence if not target.found_in(text)]
+        unfounded = belief.kind == INSIGHT and len(evidence) < len(belief.evidence)
+        named = belief.kind != WISH and target.found_in([f"{belief.subject} {belief.text}", belief.value])
+        if belief.id in target.beliefs or unfounded or named:
+            traces.removed.append(beliefs.describe(belief))
+            _delete(turn, belief)
+            continue
+        belief.evidence = evidence
+        belief.former = [one for one in belief.former if not target.found_in(one)]
+        if target.found_in(belief.text):  # A wish holds on, without the words that it was made in.
+            belief.text = "…"
+    return traces
+
+
+def _delete(turn: Turn, belief: Belief) -> None:
+    if belief.kind == WISH:
+        turn.edit_profile(**{belief.subject: Profile.model_fields[belief.subject].default})
+    elif belief.kind == TASTE and belief.liked:
+        exclusions.exclude_forgotten(turn, belief.subject)
+    turn.db.delete(belief)
+
+
+def _is_about(belief: Belief, description: str) -> bool:
+    if belief.kind == WISH:
+        return False
+    if belief.kind == INSIGHT:
+        return words.names(belief.text, description)
+    if belief.kind == TASTE:
+        return words.names(belief.subject, description) or words.names(description, belief.subject)
+    by_value = any(words.names(description, one) for one in (belief.value, *belief.former))
+    return by_value or words.names(f"{belief.subject} {belief.text}", description)

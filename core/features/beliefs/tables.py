@@ -1,0 +1,34 @@
+"""What Tact believes about a user."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy import JSON, Index
+from sqlmodel import Field
+
+from core.i18n import mark
+from core.store.tables import UserRow
+
+
+class State(StrEnum):
+    ESTABLISHED = mark("established")
+    UNCERTAIN = mark("uncertain")
+    REVISED = mark("revised")
+
+
+class Belief(UserRow, table=True):
+    __table_args__ = (Index("ix_belief_user", "user_id"), {"sqlite_autoincrement": True})
+
+    kind: str  # taste, fact, wish or insight
+    subject: str
+    text: str = ""  # Of all but a taste: the belief in a sentence.
+    value: str = ""  # Of a fact.
+    former: list[str] = Field(default_factory=list, sa_type=JSON)  # A fact's earlier values.
+    liked: bool = True
+    state: str
+    confidence: float  # As it was at `at`.
+    at: datetime
+    source: str  # interview, chat, ratings or reflection
+    evidence: list[tuple[str, str]] = Field(default_factory=list, sa_type=JSON)  # Each a day and a quotation.
+    asked_at: datetime | None = None
+    news: bool = False  # A revision that no reply has acted on yet.

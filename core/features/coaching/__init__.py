@@ -1,0 +1,43 @@
+"""/coach: the user scores what they did, and code finds what their numbers say."""
+
+from core.actions import Action
+from core.features.base import Command, CommandLine, Feature
+from core.features.coaching import actions, insights
+from core.features.coaching.insights import CRITERIA
+from core.features.coaching.tables import Activity
+from core.i18n import mark
+from core.memory.target import Target, Traces
+from core.store import Turn
+from core.text import leading_id
+
+
+def _coach(line: CommandLine) -> Action:
+    number, rest = leading_id(line.argument)
+    match rest.casefold().split():
+        case ["rest"] if number:
+            return actions.ScoreActivity(activity=number)
+        case [name, "0" | "1" as good] if number and name in CRITERIA:
+            return actions.ScoreActivity(activity=number, marks={name: good == "1"})
+        case _ if number:
+            raise actions.cannot_score()
+        case ["off"]:
+            return actions.StopCoaching()
+        case ["week" | "insight"]:
+            return actions.ShowInsight()
+        case [] | ["on"]:
+            return actions.ExplainCoaching(switch_on=bool(rest))
+    return actions.LogActivity(text=rest)
+
+
+def _forget(turn: Turn, target: Target) -> Traces:
+    found = [one for one in turn.all(Activity) if target.found_in(one.text)]
+    for activity in found:
+        turn.db.delete(activity)
+    return Traces([f"/coach {one.text}" for one in found])
+
+
+FEATURE = Feature(
+    commands=[Command("coach", _coach, mark("Score your own actions, for a weekly insight"))],
+    report=insights.send_if_due,
+    forget=_forget,
+)

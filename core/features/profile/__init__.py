@@ -1,0 +1,66 @@
+"""What the user says about themselves when asked: /start, /profile and /quiet."""
+
+from core.actions import Action
+from core.features.base import Command, CommandLine, Feature
+from core.features.profile import fields
+from core.features.profile.actions import (
+    AnswerInterview,
+    SetField,
+    ShowProfile,
+    ShowQuietHours,
+    SkipQuestion,
+    StartInterview,
+)
+from core.i18n import mark, tr
+from core.memory.target import Target, Traces
+from core.store import Turn
+from core.text import first_word
+
+
+def _profile(line: CommandLine) -> Action:
+    name, text = first_word(line.argument)
+    if name == "personality":
+        return StartInterview(personality=True)
+    return SetField(field=name, text=text) if name else ShowProfile()
+
+
+def _quiet(line: CommandLine) -> Action:
+    return SetField(field="quiet", text=line.argument) if line.argument else ShowQuietHours()
+
+
+def _answer(line: CommandLine) -> Action:
+    name, text = first_word(line.argument)
+    return AnswerInterview(field=name, text=text)
+
+
+def _summary(turn: Turn) -> str:
+    return tr("Your profile, which /profile edits:\n{profile}", profile=fields.summary(turn))
+
+
+def _forget(turn: Turn, target: Target) -> Traces:
+    """Goals are the agenda's to forget."""
+    traces = Traces()
+    for name in ("routine", "interests", "tone", "avoid"):
+        field, value = fields.named(name), getattr(turn.profile, name)
+        if not target.found_in(value):
+            continue
+        if isinstance(value, str):
+            traces.removed.append(field.show(turn))
+            turn.edit_profile(**{name: target.scrub(value)})
+        else:
+            traces.removed += [f"{tr(field.label)}: {one}" for one in value if target.found_in(one)]
+            turn.edit_profile(**{name: [one for one in value if not target.found_in(one)]})
+    return traces
+
+
+FEATURE = Feature(
+    commands=(
+        Command("quiet", _quiet, mark("Set your quiet hours")),
+        Command("profile", _profile, mark("See or edit your profile")),
+        Command("start", lambda line: StartInterview()),
+        Command("answer", _answer),
+        Command("skip", lambda line: SkipQuestion(field=line.argument)),
+    ),
+    summary=_summary,
+    forget=_forget,
+)

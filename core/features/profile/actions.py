@@ -1,0 +1,125 @@
+"""Filling the profile: by interview, or one field at a time."""
+
+from typing import ClassVar
+
+from core.actions import Action, Ask, Done, Outcome, Outcomes, Question, Show, waiting
+from core.errors import InputError
+from core.features.profile import fields
+from core.features.profile.fields import BASICS, EXTRAS, PERSONALITY, Field
+from core.i18n import tr
+from core.store import Turn
+from core.store.tables import Keyboard, in_rows
+
+_PERSONALITY = "/profile personality"
+
+
+class StartInterview(Action):
+    personality: bool = False  # The optional second part.
+
+    def run(self, turn: Turn) -> Outcomes:
+        if self.personality:
+            return _interview_question(turn, PERSONALITY[0])
+        greeting = tr(
+            "Hi, I'm Tact. A few times a day I'll send a small suggestion, and your ratings teach me what is "
+            "worth sending. First, {n} quick questions. Skip any of them; /nudge and /help work right now.",
+            n=len(BASICS),
+        )
+        return [Show(greeting), _interview_question(turn, BASICS[0])]
+
+
+class AnswerInterview(Question):
+    outlasts_commands: ClassVar[bool] = True
+
+    field: str
+    text: str = ""
+
+    def answered(self, turn: Turn, text: str) -> Action:
+        return self.with_(text=text)
+
+    def run(self, turn: Turn) -> Outcomes:
+        field = fields.named(self.field)
+        if self.text.casefold() in ("skip", "пропустить"):
+            return _go_on(turn, field)
+        try:
+            field.set(turn, self.text)
+        except InputError as error:
+            raise InputError(tr("{error} Or send /skip.", error=error)) from None
+        interpreted = field.name in ("timezone", "quiet")  # So these are read back.
+        preface = f"{field.show(turn)}.\n\n" if interpreted else ""
+        return [Done(field.show(turn), silent=True), _go_on(turn, field, preface)]
+
+
+class SkipQuestion(Action):
+    field: str = ""  # Or "all". Without one, the question that is open.
+
+    def run(self, turn: Turn) -> Outcomes:
+        if self.field == "all":
+            return _finish(turn)
+        if self.field:
+            return _go_on(turn, fields.named(self.field))
+        if isinstance(asked := waiting.question(turn), AnswerInterview):
+            return _go_on(turn, fields.named(asked.field))
+        raise InputError(tr("There is no question to skip."))
+
+
+class SetField(Question):
+    field: str
+    text: str = ""
+
+    def answered(self, turn: Turn, text: str) -> Action:
+        return self.with_(text=text)
+
+    def run(self, turn: Turn) -> Outcomes:
+        field = fields.named(self.field)
+        if not self.text:
+            rows = [*_choices(field, "/profile"), [waiting.cancel_button()]]
+            return Ask(f"{field.show(turn)}.\n{tr(field.question)}", self, rows)
+        field.set(turn, self.text)
+        return Done(f"{field.show(turn)}.")
+
+
+class ShowProfile(Action):
+    def run(self, turn: Turn) -> Outcomes:
+        buttons = [(tr(field.label), f"/profile {field.name}") for field in (*BASICS, *EXTRAS)]
+        buttons.append((tr("Personality"), _PERSONALITY))
+        return Show(f"{fields.summary(turn)}\n\n" + tr("Tap what you want to change."), in_rows(buttons, 2))
+
+
+class ShowQuietHours(Action):
+    def run(self, turn: Turn) -> Outcomes:
+        field = fields.named("quiet")
+        rows = [*_choices(field, "/profile"), [(tr("No quiet hours"), "/quiet off")]]
+        hint = tr("Tap to change them, or send something like /quiet 21:30-07:00.")
+        return Show(f"{field.show(turn)}.\n{hint}", rows)
+
+
+def _interview_question(turn: Turn, field: Field, preface: str = "") -> Ask:
+    series = BASICS if field in BASICS else PERSONALITY
+    question = f"{preface}{series.index(field) + 1}/{len(series)} {tr(field.question)}"
+    if field.name == "timezone":
+        question += " " + tr("If it is {time:%H:%M} for you now, skip this.", time=turn.local)
+    skips = [(tr("Skip"), f"/skip {field.name}"), (tr("Skip the rest"), "/skip all")]
+    return Ask(question, AnswerInterview(field=field.name), [*_choices(field, "/answer"), skips])
+
+
+def _go_on(turn: Turn, answered: Field, preface: str = "") -> Outcome:
+    for series in (BASICS, PERSONALITY):
+        if answered in series[:-1]:
+            return _interview_question(turn, series[series.index(answered) + 1], preface)
+    return _finish(turn)
+
+
+def _finish(turn: Turn) -> Show:
+    waiting.wait_for(turn, None)
+    rows = [[(tr("Give me a nudge now"), "/nudge")]]
+    if not turn.profile.traits:
+        rows.append([(tr("Five more, on personality (optional)"), _PERSONALITY)])
+    text = tr(
+        "All set. Tell me what you are doing with /status, and nudges will fit it. /profile edits this."
+    )
+    return Show(text, rows)
+
+
+def _choices(field: Field, command: str) -> Keyboard:
+    row = [(tr(choice), f"{command} {field.name} {choice}") for choice in field.choices]
+    return [row] if row else []

@@ -1,0 +1,158 @@
+"""The profile as the user meets it: for each field, its question, how to read it and how to show it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from core.actions.waiting import yes_or_no
+from core.errors import InputError, check_length
+from core.features import agenda, beliefs
+from core.features.profile import parsing
+from core.i18n import mark, tr
+from core.profile import TRAITS
+from core.store import Turn
+from core.text import unless_none
+
+MAX_ANSWER = 300  # Characters
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str  # In commands.
+    label: str
+    attribute: str  # Of `Profile`.
+    question: str
+    parse: Callable[[str], Any]
+    choices: tuple[str, ...] = ()
+
+    def set(self, turn: Turn, text: str) -> None:
+        check_length(text, MAX_ANSWER)
+        value = self.parse(text)
+        if self.name == "goals":
+            agenda.set_goals(turn, value)
+        elif self.name in TRAITS:
+            turn.edit_profile(traits=turn.profile.traits | value)
+        else:
+            turn.edit_profile(**{self.attribute: value})
+        if self.name == "timezone":
+            agenda.follow_zone(turn)
+        beliefs.follow_profile(turn)
+
+    def show(self, turn: Turn) -> str:
+        value = getattr(turn.profile, self.attribute)
+        if self.name in TRAITS:
+            value = {True: tr("high"), False: tr("low"), None: ""}[value.get(self.name)]
+        elif self.name == "timezone":
+            offset = f"UTC{turn.local:%z}"[:6] if value.startswith("Etc/") else value
+            value = tr("{zone}, where it is {time:%H:%M}", zone=offset, time=turn.local)
+        elif value in self.choices:
+            value = tr(value)
+        elif isinstance(value, tuple):
+            value = ", ".join(value)
+        return f"{tr(self.label)}: {value or tr('not set')}"
+
+
+def _trait(label: str, question: str) -> Field:
+    name = label.casefold()
+
+    def parse(text: str) -> dict[str, bool]:
+        high = {"high": True, "low": False}.get(text.casefold().strip(" .!"), yes_or_no(text))
+        if high is None:
+            raise InputError(tr("Answer yes or no."))
+        return {name: high}
+
+    return Field(name, label, "traits", question, parse, (mark("Yes"), mark("No")))
+
+
+BASICS = (
+    Field(
+        "timezone",
+        mark("Time zone"),
+        "timezone",
+        mark("Which time zone are you in? A capital or a name such as Europe/Berlin will do."),
+        parsing.timezone,
+    ),
+    Field(
+        "routine",
+        mark("Routine"),
+        "routine",
+        mark("What does a usual day look like? One line is enough."),
+        unless_none,
+    ),
+    Field(
+        "quiet",
+        mark("Quiet hours"),
+        "quiet",
+        mark("When should I never nudge you? Tap one, or type your own hours."),
+        parsing.quiet_hours,
+        ("22:00-08:00", "23:00-07:00", "00:00-09:00"),
+    ),
+    Field(
+        "interests",
+        mark("Interests"),
+        "interests",
+        mark("What do you enjoy? Put commas between things."),
+        parsing.items,
+    ),
+    Field(
+        "goals",
+        mark("Goals"),
+        "goals",
+        mark("What are you working towards? Put commas between goals."),
+        parsing.items,
+    ),
+    Field(
+        "frequency",
+        mark("Most nudges a day"),
+        "per_day",
+        mark("How many nudges a day, at most?"),
+        parsing.per_day,
+        (mark("2 a day"), mark("5 a day"), mark("8 a day")),
+    ),
+    Field(
+        "tone",
+        mark("Tone"),
+        "tone",
+        mark("How should I sound?"),
+        unless_none,
+        (mark("warm"), mark("direct"), mark("playful")),
+    ),
+)
+PERSONALITY = (
+    _trait(mark("Openness"), mark("Do you seek out new ideas and experiences?")),
+    _trait(mark("Conscientiousness"), mark("Do you like to plan things and stick to the plan?")),
+    _trait(mark("Extraversion"), mark("Does company give you energy?")),
+    _trait(mark("Agreeableness"), mark("Would you rather give way than argue?")),
+    _trait(mark("Neuroticism"), mark("Do you worry easily?")),
+)
+EXTRAS = (
+    Field(
+        "language",
+        mark("Language"),
+        "language",
+        mark("Which language should I use? Menus come in English and Russian."),
+        unless_none,
+        ("English", "Русский"),
+    ),
+    Field(
+        "avoid",
+        mark("Never mention"),
+        "avoid",
+        mark("Which words should no nudge hold? Commas between."),
+        parsing.items,
+    ),
+)
+FIELDS = {field.name: field for field in (*BASICS, *EXTRAS, *PERSONALITY)}
+
+
+def named(name: str) -> Field:
+    if name not in FIELDS:
+        raise InputError(
+            tr("The profile has no “{name}”. It has: {names}.", name=name[:40], names=", ".join(FIELDS))
+        )
+    return FIELDS[name]
+
+
+def summary(turn: Turn) -> str:
+    answered = [field for field in PERSONALITY if field.name in turn.profile.traits]
+    return "\n".join(field.show(turn) for field in (*BASICS, *EXTRAS, *answered))

@@ -1,0 +1,64 @@
+"""Nudging's commands and forgetting. It is built on the features, so it is not listed among them."""
+
+from sqlmodel import col, func, select
+
+from core.actions import Action
+from core.errors import InputError
+from core.events import CRITERIA
+from core.features.base import Command, CommandLine, Feature
+from core.i18n import mark, tr
+from core.nudging import forgetting
+from core.nudging.explain import Explain
+from core.nudging.ratings import AskForAnother, AskForNudge, RateNudge, RewriteNudge
+from core.nudging.stats import ShowStats
+from core.store import Turn
+from core.store.tables import Delivery, Feedback, Kind, Message
+from core.text import leading_id
+
+
+def _rate(line: CommandLine) -> Action:
+    nudge, rest = leading_id(line.argument)
+    match rest.casefold().split():
+        case ["all"]:
+            return RateNudge(nudge=nudge, marks=dict.fromkeys(CRITERIA, True))
+        case ["rest"]:
+            return RateNudge(nudge=nudge)
+        case [name, "0" | "1" as good] if name in CRITERIA:
+            return RateNudge(nudge=nudge, marks={name: good == "1"})
+    raise InputError(tr("Send /rate all, or a criterion and 0 or 1, such as /rate timing 0."))
+
+
+def _another(line: CommandLine) -> Action:
+    return AskForAnother(nudge=leading_id(line.argument)[0], tapped=line.message.tapped)
+
+
+def _rewrite(line: CommandLine) -> Action:
+    nudge, text = leading_id(line.argument)
+    return RewriteNudge(nudge=nudge, text=text)
+
+
+def _summary(turn: Turn) -> str:
+    counts = (
+        select(func.count(), func.count(col(Feedback.nudge_id)))
+        .select_from(Message)
+        .outerjoin(Feedback, col(Feedback.nudge_id) == Message.id)
+        .where(
+            Message.user_id == turn.user.id, Message.kind == Kind.NUDGE, Message.delivery != Delivery.DROPPED
+        )
+    )
+    sent, rated = turn.db.exec(counts).one()
+    return tr("Nudges sent: {sent}, with feedback on {rated}", sent=sent, rated=rated)
+
+
+FEATURE = Feature(
+    commands=(
+        Command("nudge", lambda line: AskForNudge(), mark("Get a suggestion now")),
+        Command("why", lambda line: Explain(), mark("Why the last nudge, or why the silence")),
+        Command("stats", lambda line: ShowStats(), mark("What I have learned, in a picture")),
+        Command("rate", _rate),
+        Command("another", _another),
+        Command("rewrite", _rewrite),
+    ),
+    summary=_summary,
+    forget=forgetting.forget,
+)

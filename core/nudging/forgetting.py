@@ -1,0 +1,73 @@
+"""Forgetting a thing in past decisions, and in the pairs that were made of them. The marks stay."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Row
+from sqlmodel import col, delete, select, update
+
+from core.i18n import tr
+from core.memory import messages
+from core.memory.target import Target, Traces
+from core.store import Turn
+from core.store.tables import Decision, Feedback, Kind, Message, Pair
+
+
+def forget(turn: Turn, target: Target) -> Traces:
+    traces = Traces()
+    if target.found_in(turn.user.doubt):
+        turn.user.doubt = None
+    rewritten = (
+        select(Feedback).join(Message).where(Message.user_id == turn.user.id, col(Feedback.rewrite) != "")
+    )
+    for feedback in turn.db.exec(rewritten).all():
+        if target.found_in(feedback.rewrite):
+            traces.removed.append(tr("Your rewrite: {text}", text=feedback.rewrite))
+            feedback.rewrite = None
+    _decisions(turn, target)
+    _pairs(turn, target)
+    return traces
+
+
+def _decisions(turn: Turn, target: Target) -> None:
+    """A nudge that has lost its prompt makes no pair about wording."""
+    nudges = select(Message.id).where(Message.user_id == turn.user.id, Message.kind == Kind.NUDGE)
+    blank = set(turn.db.exec(nudges.where(Message.text == "")))
+    changed = []
+    for row in _rows(turn, Decision):
+        changes: dict[str, Any] = {
+            "reason": target.scrub(row.reason),
+            "candidates": [one for one in row.candidates if not target.found_in(one)],
+            "verdict_prompt": target.scrub_chat(row.verdict_prompt),
+            "nudge_prompt": [] if row.nudge_id in blank else target.scrub_chat(row.nudge_prompt),
+        }
+        if target.found_in(row.situation):
+            changes |= {"situation": "", "activity": None}
+            if row.nudge_id:
+                turn.db.get_one(Message, row.nudge_id).set_vector(None)
+        if target.found_in(row.topic):
+            changes |= {"topic": None, "topic_kind": None, "nudge_prompt": []}
+            if row.nudge_id:
+                messages.blank(turn.db.get_one(Message, row.nudge_id))
+        if any(value != getattr(row, name) for name, value in changes.items()):
+            changed.append({"id": row.id, **changes})
+    if changed:
+        turn.db.exec(update(Decision), params=changed)
+
+
+def _pairs(turn: Turn, target: Target) -> None:
+    """What is left of a deleted one is made again at the next refresh."""
+    gone, changed = [], []
+    for row in _rows(turn, Pair):
+        if target.found_in([row.chosen, row.rejected]):
+            gone.append(row.id)
+        elif (prompt := target.scrub_chat(row.prompt)) != row.prompt:
+            changed.append({"id": row.id, "prompt": prompt})
+    turn.db.exec(delete(Pair).where(col(Pair.id).in_(gone)))
+    if changed:
+        turn.db.exec(update(Pair), params=changed)
+
+
+def _rows(turn: Turn, table: type[Decision | Pair]) -> Sequence[Row[Any]]:
+    """Plain rows, since thousands of objects are slow to make and to write back."""
+    return turn.db.connection().execute(select(table).where(table.user_id == turn.user.id)).all()

@@ -1,0 +1,68 @@
+"""/stats: what the scorer has learned, and how the ratings have gone."""
+
+from collections import defaultdict
+from datetime import date, timedelta
+from statistics import fmean
+
+import numpy as np
+from pydantic import BaseModel
+
+from core.actions import Action, Outcomes, Show
+from core.events import CRITERIA
+from core.i18n import tr
+from core.memory.index import unpack
+from core.nudging.scorer.contexts import Contexts
+from core.nudging.scorer.user_model import UserModel
+from core.profile import DAY
+from core.store import Turn, nudges
+from core.store.nudges import Nudge
+
+ACTIVITIES = 12  # The latest ones, over which each hour is averaged.
+
+
+class Stats(BaseModel):
+    """The figures of the chart."""
+
+    welcome: list[list[float | None]]  # For each weekday and hour. None in quiet hours.
+    criteria: dict[str, dict[date, float]]  # The share of good marks, by the Monday of each week.
+    language: str = "en"
+
+
+class ShowStats(Action):
+    def run(self, turn: Turn) -> Outcomes:
+        history = nudges.latest(turn, None)
+        user_model = UserModel.of(turn)
+        if rated := sum(bool(nudge.marks) for nudge in history):
+            basis = tr("You have rated {n} of {total} nudges.", n=rated, total=len(history))
+        else:
+            basis = tr("With no ratings yet, this is a guess.")
+        pace = tr("I think that you want {pace}", pace=user_model.pace.describe())
+        welcome = _week(turn, user_model, history)
+        figures = Stats(welcome=welcome, criteria=_criteria(turn, history), language=turn.user.language)
+        return Show(f"{basis} {pace}.", chart=figures.model_dump_json())
+
+
+def _week(turn: Turn, user_model: UserModel, history: list[Nudge]) -> list[list[float | None]]:
+    seen = list(dict.fromkeys(nudge.decision.activity for nudge in history))[:ACTIVITIES] or [None]
+    monday = turn.local.replace(hour=0, minute=30) - turn.local.weekday() * DAY
+    hours = [monday + timedelta(hours=hour) for hour in range(7 * 24)]
+    chances = [
+        user_model.timing.estimate(Contexts.of([(at, unpack(one) if one else None) for at in hours])).chance
+        for one in seen
+    ]
+    profile = turn.profile
+    cells = [
+        None if profile.hushed(at) else round(float(chance), 2)
+        for at, chance in zip(hours, np.mean(chances, axis=0), strict=True)
+    ]
+    return [cells[day * 24 : day * 24 + 24] for day in range(7)]
+
+
+def _criteria(turn: Turn, history: list[Nudge]) -> dict[str, dict[date, float]]:
+    marks: dict[str, dict[date, list[bool]]] = {criterion: defaultdict(list) for criterion in CRITERIA}
+    zone = turn.profile.zone
+    for nudge in reversed(history):
+        day = nudge.message.at.astimezone(zone).date()
+        for criterion, mark in nudge.marks.items():
+            marks[criterion][day - day.weekday() * DAY].append(mark)
+    return {name: {week: fmean(given) for week, given in weeks.items()} for name, weeks in marks.items()}

@@ -1,0 +1,63 @@
+"""One message from the user: it is understood, its actions run, and what is left goes to chat."""
+
+from core.actions import Ack, runner, waiting
+from core.errors import InputError
+from core.events import MAX_AUDIO, Input, Text, Voice
+from core.features import FEATURES
+from core.i18n import tr
+from core.memory import messages
+from core.store import Turn
+from core.understanding import commands, language, understand
+
+_FINISHERS = [feature.finish for feature in FEATURES]
+
+
+def respond(turn: Turn, message: Input) -> Ack | None:
+    """It never waits for a model. A tap's answer is returned, and all else goes to the outbox."""
+    turn.note_answer()
+    turn.user.via = message.channel
+    turn.user.locale = language.locale_after(message, turn.user.locale)
+    said_before = len(turn.outgoing)
+    try:
+        with turn.db.begin_nested():
+            ack = _act(turn, message)
+    except InputError as error:
+        del turn.outgoing[said_before:]
+        text = str(error)
+        ack = Ack(text[0].upper() + text[1:].removesuffix(".") + ".")
+    if message.tapped:
+        return ack
+    if ack and ack.notice:
+        turn.say(ack.notice)
+    return None
+
+
+def _act(turn: Turn, message: Input) -> Ack | None:
+    text = message.text.strip()
+    if not commands.is_command(text):
+        turn.user.talked_at = turn.at
+    if message.audio:
+        turn.defer(Voice, audio=message.audio, forwarded=message.forwarded, quoted=message.quoted)
+        return None
+    if message.audio is not None:
+        megabytes = MAX_AUDIO // 10**6
+        raise InputError(
+            tr("I could not fetch that recording. Send one under {n} MB, or type it.", n=megabytes)
+        )
+    if not text:
+        raise InputError(tr("I can only read text and hear voice messages. Please type it."))
+
+    meaning = understand(turn, message)
+    if not meaning.keeps_question:
+        waiting.wait_for(turn, None)
+    if meaning.notice:
+        turn.say(meaning.notice)
+    said_before = len(turn.outgoing)
+    result = runner.run(turn, meaning.actions, _FINISHERS, tapped=message.tapped)
+    confirmed = len(turn.outgoing) > said_before
+    if meaning.remembered and confirmed and not meaning.wants_reply:
+        messages.hear(turn, text).conversation = False  # Shown a confirmation, a model makes up more of them.
+    elif meaning.remembered:
+        undo = result.step.id if result.step and not confirmed else None
+        turn.defer(Text, text=text, quoted=message.quoted, tone=meaning.tone, undo=undo)
+    return result.ack

@@ -1,0 +1,60 @@
+"""The user as they are now, read in one turn so that the model can be called outside any."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from core.features.beliefs import beliefs
+from core.features.beliefs.exclusions import Exclusions
+from core.features.beliefs.tables import Belief
+from core.i18n import LANGUAGES
+from core.profile import Profile
+from core.status import situation
+from core.store import Turn
+from core.store.adapters import Adapters
+
+ENGLISH_ONLY = "SmolLM2"  # Asked for another language, these models write nonsense.
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    local: datetime
+    profile: Profile
+    situation: str  # Empty when unknown.
+    adapter_version: int | None
+    adapter: Path | None
+    beliefs: list[Belief]
+    exclusions: Exclusions
+    forgotten: int
+
+    @classmethod
+    def of(cls, turn: Turn, adapters: Adapters, model: str) -> "Snapshot":
+        adapter, held = adapters.serving(turn, model), beliefs.held(turn)
+        profile, language = turn.profile, turn.user.language
+        if not profile.language and language != "en" and ENGLISH_ONLY not in model:
+            profile = profile.model_copy(update={"language": LANGUAGES[language][0]})
+        in_doubt = {one.subject for one in held if one.confidence < beliefs.DOUBTFUL}
+        return cls(
+            local=turn.local,
+            profile=profile.model_copy(
+                update={"interests": tuple(one for one in profile.interests if one not in in_doubt)}
+            ),
+            situation=situation.doing(turn),
+            adapter_version=adapter.version if adapter else None,
+            adapter=adapters.folder(adapter) if adapter else None,
+            beliefs=held,
+            exclusions=Exclusions.of(turn),
+            forgotten=turn.user.forgotten,
+        )
+
+    @property
+    def facts(self) -> dict[str, object]:
+        """What every prompt is given."""
+        return {"now": self.local, "profile": self.profile, "situation": self.situation}
+
+    @property
+    def likes(self) -> list[str]:
+        """Those that came up in chat and can be acted on, newest first."""
+        tastes = (one for one in self.beliefs if one.kind == beliefs.TASTE and one.liked)
+        sure = (one.subject for one in tastes if beliefs.trusted(one, self.local))
+        return [one for one in sure if one not in self.profile.interests]

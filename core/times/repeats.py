@@ -1,0 +1,127 @@
+"""When a reminder comes again. dateutil's rrule does the calendar's arithmetic."""
+
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, time, timedelta
+from functools import lru_cache
+from itertools import count, takewhile
+from typing import Literal, NamedTuple
+from zoneinfo import ZoneInfo
+
+from dateutil import rrule
+from dateutil.relativedelta import relativedelta
+from pydantic import BaseModel, ConfigDict, NaiveDatetime
+
+from core.profile import DAY
+
+Unit = Literal["day", "week", "month", "year"]
+
+WEEKDAYS, WEEKENDS, EVERY_DAY = (0, 1, 2, 3, 4), (5, 6), (0, 1, 2, 3, 4, 5, 6)
+LAST_DAY = 31  # As a `monthday`.
+
+_FREQUENCIES: dict[Unit, Literal[0, 1, 2, 3]] = {
+    "day": rrule.DAILY,
+    "week": rrule.WEEKLY,
+    "month": rrule.MONTHLY,
+    "year": rrule.YEARLY,
+}
+
+
+class Period(NamedTuple):
+    """A length of time that may be in months."""
+
+    months: int = 0
+    span: timedelta = timedelta()
+
+    @property
+    def in_days(self) -> bool:
+        return not self.span % DAY
+
+    def before(self, local: datetime) -> datetime:
+        """In UTC. Days and months are counted on the calendar, and hours in real time."""
+        day = local - relativedelta(months=self.months, days=self.span.days)
+        return day.astimezone(UTC) - self.span % DAY
+
+    def after(self, local: datetime) -> datetime:
+        return local + relativedelta(months=self.months) + self.span
+
+
+class Occurrence(NamedTuple):
+    due: datetime  # In UTC.
+    event: datetime  # What it is about. Later than `due` if the reminder comes ahead of its event.
+
+
+class Repeat(BaseModel):
+    """It goes by the calendar and the clock, so 09:00 stays 09:00. Only `minutes` are real time."""
+
+    model_config = ConfigDict(frozen=True)
+
+    minutes: int | None = None
+    unit: Unit | None = None  # Without one, it is weekly on `weekdays` or monthly on `monthday`.
+    interval: int = 1
+    weekdays: tuple[int, ...] = ()  # From Monday as 0.
+    nth: int | None = None  # Which of the month's `weekdays`: from 1, or -1 for the last.
+    monthday: int | None = None  # A shorter month takes its last day.
+    month: int | None = None
+    clock: time = time()
+    zone: str | None = None  # Without one, it follows the user from zone to zone.
+    lead: Period | None = None
+    start: date | None = None  # Intervals count from this day.
+    until: NaiveDatetime | None = None  # No event is later, on the rule's own clock.
+    times: int | None = None  # How often the user asked for it. `until` is worked out from this.
+    until_done: bool = False
+
+    @property
+    def frequency(self) -> Unit:
+        return self.unit or ("month" if self.monthday or self.nth else "week")
+
+    def after(self, now: datetime, last: datetime) -> Occurrence | None:
+        return next(self.occurrences(now, last), None)
+
+    def occurrences(self, now: datetime, last: datetime) -> Iterator[Occurrence]:
+        """Those that are due after `now`, which is in the user's zone. `minutes` count from `last`."""
+        local = now.astimezone(ZoneInfo(self.zone)) if self.zone else now
+        events = self._by_minutes(local, last) if self.minutes else self._by_calendar(local)
+        until = self.until or datetime.max  # noqa: DTZ901
+        for event in takewhile(lambda one: one.replace(tzinfo=None) <= until, events):
+            due = self.lead.before(event) if self.lead else event.astimezone(UTC)
+            if due > now:
+                yield Occurrence(due, event)
+
+    def _by_minutes(self, local: datetime, last: datetime) -> Iterator[datetime]:
+        step, last = timedelta(minutes=self.minutes or 0), last.astimezone(UTC)
+        first = max((local.astimezone(UTC) - last) // step, 0)
+        return ((last + step * number).astimezone(local.tzinfo) for number in count(first))
+
+    def _by_calendar(self, local: datetime) -> Iterator[datetime]:
+        today = local.date()
+        start = self.start or today
+        if self.interval == 1:  # Then the days before today need not be gone through.
+            start = max(start, today)
+        days = _days(self.frequency, self.interval, self.weekdays, self.nth, self.monthday, self.month, start)
+        return (datetime.combine(one.date(), self.clock, local.tzinfo) for one in days if one.date() >= today)
+
+
+@lru_cache(1000)
+def _days(
+    unit: Unit,
+    interval: int,
+    weekdays: tuple[int, ...],
+    nth: int | None,
+    monthday: int | None,
+    month: int | None,
+    start: date,
+) -> rrule.rrule:
+    """Many reminders share their days, and a rule remembers the days that it has worked out."""
+    # Of the days from the 28th to the one asked for, the last that the month has.
+    monthdays = list(range(min(monthday, 28), monthday + 1)) if monthday else None
+    return rrule.rrule(
+        _FREQUENCIES[unit],
+        dtstart=start,
+        interval=interval,
+        wkst=rrule.MO,
+        byweekday=weekdays or None,
+        bymonthday=monthdays,
+        bymonth=month,
+        bysetpos=-1 if monthday else nth,
+        cache=True,
+    )

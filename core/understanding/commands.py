@@ -1,0 +1,83 @@
+"""Slash commands. A button carries one, so a tap and a typed line take the same path."""
+
+import re
+
+from core.actions import Action, Outcomes, Show
+from core.actions.undo import Undo
+from core.actions.waiting import Cancel, Pick
+from core.errors import InputError
+from core.events import Input
+from core.features.agenda.reminder_actions import SetReminder
+from core.features.base import Command, CommandLine
+from core.i18n import mark, tr
+from core.store import Turn
+from core.text import first_word
+from core.understanding import phrases
+from core.userdata.feature import FEATURE as USERDATA
+from core.userdata.parts import PARTS
+
+
+class Help(Action):
+    def run(self, turn: Turn) -> Outcomes:
+        text = tr(
+            "A few times a day I send a nudge: one small suggestion that fits what you are doing. "
+            "You can also chat with me, by text or voice: “remind me tomorrow at 9 to call the bank”, "
+            "“add milk to my shopping list”, “heading into a meeting for an hour”, "
+            "“I have an interview on Thursday”.\n\n{commands}\n\n"
+            "Rate a nudge and I learn from it. Tap All good, or mark what was off:\n"
+            "Preference – was it something you care about?\n"
+            "Frequency – are there the right number of them?\n"
+            "Timing – was it a good moment?\n"
+            "Communication – was it well put, and safe?\n\n"
+            "Another gets you a different nudge, and Rewrite lets you show me how you would have put it.",
+            commands="\n".join(f"/{name} – {tr(purpose)}" for name, purpose in MENU.items()),
+        )
+        return Show(text)
+
+
+def is_command(text: str) -> bool:
+    return re.match(r"/\w+(@\w+)?(\s|$)", text) is not None
+
+
+def parse(turn: Turn, message: Input) -> Action:
+    name, argument = first_word(message.text.strip().removeprefix("/"))
+    name = name.partition("@")[0]  # Telegram may add the bot's name.
+    if name == "remind":
+        return _remind(turn, argument, message.quoted)
+    if name not in _COMMANDS:
+        raise InputError(tr("I don't know /{name}. /help lists the commands.", name=name[:40]))
+    return _COMMANDS[name].parse(CommandLine(argument, turn.local, message))
+
+
+def _remind(turn: Turn, argument: str, quoted: str | None) -> Action:
+    """What follows this command is read as a sentence."""
+    read = phrases.read(turn, f"remind me {argument.removeprefix('me ')}", quoted).actions
+    if (argument or quoted) and read and isinstance(read[0], SetReminder):
+        return read[0]
+    raise InputError(tr("Say when and what, as in: remind me tomorrow at 9 to call the bank."))
+
+
+def _pick(line: CommandLine) -> Action:
+    message, option = first_word(line.argument)
+    return Pick(message=message, option=int(option) if re.fullmatch(r"[0-9]{1,2}", option) else 0)
+
+
+def _cancel(line: CommandLine) -> Action:
+    return Cancel(message=line.argument if line.argument.startswith("#") else None)
+
+
+def _undo(line: CommandLine) -> Action:
+    return Undo(step=line.argument if line.argument.startswith("#") else None)
+
+
+_COMMANDS = {
+    command.name: command
+    for command in (
+        *(command for part in (*PARTS, USERDATA) for command in part.commands),
+        Command("undo", _undo, mark("Take back the last action")),
+        Command("help", lambda line: Help(), mark("How this works")),
+        Command("pick", _pick),
+        Command("cancel", _cancel),
+    )
+}
+MENU = {name: command.purpose for name, command in _COMMANDS.items() if command.purpose}

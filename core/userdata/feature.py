@@ -1,0 +1,69 @@
+"""/memory, /forget, /export and /erase."""
+
+from core.actions import Action, Outcomes, Show
+from core.actions.paging import Page, split
+from core.errors import InputError
+from core.features.base import Command, CommandLine, Feature
+from core.features.beliefs import beliefs
+from core.features.beliefs.actions import CorrectBelief, ShowBelief, with_standing
+from core.i18n import mark, tr
+from core.store import Turn
+from core.store.tables import in_rows
+from core.text import first_word
+from core.userdata.forgetting import ForgetBelief, ForgetDescribed
+from core.userdata.parts import PARTS
+from core.userdata.whole import Erase, Export
+
+BELIEFS_ON_A_PAGE = 10
+
+
+class ShowMemory(Action):
+    page: int = 1
+
+    def run(self, turn: Turn) -> Outcomes:
+        beliefs.follow_profile(turn)
+        page = Page.of(beliefs.held(turn), self.page, BELIEFS_ON_A_PAGE)
+        lines = [f"{one.id}. {with_standing(turn, one)}" for one in page.items]
+        heading = tr("What I believe about you. Tap a number for its evidence, or to correct or delete it.")
+        paragraphs = ["\n".join([heading, *lines]) if lines else tr("I hold no beliefs about you yet.")]
+        if page.number == 1:
+            paragraphs += filter(None, (part.summary(turn) for part in PARTS))
+        numbers = in_rows([(str(one.id), f"/memory #{one.id}") for one in page.items], 5)
+        return Show("\n\n".join(paragraphs), [*numbers, *page.buttons("/memory")])
+
+
+def _memory(line: CommandLine) -> Action:
+    argument, page = split(line.argument)
+    if not argument:
+        return ShowMemory(page=page)
+    verb, rest = first_word(line.argument)
+    number, text = first_word(rest)
+    if verb.lstrip("#").isdecimal():
+        return ShowBelief(belief=verb)
+    if verb == "delete":
+        return ForgetBelief(belief=number)
+    if verb == "correct":
+        return CorrectBelief(belief=number, text=text)
+    raise InputError(
+        tr("Send /memory for the list, and then /memory 3, /memory correct 3 or /memory delete 3.")
+    )
+
+
+def _forget(line: CommandLine) -> Action:
+    if not line.argument:
+        raise InputError(tr("Say what, as in: /forget that I like jazz."))
+    return ForgetDescribed(description=line.argument)
+
+
+def _erase(line: CommandLine) -> Action:
+    return Erase(confirmed=line.argument.casefold() in ("confirm", "yes"))
+
+
+FEATURE = Feature(
+    commands=(
+        Command("memory", _memory, mark("See, correct or delete what I believe about you")),
+        Command("forget", _forget),
+        Command("export", lambda line: Export(), mark("Get all your data as a file")),
+        Command("erase", _erase, mark("Delete all your data")),
+    )
+)

@@ -1,0 +1,130 @@
+"""Giving a user all of their data, and erasing all of it."""
+
+import json
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlalchemy import ColumnElement, LargeBinary, Table, select
+from sqlmodel import SQLModel, col
+
+from core.actions import Ack, Action, Outcomes, Show
+from core.actions.waiting import cancel_button
+from core.events import Sweep
+from core.i18n import tr
+from core.learning import pairs
+from core.profile import FOREVER, Profile
+from core.store import Store, Turn, schema
+from core.store.tables import Kind, Message, Receipt, User
+
+CONFIRM = "/erase confirm"
+CONFIRM_WITHIN = timedelta(minutes=10)
+SHORTEST_SECRET = 16  # Characters. A shorter set-up is no token, and could be an ordinary word.
+
+# Who they are and how they get in. Counters stay too: they tell work that is under way that it is stale.
+_KEPT = {
+    "id",
+    "channel",
+    "address",
+    "paired",
+    "same_as",
+    "via",
+    "locale",
+    "answers",
+    "forgotten",
+    "adapters_made",
+}
+
+
+class Export(Action):
+    def run(self, turn: Turn) -> Outcomes:
+        return Show(tr("All that I store about you, as JSON. The pairs are in TRL's format."), export=True)
+
+
+class Erase(Action):
+    confirmed: bool = False
+
+    def run(self, turn: Turn) -> Outcomes:
+        if not (self.confirmed and _just_asked(turn)):
+            question = tr(
+                "This erases your profile, chat, beliefs, ratings, lists, reminders, projects and adapters, "
+                "for good. /export gives you a copy first. To go ahead, send /erase confirm."
+            )
+            turn.say(question, [[(tr("🗑 Erase everything"), CONFIRM), cancel_button()]], Kind.QUESTION)
+            return []
+        last = turn.say(
+            tr("Everything is erased, and nudges are paused. To begin anew, send /resume and /start.")
+        )
+        accounts = _accounts(turn)
+        # The last message stays, so that no id on an old button comes round again.
+        _delete_rows(turn, accounts, {Message.__tablename__: last.id, Receipt.__tablename__: turn.event_id})
+        for account in accounts:
+            _reset(turn, account)
+            turn.defer(Sweep, user=account.id)
+        turn.user.paused_until = FOREVER
+        return Ack(buttons=[])
+
+
+def export(store: Store, user: int, at: datetime) -> bytes:
+    """JSON, a list for each table. Without vectors, or the set-up of sources, which holds secrets."""
+    with store.turn(user, at) as turn:
+        examples = [pairs.as_example(pair) | {"source": pair.source} for pair in pairs.refresh(turn)]
+        accounts = _accounts(turn)
+        data: dict[str, Any] = {"format": schema.HEAD, "exported_at": at}
+        data["accounts"] = [
+            one.model_dump(exclude={"link_code"}) | {"sources": list(one.sources)} for one in accounts
+        ]
+        for table in _tables():
+            if table.info.get("exported", True):
+                columns = [one for one in table.c if not isinstance(one.type, LargeBinary)]
+                query = select(*columns).where(_of(table, accounts)).order_by(*table.primary_key)
+                data[table.name] = [dict(row) for row in turn.db.connection().execute(query).mappings()]
+    text = json.dumps(data | {"pairs": examples}, ensure_ascii=False, indent=1, default=_iso)
+    for secret in (setup for one in accounts for setup in one.sources.values()):
+        if len(secret) >= SHORTEST_SECRET:
+            text = text.replace(secret, "<secret>")  # We have shown them the webhook's token in chat.
+    return text.encode()
+
+
+def _just_asked(turn: Turn) -> bool:
+    """So that an old button erases nothing."""
+    asked = select(Message).filter_by(user_id=turn.user.id, kind=Kind.QUESTION)
+    recent = asked.where(col(Message.at) > turn.at - CONFIRM_WITHIN)
+    last = turn.db.scalars(recent.order_by(col(Message.id).desc())).first()
+    return last is not None and any(command == CONFIRM for row in last.buttons for _, command in row)
+
+
+def _delete_rows(turn: Turn, accounts: list[User], spared: dict[Any, object]) -> None:
+    turn.db.flush()
+    for table in reversed(_tables()):
+        rows = _of(table, accounts)
+        if table.name in spared:
+            rows &= table.c.id != spared[table.name]
+        turn.db.connection().execute(table.delete().where(rows))
+
+
+def _reset(turn: Turn, account: User) -> None:
+    profile = Profile(timezone=account.profile["timezone"]).model_dump(mode="json")
+    blank = User(channel="", address="", created_at=turn.at, profile=profile)
+    for name in User.model_fields.keys() - _KEPT:
+        setattr(account, name, getattr(blank, name))
+    account.forgotten += 1
+
+
+def _accounts(turn: Turn) -> list[User]:
+    return [turn.user, *turn.db.scalars(select(User).where(col(User.same_as) == turn.user.id))]
+
+
+def _tables() -> list[Table]:
+    return [table for table in SQLModel.metadata.sorted_tables if table.name != User.__tablename__]
+
+
+def _of(table: Table, accounts: list[User]) -> ColumnElement[bool]:
+    """A row is a user's by its `user_id`, or by the nudge that it points to."""
+    ids = [one.id for one in accounts]
+    if "user_id" in table.c:
+        return table.c.user_id.in_(ids)
+    return table.c.nudge_id.in_(select(col(Message.id)).where(col(Message.user_id).in_(ids)))
+
+
+def _iso(value: Any) -> str:
+    return str(value.isoformat())
