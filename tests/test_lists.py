@@ -86,6 +86,7 @@ def test_adding_in_words(person, line, todo, shopping):
         ("/list todo done tap", []),
         ("tick off the tap", []),
         ("I fixed the tap", []),
+        ("fixed the tap", []),
         ("remove the tap from my todo list", []),
         ("move the tap to the house list", []),
         ("/list todo move tap to house", []),
@@ -101,6 +102,21 @@ def test_changing_an_item(person, line, todo):
     person.say("/list todo add fix the tap")
     person.say(line)
     assert items(person, "todo") == todo
+
+
+@pytest.mark.parametrize(
+    ("line", "left"),
+    [
+        ("bought the rice", []),
+        ("I've got rice", []),
+        ("I need to get rice", ["rice"]),
+        ("cooked rice", ["rice"]),
+    ],
+)
+def test_what_is_bought_is_ticked_off(person, line, left):
+    person.say("/list shopping add rice")
+    person.say(line)
+    assert items(person, "shopping") == left
 
 
 def test_an_item_is_not_added_twice(person):

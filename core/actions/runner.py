@@ -43,7 +43,7 @@ def run(
         sent.append(turn.say(text, [row for one in confirmed for row in one.buttons]))
     sent += filter(None, (_send(turn, outcome) for outcome in outcomes))
     if step and sent:
-        sent[0].buttons = [*sent[0].buttons, [undo.button(step)]]
+        sent[0].buttons = [*sent[0].buttons, [undo.button(step, named=not confirmed)]]
     return Result(acks[-1] if acks else None, step)
 
 

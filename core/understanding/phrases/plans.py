@@ -34,7 +34,7 @@ _NO_PLAN = re.compile(
 _OVER = re.compile(
     r"\b(?:done|finished|completed|cancell?ed|called off|(?:is|was|['’]s) over|already"
     r"|went (?:\w+ )?(?:well|badly|fine|great|ok)"
-    r"|(?:i|['’]ve|have|just) (?:\w+ed|did|sent|paid|bought|took|made|wrote|got|had|ran)"
+    r"|(?:(?:i|['’]ve|have|just) |^)(?:\w+ed|did|sent|paid|bought|took|made|wrote|got|had|ran)"
     r"|уже|готов[оа]?|отменил\w*|отменен\w?|прош(?:ел|л[аио])|\w{2,}[иаяе]ла?)\b"
 )
 _NOT_YET = re.compile(
@@ -76,7 +76,7 @@ def does(clause: str, task: str) -> bool:
 
 
 def bought(clause: str, item: str) -> bool:
-    return re.search(r"\b(?:bought|picked up|got the|купил)", clause) is not None and has_all(
+    return re.search(r"\b(?:bought|picked up|got|купил)", clause) is not None and has_all(
         clause, stems(item) or [item]
     )
 
