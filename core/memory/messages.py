@@ -86,11 +86,12 @@ def _holding(turn: Turn, target: Target) -> list[int]:
     query = select(*columns).where(Message.user_id == turn.user.id).order_by(col(Message.id))
     found: set[int] = set()
     after_their_line = False
-    for number, kind, conversation, text, buttons, offers, cites in turn.db.connection().execute(query):
+    for number, kind, conversation, text, buttons, offers, cites in turn.db.connection().execute(query).all():
         answers_it = after_their_line and conversation and kind in (Kind.REPLY, Kind.QUESTION)
         cites_it = cites != "[]" and not found.isdisjoint(json.loads(cites))
-        attached = [json.loads(one) for one in (buttons, offers) if one != "[]"]
-        if answers_it or cites_it or target.found_in(text) or target.found_in(attached):
+        attached = buttons != "[]" or offers != "[]"
+        in_buttons = attached and target.found_in([json.loads(buttons), json.loads(offers)])
+        if answers_it or cites_it or in_buttons or target.found_in(text):
             found.add(number)
         after_their_line = kind == Kind.HEARD and number in found
     return sorted(found)

@@ -30,16 +30,19 @@ class Target:
     def scrub(self, text: str) -> str:
         """The text without the lines that hold the thing. Of "Interests: jazz, chess", other items stay."""
         if text not in self._scrubbed:
-            lines = text.split("\n")
-            if len(lines) == 1:
-                self._scrubbed[text] = self._scrub_line(text)
+            if text in self.quotes:
+                self._scrubbed[text] = ""
+            elif not self._may_be_in(words.fold(text)):
+                self._scrubbed[text] = text
+            elif "\n" in text:
+                lines = [(line, self.scrub(line)) for line in text.split("\n")]
+                self._scrubbed[text] = "\n".join(rest for line, rest in lines if rest or not line)
             else:
-                kept = [self.scrub(line) for line in lines if not line or self.scrub(line)]
-                self._scrubbed[text] = "" if text in self.quotes else "\n".join(kept)
+                self._scrubbed[text] = self._scrub_line(text)
         return self._scrubbed[text]
 
     def scrub_chat(self, chat: list[dict[str, str]]) -> list[dict[str, str]]:
-        return [message | {"content": self.scrub(message["content"]) or "…"} for message in chat]
+        return [{"role": one["role"], "content": self.scrub(one["content"]) or "…"} for one in chat]
 
     def _scrub_line(self, line: str) -> str:
         if not self.found_in(line):
@@ -51,10 +54,22 @@ class Target:
 
     def _named_in(self, text: str) -> bool:
         folded = words.fold(text)
-        for spelling in self._spellings:
-            if spelling in folded:
-                return True
-        return any(words.has_all(folded, keys) for keys in self._keys)
+        if not self._may_be_in(folded):
+            return False
+        spelled = any(spelling in folded for spelling in self._spellings)
+        return spelled or any(words.has_all(folded, keys) for keys in self._keys)
+
+    def _may_be_in(self, folded: str) -> bool:
+        """A quick test that rules out nearly every text."""
+        return any(map(folded.__contains__, self._beginnings))
+
+    @cached_property
+    def _beginnings(self) -> set[str]:
+        return {
+            *self._spellings,
+            *(words.beginning(keys[0]) for keys in self._keys),
+            *map(words.fold, self.quotes),
+        }
 
     @cached_property
     def _keys(self) -> list[list[str]]:

@@ -66,12 +66,12 @@ def has_all(text: str, wanted: Sequence[str]) -> bool:
     """Whether the text has each of these stems. Only words that begin right are stemmed, for speed."""
     folded = fold(text)
     for stem in wanted:
-        if _start(stem) not in folded:
+        if beginning(stem) not in folded:
             return False
     found = _WORD.findall(folded)
     return all(
         _STARTS_UNSPACED.match(stem)
-        or any(one.startswith(_start(stem)) and _stem(one) == stem for one in found)
+        or any(one.startswith(beginning(stem)) and _stem(one) == stem for one in found)
         for stem in wanted
     )
 
@@ -99,7 +99,7 @@ def sentences(text: str) -> list[str]:
 
 
 @lru_cache(50_000)
-def _start(stem: str) -> str:
+def beginning(stem: str) -> str:
     """What every word with this stem begins with. "Curri" is from "curry", and "die" from "dying"."""
     if stem in ("die", "lie", "tie", "sky"):
         return stem[0]

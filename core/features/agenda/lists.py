@@ -54,7 +54,8 @@ def is_open(turn: Turn, list_name: str | None = None) -> ColumnElement[bool]:
 def open_texts(turn: Turn, list_name: str | None = None) -> dict[int, str]:
     """By id, oldest first. Loading two columns takes a fraction of the time of whole rows."""
     query = select(Task.id, Task.text).where(is_open(turn, list_name)).order_by(col(Task.id))
-    return dict(turn.db.exec(query).all())
+    turn.db.flush()
+    return dict(turn.db.connection().execute(query).all())
 
 
 def with_ids(turn: Turn, ids: Iterable[int]) -> Sequence[Task]:
