@@ -15,6 +15,8 @@ from core.times.durations import DURATION, duration
 from core.times.recurring import ENDINGS, PERIOD, REPEATS, Ending
 from core.times.when import When
 
+LONGEST = 120  # Characters in a line that is only a time.
+
 _Reader = Callable[[re.Match[str], datetime], object]
 
 # Alone, these are more often part of the task: "take the morning pills".
@@ -62,6 +64,8 @@ def runs(text: str, now: datetime) -> Iterator[Run]:
 
 def read(line: str, now: datetime) -> When | None:
     """What a line says if it is a time and nothing else. An impossible time gives an empty `When`."""
+    if len(line) > LONGEST:
+        return None
     text = fold(flatten(line)).strip(" .!")
     text = re.sub(r"^(?:(?:yes|no|ok|okay|sorry|make it|i meant?|да|нет|давай|тогда|на)\b[ ,]*)+", "", text)
     text = re.sub(r",? (?:please|then|instead|пожалуйста)$", "", text)

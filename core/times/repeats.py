@@ -93,12 +93,14 @@ class Repeat(BaseModel):
         return ((last + step * number).astimezone(local.tzinfo) for number in count(first))
 
     def _by_calendar(self, local: datetime) -> Iterator[datetime]:
-        today = local.date()
-        start = self.start or today
-        if self.interval == 1:  # Then the days before today need not be gone through.
-            start = max(start, today)
+        first = local.date()
+        if self.lead:  # With a margin, since months differ in length.
+            first = max(first, self.lead.after(local).date() - 4 * DAY)
+        start = self.start or local.date()
+        if self.interval == 1:  # Then the days before the first need not be gone through.
+            start = max(start, first)
         days = _days(self.frequency, self.interval, self.weekdays, self.nth, self.monthday, self.month, start)
-        return (datetime.combine(one.date(), self.clock, local.tzinfo) for one in days if one.date() >= today)
+        return (datetime.combine(one.date(), self.clock, local.tzinfo) for one in days if one.date() >= first)
 
 
 @lru_cache(1000)
