@@ -1,5 +1,29 @@
 """The typed things that a user can ask for, and how they run, ask back and are undone."""
 
-from core.actions.base import Ack, Action, Ask, Done, Finished, Offer, Outcome, Outcomes, Question, Show
+from core.actions.base import (
+    Ack,
+    Action,
+    Ask,
+    Done,
+    Finished,
+    Offer,
+    Outcome,
+    Outcomes,
+    Question,
+    Show,
+    TextQuestion,
+)
 
-__all__ = ["Ack", "Action", "Ask", "Done", "Finished", "Offer", "Outcome", "Outcomes", "Question", "Show"]
+__all__ = [
+    "Ack",
+    "Action",
+    "Ask",
+    "Done",
+    "Finished",
+    "Offer",
+    "Outcome",
+    "Outcomes",
+    "Question",
+    "Show",
+    "TextQuestion",
+]

@@ -61,6 +61,15 @@ class Question(Action):
         return ""
 
 
+class TextQuestion(Question):
+    """A question that takes any line as its answer, word for word."""
+
+    text: str = ""
+
+    def answered(self, turn: Turn, text: str) -> Action:
+        return self.with_(text=text)
+
+
 class Finished(NamedTuple):
     """Something that the user is done with. Every feature closes its own record of the same thing."""
 

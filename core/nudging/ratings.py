@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
-from core.actions import Ack, Action, Ask, Done, Outcomes, Question
+from core.actions import Ack, Action, Ask, Done, Outcomes, TextQuestion
 from core.actions.waiting import cancel_button
 from core.errors import InputError, check_length
 from core.events import CRITERIA, Criterion, Request
@@ -45,14 +45,10 @@ class RateNudge(Action):
         return Done(notice, on_tap=Ack(notice, _keyboard(nudge.message.id, stored)))
 
 
-class RewriteNudge(Question):
+class RewriteNudge(TextQuestion):
     goes_first: ClassVar[bool] = True  # A nudge may well ask something, or speak of a reminder.
 
     nudge: str | None = None
-    text: str = ""
-
-    def answered(self, turn: Turn, text: str) -> Action:
-        return self.with_(text=text)
 
     def run(self, turn: Turn) -> Outcomes:
         original = _named(turn, self.nudge).message

@@ -4,7 +4,7 @@ from datetime import date
 from typing import ClassVar
 
 from core import i18n
-from core.actions import Ack, Action, Ask, Done, Outcome, Outcomes, Question, Show, waiting
+from core.actions import Ack, Action, Ask, Done, Outcome, Outcomes, Question, Show, TextQuestion, waiting
 from core.actions.base import listed
 from core.errors import InputError, check_length
 from core.events import Text
@@ -89,13 +89,9 @@ class ChooseOption(Action):
         return Done(label, on_tap=Ack(label, [], []))
 
 
-class CorrectBelief(Question):
+class CorrectBelief(TextQuestion):
     belief: str
-    text: str = ""
     statements: list[Statement] = []  # What the text says, read as any other message is.
-
-    def answered(self, turn: Turn, text: str) -> Action:
-        return self.with_(text=text)
 
     def run(self, turn: Turn) -> Outcomes:
         belief = numbered(turn, self.belief)

@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from core.actions import Action, Ask, Done, Outcome, Outcomes, Question, Show, waiting
+from core.actions import Action, Ask, Done, Outcome, Outcomes, Show, TextQuestion, waiting
 from core.errors import InputError
 from core.features.profile import fields
 from core.features.profile.fields import BASICS, EXTRAS, PERSONALITY, Field
@@ -27,14 +27,10 @@ class StartInterview(Action):
         return [Show(greeting), _interview_question(turn, BASICS[0])]
 
 
-class AnswerInterview(Question):
+class AnswerInterview(TextQuestion):
     outlasts_commands: ClassVar[bool] = True
 
     field: str
-    text: str = ""
-
-    def answered(self, turn: Turn, text: str) -> Action:
-        return self.with_(text=text)
 
     def run(self, turn: Turn) -> Outcomes:
         field = fields.named(self.field)
@@ -62,12 +58,8 @@ class SkipQuestion(Action):
         raise InputError(tr("There is no question to skip."))
 
 
-class SetField(Question):
+class SetField(TextQuestion):
     field: str
-    text: str = ""
-
-    def answered(self, turn: Turn, text: str) -> Action:
-        return self.with_(text=text)
 
     def run(self, turn: Turn) -> Outcomes:
         field = fields.named(self.field)

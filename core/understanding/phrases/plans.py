@@ -99,7 +99,7 @@ def _in_the_present(clause: str) -> str:
 
 
 def _clauses(line: str) -> list[str]:
-    return re.split(r"(?<=[.!?;,]) (?!\d|at\b|в\b)| (?:but|so|and(?= I\b)|но|а) ", " ".join(line.split()))
+    return re.split(r"(?<=[.!?;,]) (?!\d|at\b|в\b)| (?:but|so|and(?= I\b)|но|а) ", flatten(line))
 
 
 def _planned(turn: Turn, clause: str) -> Action | None:

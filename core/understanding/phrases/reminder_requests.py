@@ -135,7 +135,7 @@ def _belongs_to_the_task(text: str, run: Run) -> bool:
 def _without(line: str, spans: list[tuple[int, int]]) -> str:
     for start, end in sorted(spans, reverse=True):
         line = f"{line[:start]} {line[end:]}"
-    return " ".join(line.split())
+    return flatten(line)
 
 
 def _task(rest: str) -> str:

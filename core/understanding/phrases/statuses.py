@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from core.status.busy import is_busy
+from core.text import flatten
 from core.times import finding
 from core.times.durations import DURATION, duration
 
@@ -47,7 +48,7 @@ def is_back(line: str) -> bool:
 
 
 def read(line: str, now: datetime) -> Said | None:
-    line = " ".join(line.split())
+    line = flatten(line)
     match = _STATUS.fullmatch(finding.fold(line))
     if match is None or len(match["what"].split()) > LONGEST or any(finding.runs(match["what"], now)):
         return None
