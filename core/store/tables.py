@@ -139,6 +139,8 @@ class Message(UserRow, table=True):
     offers: list[dict[str, Any]] = Field(
         default_factory=list, sa_type=JSON
     )  # The actions that a tap picks from.
+    # What it spoke of, in order, such as "reminder#7". "It" and "the second one" point to these.
+    named: list[str] = Field(default_factory=list, sa_type=JSON)
     chart: str | None = None  # The figures for a picture, as JSON. The channel draws it.
     export: bool = False  # The channel attaches the user's data.
     conversation: bool = False  # Chat and nudges are shown to the model; the output of commands is not.

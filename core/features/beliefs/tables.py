@@ -21,6 +21,7 @@ class Belief(UserRow, table=True):
 
     kind: str  # taste, fact, wish or insight
     subject: str
+    about: str = ""  # Whom, by their relation or name. Empty for the user.
     text: str = ""  # Of all but a taste: the belief in a sentence.
     value: str = ""  # Of a fact.
     former: list[str] = Field(default_factory=list, sa_type=JSON)  # A fact's earlier values.
