@@ -1,0 +1,1 @@
+"""Training the reader's tagger from the examples in this folder."""

@@ -1,0 +1,28 @@
+"""Rebuilds the tagger's weights: python -m core.learning.reader [PASSES]"""
+
+import logging
+import sys
+import zlib
+
+from core.learning.reader import corpus, training
+from core.models.tagger import WEIGHTS
+
+PASSES = 6
+HELD_OUT = 40  # One example in so many.
+
+
+def main(passes: int = PASSES) -> None:
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+    written = corpus.load()
+    held_out = {one for one in written.examples if zlib.crc32(one.text.encode()) % HELD_OUT == 0}
+    written.examples = [one for one in written.examples if one not in held_out]
+    network = training.train(written, passes)
+    network.save(WEIGHTS)
+    counts = training.check(network, list(held_out))
+    print(
+        "Of {examples} held out, {labels} get the right labels, and {spans} the spans too.".format(**counts)
+    )
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

@@ -1,0 +1,113 @@
+"""Training the tagger, and checking it on examples that were held out."""
+
+import logging
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import torch
+from peft import LoraConfig, inject_adapter_in_model
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+from transformers import get_linear_schedule_with_warmup
+
+from core.learning.reader.corpus import Corpus, Example
+from core.learning.reader.variations import Variations
+from core.models import hub
+from core.models.embeddings import EMBEDDING_MODEL
+from core.models.tagger import Part, Span, words_of
+from core.models.tagger.network import REPLY, Network
+
+log = logging.getLogger(__name__)
+
+RANK = 32
+BATCH = 32
+LEARNING_RATE = 2e-3
+
+
+def train(corpus: Corpus, passes: int, seed: int = 0) -> Network:
+    torch.manual_seed(seed)
+    network = Network(
+        hub.fetch(EMBEDDING_MODEL), corpus.slots, sorted({one.language for one in corpus.examples})
+    )
+    # With alpha equal to the rank, loading only has to add each product of two matrices to its weight.
+    lora = LoraConfig(r=RANK, lora_alpha=RANK, target_modules=r"encoder\..*\.(query|key|value|dense)")
+    inject_adapter_in_model(lora, network.encoder)
+    network.eval()  # The variations do what dropout would, which takes a third of the time on a CPU.
+    trained = [one for one in network.parameters() if one.requires_grad]
+    optimizer = torch.optim.AdamW(trained, LEARNING_RATE, fused=True)
+    steps = passes * -(-len(corpus.examples) // BATCH)
+    schedule = get_linear_schedule_with_warmup(optimizer, steps // 20, steps)
+    for step, batch in enumerate(_batches(corpus, passes, seed), start=1):
+        loss = _loss(network, batch)
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(trained, 1)
+        optimizer.step()
+        schedule.step()
+        optimizer.zero_grad()
+        if step % 50 == 0:
+            log.info("Step %d of %d: loss %.2f", step, steps, loss.item())
+    return network
+
+
+def check(network: Network, examples: Sequence[Example]) -> Counter[str]:
+    """How many there are, how many get the right labels, and how many get the right spans too."""
+    counts: Counter[str] = Counter()
+    for example in examples:
+        text, wanted = example.text, [part.guesses[0] for part in example.parts]
+        if wanted[0].label.startswith(REPLY):
+            labels = spans = REPLY + network.reply_kind(text, words_of(text)) == wanted[0].label
+        else:
+            found = [part.guesses[0] for part in network.tag(text, words_of(text)).parts]
+            labels = [one.label for one in found] == [one.label for one in wanted]
+            spans = labels and [one.spans for one in found] == [one.spans for one in wanted]
+        counts.update(examples=1, labels=int(labels), spans=int(spans))
+    return counts
+
+
+def _batches(corpus: Corpus, passes: int, seed: int) -> Iterator[list[Example]]:
+    """Each has examples of about one length, so that little time goes into padding."""
+    variations, chance = Variations(corpus, seed), random.Random(seed)
+    for _ in range(passes):
+        varied = sorted(
+            map(variations.of, corpus.examples), key=lambda one: len(one.text) * chance.uniform(1, 1.3)
+        )
+        batches = [varied[start : start + BATCH] for start in range(0, len(varied), BATCH)]
+        chance.shuffle(batches)
+        yield from batches
+
+
+def _loss(network: Network, batch: list[Example]) -> Tensor:
+    words = [words_of(example.text) for example in batch]
+    encoded = network.encode([example.text for example in batch], words)
+    rows, places, starts, word_labels, tags, labels, sizes = [], [], [], [], [], [], []
+    for row, example in enumerate(batch):
+        for part in example.parts:
+            label, _, spans = part.guesses[0]
+            its = _places(words[row], part)
+            rows += [row] * len(its)
+            places += its
+            starts += [float(place == its[0]) for place in its]
+            word_labels += [network.labels.index(label)] * len(its)
+            tags += [network.tags.index(_tag(words[row][place][0], spans)) for place in its]
+            labels.append(network.labels.index(label))
+            sizes.append(len(its))
+    vectors = encoded.words[rows, places]
+    means = torch.stack([one.mean(0) for one in vectors.split(sizes)])
+    of_replies = torch.tensor([network.labels[one].startswith(REPLY) for one in labels])
+    languages = [network.languages.index(example.language) for example in batch]
+    return (
+        cross_entropy(network.label_logits(means, of_replies), torch.tensor(labels))
+        + 2 * cross_entropy(network.tag_logits(vectors, torch.tensor(word_labels)), torch.tensor(tags))
+        + 4 * binary_cross_entropy_with_logits(network.start_head(vectors)[:, 0], torch.tensor(starts))
+        + cross_entropy(encoded.languages, torch.tensor(languages))
+    )
+
+
+def _places(words: list[tuple[int, int]], part: Part) -> list[int]:
+    return [place for place, (start, _) in enumerate(words) if part.start <= start < part.end]
+
+
+def _tag(start: int, spans: list[Span]) -> str:
+    span = next((one for one in spans if one.start <= start < one.end), None)
+    return "O" if span is None else f"{'B' if span.start == start else 'I'}-{span.slot}"

@@ -1,0 +1,92 @@
+"""The small trained model that splits a message into requests, labels each, and marks its arguments.
+
+`python -m core.learning.reader` trains it.
+"""
+
+import re
+import threading
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from core.errors import ModelError, first_line
+from core.models import hub
+from core.models.embeddings import EMBEDDING_MODEL
+
+if TYPE_CHECKING:
+    from core.models.tagger.network import Network
+
+WEIGHTS = Path(__file__).with_name("weights.safetensors")
+WINDOW = 60  # Words that are read at once. A longer message is cut between sentences.
+
+_WORD = re.compile(r"\d+(?:[.,:/-]\d+)+\w*|\w+(?:-\w+)*|\S")
+_lock = threading.Lock()
+
+
+class Span(NamedTuple):
+    slot: str
+    start: int  # In characters.
+    end: int
+
+
+class Guess(NamedTuple):
+    label: str
+    chance: float
+    spans: list[Span]
+
+
+class Part(NamedTuple):
+    """The stretch of a message that holds one request."""
+
+    start: int
+    end: int
+    guesses: list[Guess]  # The likeliest first.
+
+
+@dataclass(frozen=True)
+class Tagged:
+    parts: list[Part]
+    language: str | None = None  # None if it cannot be told.
+
+
+def words_of(text: str) -> list[tuple[int, int]]:
+    """Where each starts and ends. A punctuation mark is a word, and so is a date such as 5.4.27."""
+    return [word.span() for word in _WORD.finditer(text)]
+
+
+def tag(text: str) -> Tagged:
+    """Of a user's message. It takes some hundredths of a second, and the first call some seconds."""
+    with _lock:
+        windows = [_network().tag(text, words) for words in _windows(text)]
+    return Tagged([part for one in windows for part in one.parts], windows[0].language if windows else None)
+
+
+def reply_kind(sentence: str) -> str:
+    """Of a sentence that a model wrote for Tact: "claim" of an action, "filler", or "fine"."""
+    words = words_of(sentence)[:WINDOW]
+    with _lock:
+        return _network().reply_kind(sentence, words) if words else "fine"
+
+
+def _windows(text: str) -> list[list[tuple[int, int]]]:
+    words, windows = words_of(text), []
+    while len(words) > WINDOW:
+        ends = [n for n in range(1, WINDOW) if re.search(r"[.!?\n]", text[words[n - 1][0] : words[n][0]])]
+        cut = max(ends, default=WINDOW)
+        windows.append(words[:cut])
+        words = words[cut:]
+    return [*windows, words] if words else windows
+
+
+@cache
+def _network() -> "Network":
+    from core.models.tagger.network import Network
+
+    folder = hub.fetch(EMBEDDING_MODEL)
+    try:
+        return Network.load(folder, WEIGHTS)
+    except Exception as error:
+        raise ModelError(
+            f"Cannot load the reader ({first_line(error)}). Delete {folder} to download it again."
+        ) from error

@@ -1,0 +1,147 @@
+"""The tagger's network: the embedding model, adapted with LoRA, under four linear heads."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+from transformers import AutoModel, AutoTokenizer
+
+from core.models.tagger import Guess, Part, Span, Tagged
+
+Words = Sequence[tuple[int, int]]
+
+REPLY = "reply."  # Labels that start so are for Tact's own sentences.
+GUESSES = 3
+MOST_TOKENS = 256
+SURE_OF_LANGUAGE = 0.9
+NEVER = -1e4  # A logit.
+
+
+class Encoded(NamedTuple):
+    words: Tensor  # A vector for each word of each text.
+    languages: Tensor  # Logits for each text.
+
+
+class Network(nn.Module):
+    def __init__(self, folder: Path, slots: dict[str, list[str]], languages: list[str]) -> None:
+        """`slots` has each label, with the slots that a request of that label can have."""
+        super().__init__()
+        self.slots, self.languages, self.labels = slots, languages, list(slots)
+        names = sorted({slot for its in slots.values() for slot in its})
+        self.tags = ["O", *(f"{edge}-{slot}" for slot in names for edge in "BI")]
+        self.tokenizer: Any = AutoTokenizer.from_pretrained(folder)
+        self.encoder: Any = AutoModel.from_pretrained(folder).requires_grad_(False)
+        width = self.encoder.config.hidden_size
+        self.start_head = nn.Linear(width, 1)
+        self.label_head = nn.Linear(width, len(self.labels))
+        self.tag_head = nn.Linear(width, len(self.tags))
+        self.language_head = nn.Linear(width, len(languages))
+        self._for_replies = torch.tensor([label.startswith(REPLY) for label in self.labels])
+        self._allowed = torch.tensor(
+            [[tag == "O" or tag[2:] in slots[label] for tag in self.tags] for label in self.labels]
+        )
+        self._steps = np.array(
+            [[NEVER * (to[0] == "I" and to[2:] != at[2:]) for to in self.tags] for at in self.tags]
+        )
+
+    @classmethod
+    def load(cls, folder: Path, file: Path) -> Self:
+        with safe_open(file, "pt") as opened:
+            network = cls(folder, **json.loads(opened.metadata()["shape"]))
+        saved = {name: tensor.float() for name, tensor in load_file(file).items()}
+        for name, layer in network.named_modules():
+            if f"{name}.lora_A.default.weight" in saved:
+                down, up = (saved.pop(f"{name}.lora_{side}.default.weight") for side in "AB")
+                layer.weight = nn.Parameter(layer.weight + up @ down)
+        network.load_state_dict(saved, strict=False)
+        return network.requires_grad_(False).eval()
+
+    def save(self, file: Path) -> None:
+        """Only what was trained."""
+        trained = {name: one.detach().half() for name, one in self.named_parameters() if one.requires_grad}
+        save_file(trained, file, {"shape": json.dumps({"slots": self.slots, "languages": self.languages})})
+
+    def encode(self, texts: Sequence[str], words: Sequence[Words]) -> Encoded:
+        """Case is dropped, so that it makes no difference. A word's vector is that of its first token."""
+        pieces = [_lower(text[its[0][0] : its[-1][1]]) for text, its in zip(texts, words, strict=True)]
+        tokens = self.tokenizer(
+            pieces, padding=True, truncation=True, max_length=MOST_TOKENS, return_tensors="pt"
+        )
+        firsts = [
+            torch.tensor([tokens.char_to_token(row, start - its[0][0]) or 0 for start, _ in its])
+            for row, its in enumerate(words)
+        ]
+        places = nn.utils.rnn.pad_sequence(firsts, batch_first=True)
+        vectors = self.encoder(**tokens).last_hidden_state[torch.arange(len(texts))[:, None], places]
+        # The upper layers were trained to hide the language, so it is read from the tokens themselves.
+        mask = tokens.attention_mask[..., None]
+        spelling = (self.encoder.embeddings.word_embeddings(tokens.input_ids) * mask).sum(1)
+        return Encoded(vectors, self.language_head(nn.functional.layer_norm(spelling, spelling.shape[1:])))
+
+    def label_logits(self, means: Tensor, of_replies: Tensor) -> Tensor:
+        """`means` has the mean of each part's word vectors."""
+        logits: Tensor = self.label_head(means)
+        return logits.masked_fill(self._for_replies != of_replies[:, None], NEVER)
+
+    def tag_logits(self, words: Tensor, labels: Tensor | int) -> Tensor:
+        logits: Tensor = self.tag_head(words)
+        return logits.masked_fill(~self._allowed[labels], NEVER)
+
+    @torch.no_grad()
+    def tag(self, text: str, words: Words) -> Tagged:
+        (vectors,), (languages,) = self.encode([text], [words])
+        starts = [0, *(place for place in range(1, len(words)) if self.start_head(vectors[place]) > 0)]
+        parts = [
+            self._part(words[start:end], vectors[start:end])
+            for start, end in zip(starts, [*starts[1:], len(words)], strict=True)
+        ]
+        chance, language = languages.softmax(0).max(0)
+        return Tagged(parts, self.languages[language] if chance >= SURE_OF_LANGUAGE else None)
+
+    @torch.no_grad()
+    def reply_kind(self, text: str, words: Words) -> str:
+        logits = self.label_logits(self.encode([text], [words]).words.mean(1), torch.tensor([True]))
+        return self.labels[int(logits.argmax())].removeprefix(REPLY)
+
+    def _part(self, words: Words, vectors: Tensor) -> Part:
+        chances = self.label_logits(vectors.mean(0, keepdim=True), torch.tensor([False]))[0].softmax(0)
+        guesses = [
+            Guess(self.labels[label], float(chances[label]), self._spans(words, vectors, label))
+            for label in chances.topk(GUESSES).indices.tolist()
+        ]
+        return Part(words[0][0], words[-1][1], guesses)
+
+    def _spans(self, words: Words, vectors: Tensor, label: int) -> list[Span]:
+        spans: list[Span] = []
+        path = _likeliest_path(self.tag_logits(vectors, label).log_softmax(1).numpy(), self._steps)
+        for (start, end), tag in zip(words, (self.tags[one] for one in path), strict=True):
+            if tag[0] == "B":
+                spans.append(Span(tag[2:], start, end))
+            elif tag[0] == "I":
+                spans[-1] = spans[-1]._replace(end=end)
+        return spans
+
+
+def _likeliest_path(scores: NDArray[Any], steps: NDArray[Any]) -> list[int]:
+    """Viterbi's algorithm, starting from the tag "O". `steps` scores each pair of neighbouring tags."""
+    best, came_from = steps[0] + scores[0], []
+    for row in scores[1:]:
+        totals = best[:, None] + steps
+        came_from.append(totals.argmax(0))
+        best = totals.max(0) + row
+    path = [int(best.argmax())]
+    for earlier in reversed(came_from):
+        path.append(int(earlier[path[-1]]))
+    return path[::-1]
+
+
+def _lower(text: str) -> str:
+    """With each character still in its place."""
+    return "".join(character.lower()[0] for character in text).replace("’", "'")
