@@ -61,14 +61,14 @@ class Target:
 
     def _may_be_in(self, folded: str) -> bool:
         """A quick test that rules out nearly every text."""
-        return any(map(folded.__contains__, self._beginnings))
+        return any(map(words.unaccented(folded).__contains__, self._beginnings))
 
     @cached_property
     def _beginnings(self) -> set[str]:
         return {
-            *self._spellings,
+            *map(words.unaccented, self._spellings),
             *(words.beginning(keys[0]) for keys in self._keys),
-            *map(words.fold, self.quotes),
+            *(words.unaccented(words.fold(quote)) for quote in self.quotes),
         }
 
     @cached_property

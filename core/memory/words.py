@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 
 import regex
+import simplemma
 import snowballstemmer
 
 # In these scripts no space marks the end of a word, so a word is looked for as a run of characters.
@@ -18,6 +19,12 @@ _STARTS_UNSPACED = regex.compile(_UNSPACED)
 _FILLER = re.compile(
     r"a|an|the|my|our|your|his|her|their|this|that|with|for|to|of|at|in|on|up|and|it|is|was|some"
     r"|мо[йяеюи]|сво[йеюи]|эт(?:[аио]|от|ом|ой|у|ого|их)|[вскуо]|на|по|за|для|про"
+    r"|der|das|dem|des|(?:[dms]?ein|unser|dies)(?:e[mnrs]?)?|und|ist|für|zu[mr]?|vo[mn]|beim?|auf|aus|ins"
+    r"|una|une|les|gli|della|het|een|mijn|voor|pour|avec|para|del|du|au|aux"
+)
+# Each is a name or an abbreviation too, as in "Die Hard" and "MIT". So it is filler only in lower case.
+_LOWER_CASE_FILLER = re.compile(
+    r"die|den|mit|am|im|um|el|l[aeo]?|l[ao]s|il|un|d[ei]|mi|ma|mon|mi[ao]|y|et|en"
 )
 # These say how a thing is had or done, and not which thing it is.
 _COMMON = """
@@ -27,7 +34,11 @@ _COMMON = """
     play watch listen read eat drink wear make stay keep good nice great little big long new old thing stuff
     kind sort favourite favorite food music film movie book novel show game podcast class you used into
     out off я мне меня не что где люблю нравится живу зовут очень
+    ich mir mich wir sie er es bin sind habe hast nicht kein wo wer wie wann welche welcher mag gern gerne
+    sehr heißt heiße wohne wohnt gesagt dass noch auch mal über
+    yo que qué dónde gusta muy je qui où aime très est che dove piace molto ik wat waar niet graag
 """
+_ACCENTS = str.maketrans("àáâäèéêëìíîïòóôöùúûü", "aaaaeeeeiiiioooouuuu")
 
 
 def fold(text: str) -> str:
@@ -37,18 +48,30 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().replace("ё", "е")
 
 
+def unaccented(folded: str) -> str:
+    """As a stem is spelled: "Äpfel" are the plural of "Apfel", and many type "cafe" for "café"."""
+    return folded if folded.isascii() else folded.translate(_ACCENTS)
+
+
+def every(text: str) -> list[str]:
+    """All of its words, folded."""
+    return _WORD.findall(fold(text))
+
+
 def split(text: str) -> list[str]:
     """The folded words, without articles and the like."""
-    return [word for word in _WORD.findall(fold(text)) if not _FILLER.fullmatch(word)]
+    found = [word for word in every(text) if not _FILLER.fullmatch(word)]
+    kept = (word for word in found if not _LOWER_CASE_FILLER.fullmatch(word) or _has_capital(word, text))
+    return list(kept) or found
 
 
 def stems(text: str) -> list[str]:
-    return [_stem(word) for word in split(text)]
+    return [stem(word) for word in split(text)]
 
 
 def distinctive(text: str) -> list[str]:
     """The stems that tell this thing from others: "horror", of "watching horror films"."""
-    return [stem for stem in stems(text) if stem not in _common()]
+    return [one for one in stems(text) if one not in _common()]
 
 
 def keys(subject: str) -> list[str]:
@@ -65,15 +88,44 @@ def names(text: str, subject: str) -> bool:
 def has_all(text: str, wanted: Sequence[str]) -> bool:
     """Whether the text has each of these stems. Only words that begin right are stemmed, for speed."""
     folded = fold(text)
-    for stem in wanted:
-        if beginning(stem) not in folded:
+    plain = unaccented(folded)
+    for one in wanted:
+        if beginning(one) not in plain:
             return False
     found = _WORD.findall(folded)
     return all(
-        _STARTS_UNSPACED.match(stem)
-        or any(one.startswith(beginning(stem)) and _stem(one) == stem for one in found)
-        for stem in wanted
+        _STARTS_UNSPACED.match(one)
+        or any(unaccented(word).startswith(beginning(one)) and stem(word) == one for word in found)
+        for one in wanted
     )
+
+
+def same_word(one: str, other: str) -> bool:
+    """Whether they are forms of one verb or noun, as "bought" and "buy" or "angerufen" and "anrufen" are."""
+    one, other = fold(one), fold(other)
+    if not (one.isalpha() and other.isalpha()):
+        return one == other
+    if stem(one) == stem(other):
+        return True
+    if _is_russian(one) or _is_russian(other):
+        return _is_russian(one) and _is_russian(other) and _share_a_lemma(one, other, "ru")
+    if _share_a_lemma(one, other, "en"):
+        return True
+    # The other dictionaries take seconds to load, so they are spared words that cannot be forms of one.
+    shares_letters = any(unaccented(one)[at : at + 2] in unaccented(other) for at in range(len(one) - 1))
+    if not shares_letters or (_is_english(one) and _is_english(other)):
+        return False
+    if one[:3] == other[:3] and max(len(one), len(other)) > 4:
+        romance = any(
+            _snowball(one, name) == _snowball(other, name) for name in ("spanish", "french", "italian")
+        )
+        return romance or _share_a_lemma(one, other, "de") or _share_a_lemma(one, other, "nl")
+    return _share_a_lemma(one, other, "de")
+
+
+def lemma(word: str, language: str) -> str:
+    """Its dictionary form, folded. A language's dictionary is loaded at first use, and takes up to 20 MB."""
+    return fold(simplemma.lemmatize(word, language, low_memory=True))
 
 
 def touches(text: str, subject: str) -> bool:
@@ -94,25 +146,69 @@ def without(text: str, subjects: Iterable[str]) -> str:
     return text
 
 
+def capitalised(name: str) -> str:
+    """A name that was typed in lower case, as it is written. "A small village" is no name."""
+    if not name.islower() or _FILLER.fullmatch(name.split()[0]):
+        return name
+    small = (_FILLER, _LOWER_CASE_FILLER)
+    titled = regex.sub(
+        r"(?<![\w'’])\w+",
+        lambda word: word[0] if any(one.fullmatch(word[0]) for one in small) else word[0].capitalize(),
+        name,
+    )
+    return titled[0].upper() + titled[1:]
+
+
 def sentences(text: str) -> list[str]:
     return [one for one in re.split(r"(?<=[.!?…])(?<!\b[DM]r\.)(?<!\b\d\.)\s+|\n+", text.strip()) if one]
 
 
 @lru_cache(50_000)
 def beginning(stem: str) -> str:
-    """What every word with this stem begins with. "Curri" is from "curry", and "die" from "dying"."""
+    """What every word with this stem begins with. "Curri" is from "curry", "die" from "dying"."""
     if stem in ("die", "lie", "tie", "sky"):
         return stem[0]
     return stem[:-1] if len(stem) > 2 and stem.endswith(("i", "e", "l")) else stem
 
 
 @lru_cache(50_000)
-def _stem(word: str) -> str:
-    if not word.isalpha():
-        return word
+def stem(word: str) -> str:
+    """One rule serves all languages in Latin letters, since a word alone does not tell its language.
+
+    The English stemmer takes the plurals in -s and -e off. German and Dutch need the -n gone too.
+    """
+    root = plain_stem(unaccented(word))
+    if len(root) > 4 and root.endswith(("en", "ern", "eln")) and not _is_english(root):
+        return plain_stem(root[:-1])
+    return root
+
+
+@lru_cache(50_000)
+def plain_stem(word: str) -> str:
+    """By the English or the Russian stemmer alone."""
+    return _snowball(word, "russian" if _is_russian(word) else "english") if word.isalpha() else word
+
+
+def _share_a_lemma(one: str, other: str, language: str) -> bool:
+    """A word can be its own lemma and another's form: "Buch" is a book, and "buch" an order to book."""
+    return not {one, lemma(one, language)}.isdisjoint({other, lemma(other, language)})
+
+
+def _snowball(word: str, language: str) -> str:
     # A stemmer keeps state while it works, so threads cannot share one.
-    stemmer = snowballstemmer.stemmer("russian" if "а" <= word[-1] <= "я" else "english")
-    return str(stemmer.stemWord(word))
+    return str(snowballstemmer.stemmer(language).stemWord(word))
+
+
+def _is_russian(word: str) -> bool:
+    return "а" <= word[-1] <= "я"
+
+
+def _is_english(word: str) -> bool:
+    return word.isascii() and simplemma.is_known(word, "en", low_memory=True)
+
+
+def _has_capital(word: str, text: str) -> bool:
+    return re.search(rf"\b({word.title()}|{word.upper()})\b", text) is not None
 
 
 @cache

@@ -6,10 +6,11 @@ from core.features.base import Command, CommandLine, Feature
 from core.features.beliefs import forgetting, questions
 from core.features.beliefs.actions import ChooseOption, ConfirmBelief
 from core.features.beliefs.beliefs import follow_profile
+from core.features.beliefs.facts import facts_on
 from core.i18n import tr
 from core.text import first_word, leading_id
 
-__all__ = ["FEATURE", "follow_profile"]
+__all__ = ["FEATURE", "facts_on", "follow_profile"]
 
 
 def _believe(line: CommandLine) -> Action:

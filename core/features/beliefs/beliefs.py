@@ -12,13 +12,13 @@ from core.profile import DAY
 from core.store import Turn
 from core.store.outbox import withdraw_nudges
 
-TASTE, FACT, WISH, INSIGHT = "taste", "fact", "wish", "insight"
+TASTE, FACT, CONSTRAINT, WISH, INSIGHT = "taste", "fact", "constraint", "wish", "insight"
 CHECKSUM = "shunned"  # No belief, but all that is left of a forgotten taste: see `exclude_forgotten`.
 INTERVIEW, CHAT, RATINGS, REFLECTION = mark("interview"), mark("chat"), mark("ratings"), mark("reflection")
 
 SURE, UNSURE = 0.9, 0.5
 DOUBTFUL = 0.55  # Below this, a belief is checked before it is acted on. A taste gets there in 170 days.
-HALF_LIFE = {TASTE: 240 * DAY, INSIGHT: 240 * DAY, FACT: 1000 * DAY}  # A wish holds until it is withdrawn.
+HALF_LIFE = {TASTE: 240 * DAY, INSIGHT: 240 * DAY, FACT: 1000 * DAY}  # Constraints and wishes never fade.
 CHECKSUM_LASTS = 180 * DAY
 EVIDENCE = 5  # The latest pieces are kept.
 
@@ -64,7 +64,7 @@ def describe(belief: Belief) -> str:
     if belief.kind == TASTE:
         text = tr("You like {subject}") if belief.liked else tr("Not for you: {subject}")
         return text.format(subject=belief.subject)
-    return belief.text if belief.kind == INSIGHT else f"“{belief.text}”"
+    return belief.text if belief.kind in (CONSTRAINT, INSIGHT) else f"“{belief.text}”"
 
 
 def note_taste(turn: Turn, taste: Taste, source: str, quote: str) -> list[Belief]:
@@ -93,13 +93,17 @@ def note_fact(turn: Turn, fact: Fact, quote: str) -> Belief:
         one for one in held(turn, FACT) if set(words.stems(one.subject)) == set(words.stems(fact.subject))
     )
     belief = next(same, None) or add(turn, FACT, fact.subject, CHAT, value=fact.value)
-    changed = belief.value.casefold() != fact.value.casefold()
-    if changed:
-        former = [*belief.former, belief.value]
-        belief.former = [one for one in former if not words.names(fact.value, one)]
-    belief.value, belief.text = fact.value, fact.text
-    settle(turn, belief, CHAT, quote, revised=changed)
+    restate(turn, belief, fact.value, fact.text, quote)
     return belief
+
+
+def restate(turn: Turn, fact: Belief, value: str, text: str, quote: str) -> None:
+    """If the value is another, the fact is revised."""
+    changed = fact.value.casefold() != value.casefold()
+    if changed:
+        fact.former = [one for one in [*fact.former, fact.value] if not words.names(value, one)]
+    fact.value, fact.text = value, text
+    settle(turn, fact, CHAT, quote, revised=changed)
 
 
 def note_wish(turn: Turn, field: str, value: object, quote: str) -> None:

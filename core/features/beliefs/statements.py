@@ -3,13 +3,16 @@
 from datetime import time
 
 from core import i18n
-from core.actions import Action, Done, Outcomes
-from core.features.beliefs import beliefs
+from core.actions import Action, Done, Outcomes, Show
+from core.errors import InputError, check_length
+from core.features.beliefs import beliefs, constraints, facts
 from core.features.beliefs.beliefs import CHAT, SURE, Fact, Taste
 from core.features.beliefs.tables import Belief, State
 from core.i18n import tr
 from core.memory import words
 from core.store import Turn
+
+LONGEST_VALUE = 300  # Characters
 
 
 class NoteWish(Action):
@@ -35,7 +38,69 @@ class NoteWish(Action):
         )
 
 
+class NoteDetail(Action):
+    """A fact about the user, or about one of their people."""
+
+    kind: facts.Detail
+    who: str = ""  # A relation or a name. Empty for the user.
+    what: str = ""  # Of a date or another thing to keep: "birthday", "wifi password".
+    value: str
+    quote: str
+
+    def run(self, turn: Turn) -> Outcomes:
+        belief = facts.note(turn, self.kind, self.who, self.what.strip(), _checked(self.value), self.quote)
+        if belief.news:
+            return Done(tr("Corrected: “{fact}”.", fact=belief.text))
+        if self.kind in ("date", "other"):
+            return Done(tr("Noted: “{fact}”.", fact=belief.text))
+        return Done(belief.text, silent=True)
+
+
+class FixDetail(Action):
+    """A correction that does not name its fact: "sorry, Nora, not Mira"."""
+
+    value: str
+    old: str = ""
+    quote: str
+
+    def run(self, turn: Turn) -> Outcomes:
+        belief = facts.meant(turn, self.old)
+        if belief is None:
+            return []
+        facts.correct(turn, belief, _checked(self.value), self.quote)
+        return Done(tr("Corrected: “{fact}”.", fact=belief.text))
+
+
+class NoteConstraint(Action):
+    kind: constraints.Category
+    who: str = ""
+    value: str
+    quote: str
+
+    def run(self, turn: Turn) -> Outcomes:
+        belief = constraints.note(turn, self.kind, self.who, _checked(self.value), self.quote)
+        return Done(tr("I'll keep to this. {constraint}.", constraint=belief.text))
+
+
+class LiftConstraint(Action):
+    who: str = ""
+    value: str
+    quote: str
+
+    def run(self, turn: Turn) -> Outcomes:
+        lifted = constraints.matching(turn, self.who, self.value, self.quote)
+        if not lifted:
+            return Show(tr("I know of no such constraint, so nothing has changed. /memory lists them."))
+        for belief in lifted:
+            turn.db.delete(belief)
+        return [
+            Done(tr("No longer holds: {constraint}.", constraint=beliefs.describe(one))) for one in lifted
+        ]
+
+
 class NoteFact(Action):
+    """A fact that is worded already."""
+
     fact: Fact
     quote: str
 
@@ -60,7 +125,14 @@ class NoteTastes(Action):
         return Done("; ".join(dict.fromkeys(map(beliefs.describe, noted))), silent=True)
 
 
-Statement = NoteWish | NoteFact | NoteTastes
+Statement = NoteWish | NoteFact | NoteTastes | NoteDetail | NoteConstraint | FixDetail | LiftConstraint
+
+
+def _checked(value: str) -> str:
+    check_length(value, LONGEST_VALUE)
+    if not value.strip():
+        raise InputError(tr("I did not catch what to note. Please say it again in full."))
+    return " ".join(value.split())
 
 
 def _confirmation(turn: Turn, tastes: list[Belief]) -> str:

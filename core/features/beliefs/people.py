@@ -1,0 +1,162 @@
+"""Whom a belief is about. "Mila" and "my daughter" are one person, once the daughter's name is known."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from core.features.beliefs.beliefs import FACT
+from core.features.beliefs.tables import Belief
+from core.memory import words
+
+# A fact's subject is whom it is about, and then one of these. The user's own have a subject to themselves.
+ENDINGS = {"name": "name", "age": "age", "home": "live", "work": "work at", "job": "work as"}
+OWN = {"name": "own name", "age": "age", "home": "live", "work": "work place", "job": "job work as"}
+# As releases before format 0007 stored them too.
+_EARLIER_ENDINGS = {"зовут": "name", "work for": "work"}
+_EARLIER_OWN = {"живу": "home"}
+
+
+class Person(NamedTuple):
+    """With neither field, the user."""
+
+    relation: str = ""
+    name: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.relation})" if self.name and self.relation else self.key
+
+    @property
+    def key(self) -> str:
+        """What `Belief.about` holds."""
+        return self.name or self.relation
+
+    @property
+    def at_home(self) -> bool:
+        return relation_key(self.relation) not in map(relation_key, vocabulary("elsewhere"))
+
+    def named_in(self, text: str) -> bool:
+        said = words.split(text)
+        by_name = any(_same_name(word, self.name) for word in said)
+        by_relation = self.relation and relation_key(self.relation) in map(relation_key, said)
+        return bool(by_name or by_relation or (" " in self.key and words.names(text, self.key)))
+
+
+USER = Person()
+
+
+class People:
+    """Those whom the beliefs tell of."""
+
+    def __init__(self, held: Sequence[Belief]) -> None:
+        names = [one for one in held if one.kind == FACT and parts(one)[1] == "name" and parts(one)[0]]
+        self._names = sorted(names, key=lambda one: one.id)
+
+    def of(self, belief: Belief) -> Person:
+        if belief in self._names:
+            return _named(belief)
+        who = belief.about or (parts(belief)[0] if belief.kind == FACT else "")
+        # What was said of "my daughter" before any had a name is about the first who got one.
+        known = self._by_name(who) or self.related(who)
+        if known:
+            return _named(known[0])
+        return Person(name=who) if who[:1].isupper() and not is_relation(who) else Person(relation=who)
+
+    def called(self, who: str, quote: str) -> Person:
+        """The person whom `who` means in the message `quote`. Of two daughters, the one last spoken of."""
+        if not (who := bare(who)):
+            return USER
+        known = self._by_name(who) or self.related(who)
+        if known:
+            return _named(max(known, key=lambda one: (words.names(quote, one.value), one.at, one.id)))
+        if is_relation(who) or follows(quote, "possessive", who):
+            return Person(relation=as_relation(who))
+        return Person(name=words.capitalised(who))
+
+    def related(self, relation: str) -> list[Belief]:
+        """The facts that name the user's daughters, say."""
+        return [one for one in self._names if relation_key(parts(one)[0]) == relation_key(relation)]
+
+    def _by_name(self, name: str) -> list[Belief]:
+        """ "Daughter Mila" is Mila too."""
+        exact = [one for one in self._names if words.fold(one.value) == words.fold(name)]
+        said = words.split(name)
+        if exact or is_relation(name) or (len(said) > 1 and not is_relation(said[0])):
+            return exact
+        return [one for one in self._names if said and _same_name(said[-1], one.value)]
+
+
+def parts(fact: Belief) -> tuple[str, str]:
+    """Whom a fact's subject names, and what about them: "sister" and "home", of "sister live"."""
+    own = {subject: aspect for aspect, subject in OWN.items()} | _EARLIER_OWN
+    if fact.subject in own:
+        return "", own[fact.subject]
+    for ending, aspect in ({ending: aspect for aspect, ending in ENDINGS.items()} | _EARLIER_ENDINGS).items():
+        if fact.subject.endswith(f" {ending}"):
+            return fact.subject.removesuffix(f" {ending}"), aspect
+    return fact.about, fact.subject.removeprefix(f"{fact.about} ")
+
+
+def bare(who: str) -> str:
+    """Without "my" before it or "'s" after it. Empty for the user."""
+    said = re.sub(r"['’]s?$", "", who.strip(" ,.:;")).split()
+    said = [word for word in said if words.fold(word) not in vocabulary("possessive")]
+    return "" if words.fold(" ".join(said)) in vocabulary("self") else " ".join(said)
+
+
+def as_relation(who: str) -> str:
+    """As it is written after "my". German keeps its capitals."""
+    return who.lower() if who.lower() in ("mum", "mom", "dad", "grandma", "grandpa") else who
+
+
+def is_relation(who: str) -> bool:
+    return " ".join(words.stems(who)) in _relations()
+
+
+def is_single(relation: str) -> bool:
+    return any(line.startswith(f"{relation_key(relation)},") for line in _table()["single"])
+
+
+def relation_key(relation: str) -> str:
+    """The same for "mum", "Mutter" and "маму"."""
+    stems = " ".join(words.stems(relation))
+    return _relations().get(stems, stems)
+
+
+def says(text: str, kind: str) -> bool:
+    """Whether the text has a word from that list in people.toml."""
+    return not vocabulary(kind).isdisjoint(re.findall(r"\w+", words.fold(text)))
+
+
+def follows(text: str, kind: str, phrase: str) -> bool:
+    """Whether a word from that list stands right before the phrase."""
+    before = re.findall(rf"(\w+) (?={re.escape(words.fold(phrase))})", words.fold(text))
+    return not vocabulary(kind).isdisjoint(before)
+
+
+@cache
+def vocabulary(kind: str) -> frozenset[str]:
+    return frozenset(words.fold(word.strip()) for word in _table()[kind].split(","))
+
+
+def _named(fact: Belief) -> Person:
+    return Person(parts(fact)[0], fact.value)
+
+
+def _same_name(word: str, name: str) -> bool:
+    """By the first name, which Russian declines and German gives an "s"."""
+    first = next(iter(words.split(name)), "")
+    return word in (first, f"{first}s") or (not word.isascii() and words.stems(word) == words.stems(first))
+
+
+@cache
+def _relations() -> dict[str, str]:
+    lines = [line.split(", ") for line in (*_table()["single"], *_table()["several"])]
+    return {" ".join(words.stems(word)): line[0] for line in lines for word in line}
+
+
+@cache
+def _table() -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath("people.toml").read_text("utf-8"))
