@@ -50,7 +50,12 @@ class Snapshot:
     @property
     def facts(self) -> dict[str, object]:
         """What every prompt is given."""
-        return {"now": self.local, "profile": self.profile, "situation": self.situation}
+        return {
+            "now": self.local,
+            "profile": self.profile,
+            "situation": self.situation,
+            "constraints": self.exclusions.constraints,
+        }
 
     @property
     def likes(self) -> list[str]:

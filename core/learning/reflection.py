@@ -67,9 +67,7 @@ class Reflector:
             turn.user.reflected_at, exclusions = turn.at, Exclusions.of(turn)
         cited = {number for one in records for number in one.cites}
         fresh = [
-            one
-            for one in records
-            if one.vector and one.id not in cited and not exclusions.broken_by(one.text)
+            one for one in records if one.vector and one.id not in cited and not exclusions.stale_in(one.text)
         ]
         if not (evidence := _theme(fresh, last)):
             return None

@@ -35,7 +35,7 @@ _COMMON = """
     kind sort favourite favorite food music film movie book novel show game podcast class you used into
     out off я мне меня не что где люблю нравится живу зовут очень
     ich mir mich wir sie er es bin sind habe hast nicht kein wo wer wie wann welche welcher mag gern gerne
-    sehr heißt heiße wohne wohnt gesagt dass noch auch mal über
+    sehr heißt heiße wohne wohnt gesagt dass noch auch mal über weißt erzählt знаешь помнишь remember alles everything anything всё
     yo que qué dónde gusta muy je qui où aime très est che dove piace molto ik wat waar niet graag
 """
 _ACCENTS = str.maketrans("àáâäèéêëìíîïòóôöùúûü", "aaaaeeeeiiiioooouuuu")
@@ -107,8 +107,8 @@ def same_word(one: str, other: str) -> bool:
         return one == other
     if stem(one) == stem(other):
         return True
-    if _is_russian(one) or _is_russian(other):
-        return _is_russian(one) and _is_russian(other) and _share_a_lemma(one, other, "ru")
+    if is_russian(one) or is_russian(other):
+        return is_russian(one) and is_russian(other) and _share_a_lemma(one, other, "ru")
     if _share_a_lemma(one, other, "en"):
         return True
     # The other dictionaries take seconds to load, so they are spared words that cannot be forms of one.
@@ -123,6 +123,10 @@ def same_word(one: str, other: str) -> bool:
     return _share_a_lemma(one, other, "de")
 
 
+def is_russian(word: str) -> bool:
+    return "а" <= word[-1] <= "я"
+
+
 def lemma(word: str, language: str) -> str:
     """Its dictionary form, folded. A language's dictionary is loaded at first use, and takes up to 20 MB."""
     return fold(simplemma.lemmatize(word, language, low_memory=True))
@@ -131,8 +135,11 @@ def lemma(word: str, language: str) -> str:
 def touches(text: str, subject: str) -> bool:
     """Whether the text has the subject's last key, or names a kind of it, as "latte" is of "coffee"."""
     wanted = keys(subject)
-    kinds = _kinds().get(" ".join(wanted), [])
-    return bool(wanted) and any(has_all(text, one) for one in [wanted[-1:], *kinds])
+    return bool(wanted) and any(has_all(text, one) for one in [wanted[-1:], *map(stems, kinds_of(subject))])
+
+
+def kinds_of(subject: str) -> list[str]:
+    return _kinds().get(" ".join(keys(subject)), [])
 
 
 def mentions(text: str, subject: str) -> bool:
@@ -186,7 +193,7 @@ def stem(word: str) -> str:
 @lru_cache(50_000)
 def plain_stem(word: str) -> str:
     """By the English or the Russian stemmer alone."""
-    return _snowball(word, "russian" if _is_russian(word) else "english") if word.isalpha() else word
+    return _snowball(word, "russian" if is_russian(word) else "english") if word.isalpha() else word
 
 
 def _share_a_lemma(one: str, other: str, language: str) -> bool:
@@ -197,10 +204,6 @@ def _share_a_lemma(one: str, other: str, language: str) -> bool:
 def _snowball(word: str, language: str) -> str:
     # A stemmer keeps state while it works, so threads cannot share one.
     return str(snowballstemmer.stemmer(language).stemWord(word))
-
-
-def _is_russian(word: str) -> bool:
-    return "а" <= word[-1] <= "я"
 
 
 def _is_english(word: str) -> bool:
@@ -217,10 +220,10 @@ def _common() -> frozenset[str]:
 
 
 @cache
-def _kinds() -> dict[str, list[list[str]]]:
+def _kinds() -> dict[str, list[str]]:
     table: dict[str, str] = tomllib.loads(files(__package__).joinpath("kin.toml").read_text("utf-8"))
     return {
-        " ".join(keys(name)): [stems(one) for one in f"{synonyms}, {kinds}".split(",")]
+        " ".join(keys(name)): f"{synonyms}, {kinds}".split(", ")
         for synonyms, kinds in table.items()
         for name in synonyms.split(",")
     }

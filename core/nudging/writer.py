@@ -14,6 +14,7 @@ from core.features import FEATURES
 from core.features.agenda import follow_ups
 from core.features.agenda.matching import Subject
 from core.features.base import Opening
+from core.features.beliefs.beliefs import FACT
 from core.i18n import tr
 from core.memory.index import unpack
 from core.memory.recall import Recall
@@ -74,7 +75,7 @@ class ModelWriter:
         similar = self.recall.similar_situations(event, draft.scene, self.config.similar_situations)
         examples = [_example(one, snapshot) for one in similar]
         memories: prompts.Memories = {
-            "timeline": [line for line in lines if not snapshot.exclusions.broken_by(line)],
+            "timeline": [line for line in lines if not snapshot.exclusions.stale_in(line)],
             "similar": [
                 one for one in examples if one["text"] and not snapshot.exclusions.broken_by(one["text"])
             ],
@@ -100,7 +101,8 @@ class ModelWriter:
         self, draft: Draft, snapshot: Snapshot, memories: prompts.Memories, rng: random.Random
     ) -> bool:
         decision = draft.decision
-        prompt = prompts.build("verdict", self.model, self.config.prompt_tokens, snapshot.facts, memories)
+        facts = snapshot.facts | {"constraints": []}  # They bear on what is said, and not on when.
+        prompt = prompts.build("verdict", self.model, self.config.prompt_tokens, facts, memories)
         decision.verdict_prompt = prompt
         if decision.requested:
             return True
@@ -124,6 +126,8 @@ class ModelWriter:
         decision, profile = draft.decision, snapshot.profile
         said = [nudge.message.text for nudge in earlier[:NOT_REPEATED]]
         known = f"{profile.model_dump_json()} {snapshot.situation}"
+        known += "".join(f" {one.text}" for one in snapshot.beliefs if one.kind == FACT)
+        constraints = [one for one in snapshot.exclusions.constraints if one.always_holds]
         kind = kinds().closest(unpack(decision.activity)) if decision.activity else ""
         enjoys = profile.model_copy(update={"interests": (*profile.interests, *snapshot.likes[:LIKES])})
         fitting = topics.fitting(enjoys, snapshot.situation, kind, snapshot.local)
@@ -139,7 +143,7 @@ class ModelWriter:
 
         decision.style = "plain" if profile.tone else taste.pick_style(earlier, length.safe, rng)
         facts = snapshot.facts | {"style": taste.STYLES[decision.style], "words": length.safe}
-        facts["phone_only"] = kind == topics.PHONE_ONLY
+        facts |= {"phone_only": kind == topics.PHONE_ONLY, "constraints": constraints}
         for _ in range(ROUNDS):
             topic = taste.pick_topic(options, earlier, draft.scene, rng)
             prompt = prompts.build(

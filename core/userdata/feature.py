@@ -1,11 +1,17 @@
 """/memory, /forget, /export and /erase."""
 
+from itertools import groupby
+from operator import itemgetter
+
 from core.actions import Action, Outcomes, Show
 from core.actions.paging import Page, split
 from core.errors import InputError
 from core.features.base import Command, CommandLine, Feature
 from core.features.beliefs import beliefs
 from core.features.beliefs.actions import CorrectBelief, ShowBelief, with_standing
+from core.features.beliefs.beliefs import CONSTRAINT, FACT
+from core.features.beliefs.people import USER, People, Person
+from core.features.beliefs.tables import Belief
 from core.i18n import mark, tr
 from core.store import Turn
 from core.store.tables import in_rows
@@ -22,14 +28,30 @@ class ShowMemory(Action):
 
     def run(self, turn: Turn) -> Outcomes:
         beliefs.follow_profile(turn)
-        page = Page.of(beliefs.held(turn), self.page, BELIEFS_ON_A_PAGE)
-        lines = [f"{one.id}. {with_standing(turn, one)}" for one in page.items]
+        page = Page.of(_grouped(beliefs.held(turn)), self.page, BELIEFS_ON_A_PAGE)
+        lines = []
+        for title, group in groupby(page.items, key=itemgetter(0)):
+            lines += ["", f"{title}:"] if title else []
+            lines += [f"{one.id}. {with_standing(turn, one)}" for _, one in group]
         heading = tr("What I believe about you. Tap a number for its evidence, or to correct or delete it.")
         paragraphs = ["\n".join([heading, *lines]) if lines else tr("I hold no beliefs about you yet.")]
         if page.number == 1:
             paragraphs += filter(None, (part.summary(turn) for part in PARTS))
-        numbers = in_rows([(str(one.id), f"/memory #{one.id}") for one in page.items], 5)
+        numbers = in_rows([(str(one.id), f"/memory #{one.id}") for _, one in page.items], 5)
         return Show("\n\n".join(paragraphs), [*numbers, *page.buttons("/memory")])
+
+
+def _grouped(held: list[Belief]) -> list[tuple[str, Belief]]:
+    """Each under its title: people, then constraints, then the rest. The rest alone needs no title."""
+    known = People(held)
+    persons: dict[Person, list[Belief]] = {}
+    for one in sorted(held, key=lambda one: one.id):
+        if one.kind == FACT and known.of(one) != USER:
+            persons.setdefault(known.of(one), []).append(one)
+    titled = [(str(person), one) for person, facts in persons.items() for one in facts]
+    titled += [(tr("Constraints"), one) for one in held if one.kind == CONSTRAINT]
+    shown = {one.id for _, one in titled}
+    return titled + [(tr("About you") if titled else "", one) for one in held if one.id not in shown]
 
 
 def _memory(line: CommandLine) -> Action:

@@ -7,6 +7,7 @@ from core.actions import Ack, Action, Done, Offer, Outcomes, Show, changes, undo
 from core.actions.base import listed
 from core.events import Sweep
 from core.features.beliefs import actions as belief_actions
+from core.features.beliefs import beliefs
 from core.features.beliefs.forgetting import target_described, target_of
 from core.i18n import tr, tr_count
 from core.memory.target import Target, Traces
@@ -57,7 +58,7 @@ class ForgetBelief(Action):
     belief: str  # Its id.
 
     def run(self, turn: Turn) -> Outcomes:
-        target = target_of([belief_actions.numbered(turn, self.belief)])
+        target = target_of([belief_actions.numbered(turn, self.belief)], beliefs.held(turn))
         return [Ack(buttons=[]), *listed(Forget(target=target).run(turn))]
 
 

@@ -1,4 +1,4 @@
-"""Tastes, facts, wishes and insights: what Tact believes about the user, and on what evidence."""
+"""Tastes, facts, constraints, wishes and insights: what Tact believes, and on what evidence."""
 
 from core.actions import Action, waiting
 from core.errors import InputError
@@ -6,7 +6,7 @@ from core.features.base import Command, CommandLine, Feature
 from core.features.beliefs import forgetting, questions
 from core.features.beliefs.actions import ChooseOption, ConfirmBelief
 from core.features.beliefs.beliefs import follow_profile
-from core.features.beliefs.facts import facts_on
+from core.features.beliefs.lookup import context, facts_on
 from core.i18n import tr
 from core.text import first_word, leading_id
 
@@ -30,5 +30,6 @@ def _choose(line: CommandLine) -> Action:
 FEATURE = Feature(
     commands=(Command("believe", _believe), Command("choose", _choose)),
     openings=questions.openings,
+    context=context,
     forget=forgetting.forget,
 )

@@ -8,8 +8,8 @@ from core.actions import Ack, Action, Ask, Done, Outcome, Outcomes, Question, Sh
 from core.actions.base import listed
 from core.errors import InputError, check_length
 from core.events import Text
-from core.features.beliefs import beliefs
-from core.features.beliefs.beliefs import CHAT, CHECKSUM, FACT, INSIGHT, TASTE, WISH, Fact, Taste
+from core.features.beliefs import beliefs, constraints, facts
+from core.features.beliefs.beliefs import CHAT, CHECKSUM, CONSTRAINT, FACT, INSIGHT, TASTE, WISH, Taste
 from core.features.beliefs.statements import Statement
 from core.features.beliefs.tables import Belief
 from core.i18n import tr
@@ -107,7 +107,10 @@ class CorrectBelief(TextQuestion):
         check_length(self.text, MAX_CORRECTION)
         evidence = list(belief.evidence)
         outcomes: list[Outcome] = [outcome for one in self.statements for outcome in listed(one.run(turn))]
-        if belief.evidence == evidence:  # The words were about something else, or are a bare value.
+        lifted = belief not in beliefs.held(turn)
+        if (
+            belief.evidence == evidence and not lifted
+        ):  # The words were about something else, or are a bare value.
             self._replace(turn, belief)
         confirmed: list[Outcome] = [one for one in outcomes if isinstance(one, Done) and not one.silent]
         return confirmed or Done(tr("Corrected: “{fact}”.", fact=self.text))
@@ -117,8 +120,9 @@ class CorrectBelief(TextQuestion):
         if belief.kind == WISH:
             raise InputError(tr("Say the wish anew, as in: nothing before 10am."))
         if belief.kind == FACT and bare_value:
-            sentence = self.text.join(belief.text.rsplit(belief.value, 1))
-            beliefs.note_fact(turn, Fact(belief.subject, self.text, sentence), self.text)
+            facts.correct(turn, belief, self.text, self.text)
+        elif belief.kind == CONSTRAINT and bare_value:
+            constraints.reword(turn, belief, self.text)
         elif belief.kind == INSIGHT and bare_value:
             belief.subject = belief.text = self.text
             beliefs.settle(turn, belief, CHAT, self.text, revised=True)

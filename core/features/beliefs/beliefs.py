@@ -150,6 +150,11 @@ def cite(turn: Turn, belief: Belief, quote: str) -> None:
     belief.evidence = [*earlier, (turn.local.date().isoformat(), quote)][-EVIDENCE:]
 
 
+def just_noted(turn: Turn, belief: Belief, quote: str) -> bool:
+    """Whether it was noted from this very message."""
+    return belief.at == turn.at and any(text == quote for _, text in belief.evidence)
+
+
 def follow_profile(turn: Turn) -> None:
     """Interests are beliefs too, and /profile overrules a wish."""
     interests, known = turn.profile.interests, held(turn)

@@ -1,12 +1,13 @@
-"""What is no longer true or wanted, and must not come up in a nudge or a reply."""
+"""What is ruled out, no longer true or no longer wanted, and must not come up in a nudge or a reply."""
 
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core.actions import waiting
-from core.features.beliefs import beliefs
+from core.features.beliefs import beliefs, constraints, people
 from core.features.beliefs.beliefs import CHAT, CHECKSUM, CHECKSUM_LASTS, DOUBTFUL, FACT, TASTE
+from core.features.beliefs.constraints import Constraint
 from core.features.beliefs.tables import State
 from core.memory import words
 from core.store import Turn
@@ -20,6 +21,8 @@ class Exclusions:
     former: tuple[str, ...] = ()  # Values of facts.
     allowed: tuple[str, ...] = ()  # "Mint tea" is, for someone who likes it and has gone off black tea.
     forgotten: frozenset[str] = frozenset()  # Checksums of words.
+    constraints: tuple[Constraint, ...] = ()
+    message: str = ""  # The one that is being answered.
 
     @classmethod
     def of(cls, turn: Turn) -> "Exclusions":
@@ -33,21 +36,34 @@ class Exclusions:
         checksums = (one for one in beliefs.held(turn, CHECKSUM) if turn.at - one.at < CHECKSUM_LASTS)
         return cls(
             disliked=(*(one.subject for one in tastes if not one.liked), *resting, *on_hold),
-            former=tuple(value for one in facts for value in one.former),
+            former=tuple(value for one in facts if people.parts(one)[1] != "age" for value in one.former),
             allowed=tuple(one for one in allowed if one not in on_hold),
             forgotten=frozenset(one.subject for one in checksums),
+            constraints=tuple(constraints.among(held)),
         )
 
     def apart_from(self, text: str) -> "Exclusions":
-        """What the user brings up can be spoken of."""
-        return Exclusions(
-            tuple(one for one in self.disliked if not words.touches(text, one)),
-            tuple(one for one in self.former if not words.names(text, one)),
-            self.allowed,
-            self.forgotten - _checksums_in(text),
+        """What the user brings up can be spoken of. A constraint holds even then."""
+        return replace(
+            self,
+            disliked=tuple(one for one in self.disliked if not words.touches(text, one)),
+            former=tuple(one for one in self.former if not words.names(text, one)),
+            forgotten=self.forgotten - _checksums_in(text),
+            message=text,
         )
 
     def broken_by(self, text: str) -> bool:
+        """For what is about to be sent."""
+        return self.stale_in(text) or self.constraint_against(text) is not None
+
+    def constraint_against(self, text: str) -> Constraint | None:
+        """Someone else's holds where they are named, if not always."""
+        named = f"{self.message} {text}"
+        holding = (one for one in self.constraints if one.always_holds or one.person.named_in(named))
+        return next((one for one in holding if one.broken_by(text)), None)
+
+    def stale_in(self, text: str) -> bool:
+        """For what the model is shown of the past, which may well speak of an allergen."""
         if not (self.disliked or self.former or self.forgotten):
             return False
         rest = words.without(text, self.allowed)

@@ -1,4 +1,4 @@
-"""Facts about the user and their people: noting them, correcting them and finding them."""
+"""Facts about the user and their people: noting them and correcting them."""
 
 import re
 from datetime import timedelta
@@ -82,19 +82,6 @@ def meant(turn: Turn, old: str) -> Belief | None:
     return next(exact, None) or next(named, None) or next(recent, None)
 
 
-def facts_on(turn: Turn, text: str) -> list[Belief]:
-    """The facts on the people and things that the text names, best first."""
-    held = beliefs.held(turn, FACT)
-    known = People(held)
-    scores = [(_score(one, known.of(one), text), one) for one in held]
-    return [one for score, one in sorted(scores, key=lambda pair: -pair[0]) if score > 0]
-
-
-def _score(fact: Belief, person: Person, text: str) -> float:
-    aspect = people.parts(fact)[1]
-    return person.named_in(text) + 2 * words.names(text, aspect)
-
-
 def _note_name(turn: Turn, known: People, who: str, name: str, quote: str) -> Belief:
     person = known.called(who, quote)
     relation = person.relation or people.bare(who)
@@ -111,7 +98,7 @@ def _note_name(turn: Turn, known: People, who: str, name: str, quote: str) -> Be
 
 def _mistaken(turn: Turn, names: list[Belief], relation: str, quote: str) -> Belief | None:
     """The name that a new one takes the place of. Most often there is none: it is a second daughter."""
-    earlier = [one for one in names if not (one.at == turn.at and one.evidence[-1][1] == quote)]
+    earlier = [one for one in names if not beliefs.just_noted(turn, one, quote)]
     if denied := [one for one in earlier if people.follows(quote, "negation", one.value)]:
         return denied[0]
     corrects = people.is_single(relation) or people.says(quote, "correction")

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from core.features.beliefs import beliefs, exclusions
-from core.features.beliefs.beliefs import CHAT, FACT, INSIGHT, TASTE, WISH
+from core.features.beliefs import beliefs, constraints, exclusions, people
+from core.features.beliefs.beliefs import CHAT, CONSTRAINT, FACT, INSIGHT, TASTE, WISH
+from core.features.beliefs.people import People
 from core.features.beliefs.tables import Belief
 from core.memory import words
 from core.memory.target import Target, Traces
@@ -17,17 +18,30 @@ _NAME = re.compile(r"(?<=\w )[A-ZА-Я]\w{2,}(?: [A-ZА-Я]\w+)*")
 
 def target_described(turn: Turn, description: str) -> Target:
     """The thing, the names in it, the beliefs about it, and all the values that those have had."""
-    target = target_of([one for one in beliefs.held(turn) if _is_about(one, description)])
+    held = beliefs.held(turn)
+    known = People(held)
+    target = target_of([one for one in held if _is_about(one, description, known)], held)
     # "Where I live" is no thing to look for: it would take every line with "live" in it.
     is_a_thing = words.distinctive(description) or len(words.split(description)) <= 1
     things = [description] if is_a_thing else []
-    names = [name for name in _NAME.findall(description) if words.distinctive(name)]
+    # To forget that Mila likes ponies is not to forget Mila.
+    names = [
+        name for name in _NAME.findall(description) if words.distinctive(name) and not known.by_name(name)
+    ]
     return replace(target, things=(*things, *names, *target.things))
 
 
-def target_of(found: Sequence[Belief]) -> Target:
+def target_of(found: Sequence[Belief], held: Sequence[Belief] = ()) -> Target:
+    """With a person's name goes all that is `held` about them."""
+    known = People(held)
+    gone = {known.of(one) for one in found if known.is_name(one)}
+    others = [one for one in held if one not in found]
+    found = [*found, *(one for one in others if known.of(one) in gone)]
+    # What another has too stays theirs: the user may live in the same town, or have the same allergy.
+    shared = [value for one in others if one not in found for value in _values(one)]
+    values = (value for one in found for value in _values(one))
     things = [one.subject for one in found if one.kind == TASTE]
-    things += [value for one in found if one.kind == FACT for value in (one.value, *one.former)]
+    things += [value for value in values if not any(words.names(other, value) for other in shared)]
     quotes = [text for one in found if one.source == CHAT for _, text in one.evidence]
     quotes += [one.text for one in found if one.kind == INSIGHT]
     return Target(tuple(things), tuple(quotes), tuple(one.id for one in found))
@@ -50,6 +64,13 @@ def forget(turn: Turn, target: Target) -> Traces:
     return traces
 
 
+def _values(belief: Belief) -> list[str]:
+    """An age is no thing to look for: it would take every line with a 4 in it."""
+    if belief.kind == CONSTRAINT:
+        return constraints.items(belief.subject, belief.value)
+    return [belief.value, *belief.former] if belief.kind == FACT and people.parts(belief)[1] != "age" else []
+
+
 def _delete(turn: Turn, belief: Belief) -> None:
     if belief.kind == WISH:
         turn.edit_profile(**{belief.subject: Profile.model_fields[belief.subject].default})
@@ -58,12 +79,18 @@ def _delete(turn: Turn, belief: Belief) -> None:
     turn.db.delete(belief)
 
 
-def _is_about(belief: Belief, description: str) -> bool:
+def _is_about(belief: Belief, description: str, known: People) -> bool:
     if belief.kind == WISH:
         return False
     if belief.kind == INSIGHT:
         return words.names(belief.text, description)
     if belief.kind == TASTE:
         return words.names(belief.subject, description) or words.names(description, belief.subject)
-    by_value = any(words.names(description, one) for one in (belief.value, *belief.former))
-    return by_value or words.names(f"{belief.subject} {belief.text}", description)
+    person = known.of(belief)
+    if words.names(" ".join([belief.subject, belief.text, *person, *belief.former]), description):
+        return True
+    named = known.named_in(description)
+    if known.is_name(belief):
+        return person in named and all(person.named_in(word) for word in words.distinctive(description))
+    by_value = any(words.names(description, one) for one in _values(belief))
+    return by_value and (person in named or not named)

@@ -53,13 +53,17 @@ class People:
     def __init__(self, held: Sequence[Belief]) -> None:
         names = [one for one in held if one.kind == FACT and parts(one)[1] == "name" and parts(one)[0]]
         self._names = sorted(names, key=lambda one: one.id)
+        self._held = held
+
+    def is_name(self, belief: Belief) -> bool:
+        return any(belief is one for one in self._names)
 
     def of(self, belief: Belief) -> Person:
-        if belief in self._names:
+        if self.is_name(belief):
             return _named(belief)
         who = belief.about or (parts(belief)[0] if belief.kind == FACT else "")
         # What was said of "my daughter" before any had a name is about the first who got one.
-        known = self._by_name(who) or self.related(who)
+        known = who and (self.by_name(who) or self.related(who))
         if known:
             return _named(known[0])
         return Person(name=who) if who[:1].isupper() and not is_relation(who) else Person(relation=who)
@@ -68,18 +72,24 @@ class People:
         """The person whom `who` means in the message `quote`. Of two daughters, the one last spoken of."""
         if not (who := bare(who)):
             return USER
-        known = self._by_name(who) or self.related(who)
+        known = self.by_name(who) or self.related(who)
         if known:
             return _named(max(known, key=lambda one: (words.names(quote, one.value), one.at, one.id)))
         if is_relation(who) or follows(quote, "possessive", who):
             return Person(relation=as_relation(who))
         return Person(name=words.capitalised(who))
 
+    def named_in(self, text: str) -> set[Person]:
+        """Of two daughters, "my daughter" means both, and "my daughter Mila" means one."""
+        meant = {person for person in set(map(self.of, self._held)) if person.named_in(text)}
+        named = {one for one in meant if Person(name=one.name).named_in(text)}
+        return named | {one for one in meant if all(one.relation != other.relation for other in named)}
+
     def related(self, relation: str) -> list[Belief]:
         """The facts that name the user's daughters, say."""
         return [one for one in self._names if relation_key(parts(one)[0]) == relation_key(relation)]
 
-    def _by_name(self, name: str) -> list[Belief]:
+    def by_name(self, name: str) -> list[Belief]:
         """ "Daughter Mila" is Mila too."""
         exact = [one for one in self._names if words.fold(one.value) == words.fold(name)]
         said = words.split(name)
@@ -107,7 +117,9 @@ def bare(who: str) -> str:
 
 
 def as_relation(who: str) -> str:
-    """As it is written after "my". German keeps its capitals."""
+    """As it is written after "my". German keeps its capitals, and Russian loses its case."""
+    if is_relation(who) and words.is_russian(words.fold(who)):
+        return words.lemma(words.fold(who), "ru")
     return who.lower() if who.lower() in ("mum", "mom", "dad", "grandma", "grandpa") else who
 
 
@@ -127,7 +139,7 @@ def relation_key(relation: str) -> str:
 
 def says(text: str, kind: str) -> bool:
     """Whether the text has a word from that list in people.toml."""
-    return not vocabulary(kind).isdisjoint(re.findall(r"\w+", words.fold(text)))
+    return not vocabulary(kind).isdisjoint(words.every(text))
 
 
 def follows(text: str, kind: str, phrase: str) -> bool:
@@ -138,7 +150,9 @@ def follows(text: str, kind: str, phrase: str) -> bool:
 
 @cache
 def vocabulary(kind: str) -> frozenset[str]:
-    return frozenset(words.fold(word.strip()) for word in _table()[kind].split(","))
+    section, _, name = kind.rpartition(".")
+    listed = (_table()[section] if section else _table())[name]
+    return frozenset(words.fold(word.strip()) for word in listed.split(","))
 
 
 def _named(fact: Belief) -> Person:
@@ -148,7 +162,8 @@ def _named(fact: Belief) -> Person:
 def _same_name(word: str, name: str) -> bool:
     """By the first name, which Russian declines and German gives an "s"."""
     first = next(iter(words.split(name)), "")
-    return word in (first, f"{first}s") or (not word.isascii() and words.stems(word) == words.stems(first))
+    declined = not word.isascii() and words.stems(word) == words.stems(first)
+    return bool(first) and (declined or word in (first, f"{first}s"))
 
 
 @cache

@@ -78,8 +78,8 @@ class NoteConstraint(Action):
     quote: str
 
     def run(self, turn: Turn) -> Outcomes:
-        belief = constraints.note(turn, self.kind, self.who, _checked(self.value), self.quote)
-        return Done(tr("I'll keep to this. {constraint}.", constraint=belief.text))
+        belief, repeated = constraints.note(turn, self.kind, self.who, _checked(self.value), self.quote)
+        return Done(tr("I'll keep to this. {constraint}.", constraint=belief.text), silent=repeated)
 
 
 class LiftConstraint(Action):
@@ -88,14 +88,10 @@ class LiftConstraint(Action):
     quote: str
 
     def run(self, turn: Turn) -> Outcomes:
-        lifted = constraints.matching(turn, self.who, self.value, self.quote)
+        lifted = constraints.lift(turn, self.who, _checked(self.value), self.quote)
         if not lifted:
             return Show(tr("I know of no such constraint, so nothing has changed. /memory lists them."))
-        for belief in lifted:
-            turn.db.delete(belief)
-        return [
-            Done(tr("No longer holds: {constraint}.", constraint=beliefs.describe(one))) for one in lifted
-        ]
+        return Done(tr("This no longer holds. {constraint}.", constraint="; ".join(lifted)))
 
 
 class NoteFact(Action):
