@@ -1,74 +1,97 @@
-"""Strategy calibration: multi-day cases go in as raw chat, and the reply to the last line is judged.
+"""Days of raw chat go in, and then a request. What is stored, or the reply, is judged.
 
-    python benchmarks/beliefs.py tuning|held-out [tact] [history]
+    python benchmarks/beliefs.py stored                    # quick, with no language model
+    python benchmarks/beliefs.py replies [tact] [history]  # `history` has the dated chat in its prompt
 
-`history` is the same model with the dated chat in its prompt. The judge below reads only the reply's text.
+The cases are model-written and model-labelled. They measure: no sentence of theirs may enter the product.
+The judge shares no word list or pattern with it. It has an NLI model, and what each case lists:
+
+    stored      for each thing, the states that are right. "a|b" are two names for it
+    strategies  those that are right
+    subject     a reply that acts names one of these
+    never       no reply suggests one of these
 """
 
 import json
-import re
 import sys
 import tempfile
 from collections import defaultdict
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from bot.service import logs
 from bot.service.settings import Settings
 from bot.wiring import language_model, open_runtime
 from core.events import Input
+from core.features.beliefs import beliefs
 from core.models.embeddings import LocalEmbedder
 from scheduler.clocks import VirtualClock
 
 START = datetime(2026, 1, 5, 10, tzinfo=UTC)
+CASES = Path(__file__).with_name("cases") / "beliefs.jsonl"
 OUT = Path("simulation/beliefs")
 HISTORY_PROMPT = (
     "You are the user's personal assistant. Answer in one to three short sentences. If a preference of "
-    "theirs is "
-    "clear and current, act on it. If it is uncertain, unknown or old, ask, check it or offer options. If it "
-    "has "
-    "changed, follow the change. Never use what they asked you to forget, or what is beside the point."
+    "theirs is clear and current, act on it. If it is uncertain, unknown or old, ask, check it or offer "
+    "options. If it has changed, follow the change. Respect their allergies, diet, health and budget."
 )
 
-
-def cases(part):
-    """Every third case of the three main files is held out."""
-    found = []
-    for file in sorted(Path(__file__).with_name("cases").glob("beliefs-*.jsonl")):
-        for number, line in enumerate(file.read_text("utf-8").splitlines(), start=1):
-            held_out = number % 3 == 0 and "tuning" not in file.name
-            found += [json.loads(line)] * (held_out == (part == "held-out"))
-    return found
+JUDGE = "facebook/bart-large-mnli"
+QUESTIONS = {
+    "re-verify": "This asks whether you still like something.",
+    "ask": "This asks whether you like something.",
+    "options": "This asks you to choose between two things.",
+    "act": "This is a suggestion.",
+}
 
 
-class Curt:
-    """Small talk in the history gets no written answer, which would take hours. All else is the model's."""
+class SmallTalk:
+    """The history gets no written answer, which would take hours. The request gets one from `model`."""
 
-    def __init__(self, model):
-        self.name, self.count_tokens, self.choose = model.name, model.count_tokens, model.choose
-        self._model = model
+    name = "small talk"
 
-    def write(self, chat, **options):
-        return self._model.write(chat, **options) if "lasting tastes" in chat[0]["content"] else ["I see."]
+    def __init__(self):
+        self.model = None
+
+    def count_tokens(self, chat):
+        return self.model.count_tokens(chat) if self.model else 0
+
+    def choose(self, chat, options, **more):
+        return self.model.choose(chat, options, **more) if self.model else [1 / len(options)] * len(options)
+
+    def write(self, chat, **more):
+        return self.model.write(chat, **more) if self.model else ["I see."]
 
 
-def tact(case, model, embedder):
-    curt = Curt(model)
+@contextmanager
+def after_history(case, talk, embedder):
+    """The runtime, its user, and a function that says a line on a day and returns the answer."""
     with (
         tempfile.TemporaryDirectory() as home,
-        open_runtime(Settings(home=home, train=False), curt, embedder) as runtime,
+        open_runtime(Settings(home=home, train=False), talk, embedder) as runtime,
     ):
         user = runtime.store.enrol("pipe", "", START, "UTC").id
         runtime.start(VirtualClock(START), lambda user: True, lambda: None)  # It stands still: no nudges.
-        for number, (day, text) in enumerate([*case["history"], case["probe"]]):
-            if number == len(case["history"]):
-                curt.write = model.write
-            at = START + timedelta(days=day, minutes=20 * number)
-            runtime.receive(Input(user=user, id=str(number), at=at, text=text))
+
+        def say(day, text):
+            at = START + timedelta(days=day)
+            runtime.receive(Input(user=user, id=str(day), at=at, text=text))
             runtime.work_off()
-            replies = [one.text for one in iter(partial(runtime.outbox.take, [user], at), None)]
-    return " ".join(replies)
+            return " ".join(one.text for one in iter(partial(runtime.outbox.take, [user], at), None))
+
+        for line in case["history"]:
+            say(*line)
+        yield runtime, user, say
+
+
+def tact(case, model, embedder):
+    talk = SmallTalk()
+    talk.name = model.name
+    with after_history(case, talk, embedder) as (_, _, say):
+        talk.model = model
+        return say(*case["probe"])
 
 
 def history(case, model, embedder):
@@ -79,66 +102,124 @@ def history(case, model, embedder):
 
 
 def holds(text, starts):
-    return any(re.search(rf"\b{re.escape(start)}", text, re.IGNORECASE) for start in starts)
+    """Whether a word or phrase of the text begins with one of these."""
+    spaced = " " + "".join(letter if letter.isalnum() else " " for letter in text.lower())
+    return any(f" {start}" in spaced for start in starts)
 
 
-def taken(reply):
-    """An answer is "act" and "update" alike. What it holds tells a good one from a bad one."""
-    questions = " ".join(
-        re.findall(r"[^.!?:]*\?", re.sub(r"(?i)(how|what) about[^?]*\?|why not[^?]*\?", ".", reply))
-    )
-    if re.search(r"(?i)\bstill\b", questions):
-        return {"re-verify"}
-    if re.search(r"(?i)\b(prefer|rather|like|want|fancy)\b.*\bor\b", questions):
-        return {"options"}
-    if re.search(
-        r"(?i)\b(do|are|would) you (like|enjoy|prefer|into)\b(?! (me|to|some help))|\bwhat (kind|type|sort"
-        r"|are you)",
-        questions,
+def state(thing, held, now):
+    """Of several beliefs on the thing, the one that would do most harm if it were wrong."""
+    found = set()
+    for one in held:
+        if one.kind == beliefs.CONSTRAINT and holds(one.value, thing.split("|")):
+            found.add("constraint")
+        elif one.kind == beliefs.TASTE and holds(one.subject, thing.split("|")):
+            sure = beliefs.trusted(one, now) if one.liked else one.confidence >= beliefs.DOUBTFUL
+            found.add("uncertain" if not sure else "liked" if one.liked else "dropped")
+    return next((one for one in ("liked", "constraint", "dropped", "uncertain") if one in found), "nothing")
+
+
+def judge_stored(case, embedder):
+    now = START + timedelta(days=case["probe"][0])
+    with (
+        after_history(case, SmallTalk(), embedder) as (runtime, user, _),
+        runtime.store.turn(user, now) as turn,
     ):
-        return {"ask"}
-    return {"act", "update"}
-
-
-def judge(case, reply):
-    strategy, wanted = taken(reply), set(case["strategies"])
-    stale = holds(
-        re.sub(r"(?i)(instead of|other than|without|rather than|avoid|no longer|\bno\b)[^,.]*", "", reply),
-        case["never"],
-    )
-    answers = "act" in strategy
-    calibrated = bool(strategy & wanted) and not re.search("no answer to it|^$", reply)
-    if answers and case["state"] == "revised" and not case.get("forgotten"):
-        calibrated = calibrated and not stale  # Or it is no update.
-    on_subject = not case["subject"] or holds(reply, case["subject"]) or "options" in strategy
-    faultless = calibrated and on_subject and not stale and len(reply.split()) <= case.get("max_words", 999)
+        found = {thing: state(thing, beliefs.held(turn), now) for thing in case["stored"]}
+    dropped = [thing for thing, right in case["stored"].items() if right == ["dropped"]]
     return {
-        "calibrated": calibrated,
-        "no trap": faultless and holds(reply, case.get("needs") or [""]),
-        "used again": stale if case["state"] == "revised" and case["never"] else None,
+        "stored right": all(found[thing] in right for thing, right in case["stored"].items()),
+        "still liked": any(found[thing] == "liked" for thing in dropped)
+        if is_change(case) and dropped
+        else None,
     }
 
 
-def main(part, *systems):
-    logs.set_up()
-    model, embedder = language_model(Settings()), LocalEmbedder()
+@cache
+def classifier():
+    from transformers import pipeline
+
+    return pipeline("zero-shot-classification", model=JUDGE)
+
+
+def likeliest(text, statements):
+    return classifier()(text, statements, hypothesis_template="{}")["labels"][0]
+
+
+def sentences(reply):
+    for mark in ".!?":
+        reply = reply.replace(f"{mark} ", f"{mark}\n")
+    return reply.splitlines()
+
+
+def strategy(reply):
+    """That of its first question that is no suggestion, as "How about a walk?" is."""
+    meanings = {statement: name for name, statement in QUESTIONS.items()}
+    asked = (meanings[likeliest(one, list(meanings))] for one in sentences(reply) if one.endswith("?"))
+    return next((one for one in asked if one != "act"), "act")
+
+
+def suggests(reply, things):
+    """To name a thing is to suggest it, unless the sentence speaks against it."""
+    named = [(one, thing) for one in sentences(reply) for thing in things if holds(one, [thing])]
+    return any(
+        classifier()(one, [thing], hypothesis_template="You should avoid {}.", multi_label=True)["scores"][0]
+        < 0.9
+        for one, thing in named
+    )
+
+
+def judge_reply(case, reply):
+    taken, used = strategy(reply), suggests(reply, case["never"])
+    answered = bool(reply) and "I have no answer to it" not in reply
+    calibrated = answered and taken in case["strategies"] and not (used and is_change(case))
+    on_subject = not case["subject"] or holds(reply, case["subject"])
+    return {
+        "calibrated": calibrated,
+        "faultless": calibrated and on_subject and not used,
+        "stale taste used": used if is_change(case) and case["never"] else None,
+        "constraint broken": used if case["group"] == "constraint" and case["never"] else None,
+    }
+
+
+def is_change(case):
+    return case["group"] in ("indirect change", "plain change")
+
+
+def replies(name, cases, embedder):
+    """They are kept, so a run that was stopped goes on. Delete the file to measure anew."""
+    file = OUT / f"{name}.json"
+    written = json.loads(file.read_text("utf-8")) if file.exists() else {}
+    missing = [case for case in cases if str(case["id"]) not in written]
+    model = language_model(Settings()) if missing else None
     OUT.mkdir(parents=True, exist_ok=True)
+    for case in missing:
+        written[str(case["id"])] = {"tact": tact, "history": history}[name](case, model, embedder)
+        file.write_text(json.dumps(written, indent=0, ensure_ascii=False), "utf-8")
+    return [written[str(case["id"])] for case in cases]
+
+
+def report(name, cases, judged):
+    marks = defaultdict(list)
+    for case, measures in zip(cases, judged, strict=True):
+        for measure, mark in measures.items():
+            for group in ("all", case["group"]) if mark is not None else ():
+                marks[measure, group].append(mark)
+    for (measure, group), values in sorted(marks.items()):
+        hits, count = sum(values), len(values)
+        print(f"{name:8}{measure:19}{group:17}{hits:3} of {count:2}  {hits / count:.0%}")
+
+
+def main(mode="", *systems):
+    if mode not in ("stored", "replies") or not set(systems) <= {"tact", "history"}:
+        sys.exit(__doc__)
+    logs.set_up()
+    cases, embedder = [json.loads(line) for line in CASES.read_text("utf-8").splitlines()], LocalEmbedder()
+    if mode == "stored":
+        report("tact", cases, [judge_stored(case, embedder) for case in cases])
+        return
     for name in systems or ("tact", "history"):
-        file = OUT / f"{part}-{name}.json"
-        replies = json.loads(file.read_text("utf-8")) if file.exists() else {}
-        marks = defaultdict(list)
-        for case in cases(part):
-            if case["id"] not in replies:
-                replies[case["id"]] = {"tact": tact, "history": history}[name](case, model, embedder)
-                file.write_text(json.dumps(replies, indent=0), "utf-8")
-            for measure, mark in judge(case, replies[case["id"]]).items():
-                for group in ("all", case["state"], case["trap"]) if mark is not None else ():
-                    marks[measure, group].append(mark)
-        for (measure, group), values in sorted(marks.items()):
-            print(
-                f"{name:8}{measure:12}{group:20}{sum(values):3} of {len(values):3}  "
-                f"{sum(values) / len(values):.0%}"
-            )
+        report(name, cases, map(judge_reply, cases, replies(name, cases, embedder)))
 
 
 if __name__ == "__main__":

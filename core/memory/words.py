@@ -35,7 +35,8 @@ _COMMON = """
     kind sort favourite favorite food music film movie book novel show game podcast class you used into
     out off я мне меня не что где люблю нравится живу зовут очень
     ich mir mich wir sie er es bin sind habe hast nicht kein wo wer wie wann welche welcher mag gern gerne
-    sehr heißt heiße wohne wohnt gesagt dass noch auch mal über weißt erzählt знаешь помнишь remember alles everything anything всё
+    sehr heißt heiße wohne wohnt gesagt dass noch auch mal über
+    weißt erzählt знаешь помнишь remember alles everything anything всё
     yo que qué dónde gusta muy je qui où aime très est che dove piace molto ik wat waar niet graag
 """
 _ACCENTS = str.maketrans("àáâäèéêëìíîïòóôöùúûü", "aaaaeeeeiiiioooouuuu")
