@@ -20,13 +20,14 @@ from core.learning.reflection import Reflector
 from core.memory.index import Index
 from core.memory.recall import Recall
 from core.memory.vector_store import VectorStore
-from core.models import Embedder, LanguageModel
+from core.models import Embedder, LanguageModel, tagger
 from core.models.embeddings import LocalEmbedder
 from core.models.speech import Whisper
 from core.nudging.gate import Gate
 from core.nudging.nudger import Nudger
 from core.nudging.scorer import Scorer
 from core.nudging.writer import ModelWriter, Writer
+from core.understanding.reader import Reader
 from scheduler.clocks import Clock
 
 log = logging.getLogger(__name__)
@@ -90,12 +91,15 @@ def open_runtime(
             if warm:
                 model.count_tokens([{"role": "user", "content": "Hello"}])
                 recall.embed("Hello")
+                tagger.tag("Hello")
             gate = gate or Scorer(store, recall)
             reflect = None if writer else Reflector(store, settings, model, recall).night
             writer = writer or ModelWriter(store, settings, model, recall, home.adapters)
+            model_reads = settings.model_reads or ("unsure" if settings.openai_base_url else "never")
             trains = settings.train and settings.trainable
             assistant = Assistant(
                 store,
+                Reader(store, settings, model, model_reads),
                 Nudger(store, recall, gate, writer),
                 Conversation(store, settings, model, recall, home.adapters),
                 Nights(store, settings, trainer.run if trains else None, reflect),

@@ -6,7 +6,21 @@ from dataclasses import dataclass
 from core.actions import Ack
 from core.chat.conversation import Conversation
 from core.errors import TactError
-from core.events import Due, Event, GaveUp, Input, Night, Rating, Request, Status, Sweep, Text, Tick, Voice
+from core.events import (
+    Due,
+    Event,
+    GaveUp,
+    Input,
+    Night,
+    Rating,
+    Request,
+    Status,
+    Sweep,
+    Text,
+    Tick,
+    Unclear,
+    Voice,
+)
 from core.features import FEATURES
 from core.features.agenda.reminders import ReminderSender
 from core.features.sources.actions import SourceReport, take_in
@@ -20,11 +34,14 @@ from core.responding import respond
 from core.status import situation
 from core.store import Store, Turn
 from core.store.tables import Message
+from core.understanding.reader import Reader
+from core.understanding.reading import Reading
 
 
 @dataclass(frozen=True)
 class Assistant:
     store: Store
+    reader: Reader
     nudger: Nudger
     conversation: Conversation
     nights: Nights
@@ -35,6 +52,10 @@ class Assistant:
         """Act on the event, once. The messages are in the outbox already. A tap's `Ack` comes last."""
         with speaking(lambda: self.store.user(event.user).language):
             match event:
+                case Input():
+                    return self._respond(event, self.reader.read(event))
+                case Unclear():
+                    return self._respond(self._as_typed(event, event.text), self.reader.read_again(event))
                 case Due():
                     return self.reminders.send_due(event)
                 case Tick():
@@ -50,23 +71,31 @@ class Assistant:
                 case Sweep():
                     self.conversation.recall.sweep(event.user)
             with self.store.turn(event.user, event.at) as turn:
-                ack = _apply(turn, event)
-                return [*turn.outgoing, ack] if ack else turn.outgoing
+                _apply(turn, event)
+                return turn.outgoing
 
-    def _listen(self, event: Voice) -> list[Message]:
+    def _respond(self, message: Input, reading: Reading, echo: str = "") -> list[Message | Ack]:
+        with self.store.turn(message.user, message.at) as turn:
+            if not turn.claim(message):
+                return []
+            if echo:
+                turn.say(echo)
+            ack = respond(turn, message, reading) if message.text or not echo else None
+            return [*turn.outgoing, ack] if ack else [*turn.outgoing]
+
+    def _as_typed(self, event: Voice | Unclear, text: str) -> Input:
+        fields = event.model_dump(include={"user", "id", "at", "forwarded", "quoted"})
+        return Input(**fields, text=text, channel=self.store.user(event.user).via)
+
+    def _listen(self, event: Voice) -> list[Message | Ack]:
         user = self.store.user(event.user)
         try:
             text = self.transcriber.transcribe(event.audio, None if user.language == "en" else user.language)
             echo = f"🎤 {text}" if text else tr("I heard nothing in that. Please try again, or type it.")
         except TactError as error:
             text, echo = "", str(error)
-        with self.store.turn(event.user, event.at) as turn:
-            if turn.claim(event):
-                turn.say(echo)
-                if text:
-                    fields = event.model_dump(include={"user", "id", "at", "forwarded", "quoted"})
-                    respond(turn, Input(**fields, text=text, channel=user.via))
-            return turn.outgoing
+        message = self._as_typed(event, text)
+        return self._respond(message, self.reader.read(message), echo)
 
     def _night(self, event: Night) -> list[Message]:
         with self.store.turn(event.user, event.at) as turn:
@@ -77,16 +106,14 @@ class Assistant:
         return turn.outgoing
 
 
-def _apply(turn: Turn, event: Event) -> Ack | None:
+def _apply(turn: Turn, event: Event) -> None:
     """For the events that need no model, and so fit in one turn."""
     if isinstance(event, SourceReport):  # To take one in twice changes nothing, so it leaves no receipt.
         take_in(turn, event)
-        return None
+        return
     if not turn.claim(event):
-        return None
+        return
     match event:
-        case Input():
-            return respond(turn, event)
         case Status():
             situation.record(turn, event.text, event.source, event.holds)
         case Rating():
@@ -99,4 +126,3 @@ def _apply(turn: Turn, event: Event) -> Ack | None:
             pass
         case _:
             raise TypeError(f"The assistant takes no {type(event).__name__}.")
-    return None

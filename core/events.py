@@ -76,6 +76,14 @@ class Text(Event):
     undo: int | None = None  # The step that the line led to without a word. The reply has its Undo button.
 
 
+class Unclear(Event):
+    """A line that the tagger was unsure of. The model reads it too, and then it counts as typed."""
+
+    kind: Literal["unclear"] = "unclear"
+    text: str
+    quoted: str | None = None
+
+
 class Request(Event):
     """The user asks for a nudge, perhaps in place of another."""
 
@@ -107,5 +115,5 @@ class GaveUp(Event):
 
 
 # The events that take a while, most of them for the model. They are stored until they are answered.
-Slow = Text | Request | Voice | Sweep
+Slow = Text | Unclear | Request | Voice | Sweep
 SLOW: TypeAdapter[Slow] = TypeAdapter(Annotated[Slow, Field(discriminator="kind")])

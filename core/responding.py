@@ -2,25 +2,26 @@
 
 from core.actions import Ack, runner, waiting
 from core.errors import InputError
-from core.events import MAX_AUDIO, Input, Text, Voice
+from core.events import MAX_AUDIO, Input, Text, Unclear, Voice
 from core.features import FEATURES
 from core.i18n import tr
 from core.memory import messages
 from core.store import Turn
 from core.understanding import commands, language, understand
+from core.understanding.reading import Reading
 
 _FINISHERS = [feature.finish for feature in FEATURES]
 
 
-def respond(turn: Turn, message: Input) -> Ack | None:
+def respond(turn: Turn, message: Input, reading: Reading) -> Ack | None:
     """It never waits for a model. A tap's answer is returned, and all else goes to the outbox."""
     turn.note_answer()
     turn.user.via = message.channel
-    turn.user.locale = language.locale_after(message, turn.user.locale)
+    turn.user.locale = language.locale_after(message, reading, turn.user.locale)
     said_before = len(turn.outgoing)
     try:
         with turn.db.begin_nested():
-            ack = _act(turn, message)
+            ack = _act(turn, message, reading)
     except InputError as error:
         del turn.outgoing[said_before:]
         text = str(error)
@@ -32,7 +33,7 @@ def respond(turn: Turn, message: Input) -> Ack | None:
     return None
 
 
-def _act(turn: Turn, message: Input) -> Ack | None:
+def _act(turn: Turn, message: Input, reading: Reading) -> Ack | None:
     text = message.text.strip()
     if not commands.is_command(text):
         turn.user.talked_at = turn.at
@@ -47,7 +48,11 @@ def _act(turn: Turn, message: Input) -> Ack | None:
     if not text:
         raise InputError(tr("I can only read text and hear voice messages. Please type it."))
 
-    meaning = understand(turn, message)
+    if reading.second_look and waiting.question(turn) is None:
+        turn.defer(Unclear, text=text, quoted=message.quoted)
+        return None
+
+    meaning = understand(turn, message, reading)
     if not meaning.keeps_question:
         waiting.wait_for(turn, None)
     if meaning.notice:
@@ -59,5 +64,5 @@ def _act(turn: Turn, message: Input) -> Ack | None:
         messages.hear(turn, text).conversation = False  # Shown a confirmation, a model makes up more of them.
     elif meaning.remembered:
         undo = result.step.id if result.step and not confirmed else None
-        turn.defer(Text, text=text, quoted=message.quoted, tone=meaning.tone, undo=undo)
+        turn.defer(Text, text=text, quoted=message.quoted, undo=undo)
     return result.ack

@@ -6,9 +6,9 @@ from datetime import time
 import pytest
 
 from bot.service.settings import Settings
+from core.features.beliefs import beliefs
 from core.features.beliefs.tables import Belief
 from core.store.tables import Decision, Message
-from core.understanding.phrases import tastes, wishes
 from tests.doubles.bot_api import labels
 from tests.drivers import Person, rows, running_bot, times
 
@@ -32,9 +32,9 @@ def knowing(model, embedder):
         ("Coffee and I are officially through", "-coffee"),
         ("I might be going off coffee", "?-coffee"),
         ("I think I might like opera", "?+opera"),
-        ("I'm allergic to peanuts", "-peanuts"),
-        ("I'm vegetarian", "+vegetarian food -meat -seafood"),
-        ("я больше не пью кофе", "-кофе -coffee"),
+        ("I'm allergic to peanuts", "!peanuts"),
+        ("I'm vegetarian", "!vegetarian"),
+        ("я больше не пью кофе", "-coffee -кофе"),
         ("My husband loves westerns", ""),
         ("I like that idea", ""),
         ("I'd like a coffee", ""),
@@ -51,10 +51,20 @@ def knowing(model, embedder):
         ("Since the move I can't stand to hear it", ""),
     ],
 )
-def test_reading_tastes(line, read):
-    found = tastes.read(line, ["coffee"])
-    shown = (f"{'?' * (not one.sure)}{'+' if one.liked else '-'}{one.subject.lower()}" for one in found)
-    assert " ".join(dict.fromkeys(shown)) == read
+def test_reading_tastes(person, line, read):
+    person.say("/profile interests coffee")
+    person.say(line)
+    told = [one for one in rows(person.runtime, Belief) if one.evidence[-1][1] == line]
+    doubted = {one.id for one in told if one.confidence < beliefs.DOUBTFUL}
+    # To doubt a taste is to lean the other way.
+    liked = {one.id for one in told if one.liked != (one.id in doubted and one.state == "revised")}
+    shown = (
+        f"{'?' * (one.id in doubted)}{'+' if one.id in liked else '-'}{one.subject.lower()}"
+        if one.kind == "taste"
+        else f"!{one.value.lower()}"
+        for one in told
+    )
+    assert " ".join(shown) == read
 
 
 @pytest.mark.parametrize(
@@ -65,15 +75,20 @@ def test_reading_tastes(line, read):
         ("no nudges before 9:30am or after 8pm", {"not_before": time(9, 30), "not_after": time(20)}),
         ("at most two a day", {"per_day": 2}),
         ("3 nudges a day max, and keep it short", {"per_day": 3, "brief": True}),
-        ("no messages at weekends", {"days_off": [5, 6]}),
+        ("no messages at weekends", {"days_off": (5, 6)}),
         ("не больше двух в день", {"per_day": 2}),
         ("I eat nothing before noon", {}),
         ("I smoke at most two a day", {}),
         ("nothing before 25", {}),
     ],
 )
-def test_reading_wishes(line, read):
-    assert wishes.read(line) == read
+def test_reading_wishes(person, line, read):
+    person.send()
+    with person.turn() as turn:
+        before = turn.profile.model_dump()
+    person.say(line)
+    with person.turn() as turn:
+        assert turn.profile.model_dump() == before | read
 
 
 def test_what_the_user_has_gone_off_is_never_suggested_again(person, model):

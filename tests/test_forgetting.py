@@ -8,8 +8,22 @@ from core.events import Input
 from core.features.beliefs.tables import Belief
 from core.learning import pairs
 from core.store.tables import Adapter, Feedback, Message
-from core.understanding.phrases import forgetting
 from tests.drivers import holding, promote, rows, running_bot, snapshot
+
+
+TOLD = {
+    "jazz": "I like jazz",
+    "джаз": "я люблю джаз",
+    "whisky": "whisky gives me a headache",
+    "Porto": "I live in Porto",
+    "keys": "my keys hang by the door every single morning",
+    "photos": "all my photos are blurred",
+    "medication": "my medication tastes bitter",
+    "parked": "somebody parked across the gate",
+    "birthday": "I had a quiet birthday on my own",
+    "bus": "the bus was late",
+    "drains": "the drains are blocked",
+}
 
 
 def on_disk(home):
@@ -17,30 +31,34 @@ def on_disk(home):
 
 
 @pytest.mark.parametrize(
-    ("line", "thing"),
+    ("line", "gone"),
     [
-        ("Forget that I like jazz", "I like jazz"),
-        ("could you delete what I said about whisky? thanks", "whisky"),
-        ("Please forget where I live.", "where I live"),
-        ("forget what I just said", forgetting.LAST),
-        ("Забудь, что я люблю джаз", "я люблю джаз"),
-        ("Don't forget that I like jazz", None),
-        ("I forget my keys all the time", None),
-        ("How do I delete all my photos?", None),
-        ("forget it", None),
-        ("Sometimes I oversleep and forget my medication", None),
-        ("Don't remember where I parked", None),
-        ("Forget my keys every single morning", None),
-        ("Forget my own birthday?", None),
-        ("That was silly. Forget that I like jazz", None),
-        ("She said: forget that I like jazz", None),
-        ("“Forget that I like jazz”", None),
-        ("> Forget that I like jazz", None),
-        ("Forget the bus, I'll walk", None),
+        ("Forget that I like jazz", ["jazz"]),
+        ("could you delete what I said about whisky? thanks", ["whisky"]),
+        ("Please forget where I live.", ["Porto"]),
+        ("forget what I just said", ["drains"]),
+        ("Забудь, что я люблю джаз", ["джаз"]),
+        ("Don't forget that I like jazz", []),
+        ("I forget my keys all the time", []),
+        ("How do I delete all my photos?", []),
+        ("forget it", []),
+        ("Sometimes I oversleep and forget my medication", []),
+        ("Don't remember where I parked", []),
+        ("Forget my keys every single morning", []),
+        ("Forget my own birthday?", []),
+        ("That was silly. Forget that I like jazz", []),
+        ("She said: forget that I like jazz", []),
+        ("“Forget that I like jazz”", []),
+        ("> Forget that I like jazz", []),
+        ("Forget the bus, I'll walk", []),
     ],
 )
-def test_only_an_unmistakable_request_forgets(line, thing):
-    assert forgetting.ordered(line) == thing
+def test_only_an_unmistakable_request_forgets(person, line, gone):
+    for said in TOLD.values():
+        person.send(say=said)
+    person.send(say=line)
+    kept = [one.text for one in rows(person.runtime, Message)]
+    assert [word for word, said in TOLD.items() if said not in kept] == gone
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from bot.service.work_queue import WorkQueue
 from core.actions import Ack
 from core.assistant import Assistant
 from core.errors import ModelError
-from core.events import GaveUp, Input, Slow, Sweep, Text, Tick
+from core.events import GaveUp, Input, Slow, Sweep, Text, Tick, Unclear
 from core.i18n import speaking
 from core.models import Offloadable
 from core.nudging import ratings
@@ -208,5 +208,5 @@ class Runtime:
         self.assistant.handle(event)
 
     def _give_up(self, event: Slow) -> None:
-        text = event.text if isinstance(event, Text) else ""
+        text = event.text if isinstance(event, Text | Unclear) else ""
         self.assistant.handle(GaveUp(user=event.user, id=event.id, at=event.at, text=text))

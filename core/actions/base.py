@@ -56,7 +56,7 @@ class Question(Action):
     def answered(self, turn: Turn, text: str) -> Action | None:
         """The complete action, or None if the line is about something else."""
 
-    def unanswered(self) -> str:
+    def unanswered(self, turn: Turn) -> str:
         """What to tell a user who goes on to chat about something else."""
         return ""
 
@@ -105,6 +105,7 @@ class Offer:
 
     text: str
     options: Sequence[tuple[str, Action]]  # Each a button's label, and what it runs.
+    named: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,7 @@ class Show:
     buttons: Keyboard = field(default_factory=list)
     chart: str | None = None
     export: bool = False
+    named: Sequence[str] = ()  # The rows that it lists, in order, such as "task#7".
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,8 @@ from core.store.tables import Message
 # Closes a feature's records of something that the user is done with, and returns their names.
 Finisher = Callable[[Turn, Finished], list[str]]
 
+MOST_NAMED = 20
+
 
 class Result(NamedTuple):
     ack: Ack | None  # For a tap.
@@ -25,6 +27,7 @@ def run(
     with changes.recording(turn) as changed:
         outcomes = [outcome for action in actions for outcome in listed(action.run(turn))]
         done = [one for one in outcomes if isinstance(one, Done)]
+        named = _rows(turn, changed)
         finished = [one.finished for one in done if one.finished]
         also = [name for subject in finished for finish in finishers for name in finish(turn, subject)]
     closed_too = [tr("Closed too: {names}", names="; ".join(also))] if also else []
@@ -41,10 +44,18 @@ def run(
             acks.append(Ack(buttons=on_tap.buttons))
         text = "\n".join([*(one.text for one in confirmed), *closed_too])
         sent.append(turn.say(text, [row for one in confirmed for row in one.buttons]))
+        sent[0].named = named
     sent += filter(None, (_send(turn, outcome) for outcome in outcomes))
     if step and sent:
         sent[0].buttons = [*sent[0].buttons, [undo.button(step, named=not confirmed)]]
     return Result(acks[-1] if acks else None, step)
+
+
+def _rows(turn: Turn, changed: list[changes.Change]) -> list[str]:
+    """Those that a confirmation is about, so that "it" in the next message can point to them."""
+    turn.db.flush()
+    rows = (f"{change.table}#{key[0]}" for change in changed for key in change.keys[:MOST_NAMED])
+    return list(dict.fromkeys(rows))[:MOST_NAMED]
 
 
 def _keep(turn: Turn, done: list[Done], notes: list[str], changed: list[changes.Change]) -> UndoStep | None:
@@ -74,5 +85,6 @@ def _send(turn: Turn, outcome: Outcome) -> Message | None:
         case Show():
             message = turn.say(outcome.text, outcome.buttons)
             message.chart, message.export = outcome.chart, outcome.export
+            message.named = list(outcome.named)
             return message
     return None

@@ -11,8 +11,8 @@ from core.profile import DAY
 from core.store import Turn
 from core.store.tables import Kind, Message
 
-_YES = ("yes", "yeah", "yep", "sure", "i do", "да")
-_NO = ("no", "nope", "not really", "not any more", "нет")
+_YES = ("yes", "yeah", "yep", "sure", "i do", "да", "ja")
+_NO = ("no", "nope", "not really", "not any more", "нет", "nein")
 _SENT = (Kind.NUDGE, Kind.REPLY, Kind.QUESTION, Kind.REMINDER)
 _OFFER_HOLDS_TOPICS = 30 * DAY
 
@@ -73,6 +73,7 @@ def ask(turn: Turn, outcome: Ask) -> Message:
 def offer(turn: Turn, outcome: Offer) -> Message:
     """The options are kept with the message, so its buttons work whatever is said meanwhile."""
     message = turn.say(outcome.text, kind=Kind.QUESTION)
+    message.named = list(outcome.named)
     message.offers = [action.dump() for _, action in outcome.options]
     rows = [[(label, f"/pick #{message.id} {place}")] for place, (label, _) in enumerate(outcome.options)]
     message.buttons = [*rows, [(tr("Cancel"), f"/cancel #{message.id}")]]

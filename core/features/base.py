@@ -36,6 +36,7 @@ class Opening:
     text: str
     raised: Callable[[Turn], None]  # Called in the turn that sends it, so that it is raised once.
     buttons: Keyboard = field(default_factory=list)
+    named: Sequence[str] = ()  # The rows that it is about, such as "task#7".
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import String, cast
 from sqlmodel import col, func, select, true
 
-from core.events import Text
+from core.events import Text, Unclear
 from core.i18n import tr
 from core.memory import stream
 from core.memory.target import Target, Traces
@@ -60,7 +60,7 @@ def forget(turn: Turn, target: Target) -> Traces:
             blank(message)
     for event in backlog.waiting(turn.db):
         if (
-            isinstance(event, Text)
+            isinstance(event, Text | Unclear)
             and event.user == turn.user.id
             and target.found_in([event.text, event.quoted])
         ):

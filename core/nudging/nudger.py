@@ -112,6 +112,7 @@ def _record(turn: Turn, draft: Draft) -> Message | None:
         draft.decision.nudge_id = nudge.id
         waiting.wait_for(turn, None)  # A bare "yes" now answers the nudge, not an older question.
         if draft.opening:
+            nudge.named = list(draft.opening.named)
             draft.opening.raised(turn)
     turn.user.doubt = None
     turn.db.add(draft.decision)

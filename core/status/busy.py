@@ -10,6 +10,7 @@ _BUSY = re.compile(
       | (on|in)\ (an?\ |the\ )?(\w+\ )?call | on\ the\ phone | (phone|video|conference|zoom)\ call
       | giving\ a\ (talk|presentation)
       | занят[аы]? | не\ беспокоить | сплю | спать | за\ рул[её]м | встреч[аеу] | совещани[ея] | созвоне?
+      | beschäftigt | nicht\ stören | schlafe | besprechung | termin | prüfung | vorlesung | am\ steuer
     )\b""",
     re.IGNORECASE | re.VERBOSE,
 )

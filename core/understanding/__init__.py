@@ -2,19 +2,21 @@
 
 from dataclasses import replace
 
-from core.actions import Action, waiting
-from core.actions.waiting import Cancel, Pick
+from core.actions import Action, Question, TextQuestion, waiting
 from core.errors import check_length
 from core.events import MAX_INPUT, Input
 from core.features.agenda.reminder_actions import OfferReminder
 from core.features.beliefs.actions import CorrectBelief
 from core.features.beliefs.statements import Statement
 from core.store import Turn
-from core.understanding import commands, phrases
+from core.understanding import commands, sentences
 from core.understanding.meaning import Meaning
+from core.understanding.reading import Reading
+from core.understanding.requests.talk import Answer
 
 
-def understand(turn: Turn, message: Input) -> Meaning:
+def understand(turn: Turn, message: Input, reading: Reading) -> Meaning:
+    """`reading` is that of `commands.sentence_in(message)`."""
     text = message.text.strip()
     if message.forwarded:
         return Meaning([OfferReminder(quoted=text)], keeps_question=True)
@@ -22,35 +24,36 @@ def understand(turn: Turn, message: Input) -> Meaning:
     question = waiting.question(turn)
     lasting = question is not None and question.outlasts_commands
     if commands.is_command(text):
-        return Meaning([_completed(turn, commands.parse(turn, message))], keeps_question=lasting)
-    if picked := _typed_pick(turn, text):
+        if commands.name_of(text) == "remind":
+            return Meaning([sentences.reminder(turn, reading, message.quoted)], keeps_question=lasting)
+        return Meaning([_completed(turn, commands.parse(turn, message), reading)], keeps_question=lasting)
+    if picked := sentences.typed_tap(turn, reading, question):
         return Meaning([picked], keeps_question=lasting)
 
-    answer = question.answered(turn, text) if question else None
+    answer = question.answered(turn, _as_answer(question, reading)) if question else None
     if question and answer and question.goes_first:
         return Meaning([answer])
-    meaning = phrases.read(turn, text, message.quoted)
+    if question and answer and not (sentences.interrupts(reading) or text.endswith("?")):
+        return Meaning([_completed(turn, answer, reading)], keeps_question=lasting)
+    meaning = sentences.meaning(turn, reading, message.quoted, question)
     if question is None:
         return meaning
-    if answer is None:
-        return meaning if meaning.is_order else replace(meaning, notice=question.unanswered())
-    if meaning.is_order or text.endswith("?"):
+    if answer:
         return replace(meaning, keeps_question=True)
-    return Meaning([_completed(turn, answer)], keeps_question=lasting)
+    return meaning if meaning.is_order else replace(meaning, notice=question.unanswered(turn))
 
 
-def _typed_pick(turn: Turn, text: str) -> Action | None:
-    """A yes or no to the offer that we have just made."""
-    agrees = waiting.yes_or_no(text)
-    offer = None if agrees is None else waiting.latest_offer(turn)
-    if offer is None or (agrees and len(offer.offers) > 1):
-        return None
-    return Pick(message=f"#{offer.id}") if agrees else Cancel(message=f"#{offer.id}")
+def _as_answer(question: Question, reading: Reading) -> str:
+    """To a question that does not take the words as they are, "sure, go on" is "yes"."""
+    match reading.sure_requests:
+        case [Answer(kind="yes" | "no" as word)] if not isinstance(question, TextQuestion):
+            return word
+    return reading.text
 
 
-def _completed(turn: Turn, action: Action) -> Action:
+def _completed(turn: Turn, action: Action, reading: Reading) -> Action:
     """The correction of a belief is a sentence of its own, such as "I moved to Ghent"."""
-    if isinstance(action, CorrectBelief) and action.text:
-        read = phrases.read(turn, action.text).actions
+    if isinstance(action, CorrectBelief) and len(action.text.split()) > 2:
+        read = sentences.meaning(turn, reading).actions
         return action.with_(statements=[one for one in read if isinstance(one, Statement)])
     return action

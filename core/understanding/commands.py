@@ -7,12 +7,10 @@ from core.actions.undo import Undo
 from core.actions.waiting import Cancel, Pick
 from core.errors import InputError
 from core.events import Input
-from core.features.agenda.reminder_actions import SetReminder
 from core.features.base import Command, CommandLine
 from core.i18n import mark, tr
 from core.store import Turn
 from core.text import first_word
-from core.understanding import phrases
 from core.userdata.feature import FEATURE as USERDATA
 from core.userdata.parts import PARTS
 
@@ -39,22 +37,27 @@ def is_command(text: str) -> bool:
     return re.match(r"/\w+(@\w+)?(\s|$)", text) is not None
 
 
+def name_of(command: str) -> str:
+    return first_word(command.removeprefix("/"))[0].partition("@")[0]  # Telegram may add the bot's name.
+
+
 def parse(turn: Turn, message: Input) -> Action:
-    name, argument = first_word(message.text.strip().removeprefix("/"))
-    name = name.partition("@")[0]  # Telegram may add the bot's name.
-    if name == "remind":
-        return _remind(turn, argument, message.quoted)
+    name, argument = name_of(message.text.strip()), first_word(message.text)[1]
     if name not in _COMMANDS:
         raise InputError(tr("I don't know /{name}. /help lists the commands.", name=name[:40]))
     return _COMMANDS[name].parse(CommandLine(argument, turn.local, message))
 
 
-def _remind(turn: Turn, argument: str, quoted: str | None) -> Action:
-    """What follows this command is read as a sentence."""
-    read = phrases.read(turn, f"remind me {argument.removeprefix('me ')}", quoted).actions
-    if (argument or quoted) and read and isinstance(read[0], SetReminder):
-        return read[0]
-    raise InputError(tr("Say when and what, as in: remind me tomorrow at 9 to call the bank."))
+def sentence_in(message: Input) -> str:
+    """The user's own words that have to be read. Two commands are followed by a sentence."""
+    text = "" if message.forwarded else message.text.strip()
+    if not is_command(text):
+        return text
+    name, argument = name_of(text), first_word(text)[1]
+    if name == "remind":
+        return f"remind me {argument.removeprefix('me ')}"
+    verb, rest = first_word(argument)
+    return first_word(rest)[1] if (name, verb) == ("memory", "correct") else ""
 
 
 def _pick(line: CommandLine) -> Action:

@@ -3,19 +3,22 @@
 import re
 
 from core.events import Input
+from core.i18n import LANGUAGES
+from core.understanding.commands import is_command
+from core.understanding.reading import Reading
 
 _OTHER_CYRILLIC = re.compile("[іїєґўјљњћђ]", re.IGNORECASE)  # Letters that Russian does not have.
 
 
-def locale_after(message: Input, locale: str | None) -> str | None:
+def locale_after(message: Input, reading: Reading, locale: str | None) -> str | None:
     """Their app's language is the first guess, and what they write themselves corrects it."""
     text = message.text
-    if message.forwarded or text.startswith("/") or _OTHER_CYRILLIC.search(text):
+    if message.forwarded or is_command(text) or _OTHER_CYRILLIC.search(text):
         return locale or message.locale
     russian = len(re.findall(r"\b[а-яё]{2,}", text, re.IGNORECASE))
-    latin = len(re.findall(r"\b[a-z]{2,}", text, re.IGNORECASE))
+    latin = len(re.findall(r"\b[a-zà-ÿß]{2,}", text, re.IGNORECASE))
     if russian > latin:
         return "ru"
-    if latin > 2 and not russian:
-        return message.locale or "en"
+    if latin > 2 and not russian and reading.language in LANGUAGES:
+        return reading.language
     return locale or message.locale

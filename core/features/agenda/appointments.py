@@ -1,7 +1,7 @@
 """Events from the user's calendar, and plans that they mention in chat."""
 
 from collections.abc import Sequence
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
 
 from sqlmodel import col, delete, select
@@ -15,10 +15,13 @@ from core.profile import DAY
 from core.status.readings import CHAT, one_line
 from core.store import Turn
 from core.times import wording
+from core.times.when import When
 
 ASKED_ABOUT_FOR = timedelta(hours=48)  # After its end.
 NEAR = 8 * DAY  # Talk of a calendar's event is about one within this time.
 CALENDAR_PAST, CALENDAR_AHEAD = 31 * DAY, 366 * DAY  # How much of a calendar is kept.
+DAY_STARTS, DAY_ENDS = time(9), time(18)  # For a plan or a task with no time of day.
+USUAL_LENGTH = timedelta(hours=1)
 
 
 class Planned(NamedTuple):
@@ -43,9 +46,7 @@ class NotePlan(Action):
         plan.starts, plan.ends, plan.all_day = planned.starts, planned.ends, planned.all_day
         plan.raised_at = None
         turn.db.add(plan)
-        return Done(
-            tr("On your agenda: {subject}, {when}", subject=plan.subject, when=describe_time(turn, plan))
-        )
+        return Done(confirmation(turn, plan))
 
     def _earlier(self, turn: Turn) -> Appointment | None:
         zone, wanted = turn.profile.zone, set(words.stems(self.planned.subject))
@@ -67,6 +68,27 @@ class CloseAppointment(Action):
         closed = turn.db.get_one(Appointment, self.appointment)
         closed.finished = True
         return Done(tr("Closed: {name}. I won't bring it up again.", name=closed.subject), silent=True)
+
+
+def planned(subject: str, said: When, now: datetime) -> Planned | None:
+    """None unless the words give one time or day, and that is still to come."""
+    if said.repeat or said.lead:
+        return None
+    if said.span and not said.span % DAY:
+        said = said._replace(span=None, days=(now.date() + said.span,))
+    if starts := next((moment for moment in said.moments(now) if moment > now), None):
+        return Planned(subject, starts, starts + USUAL_LENGTH)
+    # Two days are a weekday that may be today's or next week's. More are a vague time, such as "next week".
+    if not said.days or len(said.days) > 2 or said.days[-1] < now.date() or said.clock:
+        return None
+    first, last = (
+        datetime.combine(said.days[-1], one, now.tzinfo).astimezone(UTC) for one in (DAY_STARTS, DAY_ENDS)
+    )
+    return Planned(subject, first, max(last, now + USUAL_LENGTH), all_day=True)
+
+
+def confirmation(turn: Turn, plan: Appointment) -> str:
+    return tr("On your agenda: {subject}, {when}", subject=plan.subject, when=describe_time(turn, plan))
 
 
 def between(turn: Turn, start: datetime, end: datetime) -> Sequence[Appointment]:

@@ -1,6 +1,6 @@
 """A word before and after what is on the agenda, and no word about what is finished."""
 
-from datetime import UTC, datetime, time, timedelta
+from datetime import datetime, timedelta
 from functools import partial
 
 from sqlmodel import col, select
@@ -15,7 +15,6 @@ from core.profile import DAY
 from core.store import Turn
 
 BEFORE = timedelta(hours=24)
-DAY_ENDS = time(18)  # The deadline of a task that has only a day.
 REMEMBERED = 50  # The latest finished things, which no nudge may bring up.
 REMINDERS_REST = 14 * DAY  # To tick off "drink water" once is not to be done with water.
 
@@ -31,10 +30,13 @@ def openings(turn: Turn) -> list[Opening]:
         else:
             continue
         text = text.format(day=_day(turn, plan.starts), subject=plan.subject)
-        found.append((plan.starts, Opening("follow-up", plan.subject, text, partial(_plan_raised, plan.id))))
+        raised = partial(_plan_raised, plan.id)
+        found.append(
+            (plan.starts, Opening("follow-up", plan.subject, text, raised, named=[f"matter#{plan.id}"]))
+        )
     near = col(Task.due).between(turn.today - ASKED_ABOUT_FOR, turn.today + BEFORE)
     for task in turn.db.exec(select(Task).where(lists.is_open(turn), near)):
-        due = _deadline(turn, task)
+        due = lists.deadline(turn, task)
         if task.raised_at is None and due - BEFORE <= turn.at < due:
             text = tr("Due {day}: {subject}. Shall we work out the first step?")
         elif due <= turn.at < due + ASKED_ABOUT_FOR and (task.raised_at or task.created_at) < due:
@@ -42,13 +44,9 @@ def openings(turn: Turn) -> list[Opening]:
         else:
             continue
         text = text.format(day=_day(turn, due), subject=task.text)
-        found.append((due, Opening("follow-up", task.text, text, partial(_task_raised, task.id))))
+        raised = partial(_task_raised, task.id)
+        found.append((due, Opening("follow-up", task.text, text, raised, named=[f"task#{task.id}"])))
     return [opening for _, opening in sorted(found, key=lambda pair: pair[0])]
-
-
-def _deadline(turn: Turn, task: Task) -> datetime:
-    assert task.due
-    return datetime.combine(task.due, task.due_time or DAY_ENDS, turn.profile.zone).astimezone(UTC)
 
 
 def finished(turn: Turn) -> list[Subject]:

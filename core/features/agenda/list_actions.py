@@ -110,7 +110,8 @@ class ShowList(Action):
             return _empty(name)
         tasks = lists.with_ids(turn, page.items)
         lines = [f"• {lists.describe(turn, task)}" for task in tasks]
-        return Show("\n".join([*lines, *page.footer(f"/list {lists.shown(name)}")]), _keyboard(turn, page))
+        text = "\n".join([*lines, *page.footer(f"/list {lists.shown(name)}")])
+        return Show(text, _keyboard(turn, page), named=[f"task#{task.id}" for task in tasks])
 
 
 def keyboards_around(turn: Turn, task: Task) -> tuple[Keyboard, Keyboard]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import ColumnElement
 from sqlmodel import and_, col, func, select
@@ -11,6 +11,7 @@ from core import i18n
 from core.actions import Finished
 from core.errors import InputError, check_length
 from core.features.agenda import matching
+from core.features.agenda.appointments import DAY_ENDS
 from core.features.agenda.tables import Task
 from core.i18n import mark, tr
 from core.store import Turn
@@ -27,9 +28,9 @@ MAX_NAME = 40  # Characters
 GOALS_IN_PROFILE = 30  # Every prompt holds them.
 
 _OTHER_NAMES = {
-    TODO: r"to[ -]?dos?|tasks|дела?|задачи?",
-    SHOPPING: r"покупки|покупок",
-    GOALS: r"цели|целей",
+    TODO: r"to[ -]?dos?|tasks|дела?|задачи?|aufgaben?(?:liste)?|to[ -]?do[ -]?liste",
+    SHOPPING: r"покупки|покупок|einkäufe|einkauf(?:sliste|szettel)?",
+    GOALS: r"цели|целей|ziele",
 }
 
 
@@ -93,6 +94,11 @@ def checked(text: str) -> str:
 
 def close(turn: Turn, task: Task, *, done: bool) -> None:
     task.closed_at, task.done = turn.at, done
+
+
+def deadline(turn: Turn, task: Task) -> datetime:
+    assert task.due
+    return datetime.combine(task.due, task.due_time or DAY_ENDS, turn.profile.zone).astimezone(UTC)
 
 
 def describe(turn: Turn, task: Task) -> str:

@@ -99,7 +99,9 @@ class MoveReminder(ReminderAction, Question):
         said = finding.read(text, turn.local)
         return None if said is None else self.with_(when=said, is_answer=True)
 
-    def unanswered(self) -> str:
+    def unanswered(self, turn: Turn) -> str:
+        if any(one.is_open for one in self._found(turn)):
+            return tr("I heard no time in that, so the reminder stays as it was.")
         return tr("I heard no time in that, so I have not set the reminder.")
 
     def change(self, turn: Turn, reminder: Reminder) -> Outcomes:
@@ -173,9 +175,10 @@ class SnoozeReminder(ReminderAction):
 
 class ShowReminders(Action):
     page: int = 1
+    only: list[int] | None = None  # Their ids.
 
     def run(self, turn: Turn) -> Outcomes:
-        waiting = reminders.pending(turn)
+        waiting = [one for one in reminders.pending(turn) if self.only is None or one.id in self.only]
         if not waiting:
             return Show(
                 tr("You have no reminders. To set one, write: remind me tomorrow at 9 to call the bank.")
@@ -188,7 +191,8 @@ class ShowReminders(Action):
         )
         lines = [*(_line(turn, one) for one in page.items), *page.footer("/reminders"), "", hint]
         buttons = [(f"✖ #{one.id} {clip(one.text, 14)}", f"/reminders cancel {one.id}") for one in page.items]
-        return Show("\n".join(lines), [*in_rows(buttons[: paging.SIZE], 2), *page.buttons("/reminders")])
+        rows = [*in_rows(buttons[: paging.SIZE], 2), *page.buttons("/reminders")]
+        return Show("\n".join(lines), rows, named=[f"reminder#{one.id}" for one in page.items])
 
 
 def _schedule(turn: Turn, reminder: Reminder, said: When) -> Done | Ask:

@@ -155,7 +155,8 @@ def _send(turn: Turn, reminder: Reminder) -> None:
         lines += describe_event(turn, reminder)
     if turn.at - due > LATE:
         lines.append(tr("This is late: it was due at {time}.", time=turn.clock(due)))
-    turn.say("\n".join(lines), keyboard(reminder), Kind.REMINDER).conversation = True
+    message = turn.say("\n".join(lines), keyboard(reminder), Kind.REMINDER)
+    message.conversation, message.named = True, [f"reminder#{reminder.id}"]
     reminder.sent_at, reminder.sent_for, reminder.snoozed = turn.at, due, None
     if reminder.due and reminder.due <= turn.at:
         set_next(reminder, _following(turn, rule, reminder.due) if rule else None)

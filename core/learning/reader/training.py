@@ -21,24 +21,26 @@ from core.models.tagger.network import REPLY, Network
 log = logging.getLogger(__name__)
 
 RANK = 32
+ADAPTED = r"encoder\.layer\.([3-9]|1\d)\..*(query|key|value|dense)"  # To leave out three layers saves time.
 BATCH = 32
 LEARNING_RATE = 2e-3
 
 
 def train(corpus: Corpus, passes: int, seed: int = 0) -> Network:
     torch.manual_seed(seed)
+    torch.set_flush_denormal(True)  # Gradients that are all but zero would slow a CPU down.
     network = Network(
         hub.fetch(EMBEDDING_MODEL), corpus.slots, sorted({one.language for one in corpus.examples})
     )
     # With alpha equal to the rank, loading only has to add each product of two matrices to its weight.
-    lora = LoraConfig(r=RANK, lora_alpha=RANK, target_modules=r"encoder\..*\.(query|key|value|dense)")
+    lora = LoraConfig(r=RANK, lora_alpha=RANK, target_modules=ADAPTED)
     inject_adapter_in_model(lora, network.encoder)
     network.eval()  # The variations do what dropout would, which takes a third of the time on a CPU.
     trained = [one for one in network.parameters() if one.requires_grad]
     optimizer = torch.optim.AdamW(trained, LEARNING_RATE, fused=True)
     steps = passes * -(-len(corpus.examples) // BATCH)
     schedule = get_linear_schedule_with_warmup(optimizer, steps // 20, steps)
-    for step, batch in enumerate(_batches(corpus, passes, seed), start=1):
+    for step, batch in enumerate(_batches(network, corpus, passes, seed), start=1):
         loss = _loss(network, batch)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(trained, 1)
@@ -65,13 +67,12 @@ def check(network: Network, examples: Sequence[Example]) -> Counter[str]:
     return counts
 
 
-def _batches(corpus: Corpus, passes: int, seed: int) -> Iterator[list[Example]]:
-    """Each has examples of about one length, so that little time goes into padding."""
+def _batches(network: Network, corpus: Corpus, passes: int, seed: int) -> Iterator[list[Example]]:
+    """Each has examples of one length, so that no time goes into padding."""
     variations, chance = Variations(corpus, seed), random.Random(seed)
     for _ in range(passes):
-        varied = sorted(
-            map(variations.of, corpus.examples), key=lambda one: len(one.text) * chance.uniform(1, 1.3)
-        )
+        varied = list(map(variations.of, corpus.examples))
+        varied.sort(key=lambda one: len(network.tokenizer.tokenize(one.text.lower())) + chance.random())
         batches = [varied[start : start + BATCH] for start in range(0, len(varied), BATCH)]
         chance.shuffle(batches)
         yield from batches

@@ -1,0 +1,76 @@
+"""Reading a message into requests. It needs nothing that is stored, and happens before the turn."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from core.models import tagger
+from core.understanding.requests import REQUESTS, Request
+
+SURE = 0.7  # From this chance on, a request is carried out. Below it, an order is offered.
+WORTH_ASKING = 0.25
+
+
+class Option(NamedTuple):
+    request: Request
+    chance: float
+
+
+class Part(NamedTuple):
+    """The words of one request, and what they may ask for, the likeliest first."""
+
+    text: str
+    options: list[Option]
+
+    @property
+    def is_sure(self) -> bool:
+        return self.options[0].chance >= SURE
+
+    @property
+    def likely(self) -> list[Option]:
+        return [one for one in self.options if one.chance >= WORTH_ASKING]
+
+
+@dataclass(frozen=True)
+class Reading:
+    text: str = ""
+    parts: Sequence[Part] = ()
+    language: str | None = None
+    second_look: bool = False  # A language model is to read it too, before anything is done.
+
+    @property
+    def sure_requests(self) -> list[Request]:
+        return [part.options[0].request for part in self.parts if part.is_sure]
+
+
+def read(text: str) -> Reading:
+    tagged = tagger.tag(text)
+    parts: list[Part] = []
+    starts: list[int] = []
+    for one in tagged.parts:
+        part = Part(text[one.start : one.end], _options(text, one))
+        earlier = parts[-1].options[0] if parts and parts[-1].is_sure and part.is_sure else None
+        if earlier and (whole := earlier.request.continued_by(part.options[0].request)):
+            parts[-1] = Part(text[starts[-1] : one.end], [earlier._replace(request=whole)])
+        else:
+            parts.append(part)
+            starts.append(one.start)
+    return Reading(text, parts, tagged.language)
+
+
+def _options(text: str, part: tagger.Part) -> list[Option]:
+    """The kinds of one request count together. It can be surely chat, of an unsure kind."""
+    by_label: dict[str, list[tagger.Guess]] = defaultdict(list)
+    for guess in part.guesses:
+        by_label[guess.label.partition(".")[0]].append(guess)
+    options = [Option(_request(text, its[0]), sum(one.chance for one in its)) for its in by_label.values()]
+    return sorted(options, key=lambda one: -one.chance)
+
+
+def _request(text: str, guess: tagger.Guess) -> Request:
+    label, _, kind = guess.label.partition(".")
+    fields: dict[str, list[str]] = defaultdict(list, {"kind": [kind]} if kind else {})
+    for slot, start, end in guess.spans:
+        fields[slot].append(text[start:end])
+    return REQUESTS[label].model_validate(fields)

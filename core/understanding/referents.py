@@ -1,0 +1,185 @@
+"""Which reminders, events or items a request is about."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
+from difflib import get_close_matches
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from core.actions import Action
+from core.features.agenda import appointments, lists, matching, reminders
+from core.features.agenda.tables import Appointment, Reminder, Task
+from core.i18n import tr
+from core.memory import words
+from core.store import Turn
+from core.times import finding, numbers
+from core.understanding.answers import Choose
+from core.understanding.scene import Scene
+
+Table = Literal["reminder", "matter", "task"]
+REMINDER: Table = "reminder"
+EVENT: Table = "matter"
+ITEM: Table = "task"
+
+MOST_OPTIONS = 8
+OCCURRENCES = 31  # Of a repeating reminder, among which a time is looked for.
+
+
+class Thing(NamedTuple):
+    table: Table
+    id: int
+    text: str
+
+    @property
+    def name(self) -> str:
+        """As a message lists it."""
+        return f"{self.table}#{self.id}"
+
+    @property
+    def which(self) -> str:
+        """As an action takes it."""
+        return f"#{self.id}"
+
+
+class Found(NamedTuple):
+    things: list[Thing]
+    sure: bool = True  # False if they only resemble what was said.
+
+
+def find(
+    scene: Scene,
+    tables: Sequence[Table],
+    which: str = "",
+    *,
+    place: str = "",
+    old: str = "",
+    list_name: str | None = None,
+) -> Found:
+    """By words, by time, or by place in what was last shown. With none of these, what was last spoken of."""
+    things = open_things(scene.turn, tables, list_name)
+    number = (which or place).lstrip("# ")  # /reminders shows each with its id.
+    if numbered := [one for one in things if one.table == REMINDER and str(one.id) == number]:
+        return Found(numbered)
+    if place or not (which or old):
+        return _pointed_to(scene, things, place)
+    if old:
+        things = at_time(scene, things, old)
+    if not which:
+        return Found(things)
+    found = by_words(things, which)
+    if not found.things and finding.read(which, scene.turn.local, scene.language):  # "The 7:30 one".
+        return Found(at_time(scene, things, which))
+    return found if found.things or not old else Found(things, sure=False)
+
+
+def act_on(scene: Scene, found: Found, action: Callable[[Thing], Action]) -> Action:
+    """The action on the one thing that was found, or else a question."""
+    if found.sure and len(found.things) == 1:
+        return action(found.things[0])
+    things = found.things[:MOST_OPTIONS]
+    return Choose(
+        question=tr("Which one do you mean?") if len(things) > 1 else tr("Do you mean this one?"),
+        options=[(describe(scene.turn, one), action(one)) for one in things],
+        named=[one.name for one in things],
+    )
+
+
+def open_things(turn: Turn, tables: Sequence[Table], list_name: str | None = None) -> list[Thing]:
+    sources: dict[Table, Callable[[], Mapping[int, str]]] = {
+        REMINDER: lambda: reminders.open_texts(turn),
+        EVENT: lambda: appointments.coming_subjects(turn),
+        ITEM: lambda: lists.open_texts(turn, list_name),
+    }
+    return [Thing(table, number, text) for table in tables for number, text in sources[table]().items()]
+
+
+def by_words(things: list[Thing], description: str) -> Found:
+    """It is sure of those that have all of its words, or all of whose words it has, typos aside."""
+    texts = dict(enumerate(one.text for one in things))
+    if exact := matching.find(texts, description):
+        return Found([things[place] for place in exact])
+    wanted = set(words.keys(description))
+    its_words = [set(words.keys(one.text)) for one in things]
+    known = set().union(*its_words)
+    wanted = {stem if stem in known else _respelled(stem, known) for stem in wanted}
+    whole = [
+        one
+        for one, its in zip(things, its_words, strict=True)
+        if its and wanted and (its <= wanted or wanted <= its)
+    ]
+    if whole:
+        return Found(whole)
+    shared = [len(its & wanted) for its in its_words]
+    most = max(shared, default=0)
+    return Found([one for one, count in zip(things, shared, strict=True) if count == most > 0], sure=False)
+
+
+def at_time(scene: Scene, things: list[Thing], text: str) -> list[Thing]:
+    """Words that give no time rule nothing out."""
+    now = scene.turn.local
+    said, stretch = finding.read(text, now, scene.language), finding.stretch(text, now, scene.language)
+
+    def fits(moment: datetime) -> bool:
+        if said and said.repeat and said.repeat.weekdays and moment.weekday() not in said.repeat.weekdays:
+            return False
+        if said and said.clock:
+            clocks = {*said.clock.times(said.part), *([] if said.part else [said.clock.as_written])}
+            same_clock = moment.time().replace(second=0, microsecond=0) in clocks
+            return same_clock and (not said.days or moment.date() in said.days)
+        return (
+            stretch is None
+            or bool(said and said.span and not said.span.days)
+            or stretch[0] <= moment < stretch[1]
+        )
+
+    return [one for one in things if any(map(fits, times_of(scene.turn, one)))]
+
+
+def times_of(turn: Turn, thing: Thing) -> list[datetime]:
+    """On the user's clock, soonest first."""
+    if thing.table == EVENT:
+        moments = [turn.db.get_one(Appointment, thing.id).starts]
+    elif thing.table == ITEM:
+        task = turn.db.get_one(Task, thing.id)
+        moments = [lists.deadline(turn, task)] if task.due else []
+    else:
+        reminder = turn.db.get_one(Reminder, thing.id)
+        moments = [reminder.next_time if reminder.is_open else turn.at]
+        if reminder.rule and reminder.due:
+            later = reminder.rule.occurrences(turn.local, reminder.due)
+            moments += [one.due for one in islice(later, OCCURRENCES)]
+    return [moment.astimezone(turn.profile.zone) for moment in moments]
+
+
+def describe(turn: Turn, thing: Thing) -> str:
+    if thing.table == EVENT:
+        return f"📅 {thing.text}, {appointments.describe_time(turn, turn.db.get_one(Appointment, thing.id))}"
+    if thing.table == ITEM:
+        task = turn.db.get_one(Task, thing.id)
+        return f"☐ {lists.describe(turn, task)} ({lists.shown(task.list_name)})"
+    reminder = turn.db.get_one(Reminder, thing.id)
+    return (
+        f"⏰ {thing.text}, {reminders.describe_time(turn, reminder)}"
+        if reminder.is_open
+        else f"⏰ {thing.text}"
+    )
+
+
+def at_place(shown: list[str], place: str) -> list[str]:
+    """The one that "second" or "last" picks, if there is one."""
+    number = numbers.ordinal(place) or 0
+    return shown[-1:] if number == -1 else shown[max(number - 1, 0) : number]
+
+
+def _pointed_to(scene: Scene, things: list[Thing], place: str) -> Found:
+    named = at_place(scene.named, place) if place else scene.named
+    by_name = {one.name: one for one in things}
+    return Found([by_name[name] for name in named if name in by_name])
+
+
+def _respelled(stem: str, known: set[str]) -> str:
+    """A typo, or a compound that starts with a known word, as "Zahnarzttermin" does."""
+    if len(stem) < 5 or not stem.isalpha():
+        return stem
+    starts = [one for one in sorted(known) if len(one) > 4 and (stem.startswith(one) or one.startswith(stem))]
+    return next(iter(starts or get_close_matches(stem, known, n=1, cutoff=0.82)), stem)

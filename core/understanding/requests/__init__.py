@@ -1,0 +1,14 @@
+"""Everything that a sentence can ask for. The tagger's labels and a model's schema follow these types."""
+
+from core.understanding.requests import calendar, finishing, life, lists, reminders, settings, talk
+from core.understanding.requests.base import Request
+
+_TYPES: tuple[type[Request], ...] = (
+    *(reminders.Remind, reminders.Move, reminders.Snooze, reminders.Rename, reminders.Cancel),
+    *(reminders.ListReminders, lists.Add, lists.ShowItems, lists.Clear, lists.Remove, lists.Transfer),
+    *(finishing.Finish, calendar.Plan, calendar.AskAgenda),
+    *(settings.TellStatus, settings.Wish, settings.Pause, settings.Resume, settings.Set),
+    *(life.TellTastes, life.TellFact, life.TellConstraint, life.ForgetThis),
+    *(talk.Answer, talk.TakeBack, talk.AskForHelp, talk.WantNudge, talk.Recall, talk.Talk),
+)
+REQUESTS = {one.label: one for one in _TYPES}

@@ -1,0 +1,63 @@
+"""A request is what a user asks for, still in their own words. Code turns it into actions."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, get_origin
+
+from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator
+
+from core.actions import Action
+from core.understanding.scene import Scene
+
+
+class Request(BaseModel, ABC):
+    """Each field but `kind` holds spans of the message. A model that reads is shown each docstring.
+
+    The tagger's label for it is `label`, followed by a dot and the `kind` if it has one.
+    """
+
+    model_config = ConfigDict(frozen=True)
+
+    label: ClassVar[str]
+    # How it is offered when the reader is unsure. One without a title is said in passing, or only asks.
+    title: ClassVar[str] = ""
+    only_shows: ClassVar[bool] = False
+
+    @abstractmethod
+    def actions(self, scene: Scene) -> list[Action]:
+        """It changes nothing. With no actions, the message goes to chat."""
+
+    def continued_by(self, other: "Request") -> "Request | None":
+        """One request for both, if the next one in the message only goes on with this."""
+        return None
+
+    def person(self, scene: Scene) -> str:
+        """Whom it is about, if not the user."""
+        return ""
+
+    @property
+    def is_order(self) -> bool:
+        """Whether it asks for something outright."""
+        return bool(self.title or self.only_shows)
+
+    @property
+    def interrupts(self) -> bool:
+        """Whether it cannot be the answer to a question such as "What are you working towards?"."""
+        return self.is_order
+
+    @property
+    def spans(self) -> list[str]:
+        values = self.model_dump(exclude={"kind"}).values()
+        return [span for value in values for span in ([value] if isinstance(value, str) else value) if span]
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _fit(cls, value: Any, info: ValidationInfo) -> Any:
+        """Several spans for a field that takes one are joined."""
+        spans = [value] if isinstance(value, str) else value or []
+        if get_origin(cls.model_fields[info.field_name or ""].annotation) is list:
+            return spans
+        return (
+            " ".join(spans)
+            if isinstance(spans, list) and all(isinstance(one, str) for one in spans)
+            else value
+        )

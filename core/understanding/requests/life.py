@@ -1,0 +1,151 @@
+"""What users tell of themselves, and ask to have forgotten."""
+
+import re
+from dataclasses import replace
+from typing import ClassVar, Literal
+
+from core.actions import Action
+from core.features.beliefs import beliefs
+from core.features.beliefs.beliefs import Taste
+from core.features.beliefs.forgetting import target_described, target_of
+from core.features.beliefs.statements import FixDetail, LiftConstraint, NoteConstraint, NoteDetail, NoteTastes
+from core.memory import stream, words
+from core.memory.target import Target
+from core.profile import DAY
+from core.store import Turn
+from core.store.tables import Kind
+from core.understanding.requests.base import Request
+from core.understanding.scene import Scene
+from core.userdata import forgetting
+
+SURE_TO_FORGET = 0.95  # Forgetting cannot be undone.
+
+_HE_OR_SHE = re.compile(
+    r"\b(?:s?he|his|her|она?|его|ее|ему|ей|не[ег]о?|er|sie|sein|ihr|él|ella|lui|lei|elle|hij|zij)\b"
+)
+_I_OR_WE = re.compile(r"\b(?:i|i?m|my|me|we|our|us|ich|mein\w*|mir|wir|unser\w*)\b")
+
+
+class TellTastes(Request):
+    """The user's own lasting likes and dislikes. `dropped` was liked and no longer is."""
+
+    label: ClassVar[str] = "taste"
+
+    kind: Literal["sure", "unsure"] = "sure"
+    like: list[str] = []
+    dislike: list[str] = []
+    dropped: list[str] = []
+
+    def continued_by(self, other: Request) -> Request | None:
+        """ "No more coffee. I prefer tea" is one change."""
+        if isinstance(other, TellTastes) and other.kind == self.kind:
+            both = {
+                name: getattr(self, name) + getattr(other, name) for name in ("like", "dislike", "dropped")
+            }
+            return self.model_copy(update=both)
+        return None
+
+    def actions(self, scene: Scene) -> list[Action]:
+        sure, change = self.kind == "sure", bool(self.dropped)
+        tastes = [
+            Taste(subject, liked=subjects is self.like, sure=sure, change=change)
+            for subjects in (self.dropped, self.dislike, self.like)
+            for subject in subjects
+            if words.split(subject)
+        ]
+        return [NoteTastes(tastes=tastes, quote=scene.message)] if tastes else []
+
+
+class TellFact(Request):
+    """A fact about the user, or about the person `who`. Kind fix corrects the value `old`."""
+
+    label: ClassVar[str] = "fact"
+
+    kind: Literal["name", "age", "home", "work", "job", "date", "routine", "other", "fix"]
+    who: str = ""
+    what: str = ""
+    value: list[str] = []
+    old: str = ""
+
+    def person(self, scene: Scene) -> str:
+        return (
+            self.value[-1]
+            if self.kind == "name" and self.who and self.value
+            else self.who or _whom(scene) or ""
+        )
+
+    def actions(self, scene: Scene) -> list[Action]:
+        who = self.who or _whom(scene)
+        if not self.value or (who is None and self.kind != "fix"):
+            return []
+        if self.kind == "fix":
+            return [FixDetail(value=self.value[0], old=self.old, quote=scene.message)]
+        values = self.value if self.who and self.kind == "name" else [" ".join(self.value)]
+        return [
+            NoteDetail(kind=self.kind, who=who or "", what=self.what, value=value, quote=scene.message)
+            for value in values
+        ]
+
+
+class TellConstraint(Request):
+    """An allergy, diet, injury or budget of the user's or of `who`, or that one no longer holds (lifted)."""
+
+    label: ClassVar[str] = "constraint"
+
+    kind: Literal["allergy", "diet", "health", "budget", "lifted"]
+    who: list[str] = []
+    value: list[str] = []
+
+    def person(self, scene: Scene) -> str:
+        return self.who[-1] if self.who else _whom(scene) or ""
+
+    def actions(self, scene: Scene) -> list[Action]:
+        pairs = [
+            (who, value) for who in self.who or [_whom(scene)] for value in self.value if who is not None
+        ]
+        if self.kind == "lifted":
+            return [LiftConstraint(who=who, value=value, quote=scene.message) for who, value in pairs]
+        return [
+            NoteConstraint(kind=self.kind, who=who, value=value, quote=scene.message) for who, value in pairs
+        ]
+
+
+class ForgetThis(Request):
+    """Forget something, as a plain order or said loosely. Without `what`, the last message."""
+
+    label: ClassVar[str] = "forget"
+
+    kind: Literal["order", "loose"] = "loose"
+    what: str = ""
+
+    @property
+    def is_order(self) -> bool:
+        return self.kind == "order"
+
+    def actions(self, scene: Scene) -> list[Action]:
+        """Only an unmistakable order that opens the message acts at once. A quotation opens with a mark."""
+        target = target_described(scene.turn, self.what) if self.what else _last_message(scene.turn)
+        opens = scene.message.startswith(scene.text) and scene.text[0].isalpha()
+        in_first_sentence = self.what in words.sentences(scene.message)[0]
+        if self.is_order and opens and in_first_sentence and scene.chance >= SURE_TO_FORGET:
+            return [forgetting.Forget(target=target)]
+        traces = forgetting.preview(scene.turn, target)
+        return [forgetting.ProposeForgetting(target=target)] if traces.removed or traces.kept else []
+
+
+def _whom(scene: Scene) -> str | None:
+    """For words that name nobody: the user (empty), whoever was just spoken of, or None if that is unknown."""
+    text = words.fold(scene.text)
+    if _I_OR_WE.search(text):
+        return ""
+    if _HE_OR_SHE.search(text):
+        lately = (one.about for one in beliefs.held(scene.turn) if scene.turn.at - one.at < DAY)
+        return scene.person or next(filter(None, lately), None)
+    # "…and is allergic to nuts" goes on about them. In other languages, a missing subject is often "I".
+    return scene.person if scene.language in ("en", "de") else ""
+
+
+def _last_message(turn: Turn) -> Target:
+    last = [one.text for one in stream.since(turn, turn.at - DAY) if one.kind == Kind.HEARD][-1:]
+    target = target_of([one for one in beliefs.held(turn) if any(text in last for _, text in one.evidence)])
+    return replace(target, quotes=(*target.quotes, *last))

@@ -1,0 +1,134 @@
+"""The user's status, their wishes about messages, and their settings."""
+
+from datetime import time
+from typing import ClassVar, Literal
+
+from core.actions import Action
+from core.features.beliefs.statements import NoteWish
+from core.features.profile.actions import SetField
+from core.features.status import actions as status
+from core.i18n import mark, tr
+from core.profile import DAY, MAX_PER_DAY
+from core.status import readings
+from core.status.busy import is_busy
+from core.status.readings import CHAT
+from core.times import finding, numbers
+from core.understanding.answers import Tell
+from core.understanding.requests.base import Request
+from core.understanding.scene import Scene
+
+
+class TellStatus(Request):
+    """What the user is doing right now, and for how long. Busy must not be disturbed."""
+
+    label: ClassVar[str] = "status"
+
+    kind: Literal["busy", "doing", "entering", "sleep", "back"]
+    what: str = ""
+    when: str = ""
+
+    def actions(self, scene: Scene) -> list[Action]:
+        if self.kind == "back":
+            was_away = any(one.source == CHAT for one in readings.live(scene.turn))
+            return [status.SetStatus(text="", in_passing=True)] if was_away else []
+        said = scene.when([self.when] if self.when else [])
+        on_another_day = said and said.days and said.days[0] > scene.turn.today and self.kind != "sleep"
+        if on_another_day or not (text := self._text(scene)):
+            return []
+        return [status.SetStatus(text=text, holds=scene.time_until(self.when), in_passing=True)]
+
+    def _text(self, scene: Scene) -> str:
+        if self.kind == "sleep":
+            return tr("sleeping")
+        if self.kind == "doing":
+            return self.what
+        text = self.what or tr("busy")
+        if self.kind == "entering" and self.what and scene.language in ("en", None):
+            word_before = scene.text.partition(self.what)[0].casefold().split()[-1:]
+            text = f"{'on' if word_before in (['on'], ['onto']) else 'in'} {self.what}"
+        return text if is_busy(text) else f"{text} ({tr('busy')})"
+
+
+class Wish(Request):
+    """No nudges before or after a time or on some days (hours), the most a day (limit), or their length."""
+
+    label: ClassVar[str] = "wish"
+    title: ClassVar[str] = mark("Change my messages")
+
+    kind: Literal["hours", "limit", "short", "long"]
+    before: str = ""
+    after: str = ""
+    days: str = ""
+    number: str = ""
+
+    @property
+    def interrupts(self) -> bool:
+        return self.kind != "limit"  # "Three a day at most" is an answer in the interview.
+
+    def actions(self, scene: Scene) -> list[Action]:
+        limit = numbers.cardinal(self.number) if self.number else None
+        wished = {
+            "not_before": _clock(scene, self.before, usual_part=None),
+            "not_after": _clock(scene, self.after, usual_part="evening"),
+            "days_off": list(finding.weekdays(self.days, scene.language)) or None,
+            "per_day": min(limit, MAX_PER_DAY) if limit else None,
+            "brief": {"short": True, "long": False}.get(self.kind),
+        }
+        notes: list[Action] = [
+            NoteWish.model_validate({"field": field, "value": value, "quote": scene.message})
+            for field, value in wished.items()
+            if value is not None
+        ]
+        return notes or [
+            Tell(text=tr("Say it with a time or a number, as in: nothing before 10am, or at most two a day."))
+        ]
+
+
+class Pause(Request):
+    """Send no nudges for a while."""
+
+    label: ClassVar[str] = "pause"
+    title: ClassVar[str] = mark("Pause nudges")
+
+    when: str = ""
+
+    def actions(self, scene: Scene) -> list[Action]:
+        length = scene.time_until(self.when)
+        return [status.Pause(length=length or (DAY if self.when else None))]
+
+
+class Resume(Request):
+    """Send nudges again."""
+
+    label: ClassVar[str] = "resume"
+    title: ClassVar[str] = mark("Let nudges come again")
+
+    def actions(self, scene: Scene) -> list[Action]:
+        return [status.Resume()]
+
+
+class Set(Request):
+    """Set the quiet hours, the time zone, the language or the tone."""
+
+    label: ClassVar[str] = "set"
+    title: ClassVar[str] = mark("Change a setting")
+
+    kind: Literal["quiet", "zone", "language", "tone"]
+    value: str = ""
+
+    @property
+    def interrupts(self) -> bool:
+        return False  # The interview asks for these.
+
+    def actions(self, scene: Scene) -> list[Action]:
+        hours = finding.hours(self.value, scene.language) if self.kind == "quiet" else None
+        text = "-".join(f"{one:%H:%M}" for one in hours) if hours else self.value
+        return [SetField(field="timezone" if self.kind == "zone" else self.kind, text=text)]
+
+
+def _clock(scene: Scene, text: str, usual_part: str | None) -> time | None:
+    """A bare "after 9" is in the evening, and a bare "before 2" in the afternoon."""
+    if said := finding.clock(text, scene.language) if text else None:
+        clock, part = said
+        return clock.times(part or (None if clock.exact else usual_part))[0]
+    return None

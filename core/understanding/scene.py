@@ -1,0 +1,70 @@
+"""What a request is understood against: its own words, and the last turns."""
+
+import re
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cached_property
+
+from sqlmodel import col, select
+
+from core.actions import Question
+from core.memory import words
+from core.profile import DAY
+from core.store import Turn
+from core.store.tables import Kind, Message
+from core.times import finding
+from core.times.when import When
+
+LAST_TURNS = 4  # Of our messages.
+
+_PRONOUN = re.compile(
+    r"\b(?:it|this|that(?=\W*$| (?:one|message)\b)|them|эт[оиа]\w*|н[её]м|ней|его|её"
+    r"|es|das(?=\W*$)|dies\w*|daran(?=\W*$)|es[ot]o?|ça|cela|questo|dit|hieraan)\b"
+)
+
+
+@dataclass(frozen=True)
+class Scene:
+    turn: Turn
+    message: str
+    text: str  # The part of the message that holds this request.
+    chance: float  # That it was read rightly.
+    language: str | None = None
+    quoted: str | None = None
+    question: Question | None = None  # Of ours, if one is open.
+    earlier: str = ""  # What the request before it in the same message was about.
+    person: str = ""  # And whom, if not the user.
+
+    @cached_property
+    def last_turns(self) -> list[Message]:
+        """Our messages of the past day, newest first."""
+        sent = (Kind.NUDGE, Kind.REPLY, Kind.QUESTION, Kind.REMINDER)
+        query = select(Message).where(
+            Message.user_id == self.turn.user.id, col(Message.kind).in_(sent), Message.at > self.turn.at - DAY
+        )
+        return list(self.turn.db.exec(query.order_by(col(Message.id).desc()).limit(LAST_TURNS)))
+
+    @property
+    def named(self) -> list[str]:
+        """What was last spoken of. A reply to one of our messages is about that message."""
+        if self.earlier:
+            return []  # That has no id yet, and nothing older is meant.
+        naming = [one for one in self.last_turns if one.named]
+        replied_to = [one for one in naming if one.text == self.quoted]
+        return next((one.named for one in replied_to or naming), [])
+
+    @property
+    def points_back(self) -> bool:
+        """Whether it has a word such as "it"."""
+        return has_pronoun(self.text)
+
+    def when(self, spans: list[str]) -> When | None:
+        """None if there are no words about time, or if they cannot be read."""
+        return finding.read_all(spans, self.turn.local, self.language) if spans else None
+
+    def time_until(self, text: str) -> timedelta | None:
+        return finding.time_until(text, self.turn.local, self.language)
+
+
+def has_pronoun(text: str) -> bool:
+    return _PRONOUN.search(words.fold(text)) is not None

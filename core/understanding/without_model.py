@@ -1,0 +1,22 @@
+"""Reading a plain reminder when even the tagger cannot be loaded."""
+
+import re
+from datetime import datetime
+
+from core.memory import words
+from core.text import flatten
+from core.times import finding
+from core.understanding.reading import Option, Part, Reading
+from core.understanding.requests.reminders import Remind
+
+_REMIND_ME = re.compile(r"(?:remind me|напомни(?: мне)?|erinnere? mich)\b(.*)", re.IGNORECASE | re.DOTALL)
+
+
+def read(text: str, now: datetime) -> Reading:
+    if not (match := _REMIND_ME.match(text)):
+        return Reading(text)
+    rest = flatten(match[1]).rstrip(".!")
+    runs = list(finding.runs(finding.fold(rest), now))
+    when = [rest[run.start : run.end] for run in runs]
+    what = re.sub(r"^(?:to|about|an) ", "", flatten(words.without(rest, when)).strip(" ,"))
+    return Reading(text, [Part(text, [Option(Remind(what=what, when=when), chance=1)])])

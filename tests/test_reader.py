@@ -1,0 +1,77 @@
+"""The tagger's examples, its training, and the weights that ship."""
+
+import json
+import re
+from pathlib import Path
+from typing import get_args
+
+import pytest
+from safetensors import safe_open
+
+from core.learning.reader import corpus, training
+from core.learning.reader.corpus import Corpus
+from core.learning.reader.variations import Variations
+from core.models import hub, tagger
+from core.models.embeddings import EMBEDDING_MODEL
+from core.models.tagger.network import Network
+from core.understanding.requests import REQUESTS
+
+ROOT = Path(__file__).parent.parent
+WRITTEN = corpus.load()
+
+
+def plain(text):
+    return " ".join(re.findall(r"\w+", text.casefold()))
+
+
+def test_the_labels_and_slots_are_those_of_the_request_types():
+    labels = set()
+    for label, request in REQUESTS.items():
+        kinds = get_args(request.model_fields["kind"].annotation) if "kind" in request.model_fields else [""]
+        labels |= {f"{label}.{kind}".rstrip(".") for kind in kinds}
+    slots = {label: its for label, its in WRITTEN.slots.items() if not label.startswith("reply.")}
+    assert slots.keys() == labels
+    for label, its in slots.items():
+        assert set(its) <= REQUESTS[label.partition(".")[0]].model_fields.keys(), label
+
+
+def test_the_weights_know_the_labels_of_the_examples():
+    with safe_open(tagger.WEIGHTS, "np") as weights:
+        assert json.loads(weights.metadata()["shape"])["slots"] == WRITTEN.slots
+
+
+def test_no_example_is_a_sentence_that_measures_the_reader():
+    files = list((ROOT.parent / "shared/data/requests").glob("*.jsonl"))
+    if not files:
+        pytest.skip("The public requests are not here.")
+    public = {
+        plain(json.loads(line)["text"]) for file in files for line in file.read_text("utf-8").splitlines()
+    }
+    assert not public & {plain(one.text) for one in WRITTEN.examples}
+
+
+def test_each_request_of_a_variation_has_words():
+    variations = Variations(WRITTEN, seed=1)
+    for example in map(variations.of, WRITTEN.examples):
+        starts = [start for start, _ in tagger.words_of(example.text)]
+        assert all(any(part.start <= at < part.end for at in starts) for part in example.parts), example.text
+
+
+def test_training_learns_its_examples_and_the_saved_weights_do_the_same(tmp_path):
+    examples = [
+        corpus.parse("en", "remind", "ring {when:at six} <add.todo> and note {item:paint}"),
+        corpus.parse("en", "chat.remark", "nice weather"),
+    ]
+    network = training.train(Corpus(examples), passes=40)
+    network.save(tmp_path / "weights.safetensors")
+    loaded = Network.load(hub.fetch(EMBEDDING_MODEL), tmp_path / "weights.safetensors")
+    assert training.check(loaded, examples) == {"examples": 2, "labels": 2, "spans": 2}
+
+
+@pytest.mark.parametrize(
+    "text", ["", " ", "🙂", "\0", "\u200b", "İİİ ß ﬁ", "a" * 2000, "? " * 1000, "我" * 500]
+)
+def test_any_text_is_tagged_within_its_bounds(text):
+    parts = tagger.tag(text).parts
+    assert bool(parts) == bool(text.strip())
+    assert all(0 <= part.start < part.end <= len(text) for part in parts)

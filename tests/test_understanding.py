@@ -1,0 +1,211 @@
+"""Ordinary speech, through the real tagger: several requests, the last turns, doubt, and other languages."""
+
+import json
+from contextlib import closing
+
+import pytest
+
+from bot.service.settings import Settings
+from core.errors import ModelError
+from core.features.agenda.tables import Appointment, Reminder, Task
+from core.models import tagger
+from core.models.tagger import Guess, Part, Span, Tagged
+from tests.doubles.bot_api import labels
+from tests.drivers import Person, holding, rows, running_bot, snapshot
+
+
+def reminders(person):
+    lines = person.say("/reminders").splitlines()
+    return [line.partition(" ")[2] for line in lines if line.startswith("#")]
+
+
+def items(person):
+    return [f"{one.list_name}: {one.text}" for one in rows(person.runtime, Task) if not one.closed_at]
+
+
+def talk(person, *lines):
+    """The last answer."""
+    return ["\n".join(one["text"] for one in person.send(say=line)) for line in lines][-1]
+
+
+@pytest.fixture
+def unsure(monkeypatch):
+    """The tagger takes each line for a new item as much as for a remark."""
+
+    def tag(text):
+        guesses = [Guess("add.shopping", 0.5, [Span("item", 0, len(text))]), Guess("chat.remark", 0.5, [])]
+        return Tagged([Part(0, len(text), guesses)])
+
+    monkeypatch.setattr(tagger, "tag", tag)
+
+
+@pytest.mark.parametrize(
+    "correction", ["no, remind me at 11 instead", "sorry make that 11", "actually 11 is better"]
+)
+def test_a_correction_moves_the_reminder_just_set(person, correction):
+    talk(person, "remind me on friday at 8 to pack", "remind me tomorrow at 9 to call the bank", correction)
+    assert reminders(person) == ["tomorrow (Tue 03 Mar) at 11:00: call the bank", "Fri 06 Mar at 08:00: pack"]
+
+
+def test_a_fragment_goes_on_with_the_last_list_and_only_then(person):
+    talk(person, "and eggs", "put flour on the shopping list", "and eggs", "/status", "and butter")
+    assert items(person) == ["shopping: flour", "shopping: eggs"]
+
+
+def test_several_requests_are_confirmed_and_undone_together(person):
+    person.send()
+    before = snapshot(person.runtime)
+    person.say("add soap to my shopping list and remind me at 5pm to ring the vet")
+    assert (items(person), reminders(person)) == (
+        ["shopping: soap"],
+        ["today (Mon 02 Mar) at 17:00: ring the vet"],
+    )
+    person.say("/undo")
+    assert snapshot(person.runtime) == before
+
+
+@pytest.mark.parametrize("pick", ["the second one", "2", "last"])
+def test_an_option_is_picked_in_words(person, pick):
+    talk(person, "remind me at 4pm to call Ann", "remind me at 5pm to call Bob")
+    assert "2. ⏰ call Bob" in person.say("cancel the call reminder")
+    assert person.say(pick) == "Cancelled the reminder: call Bob"
+
+
+def test_a_place_in_what_was_shown_is_understood(person):
+    talk(person, "/list todo add sweep\ndust\nmop", "what's on my to do list", "tick off the second one")
+    assert items(person) == ["todo: sweep", "todo: mop"]
+
+
+@pytest.mark.parametrize(
+    ("line", "left"),
+    [
+        ("turn off my 7am alarm", ["18:30: walk the neighbour's dog"]),
+        ("delete the nieghbour reminder", ["07:00: Reminder"]),
+        ("get rid of all my reminders for tomorrow", ["18:30: walk the neighbour's dog"]),
+        ("push my 7am alarm back by twenty minutes", ["18:30: walk the neighbour's dog", "07:20: Reminder"]),
+        ("cancel the reminder about the piano", ["18:30: walk the neighbour's dog", "07:00: Reminder"]),
+        ("cancel the reminder to wash the dog", ["18:30: walk the neighbour's dog", "07:00: Reminder"]),
+        ("cancel my gym membership", ["18:30: walk the neighbour's dog", "07:00: Reminder"]),
+    ],
+)
+def test_a_reminder_is_found_by_its_time_or_its_words(person, line, left):
+    talk(person, "wake me tomorrow at 7am", "remind me at 6:30pm to walk the neighbour's dog", line)
+    assert [one.partition(" at ")[2] for one in reminders(person)] == left
+
+
+def test_the_calendar_is_answered_by_code(person, model):
+    model.error = ModelError("The agenda needs no model.")
+    person.say("put the dentist in my calendar for thursday at 3pm")
+    assert person.say("when is the dentist?") == "📅 dentist, Thu 05 Mar at 15:00"
+    assert person.say("am I free Thursday afternoon?").splitlines()[1:] == [
+        "📅 dentist, Thu 05 Mar at 15:00–16:00",
+        "Free: 12:00–15:00, 16:00–18:00",
+    ]
+    assert "you are free" in person.say("am i free on friday")
+    assert person.say("move the dentist to friday") == "On your agenda: dentist, Fri 06 Mar at 15:00"
+    assert person.say("take the dentist off my calendar").startswith("Taken off your agenda")
+    assert "dentist" not in person.say("/week")
+
+
+def test_an_event_without_a_time_is_asked_about(person):
+    assert person.say("schedule a meeting with Priya").startswith("When is it?")
+    assert person.say("wednesday 10am") == "On your agenda: meeting with Priya, Wed 04 Mar at 10:00"
+
+
+def test_an_event_from_a_calendar_is_not_changed(person):
+    person.say("I have a recital on Friday at 7pm")
+    with person.turn() as turn:
+        turn.all(Appointment)[0].source = "calendar"
+    assert "Change it there" in person.say("move the recital to 8pm")
+
+
+def test_a_life_is_taken_in_at_once(person):
+    talk(
+        person,
+        "I live with my husband jonas and our daughter mila (4). i have coeliac so no gluten, "
+        "and mila is allergic to peanuts",
+    )
+    memory = person.say("/memory").casefold()
+    assert all(word in memory for word in ("husband", "jonas", "daughter", "mila", "4", "coeliac", "peanuts"))
+
+
+@pytest.mark.parametrize(
+    ("line", "stored"),
+    [
+        ("my goals this year are to run a 10k and read more", ["goals: run a 10k", "goals: read more"]),
+        ("ad toothpast to shoping list", ["shopping: toothpast"]),
+        ("setz bitte Senf und Gurken auf die Einkaufsliste", ["shopping: Senf", "shopping: Gurken"]),
+        ("apunta aceitunas en la lista de la compra", ["shopping: aceitunas"]),
+        ("ajoute des poireaux à ma liste de courses", ["shopping: poireaux"]),
+        ("aggiungi basilico alla lista della spesa", ["shopping: basilico"]),
+        ("zet hagelslag op het boodschappenlijstje", ["shopping: hagelslag"]),
+        ("add this song to my running playlist", []),
+    ],
+)
+def test_lists_in_any_words(person, line, stored):
+    person.say(line)
+    assert items(person) == stored
+
+
+def test_german_is_answered_in_german(person):
+    answer = person.say("erinnere mich morgen um halb neun an den Elternabend")
+    assert "morgen" in answer
+    assert answer.endswith("08:30: den Elternabend")
+
+
+def test_a_limit_in_other_words(person):
+    assert person.say("Three a day is my limit") == "Got it: at most 3 a day."
+
+
+def test_an_interview_answer_is_not_taken_for_a_request(person):
+    talk(person, "/profile goals", "buy a flat, call my parents more")
+    assert items(person) == ["goals: buy a flat", "goals: call my parents more"]
+
+
+def test_what_is_unsure_is_offered_and_done_on_a_tap(api, model, unsure):
+    with running_bot(api, Settings(), model) as bot:
+        offer = bot.say(11, "string", 2)
+        assert offer["text"].endswith("Add to a list: string")
+        assert (labels(offer), rows(bot.runtime, Task)) == (["Yes", "Cancel"], [])
+        assert bot.press(11, offer, "Yes")["text"] == "Added to shopping: string"
+
+
+@pytest.mark.parametrize(
+    ("answer", "stored"),
+    [
+        (json.dumps([{"request": "add", "kind": "todo", "item": ["oil the gate"]}]), ["todo: oil the gate"]),
+        (json.dumps([{"request": "add", "kind": "todo", "item": ["sell the house"]}]), []),
+        (json.dumps([{"request": "erase"}]), []),
+        ("I have added it.", []),
+    ],
+)
+def test_a_server_reads_what_the_tagger_is_unsure_of_and_is_held_to_the_words(server, unsure, answer, stored):
+    server.script = [answer]
+    with closing(Person(Settings(), None)) as person:
+        reply = person.say("gotta oil the gate")
+        assert "add(kind=shopping|todo|goals" in server.requests[0]["messages"][0]["content"]
+        assert items(person) == stored
+        assert reply.startswith("Added" if stored else "I'm not sure")
+
+
+def test_a_model_that_reads_cannot_forget_without_asking(model, monkeypatch):
+    monkeypatch.setenv("TACT_MODEL_READS", "always")
+    model.outputs = ['[{"request":"taste","like":"darts"}]', "Good."]
+    model.outputs += ['[{"request":"forget","kind":"order","what":"darts"}]']
+    with closing(Person(Settings(), model)) as person:
+        assert talk(person, "darts rule", "forget darts").startswith("Shall I forget")
+        assert holding(person.runtime, "darts")
+
+
+@pytest.mark.parametrize("line", ["remind me at 5pm to stretch", "/remind to stretch at 5pm"])
+def test_a_plain_reminder_needs_not_even_the_tagger(person, monkeypatch, line):
+    def fail(text):
+        raise ModelError("Cannot download it.")
+
+    monkeypatch.setattr(tagger, "tag", fail)
+    assert person.say(line) == "I'll remind you today (Mon 02 Mar) at 17:00: stretch"
+
+
+def test_a_request_is_found_at_the_end_of_a_long_message(person):
+    talk(person, "The hills were green and the road was long. " * 40 + "Remind me at 5pm to unpack.")
+    assert [one.text for one in rows(person.runtime, Reminder)] == ["unpack"]
