@@ -62,6 +62,7 @@ def coming(person, count=4):
         ("every day at 8 two times", "03-03 08:00, 03-04 08:00"),
         ("every day at 8pm for 3 days", "03-02 20:00, 03-03 20:00, 03-04 20:00"),
         ("every 2 hours, 2 times", "03-02 11:00, 03-02 13:00"),
+        ("on the first Monday of April at 9am", "04-06 09:00"),
         ("a week before 24 March", "03-17 09:00"),
         ("a month before 31 May at 8am", "04-30 08:00"),
         ("2 hours before 7pm on Friday", "03-06 17:00"),
@@ -86,7 +87,7 @@ def test_when_it_comes(person, when, expected):
     [
         "every 0 days at 9am",
         "every day at 9am until yesterday",
-        "on the first Monday of April at 9am",
+        "on the fifth Monday of April at 9am",
         "at 9am Narnia time",
         "a week before 4 March",
         "tomorrow at 9am until Friday",

@@ -1,1 +1,1 @@
-"""From words about time, in English or Russian, to moments and repeats."""
+"""From words about time, in seven languages, to moments and repeats."""

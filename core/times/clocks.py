@@ -1,22 +1,9 @@
-"""Words for the time of day."""
+"""Times of day."""
 
-import re
-from collections.abc import Callable
-from datetime import UTC, datetime, time
+from datetime import time
 from typing import NamedTuple
 
-from dateutil import parser
-
-from core.times.dates import MONTH
-from core.times.durations import SPELLED, number
-
-# Each part of the day: its words, and the hour that it means when it stands alone.
-PARTS = {
-    "morning": (r"morning|утр(?:о|а|ом|ам)|a\.?m\.?", 9),
-    "afternoon": (r"afternoon|дня|днем", 15),
-    "evening": (r"evening|tonight|p\.?m\.?|вечер(?:а|ом|ам)?", 19),
-    "night": (r"night|ноч(?:ь|и|ью)", 22),
-}
+from core.times.grammar import Context, Match, Rules
 
 
 class Clock(NamedTuple):
@@ -28,11 +15,15 @@ class Clock(NamedTuple):
     def as_written(self) -> time:
         return time(self.hour % 24, self.minute)
 
+    @property
+    def possible(self) -> bool:
+        return 0 <= self.hour <= 24 and self.minute < 60
+
     def times(self, part: str | None) -> list[time]:
         """What it can mean in this part of the day, the likelier first."""
         hour = self.hour
-        small_hours = (part in ("night", "evening") and hour == 12) or (part == "night" and hour < 6)
-        if self.exact and not (part == "evening" and 0 < hour < 12):
+        small_hours = hour % 12 < {"evening": 4, "night": 6}.get(part or "", 0)
+        if self.exact and not (part == "evening" and 3 < hour < 12):
             hours = [hour]
         elif part == "morning" or small_hours:
             hours = [hour % 12]
@@ -44,69 +35,69 @@ class Clock(NamedTuple):
             hours = [hour, hour + 12]
         return [time(hour % 24, self.minute) for hour in hours]
 
-
-def read(text: str) -> Clock | None:
-    """The time of day that the whole text gives, such as "9", "23.00", "7:30pm" or "half past six"."""
-    text = " ".join(text.casefold().split())
-    for pattern, reader in CLOCKS.items():
-        if match := re.fullmatch(pattern, text) or re.fullmatch(pattern, f"at {text}"):
-            return reader(match)
-    return None
+    def shifted(self, minutes: int) -> "Clock":
+        hour, minute = divmod(60 * self.hour + self.minute + minutes, 60)
+        if hour < 0:
+            hour += 24
+        return Clock(hour if self.exact else hour or 12, minute, self.exact) if self.possible else self
 
 
-def _clock(match: re.Match[str]) -> Clock | None:
-    fields = match.groupdict()
-    hour = number(fields["hour"])
-    minute = number(fields.get("minute") or fields.get("said") or "0")
-    if half := fields.get("half"):
-        return _on_twelve_hours(hour, minute, half)
-    if hour > 24 or minute > 59:
-        return None
-    # Russian gives a time with minutes on the 24-hour clock, unless a part of the day follows.
-    russian = re.match(
-        r"(?:во?|к|на|около) \d\d?\W\d\d(?! (?:вечера|дня|ночи))", match.string[match.start() :]
-    )
-    exact = hour > 12 or fields["hour"].startswith("0") or bool(russian)
-    if offset := fields.get("offset"):
-        minutes = {"half": 30, "quarter": 15}.get(offset) or number(offset)
-        hour, minute = divmod(hour * 60 + (minutes if fields["way"] == "past" else -minutes), 60)
-        return Clock(hour or 12, minute, exact) if 0 <= hour < 24 else None
-    return Clock(hour, minute, exact)
+CLOCKS = Rules[Clock]()
+
+_HOUR = r"(?P<hour>\d\d?)"
+_OFFSET = r"(?:a |1 )?(?P<offset>half|quarter|3 quarter|[1-5]?\d)(?: minute)?"
+_MINUTES = {"half": 30, "quarter": 15, "3 quarter": 45}
 
 
-def _on_twelve_hours(hour: int, minute: int, half: str) -> Clock | None:
-    try:
-        parsed = parser.parse(f"{hour}:{minute:02} {half}m", default=datetime(2000, 1, 1, tzinfo=UTC))
-    except parser.ParserError:
-        return None
-    return Clock(parsed.hour, parsed.minute, exact=True)
+def _offset(match: Match) -> int:
+    return _MINUTES.get(match["offset"]) or int(match["offset"])
 
 
-def _half_to(match: re.Match[str]) -> Clock:
-    return Clock(_ORDINALS.split("|").index(match["nth"]) or 12, 30, False)
-
-
-_ORDINALS = (
-    "первого|второго|третьего|четвертого|пятого|шестого|седьмого|восьмого|девятого|десятого"
-    "|одиннадцатого|двенадцатого"
+@CLOCKS.add(
+    rf"{_HOUR}(?:[:.](?P<minute>\d\d)(?::00)?)?(?: oclock| hour)?",
+    rf"{_HOUR} (?:oclock |hour )?(?P<minute>\d\d|0 \d)(?: oclock| minute)?",
+    r"(?P<hour>\d\d?)(?P<minute>\d\d)(?: oclock| hour)?",
 )
-_AT = r"(?:at around |at about |at |@ ?|by |around |во? |к |около )"
-_HOUR = rf"(?P<hour>\d\d?|{SPELLED})"
-_MINUTE = (
-    rf"(?:[:.-](?P<minute>\d\d)| (?:час(?:а|ов)? )?(?P<said>\d\d\b|{SPELLED})(?: минут)?"
-    rf"(?! (?:{MONTH}|times|раза?|min\w*|days?|weeks?)\b))?"
-)
-_NOT_AN_HOUR = rf"(?![:/-]\d|\.\d| ?%| (?:{MONTH}|числа|min\w*|hours?|минут\w*)\b)"
+def _digits(match: Match, context: Context) -> Clock:
+    hour, minute = match["hour"], match["minute"] or ""
+    exact = int(hour) > 12 or hour.startswith("0") or (context.clock_24 and bool(minute))
+    return Clock(int(hour), int(minute.replace(" ", "") or 0), exact)
 
-CLOCKS: dict[str, Callable[[re.Match[str]], Clock | None]] = {
-    rf"{_AT}{_HOUR}{_MINUTE}(?: o['’]?clock| час(?:а|ов|ам)?| ?h)?{_NOT_AN_HOUR}": _clock,
-    rf"{_AT}?{_HOUR}{_MINUTE} ?(?P<half>[ap])\.?m\b\.?": _clock,
-    rf"{_HOUR}(?::(?P<minute>\d\d)| o['’]?clock|(?= (?:утра|вечера)\b))": _clock,
-    r"на (?P<hour>\d\d?):(?P<minute>\d\d)": _clock,
-    rf"{_AT}?(?:a )?(?P<offset>half|quarter) (?P<way>past|to) {_HOUR}": _clock,
-    rf"{_AT}(?P<offset>\d\d?|{SPELLED}) (?P<way>past|to) {_HOUR}": _clock,
-    rf"(?:в )?(?:половин[еу] |пол[ -]?)(?P<nth>{_ORDINALS})": _half_to,
-    rf"{_AT}?(?:12 )?(?:noon|midday|полдень)": lambda match: Clock(12, 0, True),
-    rf"{_AT}?(?:12 )?(?:midnight|полночь)": lambda match: Clock(24, 0, True),
-    r"в час": lambda match: Clock(1, 0, False),
-}
+
+@CLOCKS.add(r"(?:12 (?:oclock )?|12:00 )?(noon|midnight)")
+def _named(match: Match, context: Context) -> Clock:
+    return Clock(12 if match[1] == "noon" else 24, 0, exact=True)
+
+
+@CLOCKS.add(
+    rf"{_OFFSET} (?P<way>past|after|to|before) (?P<base>.+)",
+    rf"(?P<base>.+) (?P<way>plus|minus) {_OFFSET}",
+    r"(?P<base>.+) (?P<way>and) (?:a |1 )?(?P<offset>half|quarter|3 quarter)",
+    rf"(?P<way>minus) {_OFFSET} (?P<base>.+)",
+    r"(?P<offset>half)(?P<way>) (?P<base>\d\d?)",
+)
+def _near(match: Match, context: Context) -> Clock | None:
+    base, minutes = CLOCKS.read(match["base"], context), _offset(match)
+    if base is None or (base.minute and not match["base"].startswith("halfto")):
+        return None
+    # "2 to 4" is a stretch of time.
+    if match["way"] in ("to", "before") and minutes % 5 and "minute" not in match[0]:
+        return None
+    return base.shifted(-minutes if match["way"] in ("to", "before", "minus") else minutes)
+
+
+@CLOCKS.add(rf"(?P<offset>half)to {_HOUR}(?: oclock)?", rf"{_OFFSET} into {_HOUR}")
+def _into_the_hour(match: Match, context: Context) -> Clock | None:
+    """German "halb drei" is half an hour into the third hour."""
+    hour = int(match["hour"])
+    return Clock(hour, 0, exact=False).shifted(_offset(match) - 60) if 0 < hour <= 12 else None
+
+
+@CLOCKS.add(r"(.+) (am|pm)(?: oclock)?")
+def _on_twelve_hours(match: Match, context: Context) -> Clock | None:
+    clock = CLOCKS.read(match[1], context)
+    if clock is None or match[1].endswith(("am", "pm")):
+        return None
+    if clock.hour > 12:
+        return clock if match[2] == "pm" else None
+    return Clock(clock.hour % 12 + 12 * (match[2] == "pm"), clock.minute, exact=True)

@@ -1,61 +1,57 @@
-"""Numbers and lengths of time, as people write them."""
+"""Lengths of time."""
 
 import re
 from datetime import timedelta
 
-_WORDS = (
-    "one один одну одна, two два две, three три, four четыре, five пять, six шесть, seven семь, "
-    "eight восемь, nine девять, ten десять, eleven одиннадцать, twelve двенадцать, thirteen тринадцать, "
-    "fourteen четырнадцать, fifteen пятнадцать, sixteen шестнадцать, seventeen семнадцать, "
-    "eighteen восемнадцать, nineteen девятнадцать"
+from core.times import vocabulary
+from core.times.grammar import UNIT, UNITS
+from core.times.repeats import Period
+
+_LONGEST_YEARS = 100
+_MONTHS = {"month": 1, "year": 12}
+_AMOUNT = re.compile(
+    r"(?:and |, )?(?:(?P<n>\d+(?:\.\d+)?|a) )?(?P<more>and (?:a |1 )?half )?"
+    rf"(?:(?:- )?(?P<fraction>half|quarter) (?:of )?(?:a |1 )?)?(?P<unit>{UNIT})"
+    rf"(?: and (?:a |1 )?(?P<after>half|quarter)(?! (?:of )?(?:a |1 )?{UNIT}))?(?: |$)"
 )
-_TENS = "twenty двадцать, thirty тридцать, forty сорок, fifty пятьдесят, sixty шестьдесят"
-_SMALL = {word: n for n, words in enumerate(_WORDS.split(", "), 1) for word in words.split()}
-_ROUND = {word: 10 * n for n, words in enumerate(_TENS.split(", "), 2) for word in words.split()}
-_ONES = "|".join(word for word, n in _SMALL.items() if n < 10)
-SPELLED = rf"(?:(?:{'|'.join(_ROUND)})(?:[ -](?:{_ONES}))?|{'|'.join(_SMALL)})\b"
-
-_UNITS = {
-    "seconds": r"sec(?:ond)?s?|сек(?:унд[уы]?)?",
-    "minutes": r"m|min(?:ute)?s?|м|мин(?:ут(?:к?[уы]|ки|ок)?)?",
-    "hours": r"h|h(?:ou)?rs?|ч|час(?:а|ов|ик|ок)?",
-    "days": r"d|days?|день|дня|дней|сутки|суток",
-    "weeks": r"w|weeks?|недел[юиь]",
-}
-_FRACTIONS = {
-    r"half an?|a half|пол": 0.5,
-    r"(?:a )?quarter of an|четверть": 0.25,
-    r"полтор[аы]": 1.5,
-    r"a couple(?: of)?|пару": 2,
-    r"an?|the next": 1,
-}
-_HALF = r"(?: and a half| с половиной)"
-_COUNT = rf"\d{{1,4}}(?:[.,]\d+)?|{SPELLED}|{'|'.join(_FRACTIONS)}"
-_UNIT = rf"(?:{'|'.join(_UNITS.values())})(?![^\W\d])"
-_AMOUNT = rf"(?:(?:{_COUNT}){_HALF}? ?{_UNIT}{_HALF}?|(?=[чмдсн]\w\w){_UNIT})"  # Russian needs no "one".
-DURATION = rf"{_AMOUNT}(?:(?: and | и | )?{_AMOUNT}){{0,2}}"
+_AROUND = re.compile(
+    r"^(?:(?:by|for|at|in|of|on|during|next|coming|later|before) )+| (?:later|before|after)$"
+)
+_FRACTIONS = {"half": 0.5, "quarter": 0.25, None: 0}
 
 
-def number(text: str) -> int:
-    words = re.split(r"[ -]", text.casefold())
-    return int(text) if text.isdecimal() else sum((_SMALL | _ROUND)[word] for word in words)
+def duration(text: str, language: str | None = None, *, bare: bool = False) -> timedelta | None:
+    """Such as "90m", "by half an hour" or "на полтора часа". A `bare` one has no "by" or "later"."""
+    for words, _ in vocabulary.translations(text, language):
+        if bare and words in UNITS:
+            return None
+        length = period(words if bare else _AROUND.sub("", words))
+        if length and not length.months:
+            return length.span or None
+    return None
 
 
-def duration(text: str) -> timedelta | None:
-    """Such as "90m", "1h 30m", "half an hour" or "полтора часа". None if the text is anything else."""
-    text = " ".join(text.casefold().split())
-    if not re.fullmatch(DURATION, text):
+def period(words: str) -> Period | None:
+    """Of canonical words. The units have to get smaller."""
+    words = re.sub(r"(?<=\d hour) (?:and )?([0-5]\d)$", r" \1 minute", words)
+    months = seconds = 0.0
+    position, previous = 0, float("inf")
+    while position < len(words):
+        amount = _AMOUNT.match(words, position)
+        if amount is None or (amount[0].startswith(("and", ",")) and not position):
+            return None
+        unit = amount["unit"]
+        size = timedelta(**{"days": 30 * _MONTHS[unit]} if unit in _MONTHS else {f"{unit}s": 1})
+        if size.total_seconds() >= previous or (position and not (amount["n"] or amount["fraction"])):
+            return None
+        count = 1.0 if amount["n"] in (None, "a") else float(amount["n"])
+        count *= _FRACTIONS[amount["fraction"]] or 1
+        count += 0.5 * bool(amount["more"]) + _FRACTIONS[amount["after"]]
+        if unit in _MONTHS:
+            months += count * _MONTHS[unit]
+        else:
+            seconds += count * size.total_seconds()
+        position, previous = amount.end(), size.total_seconds()
+    if not words or months % 1 or months / 12 + seconds / (365 * 86400) > _LONGEST_YEARS:
         return None
-    total = timedelta()
-    for amount in re.findall(_AMOUNT, text):
-        parts = re.fullmatch(rf"({_COUNT})?({_HALF})? ?({_UNIT})({_HALF})?", amount)
-        assert parts
-        unit = next(name for name, words in _UNITS.items() if re.fullmatch(words, parts[3]))
-        total += timedelta(**{unit: _count(parts[1] or "1") + 0.5 * bool(parts[2] or parts[4])})
-    return total or None
-
-
-def _count(text: str) -> float:
-    if text[0].isdecimal():
-        return float(text.replace(",", "."))
-    return next((n for words, n in _FRACTIONS.items() if re.fullmatch(words, text)), None) or number(text)
+    return Period(int(months), timedelta(seconds=seconds))

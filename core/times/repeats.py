@@ -45,6 +45,15 @@ class Period(NamedTuple):
         return local + relativedelta(months=self.months) + self.span
 
 
+class Ending(NamedTuple):
+    """How a repeat ends. One field is set."""
+
+    day: date | None = None
+    times: int | None = None
+    period: Period | None = None
+    done: bool = False
+
+
 class Occurrence(NamedTuple):
     due: datetime  # In UTC.
     event: datetime  # What it is about. Later than `due` if the reminder comes ahead of its event.

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from core.profile import DAY
-from core.times.clocks import PARTS, Clock
-from core.times.dates import Days
-from core.times.recurring import Ending
-from core.times.repeats import Occurrence, Period, Repeat
+from core.times.clocks import Clock
+from core.times.grammar import PARTS
+from core.times.repeats import Ending, Occurrence, Period, Repeat
+from core.times.said import Days
 
 EVENING = 18  # From this hour on, a time in the morning is tomorrow's.
 HOURLY = Repeat(minutes=60)  # For "until it's done", with no word on how often.
@@ -135,7 +135,7 @@ class When(NamedTuple):
 
     def _times(self, now: datetime) -> list[time]:
         if self.clock is None and self.part:
-            return [time(PARTS[self.part][1])]
+            return [time(PARTS[self.part])]
         if self.clock is None:
             return [now.time()] if self.span else []
         times = self.clock.times(self.part)

@@ -7,13 +7,11 @@ from core.features.agenda.list_actions import NewTask
 from core.profile import DAY
 from core.text import flatten
 from core.times import finding
-from core.times.durations import DURATION, duration
+from core.times.durations import duration
 from core.times.when import When
 
-_LENGTH = re.compile(
-    rf"(?:,? \(?(?:(?:it )?takes |займет )?(?:about |~ ?|около |примерно )?)(?P<length>{DURATION})\)?$"
-)
-_SET_APART = re.compile(r",|\(|~|takes|займет")
+_BEFORE_A_LENGTH = re.compile(r",? \(?(?:(?:it )?takes |займет |dauert )?(?:about |~ ?|около |примерно )?")
+_SET_APART = re.compile(r",|\(|~|takes|займет|dauert")
 _DUE = re.compile(r",? \(?(?:due(?: on| by)?|срок|до)$")
 # As in "pack for tomorrow" and "the notes of Friday".
 _OF_THE_ITEM = re.compile(r"\b(?:for|of|the|my|a|an|from|about|since|before|after|last|на|для|за|от)$")
@@ -50,12 +48,13 @@ def minutes_in(text: str) -> int | None:
 def _without_length(text: str, now: datetime) -> tuple[str, int | None]:
     """It has to be set apart or follow the day, since the "2 m" of "cable 2 m" is no time."""
     folded = finding.fold(text)
-    match = _LENGTH.search(folded)
-    if not match or not match.start():
-        return text, None
-    after_a_day = any(run.end == match.start() for run in finding.runs(folded[: match.start()], now))
-    if after_a_day or _SET_APART.search(folded, match.start(), match.start("length")):
-        return text[: match.start()], minutes_in(match["length"])
+    for match in _BEFORE_A_LENGTH.finditer(folded, 1):
+        tail = folded[match.end() :].removesuffix(")")
+        if duration(tail, bare=True):
+            after_a_day = any(run.end == match.start() for run in finding.runs(folded[: match.start()], now))
+            if after_a_day or _SET_APART.search(match[0]):
+                return text[: match.start()], minutes_in(tail)
+            break
     return text, None
 
 

@@ -6,7 +6,7 @@ from core.errors import InputError
 from core.i18n import tr
 from core.profile import MAX_PER_DAY, QuietHours
 from core.text import unless_none
-from core.times import clocks, zones
+from core.times import finding, zones
 
 _CLOCK = r"\d{1,2}(?:[:.]\d\d)?\s*(?:[ap]m)?|noon|midnight"
 
@@ -19,10 +19,12 @@ def quiet_hours(text: str) -> QuietHours | None:
         tr("Give quiet hours as two different times, such as 22:00-08:00 or 11pm to 7am, or say off.")
     )
     match = re.fullmatch(rf"(?:(?:from|с)\s+)?({_CLOCK})\s*(?:[-–—\s]|to|until|till|до)\s*({_CLOCK})", text)
-    first, second = map(clocks.read, match.groups()) if match else (None, None)
-    if not (match and first and second) or first.as_written == second.as_written:
+    if match is None and (said := finding.hours(text)):
+        return QuietHours(start=said[0], end=said[1])
+    first, second = map(finding.clock, match.groups()) if match else (None, None)
+    if not (match and first and second) or first[0].as_written == second[0].as_written:
         raise problem
-    start, end = first.as_written, second.as_written
+    start, end = first[0].as_written, second[0].as_written
     # "11-7" is hardly twenty hours of quiet, and "10-7am" hardly starts in the morning.
     if match[1].strip().isdecimal() and end.hour < start.hour <= 12:
         raise InputError(

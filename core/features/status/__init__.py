@@ -13,21 +13,20 @@ from core.memory.target import Target, Traces
 from core.store import Turn
 from core.store.tables import LastReading, Situation
 from core.times import finding
-from core.times.durations import duration
 
 
 def _status(line: CommandLine) -> Action:
     if not line.argument:
         return ShowStatus()
     text, holds = line.argument, None
-    if parts := re.fullmatch(r"(?P<text>.+) (?:(?P<for>for|на)|until|till|до) (?P<end>.+)", text):
-        holds = duration(parts["end"]) if parts["for"] else finding.time_until(parts["end"], line.now)
+    if parts := re.fullmatch(r"(?P<text>.+) (?P<end>(?:for|until|till|на|до|für|bis) .+)", text):
+        holds = finding.time_until(parts["end"], line.now)
         text = parts["text"] if holds else text
     return SetStatus(text="" if text.casefold() in ("clear", "сбросить") else text, holds=holds)
 
 
 def _pause(line: CommandLine) -> Action:
-    length = duration(re.sub("^(for|на) ", "", line.argument))
+    length = finding.time_until(line.argument, line.now)
     if line.argument and length is None:
         raise InputError(
             tr("Say how long, as in /pause 2h or /pause 3 days. A bare /pause lasts until /resume.")
