@@ -25,7 +25,9 @@ def duration(text: str, language: str | None = None, *, bare: bool = False) -> t
     for words, _ in vocabulary.translations(text, language):
         if bare and words in UNITS:
             return None
-        length = period(words if bare else _AROUND.sub("", words))
+        if not bare:  # "By 20" is in minutes, but "by 2" could be in anything.
+            words = re.sub(r"^\d?[05]$", r"\g<0> minute", _AROUND.sub("", words))
+        length = period(words)
         if length and not length.months:
             return length.span or None
     return None
@@ -33,7 +35,7 @@ def duration(text: str, language: str | None = None, *, bare: bool = False) -> t
 
 def period(words: str) -> Period | None:
     """Of canonical words. The units have to get smaller."""
-    words = re.sub(r"(?<=\d hour) (?:and )?([0-5]\d)$", r" \1 minute", words)
+    words = re.sub(r"(?<=hour) (?:and )?([0-5]\d)$", r" \1 minute", words)
     months = seconds = 0.0
     position, previous = 0, float("inf")
     while position < len(words):

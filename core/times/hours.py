@@ -6,7 +6,7 @@ from datetime import time
 from core.profile import DAY
 from core.times.clocks import CLOCKS, Clock
 from core.times.durations import period
-from core.times.grammar import PART, UNIT, Context, Match
+from core.times.grammar import PART, UNIT, UNITS, Context, Match
 from core.times.said import IMPOSSIBLE, PIECES, Said, parse, piece
 
 # When each is taken to begin and to be over.
@@ -23,7 +23,10 @@ CLOCK_FIELDS = ("clock", "part", "shade", "occasion")
 
 def _clock(words: str, context: Context) -> Said | None:
     clock = CLOCKS.read(words, context)
-    return None if clock is None else Said(clock=clock) if clock.possible else IMPOSSIBLE
+    if clock is None or not clock.possible:
+        return IMPOSSIBLE if clock else None
+    # So that "5am tonight" is not taken for the afternoon.
+    return Said(clock=clock, part="morning" if words.endswith(" am") and 3 < clock.hour < 12 else None)
 
 
 def _length(words: str, context: Context) -> Said | None:
@@ -33,7 +36,7 @@ def _length(words: str, context: Context) -> Said | None:
     return Said(length=length) if length.months or length.span else IMPOSSIBLE
 
 
-@PIECES.add(r"(?:in|after) (?:next |coming )?(.+)", r"(.+) (?:later|after)", r"in (.+) later")
+@PIECES.add(r"(?:in|after) (?:next |coming )?(.+)", r"(?:for |to )?(.+) (?:later|after)", r"in (.+) later")
 def _span(match: Match, context: Context) -> Said | None:
     if match[0].startswith("after") and context.hours_on_clock and re.match(r"\d+ hour", match[1]):
         return None
@@ -48,12 +51,17 @@ def _lead(match: Match, context: Context) -> Said | None:
     return said and Said(lead=said.length, impossible=said.impossible)
 
 
-@PIECES.add(r"(?:(for|during|of|by) )?(?:next |coming |following )?(.+)")
+@PIECES.add(r"(?:(for|during|of|by|to|on|at) )?(?:next |coming |following )?(.+)")
 def _for_a_length(match: Match, context: Context) -> Said | None:
     preposition, words = match.groups()
     if context.in_prose and preposition not in ("for", "during"):
         return None
-    if not preposition and (words != match[0] or words in ("day", "week", "month", "year")):
+    if preposition == "at" and "hour" in words:
+        return None
+    # "Next week" is a week of the calendar, and the "minute" of "5 minute" is no length of its own.
+    if words in UNITS and words != "hour" and match[0] not in (f"for {words}", f"during {words}"):
+        return None
+    if not preposition and (match[0] == "hour" or (words != match[0] and "hour" not in words)):
         return None
     said = _length(words, context)
     clock = CLOCKS.read(words, context) if said and preposition != "during" else None
@@ -130,7 +138,7 @@ def _from_clock_to_clock(match: Match, context: Context) -> Said | None:
     first, last = (_time_of_day(match[side], context) for side in ("first", "last"))
     if not (first and first.clock and last and last.clock):
         return None
-    starts, ends = _either_half(first.clock, first.part), _either_half(last.clock, last.part)
+    starts, ends = either_half(first.clock, first.part), either_half(last.clock, last.part)
     if (first.clock.exact or last.clock.exact) and not re.search(rf"[ap]m|noon|midnight|{PART}", match[0]):
         starts, ends = [first.clock.as_written], [last.clock.as_written]
     pairs = [(start, end) for start in starts for end in ends if start != end]
@@ -155,7 +163,7 @@ def _time_of_day(words: str, context: Context) -> Said | None:
     return said if said and said.only(*CLOCK_FIELDS, "closing") else None
 
 
-def _either_half(clock: Clock, part: str | None) -> list[time]:
+def either_half(clock: Clock, part: str | None) -> list[time]:
     """The likelier first."""
     times = in_part(clock, part).times(part)
     if len(times) == 1 and not (clock.exact or part):

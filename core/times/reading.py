@@ -1,6 +1,7 @@
 """From a line to what it says, and from that to a `When`."""
 
-from datetime import datetime, timedelta
+import re
+from datetime import date, datetime, timedelta
 
 from core.profile import DAY
 from core.times import dates, hours, recurring, vocabulary  # noqa: F401  Each adds its rules.
@@ -12,6 +13,9 @@ from core.times.vocabulary import Vocabulary
 from core.times.when import When
 
 MOST_CANDIDATES = 7  # Of days. With more, Tact asks afresh.
+
+# In digits and without a preposition, it is two hours and not 11:50.
+_TEN_TO_TWELVE = re.compile(r"(?i)(?<!at )(?<!by )(?<!to )(?<!for )(?<!til )(?<!till )\b(5|10) to (?=\d)")
 
 
 @PIECES.add(r"(at|on|by|for|to|of|from|in|during|later) (.+)")
@@ -44,7 +48,7 @@ def context_of(words: Vocabulary, now: datetime) -> Context:
 def said_in(line: str, now: datetime, language: str | None) -> Said | None:
     """In the first language in which it makes sense."""
     found = None
-    for text, words in vocabulary.translations(line, language):
+    for text, words in vocabulary.translations(_TEN_TO_TWELVE.sub(r"\1 until ", line), language):
         said = parse(text, context_of(words, now))
         if said and not said.impossible:
             return said
@@ -75,34 +79,47 @@ def settled(said: Said, now: datetime) -> Said | None:
 def when_of(words: Said, now: datetime) -> When | None:
     """An impossible time gives an empty `When`, and one that a `When` cannot hold gives None."""
     said = settled(words, now)
-    if said is None:
+    if said is None or (said.length and said.ending):
         return When()
-    clock, days, span, ending = said.clock, said.days, said.span and said.span.span, said.ending
-    if said.edge in ("before", "after") and not said.occasion and (clock or said.part or said.repeat):
+    if said.length and said.only("length"):
+        return When(days=(said.length.after(now).date(),)) if said.length.months else When(said.length.span)
+    if said.within:
+        said = _narrowed(said, said.within, now.date())
+    if said is None or _is_open(said):
         return None
-    if said.repeat and (said.till or said.edge == "until") and not (said.till and not said.repeat.minutes):
-        return None
-    if clock and said.occasion and said.edge == "before":
-        clock = clock.shifted(-30)
-    if said.part and said.shade and not clock:
-        clock = Clock(min(PARTS[said.part] + (2 if said.shade == "late" else -2), 23), 0, exact=True)
-    if said.within and days:
-        days = tuple(day for day in days if day >= now.date()) or days
-        if said.repeat or (ending and ending.day):
-            lasts = said.edge != "from" and said.repeat and said.repeat.unit not in ("month", "year")
-            days, ending = days[:1], ending or (Ending(day=days[-1]) if lasts else None)
-        elif len(days) > MOST_CANDIDATES:
-            return None
-    if length := said.length:
-        if said.only("length"):
-            return When(days=(length.after(now).date(),)) if length.months else When(length.span)
-        if ending:
-            return When()
-        ending = Ending(period=length)
-    if span and span % DAY and days and days == (now.date(),):  # "Today in two hours".
-        days = None
-    when = When(span or None, days, said.repeat, clock, said.part, said.zone, said.lead, ending)
+    span = said.span.span if said.span else None
+    days = None if span and said.days == (now.date(),) else said.days  # "Today in two hours".
+    ending = Ending(period=said.length) if said.length else said.ending
+    when = When(span, days, said.repeat, _clock(said), said.part, said.zone, said.lead, ending)
     return when if when.given else None
+
+
+def _narrowed(said: Said, days: Days, today: date) -> Said | None:
+    """A stretch of days gives a repeat its start and end. For anything else, each is a candidate."""
+    days = tuple(day for day in days if day >= today) or days
+    if said.ending and said.ending.day:
+        return said._replace(days=days[:1])
+    if said.repeat is None:
+        return said._replace(days=days) if len(days) <= MOST_CANDIDATES else None
+    if said.repeat.unit not in (None, "day"):
+        return None  # "Every year in March" leaves the day open.
+    ends = said.edge != "from" and not (said.ending or said.length)
+    return said._replace(days=days[:1], ending=Ending(day=days[-1]) if ends else said.ending)
+
+
+def _is_open(said: Said) -> bool:
+    """Such as "after 5", which names no moment, or "hourly until 6", which a `Repeat` cannot keep."""
+    if said.edge in ("before", "after") and not said.occasion:
+        return bool(said.clock or said.part or said.repeat)
+    return bool(said.repeat and (said.edge == "until" or (said.till and said.repeat.minutes)))
+
+
+def _clock(said: Said) -> Clock | None:
+    if said.clock and said.occasion and said.edge == "before":
+        return said.clock.shifted(-30)
+    if said.part and said.shade and not said.clock:
+        return Clock(min(PARTS[said.part] + (2 if said.shade == "late" else -2), 23), 0, exact=True)
+    return said.clock
 
 
 def _length_or_clock(said: Said, clock: Clock) -> Said:

@@ -37,13 +37,16 @@ _FIRST = [
 _LAST = [
     (r"(\d\d?\.\d\d?) \.(?!$)", r"on \1"),
     (r"(?<!at )(?<!at the )(\d\d?\.\d\d?)(?= at \d)", r"on \1"),
-    (r"^(for|during|in) the (day|week|month|weekend)$", r"\1 this \2"),
-    (r"the|\.|a (?=$WEEKDAY|weekend|workday)", ""),
+    (r"^(?:(?:for|during|in|of) )?the (day|week|month|weekend)$", r"this \1"),
+    (r"more (\d+)$|(\d+) more$", r"\1\2 minute"),
+    (r"the|more|\.|a (?=$WEEKDAY|weekend|workday)", ""),
     (r"(\w+) - ($UNIT)", r"\1 \2"),
     (r"(?<!\d )($UNIT|$WEEKDAY|weekend) (next|coming|last)(?! (?:$UNIT|$WEEKDAY|weekend|workday))", r"\2 \1"),
     (r"(?<!\d )(?:1 )?times (?:per|a|every)", "every"),
     (r"times every", "times per"),  # Several times a day is no rule that we can keep.
     (r"(?<=every )every", ""),
+    (r"^(hour|minute)$", r"1 \1"),
+    (r"^(?:on )?($MONTH)$", r"of \1"),
 ]
 
 

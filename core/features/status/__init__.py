@@ -26,7 +26,7 @@ def _status(line: CommandLine) -> Action:
 
 
 def _pause(line: CommandLine) -> Action:
-    length = finding.time_until(line.argument, line.now)
+    length = None if line.argument.isdecimal() else finding.time_until(line.argument, line.now)
     if line.argument and length is None:
         raise InputError(
             tr("Say how long, as in /pause 2h or /pause 3 days. A bare /pause lasts until /resume.")
