@@ -1,0 +1,123 @@
+"""Saying a case through the pipe, as its user."""
+
+import io
+import json
+import re
+import tempfile
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from benchmarks.requests import judge, stored, wording
+from benchmarks.requests.cases import Case, Role
+from bot.channels.pipe import Pipe
+from bot.service.settings import Settings
+from bot.wiring import open_runtime
+from core.store.tables import Kind, Message
+
+AT_ONCE, ASKED = "at once", "after one question"
+NEEDLESS, MISSED, WRONG, FINE = "needless question", "missed", "wrong change", "fine"
+ABOUT_TIME = r"(?i)\b(when|time|day|long|wann|uhr\w*|quando|ora|wanneer|laat)\b"
+
+
+class Curt:
+    """Stands in for the language model, since chat's words are not judged."""
+
+    name = "curt"
+
+    def count_tokens(self, chat):
+        return sum(len(message["content"]) for message in chat) // 4
+
+    def choose(self, chat, options, *, adapter):
+        return [0.0] * len(options)
+
+    def write(self, chat, *, count, max_tokens, seed, adapter):
+        return ["That sounds interesting."] * count
+
+
+@dataclass
+class Result:
+    case: Case
+    verdict: str = MISSED
+    seconds: list[float] = field(default_factory=list)  # For each line of the case.
+    dialogue: list[str] = field(default_factory=list)
+    changes: list[judge.Change] = field(default_factory=list)
+
+
+@contextmanager
+def opened():
+    with tempfile.TemporaryDirectory() as home:
+        settings = Settings(home=Path(home), train=False, timezone=stored.ZONE.key)
+        with open_runtime(settings, Curt(), warm=True) as runtime:
+            yield Trial(runtime)
+
+
+class Trial:
+    def __init__(self, runtime):
+        self._store, self._pipe = runtime.store, Pipe(runtime)
+        self._store.forgo_durability()
+        self._send(say="hello there")  # Enrols the user, and loads what the first line would wait for.
+
+    def run(self, case):
+        stored.reset(self._store, case.seed, case.language)
+        self._send()  # What is due rings now.
+        before, result, wants = stored.things(self._store), Result(case), case.wants
+        for line in case.say:
+            start = time.perf_counter()
+            replies = self._say(line, result)
+            result.seconds.append(time.perf_counter() - start)
+        question = next((one for one in replies if one["kind"] == Kind.QUESTION), None)
+        result.changes = judge.changes(before, stored.things(self._store))
+        met, extra = judge.compare(wants, result.changes)
+        answers = question and case.may_ask and not (met or extra)
+        if answers:
+            answer, wants = self._answer(case, question)
+            replies = self._say(answer, result)
+            result.changes = judge.changes(before, stored.things(self._store))
+            met, extra = judge.compare(wants, result.changes)
+
+        reply = "\n".join(one["text"] for one in replies)
+        if case.role in (Role.OPTIONAL, Role.UNSEEDED):
+            result.verdict = FINE
+        elif extra:
+            result.verdict = WRONG
+        elif case.role == Role.UNRELATED:
+            result.verdict = FINE
+        elif met and (not case.shows or any(judge.shown(one, reply, case.say[-1]) for one in case.shows)):
+            result.verdict = ASKED if answers else AT_ONCE
+        elif question and not case.may_ask:
+            result.verdict = NEEDLESS
+        return result
+
+    def _answer(self, case, question):
+        """What the user says or taps, and what is wanted then."""
+        with self._store.session() as db:
+            buttons = [one for row in db.get_one(Message, int(question["id"])).buttons for one in row]
+        options = [(label, command) for label, command in buttons if command.startswith("/pick")]
+        wants = case.answered or case.wants
+        if options:
+            target, time = case.wants[0].target, wants[0].time
+            clocks = [f"{one:%H:%M}" for one in time.clocks[0]] if time and time.clocks else []
+            for label, command in options:
+                if wording.holds(label, target) if target else any(one in label for one in clocks):
+                    return command, wants
+            if len(options) == 1:
+                return options[0][1], case.wants
+        if case.subject and not re.search(ABOUT_TIME, question["text"]):
+            wants = [replace(one, text=case.subject) for one in wants]
+            return f"{case.subject} {case.answer}".strip(), wants
+        return case.answer or case.wants[0].target or "yes", wants
+
+    def _say(self, line, result):
+        replies = self._send(say=line)
+        result.dialogue += [f"> {line}", *(one["text"] for one in replies)]
+        return replies
+
+    def _send(self, **line):
+        sink = io.StringIO()
+        self._pipe.serve(io.BytesIO(json.dumps({"at": stored.START.isoformat(), **line}).encode()), sink)
+        answer = json.loads(sink.getvalue())
+        if "error" in answer:
+            raise RuntimeError(answer["error"])
+        return answer["messages"]
