@@ -7,12 +7,26 @@ from contextvars import ContextVar
 from datetime import date, timedelta
 from functools import cache, lru_cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 from babel import Locale, dates, units
 
 # The code of each language with a file in core/locales, and what people call it. English needs no file.
-LANGUAGES = {"en": ("English", "английский"), "ru": ("Russian", "русский", "по-русски")}
+LANGUAGES = {
+    "en": ("English", "Englisch", "английский", "по-английски"),
+    "de": ("German", "Deutsch", "немецкий", "по-немецки"),
+    "ru": ("Russian", "Russisch", "русский", "по-русски"),
+}
+
+
+class _DateStyle(NamedTuple):
+    """In Babel's patterns."""
+
+    weekday: str = "EEE"
+    day_and_month: str = "dd MMM"
+
+
+_DATE_STYLES = {"de": _DateStyle("EEE,", "dd. MMM")}
 
 _language: ContextVar[Callable[[], str]] = ContextVar("language", default=lambda: "en")
 
@@ -66,16 +80,16 @@ def weekdays() -> list[str]:
 
 
 def day_and_month(day: date) -> str:
-    return _format(day, "dd MMM", _current())
+    return _format(day, _date_style().day_and_month, _current())
 
 
 def short_date(day: date, today: date) -> str:
     """With the year, unless it is this one."""
-    return day_and_month(day) if day.year == today.year else _format(day, "dd MMM y", _current())
+    return day_and_month(day) if day.year == today.year else f"{day_and_month(day)} {day.year}"
 
 
 def weekday_and_date(day: date, today: date) -> str:
-    return f"{_format(day, 'EEE', _current())} {short_date(day, today)}"
+    return f"{_format(day, _date_style().weekday, _current())} {short_date(day, today)}"
 
 
 def length(span: timedelta) -> str:
@@ -100,6 +114,10 @@ def city(zone: str) -> str:
 
 def _current() -> str:
     return _language.get()()
+
+
+def _date_style() -> _DateStyle:
+    return _DATE_STYLES.get(_current(), _DateStyle())
 
 
 @lru_cache(2000)

@@ -1,5 +1,7 @@
 """Small helpers for users' text."""
 
+_NONE = ("none", "nothing", "no", "-", "keine", "nichts", "nein", "нет", "ничего")
+
 
 def flatten(text: str) -> str:
     """On one line, with single spaces."""
@@ -10,6 +12,11 @@ def clip(text: str, length: int) -> str:
     """On one line, and cut short with an ellipsis if it has more characters than this."""
     text = flatten(text)
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+
+
+def upper_first(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the rest alone: German nouns keep their capitals."""
+    return text[:1].upper() + text[1:]
 
 
 def first_word(text: str) -> tuple[str, str]:
@@ -26,4 +33,4 @@ def leading_id(text: str) -> tuple[str | None, str]:
 
 def unless_none(text: str) -> str:
     """On one line, or empty if it only says "none"."""
-    return "" if text.casefold() in ("none", "nothing", "no", "-", "нет", "ничего") else flatten(text)
+    return "" if text.casefold() in _NONE else flatten(text)

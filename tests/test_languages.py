@@ -2,6 +2,7 @@
 
 import ast
 import re
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -37,7 +38,7 @@ def test_a_catalogue_has_every_phrase_with_its_placeholders_and_no_other(languag
     assert catalogue.keys() == phrases()
     for text, translated in catalogue.items():
         if isinstance(translated, dict):
-            assert translated.keys() == Locale(language).plural_form.tags
+            assert translated.keys() == set(map(Locale(language).plural_form, range(200)))
         forms = translated.values() if isinstance(translated, dict) else [translated]
         assert all(placeholders(form) == placeholders(text) for form in forms), text
 
@@ -58,6 +59,57 @@ def test_a_russian_app_gets_the_interview_the_buttons_and_the_menu_in_russian(ap
         api.language = "en"
         assert "time zone" in bot.say(22, "/start", 2)["text"]
     assert api.menus["ru"]["nudge"] != api.menus[None]["nudge"]
+
+
+def test_a_german_app_gets_the_interview_the_buttons_and_the_menu_in_german(api, model):
+    api.language = "de"
+    with running_bot(api, Settings(), model) as bot:
+        assert "Zeitzone" in bot.say(11, "/start", 2)["text"]
+        assert "Europe/Vienna" in bot.say(11, "Wien")["text"]
+        assert "Ruhezeit" in bot.say(11, "überspringen")["text"]
+        question = bot.say(11, "23:00-07:00")
+        assert "Ruhezeit: 23:00" in question["text"]
+        bot.press(11, question, "Rest überspringen")
+        nudge = bot.say(11, "/nudge")
+        assert "👍 Alles gut" in labels(nudge)
+        assert "Answer in German." in model.last_prompt
+        assert "Notiert" in bot.tap(11, nudge, "👎 Zeitpunkt")
+        assert "📅 Im Meeting" in labels(bot.say(11, "/status"))
+        for command in ("/why", "/status", "/help", "/memory", "/reminders", "/quiet", "/pause 2h"):
+            assert not re.search(r"\b(the|you|your|I|is)\b", bot.say(11, command)["text"])
+    assert api.menus["de"]["nudge"] == "Jetzt einen Anstoß bekommen"
+
+
+@pytest.mark.parametrize(
+    ("command", "answer"),
+    [
+        ("/quiet aus", "Ruhezeit: nicht festgelegt"),
+        ("/profile interests Kochen, Jazz, und Radfahren", "Interessen: Kochen, Jazz, Radfahren."),
+        ("/profile avoid keine", "Nie erwähnen: nicht festgelegt"),
+        ("/profile openness niedrig", "Offenheit: niedrig"),
+        ("/profile frequency 3 pro Woche", "Nenne eine Zahl"),
+        ("/status zurücksetzen", "Ich weiß nicht, was du gerade tust"),
+        ("/today nächste Woche", "Nichts geplant"),
+    ],
+)
+def test_commands_take_german_words(person, command, answer):
+    assert person.say("/profile language Deutsch") == "Sprache: Deutsch."
+    assert answer in person.say(command)
+
+
+@pytest.mark.parametrize(
+    ("language", "this_year", "next_year"),
+    [
+        ("en", "Mon 02 Mar", "Tue 02 Mar 2027"),
+        ("de", "Mo., 02. März", "Di., 02. März 2027"),
+        ("ru", "пн 02 мар.", "вт 02 мар. 2027"),
+    ],
+)
+def test_dates_read_as_each_language_writes_them(language, this_year, next_year):
+    today = date(2026, 3, 2)
+    with i18n.speaking(lambda: language):
+        assert i18n.weekday_and_date(today, today) == this_year
+        assert i18n.weekday_and_date(date(2027, 3, 2), today) == next_year
 
 
 def test_the_language_follows_what_is_written_unless_it_is_stated(person):

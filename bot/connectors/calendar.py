@@ -29,7 +29,9 @@ _IN_EVENT, _ALL_DAY = mark("in an event"), mark("all day")
 _AFTER = mark("on a break after an appointment")
 # An event that it is kind to ask about afterwards.
 _MOMENTOUS = re.compile(
-    r"\b(interview|exam\b|doctor|dentist|surgery|presentation|audition|собеседован|экзамен|врач|защит)",
+    r"\b(interview|exam\b|doctor|dentist|surgery|presentation|audition"
+    r"|vorstellungsgespräch|bewerbungsgespräch|prüfung|klausur|\w*arzt|präsentation"
+    r"|собеседован|экзамен|врач|защит)",
     re.IGNORECASE,
 )
 

@@ -11,15 +11,17 @@ Blocks = list[tuple[time, str]]
 USUALLY_AWAKE = 16  # Hours
 
 _WORK = {
-    "leisure": r"retire|unemployed|between jobs|пенси",
-    "study": r"stud(y|ent|ies)|class|school|universit|lecture|уч[её]б|студент",
-    "care": r"child|kids|baby|toddler|parent|carer|дет(и|ей|ьми)|реб[её]н",
-    "shift": r"shift|shop|ward\b|factory|warehouse|restaurant|смен",
-    "desk": r"office|desk|from home|remote|computer|meeting|офис|удал[её]н",
+    "leisure": r"retire|unemployed|between jobs|\brent(e|ner)|ruhestand|arbeitslos|пенси",
+    "study": r"stud(y|ent|ies)|class|school|universit|lecture|studi(um|er)|\bschule|уч[её]б|студент",
+    "care": r"child|kids|baby|toddler|parent|carer|\bkind(er)?\b|elternzeit|дет(и|ей|ьми)|реб[её]н",
+    "shift": r"shift|shop|ward\b|factory|warehouse|restaurant|schicht|fabrik|смен",
+    "desk": r"office|desk|from home|remote|computer|meeting|büro|schreibtisch|офис|удал[её]н",
 }
-_STAYS_IN = re.compile(r"(from|at) home|remote|retire|удал[её]н|дом[ау]", re.IGNORECASE)
-_TRAVELS = re.compile(r"commut|train|\bbus\b|metro|дорог", re.IGNORECASE)
-_WORK_HOURS = re.compile(r"\b(\d{1,2})(?::\d\d)?\s*(?:am)?\s*(?:-|–|to|till|до)\s*(\d{1,2})(?::\d\d)?")
+_STAYS_IN = re.compile(
+    r"(from|at) home|remote|retire|home ?office|zu ?hause|удал[её]н|дом[ау]", re.IGNORECASE
+)
+_TRAVELS = re.compile(r"commut|train|\bbus\b|metro|pend(el|le)|bahn\b|дорог", re.IGNORECASE)
+_WORK_HOURS = re.compile(r"\b(\d{1,2})(?::\d\d)?\s*(?:am)?\s*(?:-|–|to|till|bis|до)\s*(\d{1,2})(?::\d\d)?")
 _FREE = {"morning": (6, 12), "lunch": (12, 14), "afternoon": (13, 18), "evening": (18, 23)}
 
 

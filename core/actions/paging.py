@@ -46,6 +46,6 @@ class Page(Generic[T]):
 def split(argument: str) -> tuple[str, int]:
     """A command's argument without the "page 3" at its end, and that number."""
     match argument.split():
-        case [*rest, "page", number] if number.isdecimal() and len(number) < 6:
+        case [*rest, "page" | "Seite" | "seite", number] if number.isdecimal() and len(number) < 6:
             return " ".join(rest), int(number)
     return argument, 1

@@ -30,12 +30,12 @@ _LIST = re.compile(
     r"(?P<name>.*?)(?:^|\s)(?P<verb>add|clear$|done|remove|rename|move|due|length)(?:\s+(?P<rest>.*))?",
     re.IGNORECASE | re.DOTALL,
 )
-_NONE = ("none", "no", "never", "нет")
+_NONE = ("none", "no", "never", "keine", "nein", "nie", "нет")
 # Each way to name a week, and how many weeks its Monday is from this one's.
 _WEEKS = {
-    r"(?:this |the )?week|(?:эт\w+ )?недел\w": 0,
-    r"next week|следующ\w+ недел\w": 1,
-    r"last week|прошл\w+ недел\w": -1,
+    r"(?:this |the )?week|(?:diese |die )?woche|(?:эт\w+ )?недел\w": 0,
+    r"next week|(?:nächste|kommende) woche|следующ\w+ недел\w": 1,
+    r"last week|(?:letzte|vorige) woche|прошл\w+ недел\w": -1,
 }
 
 
@@ -114,8 +114,10 @@ def _reminders(line: CommandLine) -> Action:
     verb, rest = first_word(line.argument)
     number, value = first_word(rest)
     which = f"#{number.strip('#:')}"
-    if verb in ("cancel", "delete", "отмени", "отменить"):
-        return CancelAllReminders() if rest.casefold() in ("all", "все") else CancelReminder(which=which)
+    if verb in ("cancel", "delete", "lösche", "löschen", "отмени", "отменить"):
+        return (
+            CancelAllReminders() if rest.casefold() in ("all", "alle", "все") else CancelReminder(which=which)
+        )
     if verb == "move":
         return MoveReminder(which=which, when=_time(value.removeprefix("to "), line.now))
     if verb in ("rename", "reword"):
@@ -139,7 +141,7 @@ def _snooze(line: CommandLine) -> Action:
     number, text = leading_id(line.argument)
     if not text:
         return SnoozeReminder(which=number or "")
-    if length := duration(text.removeprefix("for ")):
+    if length := duration(re.sub("^(for|für) ", "", text)):
         return SnoozeReminder(which=number or "", length=length)
     raise InputError(tr("Say how long, as in /snooze 30m."))
 

@@ -12,9 +12,11 @@ from core.times.when import When
 
 _BEFORE_A_LENGTH = re.compile(r",? \(?(?:(?:it )?takes |займет |dauert )?(?:about |~ ?|около |примерно )?")
 _SET_APART = re.compile(r",|\(|~|takes|займет|dauert")
-_DUE = re.compile(r",? \(?(?:due(?: on| by)?|срок|до)$")
+_DUE = re.compile(r",? \(?(?:due(?: on| by)?|fällig(?: am| bis)?|bis(?: zum)?|срок|до)$")
 # As in "pack for tomorrow" and "the notes of Friday".
-_OF_THE_ITEM = re.compile(r"\b(?:for|of|the|my|a|an|from|about|since|before|after|last|на|для|за|от)$")
+_OF_THE_ITEM = re.compile(
+    r"\b(?:for|of|the|my|a|an|from|about|since|before|after|last|für|von|vom|seit|vor|nach|на|для|за|от)$"
+)
 
 
 def read(text: str, now: datetime, *, any_day: bool) -> NewTask:
@@ -65,7 +67,7 @@ def _without_due(text: str, now: datetime, any_day: bool) -> tuple[str, date | N
         return text, None, None
     head = folded[: last.start].rstrip()
     marker = _DUE.search(head)
-    marked = marker or re.match(r"(?:by|ко?|до) ", folded[last.start :])
+    marked = marker or re.match(r"(?:by|bis|ко?|до) ", folded[last.start :])
     due = due_of(last.when, now)
     if due is None or not (marked or (any_day and not _OF_THE_ITEM.search(head))):
         return text, None, None

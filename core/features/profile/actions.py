@@ -34,7 +34,7 @@ class AnswerInterview(TextQuestion):
 
     def run(self, turn: Turn) -> Outcomes:
         field = fields.named(self.field)
-        if self.text.casefold() in ("skip", "пропустить"):
+        if self.text.casefold() in ("skip", "überspringen", "пропустить"):
             return _go_on(turn, field)
         try:
             field.set(turn, self.text)

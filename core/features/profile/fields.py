@@ -14,6 +14,7 @@ from core.store import Turn
 from core.text import unless_none
 
 MAX_ANSWER = 300  # Characters
+_LEVELS = {"high": True, "hoch": True, "low": False, "niedrig": False}
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def _trait(label: str, question: str) -> Field:
     name = label.casefold()
 
     def parse(text: str) -> dict[str, bool]:
-        high = {"high": True, "low": False}.get(text.casefold().strip(" .!"), yes_or_no(text))
+        high = _LEVELS.get(text.casefold().strip(" .!"), yes_or_no(text))
         if high is None:
             raise InputError(tr("Answer yes or no."))
         return {name: high}
@@ -130,9 +131,9 @@ EXTRAS = (
         "language",
         mark("Language"),
         "language",
-        mark("Which language should I use? Menus come in English and Russian."),
+        mark("Which language should I use? Menus come in English, German and Russian."),
         unless_none,
-        ("English", "Русский"),
+        ("English", "Deutsch", "Русский"),
     ),
     Field(
         "avoid",

@@ -13,7 +13,7 @@ _CLOCK = r"\d{1,2}(?:[:.]\d\d)?\s*(?:[ap]m)?|noon|midnight"
 
 def quiet_hours(text: str) -> QuietHours | None:
     text = text.casefold().strip()
-    if text in ("off", "none", "нет"):
+    if text in ("off", "none", "aus", "keine", "nein", "нет"):
         return None
     problem = InputError(
         tr("Give quiet hours as two different times, such as 22:00-08:00 or 11pm to 7am, or say off.")
@@ -46,7 +46,7 @@ def per_day(text: str) -> int:
     if (
         len(numbers) == 1
         and 1 <= int(numbers[0]) <= MAX_PER_DAY
-        and not re.search("hour|week|min|час|недел|мин|-", text)
+        and not re.search("hour|week|min|stunde|woche|час|недел|мин|-", text.casefold())
     ):
         return int(numbers[0])
     raise InputError(
@@ -56,4 +56,4 @@ def per_day(text: str) -> int:
 
 def items(text: str) -> tuple[str, ...]:
     parts = (part.strip(" .") for part in re.split(r"[;\n]|,(?!\d{3})", text if unless_none(text) else ""))
-    return tuple(dict.fromkeys(part.removeprefix("and ") for part in parts if part))
+    return tuple(dict.fromkeys(re.sub("^(and|und) ", "", part) for part in parts if part))

@@ -22,7 +22,9 @@ def _status(line: CommandLine) -> Action:
     if parts := re.fullmatch(r"(?P<text>.+) (?P<end>(?:for|until|till|на|до|für|bis) .+)", text):
         holds = finding.time_until(parts["end"], line.now)
         text = parts["text"] if holds else text
-    return SetStatus(text="" if text.casefold() in ("clear", "сбросить") else text, holds=holds)
+    return SetStatus(
+        text="" if text.casefold() in ("clear", "zurücksetzen", "сбросить") else text, holds=holds
+    )
 
 
 def _pause(line: CommandLine) -> Action:

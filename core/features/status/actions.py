@@ -13,6 +13,7 @@ from core.status.readings import CHAT
 from core.store import Turn
 from core.store.outbox import withdraw_nudges
 from core.store.tables import in_rows
+from core.text import upper_first
 
 STATUS_HOLDS = timedelta(hours=2)
 SLEEP_HOLDS = timedelta(hours=7)
@@ -33,7 +34,7 @@ class SetStatus(Action):
     in_passing: bool = False  # Then it is confirmed only if it has an end or means silence.
 
     def run(self, turn: Turn) -> Outcomes:
-        asleep = re.search(r"\b(sleep|asleep|спать|сплю)", self.text, re.IGNORECASE)
+        asleep = re.search(r"\b(sleep|asleep|schlaf|спать|сплю)", self.text, re.IGNORECASE)
         situation.record(turn, self.text, CHAT, self.holds or (SLEEP_HOLDS if asleep else STATUS_HOLDS))
         if self.in_passing and not self.text:
             return Done(tr("Welcome back. I have cleared your status."))
@@ -43,7 +44,7 @@ class SetStatus(Action):
 class ShowStatus(Action):
     def run(self, turn: Turn) -> Outcomes:
         buttons = [
-            (f"{picture} {tr(text).capitalize()}", f"/status {text} for {holds}")
+            (f"{picture} {upper_first(tr(text))}", f"/status {text} for {holds}")
             for picture, text, holds in _QUICK_STATUSES
         ]
         buttons.append((tr("Clear"), "/status clear"))
