@@ -33,6 +33,7 @@ from core.times.when import When
         ("en", "half three", "03-04 15:30"),
         ("en", "Tuesday 10 to 12", "03-10 10:00"),
         ("en", "at 10 to 6", "03-04 17:50"),
+        ("en", "Friday at twenty to eight in the evening", "03-06 19:40"),
         ("en", "the 5th of next month", "04-05"),
         ("en", "tomorrw mornign", "03-05 09:00"),
         ("en", "Mon-Fri at 7", "03-05 07:00, 03-06 07:00"),

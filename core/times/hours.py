@@ -135,6 +135,8 @@ def _from_clock_to_clock(match: Match, context: Context) -> Said | None:
     """Where the half of the day is left open, the shortest stretch is meant."""
     if context.in_prose and not match[0].startswith(("from", "between")):
         return None
+    if re.match(r"(?:at )?(?:5|10|20|25) to ", match[0]):
+        return None  # Those are minutes to an hour.
     first, last = (_time_of_day(match[side], context) for side in ("first", "last"))
     if not (first and first.clock and last and last.clock):
         return None
