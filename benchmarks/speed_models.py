@@ -118,7 +118,8 @@ def night():
 def _train(kind, name, chosen):
     with tempfile.TemporaryDirectory() as folder:
         torch.manual_seed(0)
-        trainer = dpo.prepare(kind, weights.load(name, "none"), chosen, Path(folder), 0)
+        loaded = weights.load(name, "none", narrow=kind is dpo.SharedPrompt)
+        trainer = dpo.prepare(kind, loaded, chosen, Path(folder), 0)
         losses, step = [], trainer.training_step
         trainer.training_step = lambda *given: losses.append(step(*given)) or losses[-1]
         _, seconds = timed(lora.run, trainer, None, Path(folder), lambda done, planned: True)

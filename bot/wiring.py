@@ -15,7 +15,7 @@ from bot.service.trainer import TrainerProcess
 from core.assistant import Assistant
 from core.chat.conversation import Conversation
 from core.features.agenda.reminders import ReminderSender
-from core.learning.night import Nights
+from core.learning.night import Nights, note_model
 from core.learning.reflection import Reflector
 from core.memory.index import Index
 from core.memory.recall import Recall
@@ -87,6 +87,7 @@ def open_runtime(
             closing(Index(store, index_place(settings))) as index,
             closing(TrainerProcess(settings, model)) as trainer,
         ):
+            note_model(store, model.name)
             recall = Recall(store, index, embedder or LocalEmbedder())
             if warm:
                 model.count_tokens([{"role": "user", "content": "Hello"}])

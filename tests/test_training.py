@@ -153,7 +153,8 @@ def test_a_shared_prompt_gives_the_losses_of_trls_own_trainer(shallow_model, tmp
 
     def losses(kind):
         torch.manual_seed(0)
-        made = dpo.prepare(kind, weights.load(shallow_model, "none"), examples, tmp_path, 0)
+        loaded = weights.load(shallow_model, "none", narrow=kind is dpo.SharedPrompt)
+        made = dpo.prepare(kind, loaded, examples, tmp_path, 0)
         found, step = [], made.training_step
         made.training_step = lambda *given: found.append(step(*given)) or found[-1]
         made.train()
@@ -239,9 +240,9 @@ def test_the_last_good_adapter_for_this_model_serves(taught, model, home):
     (third / "adapter_model.safetensors").write_bytes(b"half a file")
     assert serving() == second
     with taught.turn() as turn:
-        saved.roll_back(turn, 1)
+        saved.roll_back(turn, model.name, 1)
         with pytest.raises(InputError, match="no adapter 9"):
-            saved.roll_back(turn, 9)
+            saved.roll_back(turn, model.name, 9)
     assert serving() == first
 
 

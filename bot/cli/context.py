@@ -28,6 +28,15 @@ def begin() -> "Settings":
     return settings
 
 
+def model_name(settings: "Settings") -> str:
+    if settings.model:
+        return settings.model
+
+    from core.models.hardware import Hardware
+
+    return Hardware.detect().default_model
+
+
 @contextmanager
 def user_turn(settings: "Settings", name: str | None) -> Iterator[tuple["Turn", "Home"]]:
     from bot.service.home import Home

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.context import UserOption, begin, user_turn
+from bot.cli.context import UserOption, begin, model_name, user_turn
 from core.errors import TactError
 
 adapters = typer.Typer(help="List your adapters, or go back to an earlier one.", rich_markup_mode=None)
@@ -51,7 +51,9 @@ def list_adapters(user: UserOption = None) -> None:
     settings = begin()
 
     from core.learning.night import runs
+    from core.store.adapters import left_behind
 
+    model = model_name(settings)
     with user_turn(settings, user) as (turn, home):
         lines = []
         for adapter in home.adapters.all(turn):
@@ -59,7 +61,16 @@ def list_adapters(user: UserOption = None) -> None:
             line = (
                 f"{adapter.version:>3}  {created:%Y-%m-%d %H:%M}  pairs: {adapter.pairs:<3}  {adapter.model}"
             )
-            lines.append(f"{line}  (serving)" if adapter.serving else line)
+            if adapter.model != model:
+                line += "  (for another model)"
+            elif adapter.serving:
+                line += "  (serving)"
+            lines.append(line)
+        if old := left_behind(turn, model):
+            lines.append(
+                f"{model} serves without an adapter until your pairs have trained one, at night or by "
+                f"`tact train`. TACT_MODEL={old.model} brings back adapter {old.version}."
+            )
         if not lines:
             lines.append("No adapters yet. They come from nightly training, or from `tact train`.")
         if nights := runs(turn):
@@ -76,6 +87,8 @@ def rollback(
     user: UserOption = None,
 ) -> None:
     """Serve an earlier adapter, from the next message on."""
-    with user_turn(begin(), user) as (turn, home):
-        adapter = home.adapters.roll_back(turn, version)
+    settings = begin()
+    model = model_name(settings)
+    with user_turn(settings, user) as (turn, home):
+        adapter = home.adapters.roll_back(turn, model, version)
     print(f"Adapter {adapter.version} now serves." if adapter else "The plain model now serves.")

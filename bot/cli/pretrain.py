@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from bot.cli.context import UserOption, begin, user_turn
+from bot.cli.context import UserOption, begin, model_name, user_turn
 from bot.cli.simulate import PoliciesOption, RayOption
 from core.errors import TactError
 
@@ -31,9 +31,10 @@ def pretrain(
     from core.models.embeddings import LocalEmbedder
 
     people = generator.named(policies)
+    model = model_name(settings)
     with user_turn(settings, user) as (turn, home):
         profile = turn.profile
-        has_adapter = any(one.serving for one in home.adapters.all(turn))
+        has_adapter = home.adapters.serving(turn, model) is not None
     if not (profile.routine or profile.interests or profile.goals):
         raise TactError("Your profile has no routine, interests or goals. Fill it in with /start first.")
     learned = population.own_prior(profile, LocalEmbedder(), settings.seed, people)

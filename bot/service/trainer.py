@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 log = logging.getLogger("bot.service.trainer")
 
 STEPS_SHARE = 0.8  # Of the time budget. The rest is for the no-harm check.
-GRACE_SECONDS = 600  # Past the budget, the process is killed.
+GRACE_SECONDS = 1800  # Past the budget, the process is killed. On two cores the check can need most of this.
 SHORT_OF_MEMORY = 3  # The process's exit code.
 
 

@@ -11,6 +11,7 @@ from core.events import Night
 from core.learning import pairs
 from core.profile import DAY
 from core.store import Store, Turn
+from core.store.adapters import left_behind
 from core.store.tables import Adapter, NightRun
 
 log = logging.getLogger(__name__)
@@ -44,12 +45,13 @@ class Nights:
             name = turn.user.name
             tainted = select(Adapter.id).where(Adapter.user_id == event.user, col(Adapter.tainted))
             must_unlearn = turn.db.exec(tainted).first() is not None
+            needed = 1 if left_behind(turn, turn.user.model) else self._config.min_new_pairs
         if self._reflect:
             self._reflect(event)
         outcome: str | None
         if self.trainer is None:
             outcome = "Skipped: training is off, or the model is remote. The pairs are kept."
-        elif new < self._config.min_new_pairs and not must_unlearn:
+        elif new < needed and not must_unlearn:
             outcome = f"Skipped: {new} of the {self._config.min_new_pairs} new pairs that a night needs."
         else:
             log.info("Training for %s, with %d new pairs.", name, new)
@@ -58,6 +60,14 @@ class Nights:
         with self._store.session() as db:
             if row := db.get(NightRun, night.id):  # The user may have erased it meanwhile.
                 row.outcome = outcome
+
+
+def note_model(store: Store, model: str) -> None:
+    """Call it at each start. After a change of model, everyone's pairs make a night due."""
+    for user in store.users():
+        if user.model != model:
+            with store.turn(user.id, user.created_at) as turn:
+                pairs.offer_to(turn, model)
 
 
 def runs(turn: Turn) -> list[NightRun]:

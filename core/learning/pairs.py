@@ -17,7 +17,7 @@ from core.models import Chat
 from core.prompts import SILENCE, SPEAK
 from core.store import Turn, nudges
 from core.store.nudges import Nudge
-from core.store.tables import Decision, Pair
+from core.store.tables import Adapter, Decision, Pair
 
 SIMILAR = 0.75  # The cosine from which two situations count as alike.
 HOLD_OUT_EVERY = 5
@@ -57,6 +57,15 @@ def refresh(turn: Turn) -> list[Pair]:
     for withdrawn in stored.values():
         turn.db.delete(withdrawn)
     return list(turn.db.exec(query))
+
+
+def offer_to(turn: Turn, model: str) -> None:
+    """A model that has taken another's place has learned none of the pairs, so all are new again."""
+    newest = max(turn.all(Adapter), key=lambda one: one.version, default=None)
+    if model != (turn.user.model or (newest and newest.model)):
+        for pair in turn.all(Pair):
+            pair.new = True
+    turn.user.model = model
 
 
 def draw(pairs: list[Pair], count: int, rng: random.Random) -> list[Pair]:

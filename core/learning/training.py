@@ -43,6 +43,7 @@ def train_user(
     rng = random.Random(f"{config.seed}/{at.date()}")
     with store.turn(user, at) as turn:
         adapters.discard_tainted(turn)
+        pairs.offer_to(turn, model.name)
         buffer, probes = data or pairs.TrainingData.of(turn)
         snapshot = replace(Snapshot.of(turn, adapters, model.name), situation="")
         forgotten = turn.user.forgotten
@@ -55,7 +56,7 @@ def train_user(
     start = snapshot.adapter
     workspace = adapters.workspace(user)
     seed = rng.getrandbits(31)
-    loaded = weights.load(model.name, quantize)
+    loaded = weights.load(model.name, quantize, narrow=not tasks)  # GRPO has to write its drafts.
     examples = [
         prediction.Example(prediction_prompt(loaded, config, snapshot, to), text) for to, text in replies
     ]

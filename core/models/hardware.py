@@ -5,9 +5,15 @@ from typing import Literal
 
 import torch
 
+from core.models import memory
+
 LARGE_MODEL = "unsloth/Llama-3.3-70B-Instruct-bnb-4bit"  # Already in NF4: 40 GB to download, not 141.
-SMALL_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+MEDIUM_MODEL = "HuggingFaceTB/SmolLM3-3B"
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"  # It writes only English.
 LARGE_MODEL_NEEDS = 46e9  # Bytes on one GPU, for the weights and for room to generate.
+# These are enough to train it too. In main memory, the bot and the system need their share.
+MEDIUM_MODEL_NEEDS_ON_GPU = 10e9
+MEDIUM_MODEL_NEEDS_ON_CPU = 14e9
 
 Quantize = Literal["auto", "nf4", "none"]
 
@@ -16,21 +22,29 @@ Quantize = Literal["auto", "nf4", "none"]
 class Hardware:
     gpu_bytes: int  # This is 0 without a GPU.
     bfloat16: bool
+    main_bytes: int  # All of it, not what is free, so that every process chooses the same model.
 
     @classmethod
     def detect(cls) -> "Hardware":
         if torch.cuda.is_available():
-            memory = torch.cuda.get_device_properties(0).total_memory
-            return cls(memory, torch.cuda.is_bf16_supported(including_emulation=False))
+            gpu_bytes = torch.cuda.get_device_properties(0).total_memory
+            return cls(gpu_bytes, torch.cuda.is_bf16_supported(including_emulation=False), memory.total())
         # Emulated bfloat16 is several times slower than float32.
-        return cls(0, torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
+        bfloat16 = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+        return cls(0, bfloat16, memory.total())
 
     def __str__(self) -> str:
-        return f"a {self.gpu_bytes / 1e9:.0f} GB GPU" if self.gpu_bytes else "the CPU"
+        if self.gpu_bytes:
+            return f"a {self.gpu_bytes / 1e9:.0f} GB GPU"
+        return f"the CPU with {self.main_bytes / 1e9:.0f} GB of memory"
 
     @property
     def default_model(self) -> str:
-        return LARGE_MODEL if self.gpu_bytes >= LARGE_MODEL_NEEDS else SMALL_MODEL
+        if self.gpu_bytes >= LARGE_MODEL_NEEDS:
+            return LARGE_MODEL
+        if self.gpu_bytes:
+            return MEDIUM_MODEL if self.gpu_bytes >= MEDIUM_MODEL_NEEDS_ON_GPU else SMALL_MODEL
+        return MEDIUM_MODEL if self.main_bytes >= MEDIUM_MODEL_NEEDS_ON_CPU else SMALL_MODEL
 
     @property
     def dtype(self) -> torch.dtype:

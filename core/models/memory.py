@@ -13,6 +13,7 @@ import torch
 from core.errors import ShortOfMemoryError
 
 NF4 = 0.56  # Bytes a parameter, with the scales and the layers that stay in 16 bits.
+PACKED = 2.3  # The same for 16-bit linear layers, with the other layers in 32 bits.
 # Each of these is the room needed on top of the weights: a share of their size, and a fixed number of bytes.
 TO_SERVE = 0.12, 0.2e9
 TO_TRAIN = 0.4, 0.6e9
@@ -29,12 +30,20 @@ def parameters(folder: Path) -> int:
     return total
 
 
+def total() -> int:
+    """Return the main memory of the machine, or of the container if that is less."""
+    installed = psutil.virtual_memory().total
+    with suppress(OSError, ValueError):
+        return min(installed, int((_control_group() / "memory.max").read_text()))
+    return installed
+
+
 def free(on_gpu: bool) -> int:
     if on_gpu:
         return torch.cuda.mem_get_info(0)[0] + torch.cuda.memory_reserved(0) - torch.cuda.memory_allocated(0)
     available = psutil.virtual_memory().available
     with suppress(OSError, ValueError, KeyError):  # A container may have a lower limit than the machine.
-        group = Path("/sys/fs/cgroup", Path("/proc/self/cgroup").read_text().rpartition("::/")[2].strip())
+        group = _control_group()
         used = dict(line.split() for line in (group / "memory.stat").read_text().splitlines())["anon"]
         available = min(available, int((group / "memory.max").read_text()) - int(used))
     return available
@@ -64,3 +73,7 @@ def trim() -> None:
     """Return the C heap's free pages to the system. Otherwise the holes that training steps leave add up."""
     with suppress(OSError, AttributeError):
         ctypes.CDLL("libc.so.6").malloc_trim(0)
+
+
+def _control_group() -> Path:
+    return Path("/sys/fs/cgroup", Path("/proc/self/cgroup").read_text().rpartition("::/")[2].strip())

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from transformers import DynamicLayer
 
-BUDGET = 600e6  # Bytes: about 1,500 tokens of the CPU default.
+BUDGET = 600e6  # Bytes: about 4,000 tokens of SmolLM3-3B, or 1,500 of SmolLM2-1.7B.
 
 
 class _Entry(NamedTuple):

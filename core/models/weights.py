@@ -1,6 +1,7 @@
 """Loading a local model, the same way for serving and for training."""
 
 import logging
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +15,10 @@ from core.models.hardware import Hardware, Quantize
 log = logging.getLogger(__name__)
 
 TEMPLATE_OPTIONS = {"enable_thinking": False}
+# SmolLM3's template obeys switches anywhere in the system message, which holds users' text too. Unless it is
+# overridden, it also puts the machine's date first, which is not the user's and would spoil the prefix cache.
+_OVERRIDE = "/system_override"
+_SWITCH = re.compile("/(?=think|no_think|system_override)")
 
 
 @dataclass
@@ -30,7 +35,10 @@ class Weights:
         return text
 
     def escape_chat(self, chat: Chat) -> Chat:
-        return [message | {"content": self.escape(message["content"])} for message in chat]
+        chat = [message | {"content": self.escape(message["content"])} for message in chat]
+        if _OVERRIDE in self.tokenizer.chat_template and chat[0]["role"] == "system":
+            chat[0]["content"] = _SWITCH.sub("/ ", chat[0]["content"]) + _OVERRIDE
+        return chat
 
     def encode(self, chat: Chat) -> list[int]:
         ids: list[int] = self.tokenizer.apply_chat_template(
@@ -42,15 +50,18 @@ class Weights:
         return len(self.encode(chat))
 
 
-def load(name: str, quantize: Quantize, *, serving: bool = False) -> Weights:
-    """Weights that are only for `serving` may be laid out for speed, and need less room."""
+def load(name: str, quantize: Quantize, *, serving: bool = False, narrow: bool = False) -> Weights:
+    """Weights that are only for `serving` may be laid out for speed, and need less room.
+
+    `narrow` ones train in less room, but write slowly.
+    """
     folder = hub.fetch(name)
     hardware = Hardware.detect()
     try:
         options: dict[str, Any] = {"dtype": hardware.dtype, "device_map": 0 if hardware.gpu_bytes else "cpu"}
         size: float = hub.weights_size(folder)
         quantized = hasattr(AutoConfig.from_pretrained(folder), "quantization_config")
-        packs = False
+        shrink = None
         if not quantized and hardware.wants_nf4(quantize, int(size)):
             quantized = True
             size = memory.parameters(folder) * memory.NF4
@@ -61,20 +72,24 @@ def load(name: str, quantize: Quantize, *, serving: bool = False) -> Weights:
                 bnb_4bit_compute_dtype=hardware.dtype,
             )
         elif not quantized:
-            packs = serving and hardware.dtype == torch.float32 and packed.available()
-            bytes_each = 2.3 if packs else hardware.dtype.itemsize
+            if hardware.dtype == torch.float32 and serving and packed.available():
+                shrink = packed.pack
+            elif hardware.dtype == torch.float32 and narrow:
+                shrink = packed.narrow
+            bytes_each = memory.PACKED if shrink else hardware.dtype.itemsize
             size = memory.parameters(folder) * bytes_each
         memory.require(name, size, on_gpu=hardware.gpu_bytes > 0, training=not serving)
         precision = "quantized" if quantized else str(hardware.dtype).removeprefix("torch.")
         log.info("Loading %s on %s, %s.", name, hardware, precision)
-        tokenizer: Any = AutoTokenizer.from_pretrained(folder)
+        tokenizer: Any = AutoTokenizer.from_pretrained(folder, clean_up_tokenization_spaces=False)
         if not tokenizer.chat_template:
             raise ValueError("it has no chat template")
-        if packs:
+        if shrink:
             options["dtype"] = "auto"  # Packing starts from the weights as they were published.
         network = AutoModelForCausalLM.from_pretrained(folder, **options)
-        if packs:
-            packed.pack(network)
+        network.generation_config.use_cache = True  # Some models are published with it off.
+        if shrink:
+            shrink(network)
         return Weights(network, tokenizer, hardware)
     except ShortOfMemoryError:
         raise

@@ -15,6 +15,7 @@ from core.nudging.scorer.contexts import Contexts
 from core.nudging.scorer.user_model import UserModel
 from core.profile import DAY
 from core.store import Turn, nudges
+from core.store.adapters import left_behind
 from core.store.nudges import Nudge
 
 ACTIVITIES = 12  # The latest ones, over which each hour is averaged.
@@ -39,7 +40,15 @@ class ShowStats(Action):
         pace = tr("I think that you want {pace}", pace=user_model.pace.describe())
         welcome = _week(turn, user_model, history)
         figures = Stats(welcome=welcome, criteria=_criteria(turn, history), language=turn.user.language)
-        return Show(f"{basis} {pace}.", chart=figures.model_dump_json())
+        text = f"{basis} {pace}."
+        if old := left_behind(turn, turn.user.model):
+            text += "\n" + tr(
+                "Your adapter was made for {old}, so {new} writes without it. "
+                "Your ratings are kept for training a new one.",
+                old=old.model,
+                new=turn.user.model,
+            )
+        return Show(text, chart=figures.model_dump_json())
 
 
 def _week(turn: Turn, user_model: UserModel, history: list[Nudge]) -> list[list[float | None]]:

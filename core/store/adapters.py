@@ -101,23 +101,31 @@ class Adapters:
             shutil.rmtree(self.folder(adapter), ignore_errors=True)
             turn.db.delete(adapter)
 
-    def roll_back(self, turn: Turn, version: int | None) -> Adapter | None:
+    def roll_back(self, turn: Turn, model: str, version: int | None) -> Adapter | None:
         """Serve this version, or else the one before the present one. Version 0 is the plain model."""
         adapters = self.all(turn)
+        fitting = [one for one in adapters if one.model == model]
         if version is None:
-            current = next((one for one in adapters if one.serving), None)
+            current = next((one for one in fitting if one.serving), None)
             if current is None:
                 raise InputError("No adapter is serving, so there is nothing to roll back.")
-            same_model = [one.version for one in adapters if one.model == current.model]
-            earlier = (number for number in same_model if number < current.version)
-            version = next(earlier, 0)
+            version = next((one.version for one in fitting if one.version < current.version), 0)
         target = next((one for one in adapters if one.version == version), None)
         if target is None and version != 0:
             raise InputError(f"There is no adapter {version}. `tact adapters list` shows those there are.")
-        for one in adapters:
-            if target is None or one.model == target.model:
-                one.serving = one is target
+        if target and target.model != model:
+            raise InputError(f"Adapter {version} does not fit {model}. Set TACT_MODEL={target.model} first.")
+        for one in fitting:
+            one.serving = one is target
         return target
+
+
+def left_behind(turn: Turn, model: str | None) -> Adapter | None:
+    """Return the adapter that served on an earlier model, until this model has one of its own."""
+    adapters = turn.all(Adapter)
+    if model is None or any(one.model == model for one in adapters):
+        return None
+    return max((one for one in adapters if one.serving), key=lambda one: one.version, default=None)
 
 
 def taint(turn: Turn) -> bool:
