@@ -78,7 +78,9 @@ def _answer(when, language):
     elif when.length:
         at = at.replace(hour=9, minute=0)
     words = f"{at:%-I:%M%p}".lower().replace(":00", "") if language == "en" else f"{at:%H:%M}"
-    day_is_clear = (when.weekdays or len(when.days[0]) == 1) if when.days else when.clocks
+    day_is_clear = bool(when.clocks)
+    if when.days:  # Of two Mondays, the one meant is named once the clock is known.
+        day_is_clear = len(when.days[0]) == 1 or (when.weekdays and not when.clocks)
     if when.length:
         days = [[at.date()]]
     elif day_is_clear or when.repeats:

@@ -26,7 +26,9 @@ _MONTH = (
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
 )
 _WEEKDAY = r"(mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day(s)?)?\b"
-_FILLER = r"\b(at|on|in|for|to|of|the|by|from|and|this|a|an|my|up|set|(up)?coming|around|alarms?|another)\b"
+_FILLER = (
+    r"\b(at|on|in|for|to|of|the|by|from|and|this|a|an|m[ey]|up|set|(up)?coming|around|alarms?|another)\b"
+)
 _HARD = (
     r"\d|\b(before|after|ago|half|quarter|past|between|until|till|now|later|end|last|next|other|every|month"
     rf"|year|week|christmas|{_MONTH})\b"

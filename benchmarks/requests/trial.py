@@ -94,14 +94,17 @@ class Trial:
         """What the user says or taps, and what is wanted then."""
         with self._store.session() as db:
             buttons = [one for row in db.get_one(Message, int(question["id"])).buttons for one in row]
-        options = [(label, command) for label, command in buttons if command.startswith("/pick")]
+        options = [(label, command) for label, command in buttons if not command.startswith("/cancel")]
         wants = case.answered or case.wants
         if options:
             target, time = case.wants[0].target, wants[0].time
             clocks = [f"{one:%H:%M}" for one in time.clocks[0]] if time and time.clocks else []
-            for label, command in options:
-                if wording.holds(label, target) if target else any(one in label for one in clocks):
-                    return command, wants
+            marks = [target] if target else clocks
+            fitting = [
+                command for label, command in options if any(wording.holds(label, one) for one in marks)
+            ]
+            if len(fitting) == 1:
+                return fitting[0], wants
             if len(options) == 1:
                 return options[0][1], case.wants
         if case.subject and not re.search(ABOUT_TIME, question["text"]):

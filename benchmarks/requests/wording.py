@@ -43,9 +43,9 @@ def holds(text, subject):
 
 
 def says_only(text, subject):
-    """Whether the text has at most two further words, and none of the request itself."""
+    """Whether the text says something, with at most two further words and none of the request itself."""
     framed = re.search(REQUEST, plain(text)) and not re.search(REQUEST, plain(subject))
-    return not framed and len(stems(text) - stems(subject)) <= 2
+    return not framed and bool(stems(text)) and len(stems(text) - stems(subject)) <= 2
 
 
 def topic(line):
