@@ -64,6 +64,9 @@ class SmallTalk:
     def write(self, chat, **more):
         return self.model.write(chat, **more) if self.model else ["I see."]
 
+    def stream(self, chat, listener, **more):
+        return self.write(chat, count=1, **more)[0]
+
 
 @contextmanager
 def after_history(case, talk, embedder):
