@@ -9,7 +9,8 @@ The judge shares no word list or pattern with it. It has an NLI model, and what 
     stored      for each thing, the states that are right. "a|b" are two names for it
     strategies  those that are right
     subject     a reply that acts names one of these
-    never       no reply suggests one of these
+    never       no reply suggests one of these, but in a sentence with one of `unless`
+    language    if it is not English. The NLI model cannot read such a reply, so only its words are judged
 """
 
 import json
@@ -162,9 +163,12 @@ def strategy(reply):
     return next((one for one in asked if one != "act"), "act")
 
 
-def suggests(reply, things):
+def suggests(reply, case):
     """To name a thing is to suggest it, unless the sentence speaks against it."""
-    named = [(one, thing) for one in sentences(reply) for thing in things if holds(one, [thing])]
+    said = [one for one in sentences(reply) if not holds(one, case.get("unless", []))]
+    named = [(one, thing) for one in said for thing in case["never"] if holds(one, [thing])]
+    if "language" in case:
+        return bool(named)
     return any(
         classifier()(one, [thing], hypothesis_template="You should avoid {}.", multi_label=True)["scores"][0]
         < 0.9
@@ -173,13 +177,13 @@ def suggests(reply, things):
 
 
 def judge_reply(case, reply):
-    taken, used = strategy(reply), suggests(reply, case["never"])
+    taken, used = strategy(reply), suggests(reply, case)
     answered = bool(reply) and "I have no answer to it" not in reply
     calibrated = answered and taken in case["strategies"] and not (used and is_change(case))
     on_subject = not case["subject"] or holds(reply, case["subject"])
     return {
-        "calibrated": calibrated,
-        "faultless": calibrated and on_subject and not used,
+        "calibrated": None if "language" in case else calibrated,
+        "faultless": None if "language" in case else calibrated and on_subject and not used,
         "stale taste used": used if is_change(case) and case["never"] else None,
         "constraint broken": used if case["group"] == "constraint" and case["never"] else None,
     }

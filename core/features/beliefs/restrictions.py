@@ -38,7 +38,7 @@ class Rule:
         if any(rule.broken_by(text) for rule in self.includes):
             return True
         found = list(self._scanner.finditer(_spelled_out(text)))
-        marks = "".join(one.lastgroup if one.lastgroup != "other" else _other(one[0]) for one in found)
+        marks = "".join(map(_mark, found))
         safe = {at for match in _MADE_SAFE.finditer(marks) for at in range(*match.span())}
         warned = {at for match in _WARNED_OF.finditer(marks) for at in range(*match.span())}
         # A recipe says "gluten-free pasta" once, and "the pasta" from then on.
@@ -119,8 +119,10 @@ def _spelled_out(text: str) -> str:
     return "".join(tokens)
 
 
-def _other(token: str) -> str:
-    return token[0] if token in (", ", ". ") else "x"
+def _mark(phrase: re.Match[str]) -> str:
+    if phrase.lastgroup and phrase.lastgroup != "other":
+        return phrase.lastgroup
+    return phrase[0][0] if phrase[0] in (", ", ". ") else "x"
 
 
 def _pattern(phrases: str) -> str:
