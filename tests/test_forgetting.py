@@ -10,7 +10,6 @@ from core.learning import pairs
 from core.store.tables import Adapter, Feedback, Message
 from tests.drivers import holding, promote, rows, running_bot, snapshot
 
-
 TOLD = {
     "jazz": "I like jazz",
     "джаз": "я люблю джаз",

@@ -53,7 +53,7 @@ def test_a_fragment_goes_on_with_the_last_list_and_only_then(person):
 
 
 def test_several_requests_are_confirmed_and_undone_together(person):
-    person.send()
+    person.say("/list")
     before = snapshot(person.runtime)
     person.say("add soap to my shopping list and remind me at 5pm to ring the vet")
     assert (items(person), reminders(person)) == (
@@ -80,17 +80,48 @@ def test_a_place_in_what_was_shown_is_understood(person):
     ("line", "left"),
     [
         ("turn off my 7am alarm", ["18:30: walk the neighbour's dog"]),
-        ("delete the nieghbour reminder", ["07:00: Reminder"]),
+        ("delete the nieghbour reminder", ["07:00: Alarm"]),
         ("get rid of all my reminders for tomorrow", ["18:30: walk the neighbour's dog"]),
-        ("push my 7am alarm back by twenty minutes", ["18:30: walk the neighbour's dog", "07:20: Reminder"]),
-        ("cancel the reminder about the piano", ["18:30: walk the neighbour's dog", "07:00: Reminder"]),
-        ("cancel the reminder to wash the dog", ["18:30: walk the neighbour's dog", "07:00: Reminder"]),
-        ("cancel my gym membership", ["18:30: walk the neighbour's dog", "07:00: Reminder"]),
+        ("push my 7am alarm back by twenty minutes", ["18:30: walk the neighbour's dog", "07:20: Alarm"]),
+        ("cancel the reminder about the piano", ["18:30: walk the neighbour's dog", "07:00: Alarm"]),
+        ("cancel the reminder to wash the dog", ["18:30: walk the neighbour's dog", "07:00: Alarm"]),
+        ("cancel my gym membership", ["18:30: walk the neighbour's dog", "07:00: Alarm"]),
     ],
 )
 def test_a_reminder_is_found_by_its_time_or_its_words(person, line, left):
     talk(person, "wake me tomorrow at 7am", "remind me at 6:30pm to walk the neighbour's dog", line)
     assert [one.partition(" at ")[2] for one in reminders(person)] == left
+
+
+@pytest.mark.parametrize(
+    ("line", "stored"),
+    [
+        ("set an alarm for 6:15am", ["tomorrow (Tue 03 Mar) at 06:15: Alarm"]),
+        ("wake me at 5 tomorrow", ["tomorrow (Tue 03 Mar) at 05:00: Alarm"]),
+        ("alarm for 3 please", ["today (Mon 02 Mar) at 15:00: Alarm"]),
+        ("set a rice timer for 12 minutes", ["today (Mon 02 Mar) at 09:12: rice (Timer)"]),
+        (
+            "remind me on Friday at 9am and 5pm to feed the hens",
+            ["Fri 06 Mar at 09:00: feed the hens", "Fri 06 Mar at 17:00: feed the hens"],
+        ),
+        ("remind me on Friday at 9am or 5pm to feed the hens", []),
+    ],
+)
+def test_alarms_timers_and_several_times(person, line, stored):
+    talk(person, line)
+    assert reminders(person) == stored
+
+
+def test_to_delete_all_alarms_leaves_the_other_reminders(person):
+    talk(person, "wake me tomorrow at 7am", "remind me at 5pm to stretch", "delete all my alarms")
+    assert person.say("delete all my alarms").startswith("None of your reminders")
+    assert reminders(person) == ["today (Mon 02 Mar) at 17:00: stretch"]
+
+
+def test_a_time_that_the_tagger_cuts_short_is_read_whole(person, monkeypatch):
+    guess = Guess("remind", 1, [Span("when", 10, 16), Span("what", 17, 31)])
+    monkeypatch.setattr(tagger, "tag", lambda text: Tagged([Part(0, len(text), [guess])]))
+    assert "at 11:00: pay\n" in person.say("remind me at 7pm Tokyo time pay")
 
 
 def test_the_calendar_is_answered_by_code(person, model):

@@ -62,14 +62,16 @@ def find(
         return Found(numbered)
     if place or not (which or old):
         return _pointed_to(scene, things, place)
-    if old:
-        things = at_time(scene, things, old)
+    in_time = at_time(scene, things, old) if old else things
     if not which:
-        return Found(things)
-    found = by_words(things, which)
-    if not found.things and finding.read(which, scene.turn.local, scene.language):  # "The 7:30 one".
-        return Found(at_time(scene, things, which))
-    return found if found.things or not old else Found(things, sure=False)
+        return Found(in_time)
+    found = by_words(in_time, which)
+    if found.things:
+        return found
+    if finding.read(which, scene.turn.local, scene.language):  # "The 7:30 one".
+        return Found(at_time(scene, in_time, which))
+    # Either the words or the time may be wrong.
+    return Found(by_words(things, which).things or in_time, sure=False) if old else found
 
 
 def act_on(scene: Scene, found: Found, action: Callable[[Thing], Action]) -> Action:

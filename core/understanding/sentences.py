@@ -33,7 +33,8 @@ def meaning(
         its = request.actions(scene) if part.is_sure or request.only_shows else _offer(part, scene)
         actions += its
         is_order |= bool(its) and request.is_order
-        wants_reply |= isinstance(request, Recall) or (isinstance(request, Talk) and request.kind != "remark")
+        asks = isinstance(request, Recall) or (isinstance(request, Talk) and request.kind != "remark")
+        wants_reply |= asks and not its
         if its and any(isinstance(one.request, ForgetThis) for one in part.likely):
             remembered = False  # The message names the thing.
         if its:

@@ -19,4 +19,4 @@ def read(text: str, now: datetime) -> Reading:
     runs = list(finding.runs(finding.fold(rest), now))
     when = [rest[run.start : run.end] for run in runs]
     what = re.sub(r"^(?:to|about|an) ", "", flatten(words.without(rest, when)).strip(" ,"))
-    return Reading(text, [Part(text, [Option(Remind(what=what, when=when), chance=1)])])
+    return Reading(text, [Part(text, [Option(Remind(what=[what], when=when), chance=1)])])

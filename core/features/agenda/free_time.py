@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from core import i18n
 from core.actions import Action, Outcomes, Show, paging
-from core.features.agenda import appointments
+from core.features.agenda import appointments, reminders
 from core.features.agenda.days import LEAST_GAP, LONGEST
 from core.features.agenda.tables import Appointment
 from core.i18n import tr
@@ -37,6 +37,11 @@ class ShowFreeTime(Action):
         lines += [f"📅 {clip(one.subject, LONGEST) or tr('Busy')}, {_when(turn, one)}" for one in shown]
         if len(events) > len(shown):
             lines.append(tr("/week shows the rest."))
+        due = [one for one in reminders.pending(turn, before=self.end) if one.next_time >= start]
+        lines += [
+            f"⏰ {clip(one.text, LONGEST)}, {reminders.describe_time(turn, one)}"
+            for one in due[: paging.SIZE]
+        ]
         busy = [one for one in events if one.busy]
         if self.asks_if_free and busy and self.end - start <= DAY and not any(one.all_day for one in busy):
             gaps = [

@@ -7,7 +7,7 @@ import zlib
 from core.learning.reader import corpus, training
 from core.models.tagger import WEIGHTS
 
-PASSES = 6
+PASSES = 7
 HELD_OUT = 40  # One example in so many.
 
 

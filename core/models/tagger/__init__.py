@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from core.models.tagger.network import Network
 
 WEIGHTS = Path(__file__).with_name("weights.safetensors")
-WINDOW = 60  # Words that are read at once. A longer message is cut between sentences.
+WINDOW = 40  # Words that are read at once. A longer message is cut between sentences.
+LONGEST_SENTENCE = 100  # Words
 
 _WORD = re.compile(r"\d+(?:[.,:/-]\d+)+\w*|\w+(?:-\w+)*|\S")
 _lock = threading.Lock()
@@ -72,8 +73,9 @@ def reply_kind(sentence: str) -> str:
 def _windows(text: str) -> list[list[tuple[int, int]]]:
     words, windows = words_of(text), []
     while len(words) > WINDOW:
-        ends = [n for n in range(1, WINDOW) if re.search(r"[.!?\n]", text[words[n - 1][0] : words[n][0]])]
-        cut = max(ends, default=WINDOW)
+        gaps = range(1, min(len(words), LONGEST_SENTENCE))
+        ends = [n for n in gaps if re.search(r"[.!?\n]", text[words[n - 1][0] : words[n][0]])]
+        cut = max((n for n in ends if n <= WINDOW), default=min(ends, default=LONGEST_SENTENCE))
         windows.append(words[:cut])
         words = words[cut:]
     return [*windows, words] if words else windows

@@ -134,7 +134,7 @@ class ForgetThis(Request):
 
 
 def _whom(scene: Scene) -> str | None:
-    """For words that name nobody: the user (empty), whoever was just spoken of, or None if that is unknown."""
+    """For words that name nobody: the user (empty), whoever was just spoken of, or None if unknown."""
     text = words.fold(scene.text)
     if _I_OR_WE.search(text):
         return ""

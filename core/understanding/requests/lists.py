@@ -73,8 +73,8 @@ class ShowItems(Request):
     only_shows: ClassVar[bool] = True
 
     kind: Literal["shopping", "todo", "goals", "named", "all"] = "all"
-    name: str = ""
     item: list[str] = []
+    name: str = ""
 
     def actions(self, scene: Scene) -> list[Action]:
         name = None if self.kind == "all" else list_meant(scene, self.kind, self.name)
@@ -198,6 +198,6 @@ def _list_just_added_to(scene: Scene) -> str | None:
 
 
 def _pointed_to(scene: Scene) -> list[str]:
-    if scene.quoted:
-        return [scene.quoted]
+    if scene.earlier or scene.quoted:
+        return [scene.earlier or scene.quoted or ""]
     return [one.text for one in referents.find(scene, [REMINDER]).things[:1]] if scene.points_back else []

@@ -1,6 +1,6 @@
 """Requests about reminders, alarms and timers. To move or rename also fits events and items."""
 
-import re
+from collections.abc import Sequence
 from datetime import UTC, timedelta
 from typing import ClassVar, Literal
 
@@ -21,20 +21,15 @@ from core.features.agenda.task_actions import RemoveTask, RenameTask, SetDueDay
 from core.i18n import mark, tr
 from core.memory import words
 from core.store.tables import Kind
-from core.times import finding
+from core.times import numbers
 from core.times.durations import duration
 from core.times.recurring import Ending
 from core.times.when import When
-from core.understanding import referents
+from core.understanding import alarms, referents, reminder_times
 from core.understanding.answers import Choose, Tell
 from core.understanding.referents import EVENT, ITEM, REMINDER, Found, Table, Thing
 from core.understanding.requests.base import Request
 from core.understanding.scene import Scene, has_pronoun
-
-# With one of these, "the dentist reminder" is not about the event or the task of that name.
-_SAYS_REMINDER = re.compile(
-    r"remind|alarm|timer|напомин|будильн|таймер|erinner|wecker|wekker|recordat|rappel|promem|svegli"
-)
 
 
 class Remind(Request):
@@ -44,22 +39,22 @@ class Remind(Request):
     title: ClassVar[str] = mark("Set a reminder")
 
     kind: Literal["", "insist"] = ""
-    what: str = ""
+    what: list[str] = []
     when: list[str] = []
 
     def actions(self, scene: Scene) -> list[Action]:
-        said = self._time(scene)
-        if not self.what and said.given and isinstance(scene.question, MoveReminder):
-            return [scene.question.with_(when=said, is_answer=True)]
-        text = self.what.strip(" ,.!?")
-        only_points = not words.distinctive(text) and (has_pronoun(text) or not text)
-        quoted = scene.quoted or _just_forwarded(scene)
-        if quoted and (only_points or has_pronoun(text)):
-            return [SetReminder(text="" if only_points else text, when=said, quoted=quoted)]
-        if only_points and scene.points_back:
-            spoken_of = referents.find(scene, (ITEM, EVENT, REMINDER)).things
-            text = scene.earlier or ", ".join(one.text for one in spoken_of[: referents.MOST_OPTIONS])
-        return [SetReminder(text=text, when=said)]
+        times = reminder_times.read(scene, self.when, self.what)
+        if not self.what and times[0].given and isinstance(scene.question, MoveReminder):
+            return [scene.question.with_(when=times[0], is_answer=True)]
+        text, quoted = self._subject(scene)
+        kind = _kind(scene, self.what)
+        if kind == alarms.ALARM:
+            times = [reminder_times.as_alarm(said, scene.turn.local) for said in times]
+        if kind in (alarms.ALARM, alarms.TIMER) and not quoted:
+            text = f"{text} ({tr(kind)})" if text else tr(kind)
+        if self.kind == "insist":
+            times = list(map(_until_done, times))
+        return [SetReminder(text=text, when=said, quoted=quoted) for said in times]
 
     def continued_by(self, other: Request) -> Request | None:
         """A second thought gives two times, so Tact asks which."""
@@ -69,16 +64,22 @@ class Remind(Request):
             return self.model_copy(update={"what": self.what or other.what, "when": self.when or other.when})
         return None
 
-    def _time(self, scene: Scene) -> When:
-        """Empty, so that Tact asks, unless every word about time was read."""
-        rest = words.without(scene.text, self.spans)
-        overlooked = [rest[run.start : run.end] for run in finding.runs(finding.fold(rest), scene.turn.local)]
-        said = scene.when([*self.when, *overlooked])
-        if said is None or re.search(r"\d", words.without(rest, overlooked)):
-            return When()
-        if self.kind == "insist" and not said.ending and not (said.repeat and not said.repeat.minutes):
-            return said._replace(ending=Ending(done=True))
-        return said
+    def _subject(self, scene: Scene) -> tuple[str, str]:
+        """Its text, and the message that it is about."""
+        text = " ".join(self.what)
+        for span in self.when:  # In "to leave an hour before the flight", the lead is part of the wording.
+            whole = f" {span} ".join(self.what)
+            if whole != text and whole in scene.text and (said := scene.when([span])) and said.lead:
+                text = whole
+        text = text.strip(" ,.!?")
+        only_points = not words.distinctive(text) and (has_pronoun(text) or not text)
+        quoted = scene.quoted or _just_forwarded(scene)
+        if quoted and (only_points or has_pronoun(text)):
+            return "" if only_points else text, quoted
+        if only_points and has_pronoun(words.without(scene.text, self.when)):
+            spoken_of = referents.find(scene, (ITEM, EVENT, REMINDER)).things[: referents.MOST_OPTIONS]
+            return scene.earlier or ", ".join(one.text for one in spoken_of), ""
+        return text, ""
 
 
 class Move(Request):
@@ -151,11 +152,12 @@ class Snooze(Request):
 
 
 class Rename(Request):
-    """Give a reminder or an item the new words `what`."""
+    """Give a reminder or an item the new words `what`, or add them to it (more)."""
 
     label: ClassVar[str] = "rename"
     title: ClassVar[str] = mark("Rename")
 
+    kind: Literal["", "more"] = ""
     which: str = ""
     place: str = ""
     old: str = ""
@@ -170,7 +172,8 @@ class Rename(Request):
 
         def rename(thing: Thing) -> Action:
             action = RewordReminder if thing.table == REMINDER else RenameTask
-            return action(which=thing.which, text=self.what.strip('"“”«»'))
+            text = self.what.strip('"“”«»')
+            return action(which=thing.which, text=f"{thing.text}, {text}" if self.kind else text)
 
         return [referents.act_on(scene, found, rename)]
 
@@ -179,7 +182,7 @@ class Cancel(Request):
     """Delete one reminder or alarm, all of them, or a calendar event. `old` is the time that tells which."""
 
     label: ClassVar[str] = "cancel"
-    title: ClassVar[str] = mark("Cancel")
+    title: ClassVar[str] = mark("Delete")
 
     kind: Literal["one", "all", "event"] = "one"
     which: str = ""
@@ -189,7 +192,7 @@ class Cancel(Request):
     def actions(self, scene: Scene) -> list[Action]:
         points = not (self.which or self.place or self.old)
         if self.kind == "all":
-            return self._all(scene) if not points else [CancelAllReminders()]
+            return self._all(scene) if not points or _is_alarm_or_timer(scene) else [CancelAllReminders()]
         if points and scene.question and not _says_reminder(scene):
             return [waiting.Cancel()]
         if points and _just_came(scene):
@@ -205,10 +208,23 @@ class Cancel(Request):
         return [_none_such()] if _says_reminder(scene) else []
 
     def _all(self, scene: Scene) -> list[Action]:
-        found = referents.find(scene, [REMINDER], self.which, place=self.place, old=self.old)
+        found = Found(referents.open_things(scene.turn, [REMINDER]))
+        if self.which or self.old or self.place:
+            found = referents.find(scene, [REMINDER], self.which, place=self.place, old=self.old)
         if not found.things:
             return [_none_such()]
-        return list(map(_cancel, found.things)) if found.sure else [referents.act_on(scene, found, _cancel)]
+        if not found.sure:
+            return [referents.act_on(scene, found, _cancel)]
+        things = _of_the_kind_said(scene, found.things)
+        if things or self.which or self.old or not _is_alarm_or_timer(scene):
+            return list(map(_cancel, things or found.things))
+        question = tr("None of your reminders is an alarm or a timer. Shall I delete all of them?")
+        return [
+            Choose(
+                question=question,
+                options=[("; ".join(one.text for one in found.things[:20]), CancelAllReminders())],
+            )
+        ]
 
 
 class ListReminders(Request):
@@ -229,18 +245,42 @@ class ListReminders(Request):
 
 def _meant(scene: Scene, tables: list[Table], which: str, place: str = "", old: str = "") -> Found:
     """If nothing tells which and none was just spoken of, "my alarm" can be any that there is."""
-    found = referents.find(scene, tables, which, place=place, old=old)
-    if found.things or which or place or old or (len(tables) > 1 and not _says_reminder(scene)):
-        return found
-    return Found(referents.open_things(scene.turn, tables))
+    things, sure = referents.find(scene, tables, which, place=place, old=old)
+    if not (which or old or (place and things)) and (len(tables) == 1 or _says_reminder(scene)):
+        every = referents.open_things(scene.turn, tables)
+        if place:  # "My last reminder" is the one that was set last.
+            its_kind = _of_the_kind_said(scene, every) or every
+            return Found(its_kind[-1:] if numbers.ordinal(place) == -1 else its_kind)
+        things = _of_the_kind_said(scene, things) or _of_the_kind_said(scene, every) or things or every
+    return Found(_of_the_kind_said(scene, things) or things, sure)
+
+
+def _of_the_kind_said(scene: Scene, things: list[Thing]) -> list[Thing]:
+    """The alarms, or the timers, if that is the word used."""
+    kind = _kind(scene) if _is_alarm_or_timer(scene) else None
+    return [one for one in things if kind and alarms.named_in(one.text) == kind]
+
+
+def _kind(scene: Scene, apart_from: Sequence[str] = ()) -> str | None:
+    return alarms.named_in(words.without(scene.text, apart_from))
+
+
+def _is_alarm_or_timer(scene: Scene) -> bool:
+    return _kind(scene) in (alarms.ALARM, alarms.TIMER)
+
+
+def _says_reminder(scene: Scene) -> bool:
+    """Then "the dentist reminder" is not the event or the task of that name."""
+    return _kind(scene) is not None
 
 
 def _tables(scene: Scene, *others: Table) -> list[Table]:
     return [REMINDER] if _says_reminder(scene) else [REMINDER, *others]
 
 
-def _says_reminder(scene: Scene) -> bool:
-    return _SAYS_REMINDER.search(words.fold(scene.text)) is not None
+def _until_done(said: When) -> When:
+    keeps_its_own = said.ending or (said.repeat and not said.repeat.minutes) or not said.given
+    return said if keeps_its_own else said._replace(ending=Ending(done=True))
 
 
 def _just_came(scene: Scene) -> bool:

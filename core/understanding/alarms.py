@@ -1,0 +1,23 @@
+"""Alarms and timers are reminders that have that word in their text."""
+
+import re
+
+from core.i18n import mark
+from core.memory import words
+
+ALARM, TIMER, REMINDER = mark("Alarm"), mark("Timer"), mark("Reminder")
+
+# How each word begins, in the languages that are read.
+_WORDS = {
+    TIMER: r"timer|countdown|таймер|temporizador|minuteu?r",
+    ALARM: r"alarm|allarm|wake|будильн|разбуд|weck|wekker|\bwek\b|wakker|despi?[eé]rt|r[ée]veil|svegli",
+    REMINDER: r"remind|alert|напомин|напомн|erinner|recordat|rappel|promemori",
+}
+
+
+def named_in(text: str) -> str | None:
+    """The first of the three that the text speaks of."""
+    found = {
+        match.start(): kind for kind, forms in _WORDS.items() if (match := re.search(forms, words.fold(text)))
+    }
+    return found[min(found)] if found else None

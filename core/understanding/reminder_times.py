@@ -1,0 +1,71 @@
+"""When a new reminder is to come."""
+
+import re
+from collections import Counter
+from datetime import datetime
+
+from core.memory import words
+from core.profile import DAY
+from core.times import finding
+from core.times.repeats import EVERY_DAY, Repeat
+from core.times.when import When
+from core.understanding.scene import Scene
+
+MOST_TIMES = 8  # In one request.
+WAKING_HOURS = range(4, 12)
+
+_AND = r"\b(?:and|и|und|y|et|e|en)\b|&"
+_SECOND_THOUGHT = re.compile(r"\b(?:or|no|not|wait|instead|или|нет|oder|nein|ou|o|of)\b(?!['’])")
+
+
+def read(scene: Scene, spans: list[str], other_spans: list[str]) -> list[When]:
+    """One empty time, so that Tact asks, unless every word about time was read."""
+    rest = words.without(scene.text, [*other_spans, *spans])
+    overlooked = [rest[run.start : run.end] for run in finding.runs(finding.fold(rest), scene.turn.local)]
+    if re.search(r"\d", words.without(rest, overlooked)):
+        return [When()]
+    spans = [*spans, *overlooked]
+    said = scene.when(spans) or scene.when([_as_repeat(scene, one) for one in spans])
+    if said and said.ending and said.ending.period and said.clock and not (said.repeat or said.days):
+        lasts_days = said.ending.period.months or said.ending.period.span > DAY
+        said = said._replace(repeat=Repeat(weekdays=EVERY_DAY)) if lasts_days else said
+    return [said] if said else _several(scene, spans, " ".join([rest, *spans])) or [When()]
+
+
+def as_alarm(said: When, now: datetime) -> When:
+    """An alarm without a day rings when the clock next shows its time, and "tomorrow at 5" is early."""
+    if said.clock is None or said.span or said.zone or said.lead:
+        return said
+    clocks = said.clock.times(said.part) if said.part or said.clock.exact else [said.clock.as_written]
+    if said.days or said.repeat:
+        not_today = said.repeat or (said.days and said.days[0] > now.date())
+        return said.at(clocks[0]) if not_today and clocks[0].hour in WAKING_HOURS else said
+    if not (said.part or said.clock.exact) and (clocks[0].hour not in WAKING_HOURS or now.hour < 18):
+        clocks = [clocks[0].replace(hour=hour) for hour in (clocks[0].hour % 12, clocks[0].hour % 12 + 12)]
+    moments = (
+        datetime.combine(now.date() + ahead * DAY, one, now.tzinfo) for ahead in (0, 1) for one in clocks
+    )
+    soonest = min(moment for moment in moments if moment > now)
+    return said._replace(days=(soonest.date(),), part=None).at(soonest.time())
+
+
+def _as_repeat(scene: Scene, span: str) -> str:
+    """One word that is no time by itself may be an adjective, as in "a weekday alarm"."""
+    return f"every {span}" if span.isalpha() and not scene.when([span]) else span
+
+
+def _several(scene: Scene, spans: list[str], around: str) -> list[When]:
+    """ "Tomorrow at 9 and 5pm" is two times. What is said once holds for all."""
+    if not re.search(_AND, around.casefold()) or _SECOND_THOUGHT.search(around.casefold()):
+        return []
+    pieces = [one.strip() for span in spans for one in re.split(f",|{_AND}", span, flags=re.IGNORECASE)]
+    read_each = [scene.when([piece]) for piece in pieces if piece]
+    fields = [one.given for one in read_each if one]
+    counts = Counter(name for one in fields for name in one if name != "part")
+    varying = [name for name, count in counts.items() if count > 1]
+    if len(fields) < len(read_each) or len(varying) != 1 or counts[varying[0]] > MOST_TIMES:
+        return []
+    # With clock times, each has its own part of the day: "9am and 5" is not 05:00.
+    own = {*varying, "part"} if varying == ["clock"] else set(varying)
+    shared = {name: value for one in fields for name, value in one.items() if name not in own}
+    return [When(**shared | one) for one in fields if varying[0] in one]

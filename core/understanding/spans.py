@@ -1,0 +1,36 @@
+"""Mending the tagger's spans. It can cut a time short, and "at 9" is wrong if "New York time" follows."""
+
+from datetime import UTC, datetime
+
+from core.models.tagger import Span
+from core.times import finding
+
+TIMES = ("when", "old")  # The slots that hold words about time.
+
+_ANY_DAY = datetime(2001, 1, 1, 12, tzinfo=UTC)  # Where a time starts and ends does not depend on the day.
+
+
+def with_whole_times(text: str, spans: list[Span]) -> list[Span]:
+    """Each time grows to all that the grammar reads with it, and the other spans give way."""
+    times = [span for span in spans if span.slot in TIMES]
+    if not times:
+        return spans
+    for start, end, _ in finding.runs(finding.fold(text), _ANY_DAY):
+        touched = [span for span in times if span.start < end and start < span.end]
+        if len({span.slot for span in touched}) == 1:
+            whole = Span(touched[0].slot, min(start, touched[0].start), max(end, touched[-1].end))
+            times = sorted(
+                [whole, *(span for span in times if span not in touched)], key=lambda one: one.start
+            )
+    others = (_outside(text, span, times) for span in spans if span.slot not in TIMES)
+    return sorted([*times, *(span for span in others if span.start < span.end)], key=lambda one: one.start)
+
+
+def _outside(text: str, span: Span, times: list[Span]) -> Span:
+    slot, start, end = span
+    for time in times:
+        if time.start <= start < time.end:
+            start = len(text) - len(text[time.end :].lstrip(" ,"))
+        elif time.start < end <= time.end:
+            end = len(text[: time.start].rstrip(" ,"))
+    return Span(slot, start, end)
