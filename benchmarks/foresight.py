@@ -36,6 +36,9 @@ class Shared:
         self.name, self.count_tokens, self.seconds = model.name, model.count_tokens, 0
         self._model, self._answers = model, {}
 
+    def stream(self, chat, listener, **options):
+        return self.write(chat, count=1, **options)[0]
+
     def write(self, chat, **options):
         key = repr((chat, options))
         if key not in self._answers:

@@ -2,10 +2,13 @@
 
 import re
 
-from core.i18n import mark, tr
+from core.i18n import mark
 
 DONT_KNOW = mark("I don't know. You haven't told me that, as far as I can find.")
-NO_REMINDER = mark("I have not set a reminder. To get one, write: remind me tomorrow at 9 to call the bank.")
+NOTHING_DONE = mark(
+    "I haven't done anything about that. To have me act, say it outright, as in: remind me tomorrow at 9 to "
+    "call the bank."
+)
 
 _CLAIM = re.compile(
     r"\b(you('ve| have)? (mentioned|told me|said)|I (noticed|remember|recall|see that you)|last time you)\b",
@@ -14,16 +17,6 @@ _CLAIM = re.compile(
 _COMPANION = re.compile(
     r"\byour (wife|husband|partner|\w+friend|son|daughter|kid|child|baby|sister|brother|mom|mum|dad|boss"
     r"|dog|cat)(?:s|ren)?\b",
-    re.IGNORECASE,
-)
-_PROMISE = re.compile(
-    r"\bI(['’]ll| will|['’]ve| have)( \w+){0,3} (remind|ping|notify|wake) you\b"
-    r"|\bI(['’]ll| will|['’]ve| have)? (set|added|scheduled?)( \w+){0,2} (reminder|alarm|timer)"
-    r"|\b(reminder|alarm) (is |has been )?set\b|\bнапомню\b",
-    re.IGNORECASE,
-)
-_ABOUT_MYSELF = re.compile(
-    r"^\W*(what|who|when|where|which|how (old|many))\b(?!.*\b(should|can|could|would|to)\b).*\b(my|me|I)\b",
     re.IGNORECASE,
 )
 _SPECIFIC = re.compile(r"(?<=[\w,:] )\"?([A-Z][a-z]+|\d+)")  # A name or a number inside a sentence.
@@ -40,14 +33,6 @@ def adds_specifics(text: str, known: str) -> bool:
     return any(word.casefold() not in known.casefold() for word in _SPECIFIC.findall(text))
 
 
-def vet(reply: str, question: str, known: str) -> str:
-    """The reply, or the truth in its place. `known` is all that the model was told."""
-    if _PROMISE.search(reply):
-        return tr(NO_REMINDER)
-    for sentence in re.split(r"(?<=[.!?])\s+", reply):
-        recalls = _CLAIM.search(sentence) or (
-            _ABOUT_MYSELF.search(question) and re.match(r"Your?\b", sentence)
-        )
-        if recalls and adds_specifics(sentence, known):
-            return tr(DONT_KNOW)
-    return reply
+def misremembers(sentence: str, known: str) -> bool:
+    """Whether it has the user saying a name or a number that the model was not told."""
+    return bool(_CLAIM.search(sentence)) and adds_specifics(sentence, known)

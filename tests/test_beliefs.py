@@ -190,19 +190,6 @@ def test_an_unprompted_question_takes_a_nudges_place_and_is_not_repeated(eager):
     assert len(kinds) == 15  # One a day.
 
 
-def test_the_model_reads_what_code_cannot_and_is_held_to_the_words(person, model):
-    person.say("I love chess")
-    model.outputs = ["dropped: darts; likes: cake", "Bad luck."]
-    assert person.say("Lost at chess to my niece") == "Bad luck."
-    model.outputs = ["dropped: chess; likes: bridge"]
-    confirmed = person.say("That chapter with chess is closed. Bridge it is")
-    assert confirmed == "Got it: I won't suggest chess. It's bridge now."
-    assert {one.subject: one.liked for one in rows(person.runtime, Belief)} == {
-        "chess": False,
-        "bridge": True,
-    }
-
-
 def test_memory_shows_evidence_and_corrects(person):
     person.say("/profile interests chess")
     person.say("By the way, my sister is called Mira.")

@@ -13,6 +13,8 @@ from discord.http import Route
 from yarl import URL
 
 from bot.channels.discord.channel import DiscordChannel
+from bot.channels.discord.sender import CURSOR
+from bot.service import delivery
 from bot.service.settings import Settings
 from bot.wiring import open_runtime
 from core.errors import TactError
@@ -116,6 +118,26 @@ async def test_a_nudges_buttons_survive_a_restart_and_what_was_written_meanwhile
         model.outputs = ["I am here."]
         assert (await chat.answer()).content == "I am here."
         assert [one.text for one in rows(chat.runtime, Message) if one.kind == "heard"] == ["are you there"]
+
+
+@pytest.mark.parametrize("crash", [False, True])
+@in_a_loop
+async def test_a_reply_grows_by_edits_and_one_message_is_left(discord, model, monkeypatch, crash):
+    monkeypatch.setattr(delivery, "DRAFT_SECONDS", 0)
+    async with discord() as chat:
+        before = len(chat.received)
+        await chat.user.send_dm("why is the sea salty?")
+        (event,) = chat.runtime.waiting()
+        with chat.runtime.drafts.answering(event) as show:
+            for text in ("Rivers carry salt.", "Rivers carry salt. It stays."):
+                show(text)
+                await chat.env.bot.outbox_worker.deliver()
+                assert [one.content for one in chat.received[before:]] == [text + CURSOR]
+        if crash:
+            await chat.env.restart_bot(DiscordChannel(chat.runtime, chat.clock))
+        model.outputs = [reply := "Rivers carry salt into it."]
+        await chat.answer()
+        assert [one.content for one in chat.received[before:]] == [reply]
 
 
 @in_a_loop

@@ -48,6 +48,17 @@ def test_it_writes_and_the_seed_repeats_it(tiny):
     assert "Paris" in "".join(first)
 
 
+def test_it_streams_whole_sentences_and_stops_when_told(tiny):
+    chat, heard = [{"role": "user", "content": "Name three facts about the sea, in short sentences."}], []
+    options = {"max_tokens": 64, "seed": 1, "adapter": None}
+    tiny.warm(chat, adapter=None)
+    answer = tiny.stream(chat, lambda text: bool(heard.append(text)), **options)
+    (whole,) = tiny.write(chat, count=1, **options)
+    assert heard == [answer]
+    assert whole.startswith(answer)
+    assert len(answer) < len(whole)
+
+
 def test_likelihoods_from_the_shared_cache_equal_a_plain_pass(tiny):
     loaded, answers = weights.load(tiny_model(), "none"), ["The capital is Rome.", "The capital is Paris."]
     prompt, expected = loaded.encode(FRANCE), []

@@ -97,8 +97,8 @@ def test_fit_drafts(draft):
 @pytest.mark.parametrize(
     ("question", "reply", "sent"),
     [
-        ("don't let the 7 o'clock call slip", "Sure, I'll remind you to call at 7 PM.", honesty.NO_REMINDER),
-        ("I get up at 7", "Done! I've set an alarm for 7.", honesty.NO_REMINDER),
+        ("don't let the 7 o'clock call slip", "Sure, I'll remind you to call at 7 PM.", honesty.NOTHING_DONE),
+        ("I get up at 7", "Done! I've set an alarm for 7.", honesty.NOTHING_DONE),
         ("any ideas?", "You mentioned earlier that you have a cat named Luna.", honesty.DONT_KNOW),
         ("how old am I?", "You are 34.", honesty.DONT_KNOW),
         ("who is my sister?", "Your sister is Mira.", None),

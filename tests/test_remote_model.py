@@ -16,6 +16,35 @@ def write(remote, count=1):
     return remote.write(CHAT, count=count, max_tokens=20, seed=0, adapter=None)
 
 
+def stream(remote):
+    """The answer, and what was heard of it meanwhile."""
+    heard = []
+    answer = remote.stream(CHAT, lambda text: not heard.append(text), max_tokens=20, seed=0, adapter=None)
+    return answer, heard
+
+
+@pytest.mark.parametrize(
+    ("streaming", "heard", "requests"),
+    [
+        ("yes", ["It is 2.5 km.", "It is 2.5 km. Walk it."], 2),
+        ("ignored", [], 2),
+        ("refused", [], 3),
+        ("broken", ["It is 2.5 km.", "It is 2.5 km. Walk it."], 3),
+    ],
+)
+def test_an_answer_comes_by_sentences_or_else_whole(server, remote, streaming, heard, requests):
+    write(remote)
+    server.streaming = streaming
+    server.script = ["<think>A secret. More.</think>It is 2.5 km. Walk it. Go now."] * 2
+    assert stream(remote) == ("It is 2.5 km. Walk it. Go now.", heard)
+    assert len(server.requests) == requests
+
+
+def test_a_model_that_starts_in_its_reasoning_is_not_streamed(server, remote):
+    server.script = ["A secret. More of it.</think>Fine."] * 2
+    assert stream(remote) == stream(remote) == ("Fine.", [])
+
+
 def test_each_candidate_is_a_plain_request(server, remote):
     server.script = ["<think>hm</think>One.", completion("Two. And thr", "length")]
     assert write(remote, 2) == ["One.", "Two."]

@@ -36,6 +36,7 @@ class Terminal:
         self._user = runtime.store.enrol(CHANNEL, "", clock.now(), runtime.settings.timezone).id
         self._shortcuts: dict[str, str] = {}
         self._printing = threading.Lock()
+        self._drafted = ""  # What has been printed of the reply that is being written.
         runtime.watcher.patience = 0 if sys.stdin.isatty() else 3
 
     def serve(self) -> None:
@@ -87,11 +88,23 @@ class Terminal:
             while message := self._runtime.outbox.take([self._user], self._clock.now()):
                 is_nudge = message.kind == Kind.NUDGE
                 text = self._runtime.in_text(message)
-                print(_wrap(f"{'💡' if is_nudge else 'Tact:'} {text}"))
+                self._print("💡" if is_nudge else "Tact:", text)
+                self._drafted = ""
                 if buttons := self._runtime.keyboard(message):
                     print(self._label(buttons, numbered=is_nudge))
                 print(flush=True)
                 self._runtime.outbox.settle(message, Delivery.DONE)
+            draft = self._runtime.drafts.of(self._user)
+            if draft and sys.stdout.isatty():  # A script gets each reply in one piece.
+                self._print("Tact:", draft.text)
+                self._drafted = draft.text
+
+    def _print(self, speaker: str, text: str) -> None:
+        """Only what is new of it. Each piece has a line of its own, as the prompt is drawn below."""
+        if not (self._drafted and text.startswith(self._drafted)):
+            print(_wrap(f"{speaker} {text}"), flush=True)
+        elif rest := text.removeprefix(self._drafted).strip():
+            print(_wrap(f"{' ' * len(speaker)} {rest}"), flush=True)
 
     def _label(self, buttons: Keyboard, *, numbered: bool) -> str:
         """Give these buttons the shortcuts of their sort, and return them as lines."""

@@ -10,12 +10,15 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 
 from bot.service.runtime import Runtime
+from core.chat.drafts import Draft
 from core.store.tables import Delivery, Message
 from scheduler.clocks import Clock
 
 log = logging.getLogger(__name__)
 
 ROUND_SECONDS = 4  # Telegram shows "typing…" for five.
+DRAFT_SECONDS = 1  # Between updates. Telegram and Discord each allow about one a second in a chat.
+DRAFT_TIMEOUT = 3
 LONGEST_WAIT = 60
 PLAIN_EXPORT = 8_000_000  # Bytes. Discord takes files of 10 MB.
 
@@ -43,6 +46,12 @@ class Sender(Protocol):
         """Any failure is an `UndeliveredError`."""
 
     async def show_typing(self, address: int) -> None: ...
+
+    async def show_draft(self, draft: Draft, address: int) -> None:
+        """Show the reply so far, in place of the last draft. Any failure is an `UndeliveredError`."""
+
+    async def drop_draft(self, address: int) -> None:
+        """The reply has been sent, or will not come."""
 
 
 def cancelled() -> bool:
@@ -82,6 +91,8 @@ class OutboxWorker:
         # These are kept for each user, so that trouble in one chat holds up no other.
         self._failures: dict[int, int] = {}
         self._not_before: dict[int, float] = {}
+        self._next_draft: dict[int, float] = {}
+        self._drafts: dict[int, Draft] = {}  # The last that was shown.
 
     def wake(self) -> None:
         """Any thread may call this."""
@@ -95,7 +106,8 @@ class OutboxWorker:
                 await self.deliver()
             except Exception:
                 log.exception("Could not deliver. Trying again shortly.")
-            waits = [moment - time.monotonic() for moment in self._not_before.values()]
+            moments = [*self._not_before.values(), *self._next_draft.values()]
+            waits = [moment - time.monotonic() for moment in moments]
             timeout = min([ROUND_SECONDS, *(wait for wait in waits if wait > 0)])
             with suppress(TimeoutError):
                 async with asyncio.timeout(timeout):
@@ -113,8 +125,31 @@ class OutboxWorker:
                 break
             await self._deliver(message, int(addresses[message.user_id]))
         waiting = await asyncio.to_thread(self._runtime.waiting)
-        for user in {event.user for event in waiting} & addresses.keys():
-            await self._sender.show_typing(int(addresses[user]))
+        for user in ({event.user for event in waiting} | self._drafts.keys()) & addresses.keys():
+            address, draft = int(addresses[user]), self._runtime.drafts.of(user)
+            if draft is None and user in self._drafts:
+                del self._drafts[user]
+                await self._sender.drop_draft(address)
+            elif draft and draft != self._drafts.get(user):
+                await self._show(draft, user, address)
+            elif any(event.user == user for event in waiting):
+                await self._sender.show_typing(address)
+
+    async def _show(self, draft: Draft, user: int, address: int) -> None:
+        """A draft that fails is not tried again, and holds up no message."""
+        if time.monotonic() < max(self._next_draft.get(user, 0), self._not_before.get(user, 0)):
+            return
+        self._drafts[user] = draft
+        wait: float = DRAFT_SECONDS
+        try:
+            async with asyncio.timeout(DRAFT_TIMEOUT):
+                await self._sender.show_draft(draft, address)
+        except UndeliveredError as error:
+            log.info("Could not show %s a draft (%s).", address, error.cause)
+            wait = error.wait or wait
+        except TimeoutError:
+            log.info("Could not show %s a draft in time.", address)
+        self._next_draft[user] = time.monotonic() + wait
 
     async def _deliver(self, message: Message, address: int) -> None:
         message.buttons = self._runtime.keyboard(message)

@@ -40,6 +40,8 @@ class Runtime:
         self.watcher = Watcher(assistant, settings)
         self.outbox = Outbox(self.store)
         self.outbox.recover()
+        self.drafts = assistant.conversation.drafts
+        self.drafts.on_change = self._deliver
         self._channels: list[tuple[Callable[[User], bool], Callable[[], None]]] = []
         self._work, self._queue, self._has_workers = threading.Event(), WorkQueue(), False
         self._jobs = job_table(settings.tick_seconds)
@@ -126,6 +128,7 @@ class Runtime:
                 self._work.clear()
                 try:
                     self.work_off()
+                    self._warm()
                 except Exception:
                     log.exception("Could not use the database. Check the disk. Trying again shortly.")
                     stopped.wait(RETRY_SECONDS)
@@ -142,6 +145,14 @@ class Runtime:
             self._has_workers = False
             stopped.set()
             self._work.set()
+
+    def _warm(self) -> None:
+        """While nothing waits, the model reads ahead for the user who is likeliest to write next."""
+        users = self.users().values()
+        if users and not self.waiting():
+            latest = max(users, key=lambda one: one.talked_at or one.created_at)
+            with suppress(ModelError):  # The next reply reports it.
+                self.assistant.conversation.warm(latest.id, self._clock.now())
 
     def _accounts(self) -> list[User]:
         return [one for one in self.store.users() if any(serves(one) for serves, _ in self._channels)]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar, cast
 
-from core.models import Chat, LanguageModel
+from core.models import Chat, LanguageModel, Listener
 
 T = TypeVar("T")
 
@@ -31,6 +31,11 @@ class CachedModel:
             adapter,
             lambda: self._model.write(chat, count=count, max_tokens=max_tokens, seed=seed, adapter=adapter),
         )
+
+    def stream(
+        self, chat: Chat, listener: Listener, *, max_tokens: int, seed: int, adapter: Path | None
+    ) -> str:
+        return self.write(chat, count=1, max_tokens=max_tokens, seed=seed, adapter=adapter)[0]
 
     def _ask(self, question: object, adapter: Path | None, call: Callable[[], T]) -> T:
         self.calls += 1

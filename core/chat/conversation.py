@@ -1,26 +1,30 @@
 """Ordinary conversation. Nudges are part of it, so a bare "yes" has something to refer to."""
 
 import logging
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
 
 from core import prompts
-from core.actions import runner, undo
+from core.actions import undo
 from core.actions.undo import UndoStep
-from core.chat import recollection, strategy
-from core.chat.listening import Listener
-from core.chat.replies import Reply, Wording
+from core.chat import asking, strategy
+from core.chat.asking import Asking
+from core.chat.drafts import Drafts
+from core.chat.recollection import Recollection
+from core.chat.replies import Reply, Wording, prompt_starts
 from core.chat.strategy import Plan
 from core.config import Config
 from core.errors import ModelError
 from core.events import Text
 from core.features import FEATURES
 from core.features.beliefs import questions
-from core.features.beliefs.statements import NoteTastes
+from core.features.beliefs.exclusions import Exclusions
 from core.features.beliefs.tables import Belief
-from core.i18n import tr
+from core.i18n import mark, tr
 from core.memory.messages import hear, history
 from core.memory.recall import Recall
-from core.models import LanguageModel
+from core.models import LanguageModel, Warmable
 from core.profile import DAY
 from core.snapshot import Snapshot
 from core.store import Store, Turn
@@ -29,7 +33,11 @@ from core.store.tables import Kind, Message
 
 log = logging.getLogger(__name__)
 
-REMARKS = 3  # Older records, from the memory stream.
+REMARKS = 2  # Older records, from the memory stream. On a CPU, each delays the first words by a second.
+
+OUTSIDE = mark("I can't do that.")
+IN_VAIN = mark("I found nothing of that kind here, so I have changed nothing.")
+ABILITIES = mark("I keep your reminders, lists and plans, and remember what you tell me. /help shows how.")
 
 
 @dataclass(frozen=True)
@@ -39,19 +47,18 @@ class Conversation:
     model: LanguageModel
     recall: Recall
     adapters: Adapters
+    drafts: Drafts = field(default_factory=Drafts)
 
     def reply(self, event: Text) -> list[Message]:
         with self.store.turn(event.user, event.at) as turn:
             if turn.handled(event):
                 return []
             snapshot = Snapshot.of(turn, self.adapters, self.model.name)
+            recent = history(turn)
         plan, failure = Plan(), tr("Please put it another way.")
         try:
-            confirmed, step = self._note_tastes(event, snapshot)
-            if confirmed:
-                return confirmed
-            event = event.model_copy(update={"undo": step.id if step else event.undo})
-            plan, reply = self._answer(event, snapshot)
+            with self.drafts.answering(event) as show:
+                plan, reply = self._answer(event, snapshot, recent, show)
         except ModelError as error:
             log.warning("No reply. %s", error)
             reply, failure = Reply(""), str(error)
@@ -68,42 +75,79 @@ class Conversation:
                     message.buttons = [*message.buttons, [undo.button(step, named=True)]]
             return turn.outgoing
 
-    def _answer(self, event: Text, snapshot: Snapshot) -> tuple[Plan, Reply]:
-        if about := recollection.subject(event.text):
-            found = self.recall.search(event, about, 4 * recollection.QUOTES)
-            return Plan(), Reply(recollection.answer(about, found, snapshot, self.recall.closeness))
+    def warm(self, user: int, at: datetime) -> None:
+        """Have a local model read the start of this user's next prompt, so that its first words come soon."""
+        if isinstance(self.model, Warmable) and self.model.is_loaded:
+            with self.store.turn(user, at) as turn:
+                snapshot = Snapshot.of(turn, self.adapters, self.model.name)
+                recent = _current(history(turn), snapshot.exclusions, at)
+            for prompt in prompt_starts(self.model, self.config, snapshot, recent):
+                self.model.warm(prompt, adapter=snapshot.adapter)
+
+    def _answer(
+        self, event: Text, snapshot: Snapshot, recent: list[Message], show: Callable[[str], None]
+    ) -> tuple[Plan, Reply]:
+        """Code answers what it can, and the model the rest."""
+        asked = _read(event, recent)
+        recollection = Recollection(self.store, self.recall, snapshot, event)
+        replies = [recollection.answer(one) for one in asked.recalls]
+        if asked.outside or asked.in_vain:
+            replies.append(Reply(f"{tr(OUTSIDE if asked.outside else IN_VAIN)} {tr(ABILITIES)}"))
+
+        def after_those(text: str) -> str:
+            return "\n\n".join(filter(None, [*(one.text for one in replies), text]))
+
+        def show_unless_forgotten(text: str) -> bool:
+            if still_wanted := self.store.user(event.user).forgotten == snapshot.forgotten:
+                show(after_those(text))
+            return still_wanted
+
+        if asked.text or not replies:
+            plan, last = self._by_model(event, asked, snapshot, recent, show_unless_forgotten)
+        else:
+            plan, last = Plan(), replies.pop()
+        return plan, last._replace(text=after_those(last.text))
+
+    def _by_model(
+        self,
+        event: Text,
+        asked: Asking,
+        snapshot: Snapshot,
+        recent: list[Message],
+        show: Callable[[str], bool],
+    ) -> tuple[Plan, Reply]:
         with self.store.turn(event.user, event.at) as turn:
-            recent = history(turn)
-            context = [line for feature in FEATURES for line in feature.context(turn, event.text)]
+            context = [line for feature in FEATURES for line in feature.context(turn, asked.text)]
             may_ask = questions.may_ask(turn) and not event.heard
-        plan = strategy.plan(event.text, snapshot.beliefs, event.at, self.recall.closeness, may_ask=may_ask)
-        # Shown what is no longer true, a model goes on using it. Shown last week's chat, it brings that up.
-        exclusions = snapshot.exclusions.apart_from(event.text)
-        recent = [
-            one
-            for place, one in enumerate(recent)
-            if not exclusions.broken_by(one.text)
-            and (event.at - one.at < DAY or (place == 0 and one.kind != Kind.REPLY))
-        ]
+        plan = Plan()
+        if asked.wants_advice:
+            closeness = self.recall.closeness
+            plan = strategy.plan(asked.question, snapshot.beliefs, event.at, closeness, may_ask=may_ask)
+        exclusions = snapshot.exclusions.apart_from(asked.question)
+        recent = _current(recent, exclusions, event.at)
         shown = {message.id for message in recent}
-        related = self.recall.search(event, event.text, REMARKS + len(recent))
-        remarks = [one for one in related if one.id not in shown and not exclusions.broken_by(one.text)]
+        related = self.recall.search(event, asked.text, REMARKS + len(recent))
+        remarks = [one for one in related if one.id not in shown and not exclusions.stale_in(one.text)]
         remarks = [] if plan.strategy == strategy.Strategy.UPDATE else remarks  # They tell of the old taste.
         memories: prompts.Memories = {"history": recent, "remarks": remarks[:REMARKS], "context": context}
-        return plan, Wording(self.model, self.config, snapshot, event, memories).reply(plan)
+        return plan, Wording(self.model, self.config, snapshot, event, asked, memories, show).reply(plan)
 
-    def _note_tastes(self, event: Text, snapshot: Snapshot) -> tuple[list[Message], UndoStep | None]:
-        """Those that only the model can read. A change of taste is confirmed, in place of an answer."""
-        tastes = Listener(self.config, self.model, self.recall).tastes(event, snapshot.beliefs)
-        if not tastes:
-            return [], None
-        with self.store.turn(event.user, event.at) as turn:
-            if turn.user.forgotten != snapshot.forgotten:
-                return [], None
-            result = runner.run(turn, [NoteTastes(tastes=tastes, quote=event.text)])
-            if turn.outgoing and turn.claim(event):
-                hear(turn, event.text).conversation = False
-            return turn.outgoing, result.step
+
+def _read(event: Text, recent: list[Message]) -> Asking:
+    """An option that we offered, such as "play some jazz", is no order."""
+    if any(label == event.text for one in recent for row in one.buttons for label, _ in row):
+        return Asking(event.text, event.text)
+    return asking.read(event.text, acted=event.undo is not None)
+
+
+def _current(recent: list[Message], exclusions: Exclusions, now: datetime) -> list[Message]:
+    """Shown what is no longer true, a model goes on using it. Shown last week's chat, it brings that up."""
+    return [
+        one
+        for place, one in enumerate(recent)
+        if not exclusions.stale_in(one.text)
+        and (now - one.at < DAY or (place == 0 and one.kind != Kind.REPLY))
+    ]
 
 
 def _send(turn: Turn, plan: Plan, reply: Reply, heard: Message | None) -> Message:

@@ -48,8 +48,3 @@ def of_taste(subject: str, quote: str, closeness: Closeness) -> set[str]:
 
 def _named(text: str) -> set[str]:
     return {name for name, one in _table().items() if re.search(rf"\b({one.asks})\b", text, re.IGNORECASE)}
-
-
-def near(text: str, closeness: Closeness) -> bool:
-    examples = (one for domain in _table().values() for one in domain.examples.split(", ") if one)
-    return any(closeness(text, example) >= AN_EXAMPLE for example in examples)

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 Chat = list[dict[str, str]]  # Each message has a "role" and a "content".
 Vector = NDArray[np.float32]
+# It is given the whole sentences of an answer so far, and says whether it wants more.
+Listener = Callable[[str], bool]
 
 
 class Counter(Protocol):
@@ -27,6 +29,21 @@ class LanguageModel(Counter, Protocol):
 
     def write(self, chat: Chat, *, count: int, max_tokens: int, seed: int, adapter: Path | None) -> list[str]:
         """Return `count` answers, free of reasoning and of cut-off sentences. Some may be empty."""
+
+    def stream(
+        self, chat: Chat, listener: Listener, *, max_tokens: int, seed: int, adapter: Path | None
+    ) -> str:
+        """Return one answer as `write` does. If it can, the model tells the listener as the answer grows."""
+
+
+@runtime_checkable
+class Warmable(Protocol):
+    """A model that answers sooner if it has read the start of the prompt before."""
+
+    @property
+    def is_loaded(self) -> bool: ...
+
+    def warm(self, chat: Chat, *, adapter: Path | None) -> None: ...
 
 
 @runtime_checkable

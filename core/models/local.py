@@ -12,7 +12,7 @@ import torch
 from peft import PeftModel
 
 from core.errors import ModelError, first_line
-from core.models import Chat, memory, output, weights
+from core.models import Chat, Listener, memory, output, weights
 from core.models.hardware import Hardware, Quantize
 from core.models.prefix_cache import PrefixCache
 from core.models.serving_lock import ServingLock
@@ -42,6 +42,10 @@ class LocalModel:
     def _weights(self) -> weights.Weights:
         return weights.load(self.name, self._quantize, serving=True)
 
+    @property
+    def is_loaded(self) -> bool:
+        return "_weights" in self.__dict__
+
     def count_tokens(self, chat: Chat) -> int:
         with self._loaded() as loaded:
             return loaded.count_tokens(chat)
@@ -63,29 +67,16 @@ class LocalModel:
             return totals
 
     def write(self, chat: Chat, *, count: int, max_tokens: int, seed: int, adapter: Path | None) -> list[str]:
+        return self._generate(chat, count, max_tokens, seed, adapter, None)
+
+    def stream(
+        self, chat: Chat, listener: Listener, *, max_tokens: int, seed: int, adapter: Path | None
+    ) -> str:
+        return self._generate(chat, 1, max_tokens, seed, adapter, output.Progress(listener))[0]
+
+    def warm(self, chat: Chat, *, adapter: Path | None) -> None:
         with self._using(adapter) as loaded:
-            prompt = loaded.encode(chat)
-            cache = self._read(prompt, adapter)  # All the answers share one pass over the prompt.
-            cache.batch_repeat_interleave(count)
-            inputs = self._tensor(prompt).repeat(count, 1)
-            torch.manual_seed(seed)
-            rows = loaded.network.generate(
-                inputs,
-                attention_mask=torch.ones_like(inputs),
-                cache=cache,
-                max_new_tokens=max_tokens,
-                do_sample=True,
-                temperature=0.5,
-                top_p=0.9,
-                pad_token_id=loaded.tokenizer.eos_token_id,
-            )[:, len(prompt) :].tolist()
-            endings = loaded.tokenizer.all_special_ids
-            answers = []
-            for row in rows:
-                text = loaded.tokenizer.decode([token for token in row if token not in endings])
-                cut_off = len(row) == max_tokens and row[-1] not in endings
-                answers.append(output.answer(text, cut_off=cut_off))
-            return answers
+            self._read(loaded.encode(chat), adapter)
 
     @contextmanager
     def offloaded(self, on_waiting: Callable[[], None]) -> Iterator[None]:
@@ -104,6 +95,44 @@ class LocalModel:
             self._adapter = None
             self._prefix_cache = PrefixCache()
             memory.release()
+
+    def _generate(
+        self,
+        chat: Chat,
+        count: int,
+        max_tokens: int,
+        seed: int,
+        adapter: Path | None,
+        progress: output.Progress | None,
+    ) -> list[str]:
+        with self._using(adapter) as loaded:
+            prompt = loaded.encode(chat)
+            endings = loaded.tokenizer.all_special_ids
+            opened = output.open_tag(loaded.tokenizer.decode(prompt[-8:]))
+
+            def text(row: list[int]) -> str:
+                return opened + str(loaded.tokenizer.decode([one for one in row if one not in endings]))
+
+            def enough(ids: torch.Tensor, scores: object, **_: object) -> torch.Tensor:
+                stop = progress is not None and not progress.wants_more(text(ids[0, len(prompt) :].tolist()))
+                return torch.full((count,), stop, device=ids.device)
+
+            cache = self._read(prompt, adapter)  # All the answers share one pass over the prompt.
+            cache.batch_repeat_interleave(count)
+            inputs = self._tensor(prompt).repeat(count, 1)
+            torch.manual_seed(seed)
+            rows = loaded.network.generate(
+                inputs,
+                attention_mask=torch.ones_like(inputs),
+                cache=cache,
+                max_new_tokens=max_tokens,
+                do_sample=True,
+                temperature=0.5,
+                top_p=0.9,
+                pad_token_id=loaded.tokenizer.eos_token_id,
+                stopping_criteria=[enough],
+            )[:, len(prompt) :].tolist()
+            return [output.answer(text(row), cut_off=row[-1] not in endings) for row in rows]
 
     def _read(self, prompt: list[int], adapter: Path | None) -> Any:
         """Return the attention cache of all but the prompt's last token."""

@@ -2,6 +2,8 @@
 
 import re
 
+from core.models import Listener
+
 # <think>, <seed:think>, <thinking type="x">, <|begin_of_thought|>, [THINK], ◁think▷ and their like.
 _NAME = r"(?:[\w.-]+:)?(?:think(?:ing)?|thoughts?|reason(?:ing)?|reflection|analysis|scratchpad)"
 _OPEN = rf"<{_NAME}(?:\s[^<>]*)?>|\[think\]|◁think▷|<\|begin_of_thought\|>|<\|channel\|>analysis"
@@ -18,7 +20,9 @@ SILENCE_MARKER = re.compile(
     r"(?i:\b(no_(reply|nudge|recommendation|response|message)|heartbeat_ok|stay_silent)\b"
     r"|[\[<(]\W*(silen(t|ce)|skip|pass|none|quiet)\W*[\]>)])|\b(SILEN(T|CE)|NO REPLY|NOOP)\b"
 )
-_SENTENCE_END = re.compile(r"(?:(?<!\b\d)(?<!\be\.g)(?<!\bi\.e)[.!?…][\"”'’)]?(?=\s|\Z))|[。！？]")
+_SENTENCE_END = re.compile(
+    r"(?:(?<!\b\d)(?<!\be\.g)(?<!\bi\.e)(?<!\b[DM]r)[.!?…][\"”'’)]?(?=\s|\Z))|[。！？]"
+)
 
 
 def answer(raw: str, *, cut_off: bool = False) -> str:
@@ -26,6 +30,36 @@ def answer(raw: str, *, cut_off: bool = False) -> str:
     text = _WRAPPER.sub("", _outside_tags(raw))
     text = _LABELLED.sub("", text.strip()).strip()
     return first_sentences(text, len(text)) if cut_off else text
+
+
+class Progress:
+    """Tells a listener of each sentence that a growing output completes."""
+
+    def __init__(self, listener: Listener) -> None:
+        self._listener = listener
+        self._told = ""
+        self._wanted = True
+
+    def wants_more(self, raw: str) -> bool:
+        text = answer(raw)
+        # A full stop at the very end may yet turn out to be a decimal point.
+        whole = first_sentences(text, len(text) - 1)
+        if self._wanted and whole and whole != self._told:
+            self._told = whole
+            self._wanted = self._listener(whole)
+        return self._wanted
+
+
+def open_tag(prompt: str) -> str:
+    """The reasoning tag with which a chat template ends the prompt, if it does."""
+    match = re.search(rf"({_OPEN})\s*\Z", prompt, re.IGNORECASE)
+    return match[1] if match else ""
+
+
+def starts_in_reasoning(raw: str) -> bool:
+    """Whether it closes a tag that the chat template opened. Until then, reasoning looks like an answer."""
+    first = _TAG.search(raw)
+    return first is not None and not first["open"]
 
 
 def first_sentences(text: str, max_characters: int) -> str:

@@ -1,5 +1,7 @@
 """A model behind any OpenAI-compatible server. It relies on plain chat completions and nothing else."""
 
+import json
+import logging
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,10 +10,13 @@ from typing import Any
 import openai
 
 from core.errors import ModelError
-from core.models import Chat, output
+from core.models import Chat, Listener, output
+
+log = logging.getLogger(__name__)
 
 RETRIES = 2  # The client backs off between them, and honours Retry-After.
 ROOM_TO_REASON = 2048  # Tokens
+NO_STREAMING = (400, 422, 501)  # The statuses with which servers refuse it.
 
 
 class NoSuchModelError(ModelError):
@@ -24,7 +29,9 @@ class RemoteModel:
         self._client = openai.OpenAI(
             base_url=base_url, api_key=api_key or "none", timeout=timeout, max_retries=RETRIES
         )
-        # Both are learned from the server's first answers.
+        # These are learned from the server's first answers.
+        self._streams = True
+        self._starts_in_reasoning: bool | None = None
         self._reasons = False
         self._takes_sampling_options = True
 
@@ -41,11 +48,26 @@ class RemoteModel:
         completions = [self._ask(chat, max_tokens, 0.7, adapter) for _ in range(count)]
         return [output.answer(text, cut_off=cut_off) for text, cut_off in completions]
 
-    def _ask(self, chat: Chat, max_tokens: int, temperature: float, adapter: Path | None) -> tuple[str, bool]:
-        """Return the answer, and whether the token limit cut it off."""
-        return self._complete(self.name, chat, max_tokens, temperature)
+    def stream(
+        self, chat: Chat, listener: Listener, *, max_tokens: int, seed: int, adapter: Path | None
+    ) -> str:
+        text, cut_off = self._ask(chat, max_tokens, 0.7, adapter, listener)
+        return output.answer(text, cut_off=cut_off)
 
-    def _complete(self, name: str, chat: Chat, max_tokens: int, temperature: float) -> tuple[str, bool]:
+    def _ask(
+        self,
+        chat: Chat,
+        max_tokens: int,
+        temperature: float,
+        adapter: Path | None,
+        listener: Listener | None = None,
+    ) -> tuple[str, bool]:
+        """Return the answer, and whether the token limit cut it off."""
+        return self._complete(self.name, chat, max_tokens, temperature, listener)
+
+    def _complete(
+        self, name: str, chat: Chat, max_tokens: int, temperature: float, listener: Listener | None
+    ) -> tuple[str, bool]:
         limit = max_tokens + ROOM_TO_REASON if self._reasons else max_tokens
         options: dict[str, Any] = {"model": name, "messages": chat}
         if self._takes_sampling_options:
@@ -53,20 +75,61 @@ class RemoteModel:
         else:
             options |= {"max_completion_tokens": limit}
         try:
-            choice = self._client.chat.completions.create(**options).choices[0]
-            text = output.answer(choice.message.content or "")
-            cut_off = choice.finish_reason == "length"
+            # Only a whole answer shows whether this model's first words are its reasoning.
+            if listener and self._streams and self._starts_in_reasoning is False:
+                raw, cut_off = self._streamed(options, listener)
+            else:
+                raw, cut_off = self._whole(options)
+            text = output.answer(raw)
         except openai.BadRequestError as error:
             if self._takes_sampling_options and error.param in ("max_tokens", "temperature"):
                 self._takes_sampling_options = False
-                return self._complete(name, chat, max_tokens, temperature)
+                return self._complete(name, chat, max_tokens, temperature, listener)
             raise explain(error) from None
         except (openai.OpenAIError, AttributeError, LookupError, TypeError, ValueError) as error:
             raise explain(error) from None
+        if not cut_off and not self._starts_in_reasoning:
+            self._starts_in_reasoning = output.starts_in_reasoning(raw)
         if cut_off and not text and not self._reasons:
             self._reasons = True
-            return self._complete(name, chat, max_tokens, temperature)
+            return self._complete(name, chat, max_tokens, temperature, listener)
         return text, cut_off
+
+    def _whole(self, options: dict[str, Any]) -> tuple[str, bool]:
+        choice = self._client.chat.completions.create(**options).choices[0]
+        return choice.message.content or "", choice.finish_reason == "length"
+
+    def _streamed(self, options: dict[str, Any], listener: Listener) -> tuple[str, bool]:
+        """If the stream is refused or breaks off, the answer is asked for whole."""
+        try:
+            chunks = self._client.chat.completions.create(**options, stream=True)
+        except openai.APIStatusError as error:
+            if error.status_code not in NO_STREAMING:
+                raise
+            whole = self._whole(options)
+            self._streams = False
+            return whole
+        try:
+            with chunks:
+                return _read(chunks, output.Progress(listener))
+        except Exception as error:  # The client lets its HTTP library's errors through here.
+            log.warning("The model server's stream broke off (%s).", type(error).__name__)
+        return self._whole(options)
+
+
+def _read(chunks: Any, progress: output.Progress) -> tuple[str, bool]:
+    """To the end, even if the listener has had enough: a late tag can show that it all was reasoning."""
+    if "json" in chunks.response.headers.get("content-type", ""):  # The server has ignored `stream`.
+        choice = json.loads(chunks.response.read())["choices"][0]
+        return choice["message"]["content"] or "", choice.get("finish_reason") == "length"
+    raw = ""
+    for chunk in chunks:
+        for choice in chunk.choices:
+            raw += choice.delta.content or ""
+            if choice.finish_reason:
+                return raw, choice.finish_reason == "length"
+            progress.wants_more(raw)
+    raise EOFError
 
 
 def explain(error: Exception) -> ModelError:

@@ -12,7 +12,7 @@ from typing import Any
 import openai
 
 from core.errors import ModelError
-from core.models import Chat
+from core.models import Chat, Listener
 from core.models.remote import NoSuchModelError, RemoteModel, explain
 from core.models.serving_lock import ServingLock
 
@@ -62,15 +62,22 @@ class VllmModel(RemoteModel):
             if not (self._adapters / user / version).exists():
                 self._post("/v1/unload_lora_adapter", lora_name=name)
 
-    def _ask(self, chat: Chat, max_tokens: int, temperature: float, adapter: Path | None) -> tuple[str, bool]:
+    def _ask(
+        self,
+        chat: Chat,
+        max_tokens: int,
+        temperature: float,
+        adapter: Path | None,
+        listener: Listener | None = None,
+    ) -> tuple[str, bool]:
         """An adapter is loaded when the server does not know it, which also covers the server's restarts."""
         with self._serving_lock.call():
             self._wake()
             if adapter is not None:
                 with suppress(NoSuchModelError):
-                    return self._complete(_name(adapter), chat, max_tokens, temperature)
+                    return self._complete(_name(adapter), chat, max_tokens, temperature, listener)
             name = self._load(adapter) if adapter else self.name
-            return self._complete(name, chat, max_tokens, temperature)
+            return self._complete(name, chat, max_tokens, temperature, listener)
 
     def _load(self, adapter: Path) -> str:
         """Return the name to ask for. It is the plain model's if the server will not take the adapter."""

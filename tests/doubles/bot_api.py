@@ -26,6 +26,7 @@ class BotApi(Server):
         self.now = time.time
         self.updates = []  # Not yet confirmed.
         self.sent = defaultdict(list)  # By chat.
+        self.drafts = defaultdict(list)  # By chat, each as its id and its text.
         self.answers = {}  # By callback query.
         self.menus = {}  # By language.
         self.language = None  # Of the users' apps.
@@ -136,6 +137,12 @@ class BotApi(Server):
         if not text.strip() or len(text.encode("utf-16-le")) > 2 * 4096:
             raise RefusalError("message text is empty or too long")
         return self._post(chat_id, text=text, **_keyboard(reply_markup))
+
+    def _sendmessagedraft(self, chat_id, draft_id, text=""):
+        if not 0 < int(draft_id) < 2**31 or len(text.encode("utf-16-le")) > 2 * 4096:
+            raise RefusalError("RANDOM_ID_INVALID, or the text is too long")
+        self.drafts[int(chat_id)].append((int(draft_id), text))
+        return True
 
     def _sendphoto(self, chat_id, photo, caption=""):
         width, height = Image.open(io.BytesIO(photo)).size

@@ -34,7 +34,8 @@ class Server:
                     data = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
                     with suppress(OSError):
                         self.send_response(status)
-                        self.send_header("Content-Type", "application/json")
+                        if "Content-Type" not in dict(headers):
+                            self.send_header("Content-Type", "application/json")
                         self.send_header("Content-Length", str(len(data)))
                         self.send_header("Retry-After-Ms", "10")
                         for header in headers:

@@ -36,6 +36,7 @@ class ScriptedModel:
         self.free = threading.Event()
         self.free.set()
         self.while_writing = lambda: None
+        self.after_word = lambda written: None
 
     def count_tokens(self, chat):
         return sum(len(message["content"].encode()) for message in chat) // 3
@@ -50,6 +51,15 @@ class ScriptedModel:
         return [
             output.answer(self.outputs.pop(0)) if self.outputs else sentence(seed + n) for n in range(count)
         ]
+
+    def stream(self, chat, listener, *, max_tokens, seed, adapter):
+        (text,) = self.write(chat, count=1, max_tokens=max_tokens, seed=seed, adapter=adapter)
+        progress = output.Progress(listener)
+        for word in re.finditer(r"\S+", text):
+            if not progress.wants_more(written := text[: word.end()]):
+                return output.answer(written, cut_off=True)
+            self.after_word(written)
+        return text
 
     def _called(self, chat, adapter):
         self.prompts.append(chat)
@@ -79,6 +89,7 @@ class ModelServer(Server):
     def __init__(self):
         self.requests = []
         self.script = []  # A text, a (status, payload), or "hang".
+        self.streaming = "yes"  # Or it is "ignored", "refused" or "broken".
         super().__init__()
 
     def respond(self, path, headers, body):
@@ -92,6 +103,7 @@ class ModelServer(Server):
             "max_tokens",
             "max_completion_tokens",
             "temperature",
+            *(["stream"] if self.streaming != "refused" else []),
         }:
             return 400, {"error": {"message": f"Unsupported: {extra}"}}
         verdict = "Yes or No" in request["messages"][-1]["content"]
@@ -99,7 +111,20 @@ class ModelServer(Server):
         if step == "hang":
             self.closing.wait(30)
             return None
-        return completion(step) if isinstance(step, str) else step
+        if not isinstance(step, str):
+            return step
+        if request.get("stream") and self.streaming != "ignored":
+            return events(step, finished=self.streaming != "broken")
+        return completion(step)
+
+
+def events(text, finished):
+    """A stream of three characters at a time."""
+    choices = [{"delta": {"content": text[start : start + 3]}} for start in range(0, len(text), 3)]
+    choices += [{"delta": {}, "finish_reason": "stop"}] * finished
+    chunks = [{"object": "chat.completion.chunk", "choices": [{"index": 0} | one]} for one in choices]
+    lines = [*map(json.dumps, chunks), *["[DONE]"] * finished]
+    return 200, "".join(f"data: {line}\n\n" for line in lines).encode(), ("Content-Type", "text/event-stream")
 
 
 def completion(text, finish_reason="stop"):

@@ -45,7 +45,8 @@ class DiscordChannel(discord.Client):
         self._runtime, self._clock = runtime, clock
         self._access = Access(runtime.store, DISCORD, settings.discord_allowed_users, settings.timezone)
         self._receiving = asyncio.Lock()  # discord.py gives each event a task, and their order matters.
-        self.outbox_worker = OutboxWorker(DISCORD, sender.DiscordSender(self), runtime, clock)
+        self._sender = sender.DiscordSender(self)
+        self.outbox_worker = OutboxWorker(DISCORD, self._sender, runtime, clock)
         runtime.start(clock, self._access.allows, self.outbox_worker.wake)
 
     async def serve(self, token: str) -> None:
@@ -111,6 +112,7 @@ class DiscordChannel(discord.Client):
             with suppress(*sender.FAILURES):
                 chat = await self.create_dm(discord.Object(int(account.address)))
                 recent = [message async for message in chat.history(limit=50)]
+                await self._sender.delete_old_drafts(recent)  # A crash leaves one behind.
                 for message in reversed(recent):
                     if message.created_at > max(since, account.created_at):
                         await self.on_message(message)

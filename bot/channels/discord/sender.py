@@ -4,7 +4,7 @@ import asyncio
 import io
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import aiohttp
@@ -12,18 +12,23 @@ import discord
 
 from bot.service import charts
 from bot.service.delivery import Document, UndeliveredError, pieces
+from core.chat.drafts import Draft
 from core.store.tables import Keyboard, Message, in_rows
 
 MAX_TEXT = 2000
 MAX_ROWS = MAX_IN_A_ROW = 5
 MAX_LABEL = 80
+CURSOR = " _…_"  # It ends a draft. No other message of ours has markup that is not escaped.
 
 FAILURES = (discord.HTTPException, aiohttp.ClientError, OSError)
 
 
 @dataclass(frozen=True)
 class DiscordSender:
+    """A draft is a message that is edited as it grows, and deleted once the reply is there."""
+
     client: discord.Client
+    _drafts: dict[int, discord.Message] = field(default_factory=dict)
 
     async def send(self, message: Message, address: int, document: Document | None = None) -> None:
         try:
@@ -42,6 +47,31 @@ class DiscordSender:
     async def show_typing(self, address: int) -> None:
         with suppress(*FAILURES):
             await (await self.client.create_dm(discord.Object(address))).typing()
+
+    async def show_draft(self, draft: Draft, address: int) -> None:
+        text = escape(next(pieces(draft.text, (MAX_TEXT - len(CURSOR)) // 2))) + CURSOR
+        try:
+            if shown := self._drafts.get(address):
+                await shown.edit(content=text, suppress=True)
+            else:
+                chat = await self.client.create_dm(discord.Object(address))
+                self._drafts[address] = await chat.send(text, suppress_embeds=True, silent=True)
+        except FAILURES as error:
+            raise UndeliveredError("not sent", type(error).__name__) from None
+
+    async def drop_draft(self, address: int) -> None:
+        """They are looked for, since one may have arrived without our hearing of it."""
+        self._drafts.pop(address, None)
+        with suppress(*FAILURES):
+            chat = await self.client.create_dm(discord.Object(address))
+            await self.delete_old_drafts([message async for message in chat.history(limit=10)])
+
+    async def delete_old_drafts(self, messages: list[discord.Message]) -> None:
+        for message in messages:
+            is_draft = message.author.bot and message.content.endswith(CURSOR)
+            if is_draft and message not in self._drafts.values():
+                with suppress(*FAILURES):
+                    await message.delete()
 
     async def _send(self, message: Message, chat: discord.DMChannel, document: Document | None) -> None:
         fits = len(escape(message.text).encode("utf-16-le")) <= 2 * MAX_TEXT

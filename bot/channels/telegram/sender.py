@@ -12,6 +12,7 @@ from telegram.error import BadRequest, Forbidden, InvalidToken, RetryAfter, Tele
 from bot.channels.telegram import api
 from bot.service import charts
 from bot.service.delivery import Document, UndeliveredError, pieces
+from core.chat.drafts import Draft
 from core.store.tables import Message
 
 _NEVER_LEFT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
@@ -37,6 +38,16 @@ class TelegramSender:
     async def show_typing(self, address: int) -> None:
         with suppress(TelegramError):
             await self.bot.send_chat_action(address, ChatAction.TYPING, read_timeout=2)
+
+    async def show_draft(self, draft: Draft, address: int) -> None:
+        try:
+            text = next(pieces(draft.text, MessageLimit.MAX_TEXT_LENGTH.value))
+            await self.bot.send_message_draft(address, draft.id, text)
+        except TelegramError as error:
+            raise UndeliveredError("not sent", str(error), api.asked_wait(error)) from None
+
+    async def drop_draft(self, address: int) -> None:
+        """Telegram does so itself, at our next message or after 30 seconds."""
 
     async def _send(self, message: Message, chat: int, document: Document | None) -> None:
         if document:
