@@ -25,7 +25,7 @@ _SPECIFIC = re.compile(r"(?<=[\w,:] )\"?([A-Z][a-z]+|\d+)")  # A name or a numbe
 def invents(nudge: str, known: str) -> bool:
     """Whether a nudge claims to remember something, or gives the user a relative or pet."""
     companions = _COMPANION.findall(nudge)
-    return bool(_CLAIM.search(nudge)) or any(one.casefold() not in known.casefold() for one in companions)
+    return claims_to_remember(nudge) or any(one.casefold() not in known.casefold() for one in companions)
 
 
 def adds_specifics(text: str, known: str) -> bool:
@@ -33,6 +33,5 @@ def adds_specifics(text: str, known: str) -> bool:
     return any(word.casefold() not in known.casefold() for word in _SPECIFIC.findall(text))
 
 
-def misremembers(sentence: str, known: str) -> bool:
-    """Whether it has the user saying a name or a number that the model was not told."""
-    return bool(_CLAIM.search(sentence)) and adds_specifics(sentence, known)
+def claims_to_remember(text: str) -> bool:
+    return bool(_CLAIM.search(text))

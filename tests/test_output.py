@@ -51,9 +51,13 @@ def test_reasoning_is_dropped(raw, expected):
 
 
 def test_scenario_2_reasoning_reaches_no_chat_history_or_pair(person, model):
-    model.outputs = [f"<think>secret</think>{TIP}", "<x:think>secret, unclosed", "secret</think>Good idea."]
+    model.outputs = [
+        f"<think>secret</think>{TIP}",
+        "<x:think>secret, unclosed",
+        "secret</think>Fresh air helps.",
+    ]
     assert person.nudge()["text"] == TIP
-    assert person.say("thanks") == "Good idea."
+    assert person.say("thanks") == "Fresh air helps."
     person.say("/rewrite Air the room.")
     person.say("and now?")
     with person.turn() as turn:
@@ -101,13 +105,13 @@ def test_fit_drafts(draft):
         ("I get up at 7", "Done! I've set an alarm for 7.", honesty.NOTHING_DONE),
         ("any ideas?", "You mentioned earlier that you have a cat named Luna.", honesty.DONT_KNOW),
         ("how old am I?", "You are 34.", honesty.DONT_KNOW),
-        ("who is my sister?", "Your sister is Mira.", None),
+        ("who is my sister?", "Your sister is Nora.", "You told me:\n02 Mar: “My sister is called Mira”"),
         ("what should I read?", "You could try Middlemarch. Set a timer for 20 minutes.", None),
     ],
 )
 def test_a_reply_neither_promises_nor_invents(person, model, question, reply, sent):
     person.say("my sister is Mira")
-    model.outputs = [reply] * 2  # A statement may first be read for tastes.
+    model.outputs = [reply] * 2
     assert person.say(question) == (sent or reply)
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from core.models import tagger
 
 SURE = 0.7
+POSSIBLE = 0.1
 
 _QUESTIONS = ("recall", "chat.advice", "chat.question", "chat.outside")
 # These tell something, and a question may build on it. Any other label is an order.
@@ -19,7 +20,8 @@ class Part(NamedTuple):
     text: str
     label: str
     sure: bool
-    subject: str = ""
+    subject: str
+    recall_chance: float
 
     @property
     def is_statement(self) -> bool:
@@ -37,6 +39,7 @@ class Asking:
     language: str | None = None
     is_question: bool = False
     wants_advice: bool = False
+    may_be_recall: bool = False  # Then a name or a number in the answer must be one that we know.
     recalls: tuple[Part, ...] = ()
     outside: bool = False  # It asks for something that Tact cannot do.
     in_vain: bool = False  # It is an order that came to nothing.
@@ -62,6 +65,7 @@ def read(text: str, *, acted: bool) -> Asking:
         language=tagged.language,
         is_question=True,
         wants_advice=any(one.label == "chat.advice" for one in by_model),
+        may_be_recall=any(one.recall_chance >= POSSIBLE for one in by_model),
         recalls=tuple(one for one in by_code if one.label == "recall"),
         outside=any(one.label == "chat.outside" for one in by_code),
     )
@@ -83,4 +87,6 @@ def _part(text: str, part: tagger.Part) -> Part:
         [best] if family == "chat" else [one for one in part.guesses if one.label.partition(".")[0] == family]
     )
     subject = " ".join(text[start:end] for slot, start, end in best.spans if slot in ("what", "which"))
-    return Part(text[part.start : part.end], best.label, sum(one.chance for one in kin) >= SURE, subject)
+    sure = sum(one.chance for one in kin) >= SURE
+    recall_chance = sum(one.chance for one in part.guesses if one.label == "recall")
+    return Part(text[part.start : part.end], best.label, sure, subject, recall_chance)

@@ -35,6 +35,7 @@ class Guard:
     known: str  # All that the model was told.
     brief: bool
     decided: bool  # The taste is known, so the reply is not to ask about it.
+    from_memory: bool  # The reply may have no name or number that the model was not told.
     # Each draft repeats the sentences of the one before.
     _kind: Callable[[str], str] = field(default_factory=lambda: cache(tagger.reply_kind))
 
@@ -62,7 +63,8 @@ class Guard:
     def _fault(self, sentence: str, *, first: bool) -> Fault | None:
         if self.exclusions.broken_by(sentence):
             return "excluded"
-        if honesty.misremembers(sentence, self.known):
+        remembers = self.from_memory or honesty.claims_to_remember(sentence)
+        if remembers and honesty.adds_specifics(sentence, self.known):
             return "invented"
         match self._kind(sentence):
             case "claim":

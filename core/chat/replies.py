@@ -151,7 +151,7 @@ class Wording:
 
     def _guard(self, prompt: Chat, *, decided: bool) -> Guard:
         known = " ".join(message["content"] for message in prompt)
-        return Guard(self._exclusions, known, self.snapshot.profile.brief, decided)
+        return Guard(self._exclusions, known, self.snapshot.profile.brief, decided, self.asking.may_be_recall)
 
     def _prompt(self, template: str, facts: Mapping[str, object]) -> Chat:
         message = {"text": self.asking.text, "quoted": self.event.quoted, "language": self._language}
