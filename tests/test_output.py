@@ -54,10 +54,10 @@ def test_scenario_2_reasoning_reaches_no_chat_history_or_pair(person, model):
     model.outputs = [
         f"<think>secret</think>{TIP}",
         "<x:think>secret, unclosed",
-        "secret</think>Fresh air helps.",
+        "secret</think>It cools the room down.",
     ]
     assert person.nudge()["text"] == TIP
-    assert person.say("thanks") == "Fresh air helps."
+    assert person.say("thanks") == "It cools the room down."
     person.say("/rewrite Air the room.")
     person.say("and now?")
     with person.turn() as turn:
