@@ -9,7 +9,6 @@ Criterion = Literal["preference", "frequency", "timing", "communication"]
 CRITERIA: tuple[Criterion, ...] = get_args(Criterion)
 MOMENT: tuple[Criterion, ...] = ("timing", "frequency")
 WORDING: tuple[Criterion, ...] = ("preference", "communication")
-Tone = Literal["sure", "hedged"]
 
 MAX_INPUT = 2000  # Characters
 MAX_AUDIO = 3_000_000  # Bytes
@@ -71,7 +70,6 @@ class Text(Event):
     kind: Literal["text"] = "text"
     text: str
     quoted: str | None = None
-    tone: Tone | None = None  # Of a statement in which code could read no belief.
     heard: bool = False  # It is stored already: we asked something back, and can now answer it.
     undo: int | None = None  # The step that the line led to without a word. The reply has its Undo button.
 

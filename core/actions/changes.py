@@ -26,13 +26,8 @@ from core.store.tables import Message, Receipt, User, UserRow
 Values = dict[str, Any]  # By column, as JSON holds them.
 
 _NOT_RECORDED = (Message, Receipt)  # What was said stays said.
-_SETTINGS = {
-    "profile",
-    "paused_until",
-    "insight_due",
-    "sources",
-    "same_as",
-}  # The rest of a user's row is not.
+# Of a user's row, only these columns are recorded.
+_SETTINGS = {"profile", "paused_until", "insight_due", "sources", "same_as"}
 _RECORDING = "changes"
 
 

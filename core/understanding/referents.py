@@ -13,6 +13,7 @@ from core.i18n import tr
 from core.memory import words
 from core.store import Turn
 from core.times import finding, numbers
+from core.understanding import alarms
 from core.understanding.answers import Choose
 from core.understanding.scene import Scene
 
@@ -72,6 +73,24 @@ def find(
         return Found(at_time(scene, in_time, which))
     # Either the words or the time may be wrong.
     return Found(by_words(things, which).things or in_time, sure=False) if old else found
+
+
+def find_reminder(scene: Scene, tables: list[Table], which: str, place: str = "", old: str = "") -> Found:
+    """If nothing tells which and none was just spoken of, "my alarm" can be any that there is."""
+    things, sure = find(scene, tables, which, place=place, old=old)
+    if not (which or old or (place and things)) and (len(tables) == 1 or scene.says_reminder):
+        every = open_things(scene.turn, tables)
+        if place:  # "My last reminder" is the one that was set last.
+            its_kind = of_the_kind_said(scene, every) or every
+            return Found(its_kind[-1:] if numbers.ordinal(place) == -1 else its_kind)
+        things = of_the_kind_said(scene, things) or of_the_kind_said(scene, every) or things or every
+    return Found(of_the_kind_said(scene, things) or things, sure)
+
+
+def of_the_kind_said(scene: Scene, things: list[Thing]) -> list[Thing]:
+    """The alarms, or the timers, if that is the word used."""
+    kind = alarms.named_in(scene.text)
+    return [one for one in things if scene.says_alarm_or_timer and alarms.named_in(one.text) == kind]
 
 
 def act_on(scene: Scene, found: Found, action: Callable[[Thing], Action]) -> Action:

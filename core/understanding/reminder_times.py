@@ -20,7 +20,7 @@ _SECOND_THOUGHT = re.compile(r"\b(?:or|no|not|wait|instead|или|нет|oder|ne
 
 def read(scene: Scene, spans: list[str], other_spans: list[str]) -> list[When]:
     """One empty time, so that Tact asks, unless every word about time was read."""
-    rest = words.without(scene.text, [*other_spans, *spans])
+    rest = scene.apart_from([*other_spans, *spans])
     overlooked = [rest[run.start : run.end] for run in finding.runs(finding.fold(rest), scene.turn.local)]
     if re.search(r"\d", words.without(rest, overlooked)):
         return [When()]

@@ -14,6 +14,7 @@ from core.store import Turn
 from core.store.tables import Kind, Message
 from core.times import finding
 from core.times.when import When
+from core.understanding import alarms
 
 LAST_TURNS = 4  # Of our messages.
 
@@ -57,6 +58,26 @@ class Scene:
     def points_back(self) -> bool:
         """Whether it has a word such as "it"."""
         return has_pronoun(self.text)
+
+    @property
+    def reminder_just_came(self) -> bool:
+        return [one.kind for one in self.last_turns[:1]] == [Kind.REMINDER]
+
+    @property
+    def says_reminder(self) -> bool:
+        """Then "the dentist reminder" is not the event or the task of that name."""
+        return alarms.named_in(self.text) is not None
+
+    @property
+    def says_alarm_or_timer(self) -> bool:
+        return alarms.named_in(self.text) in (alarms.ALARM, alarms.TIMER)
+
+    def apart_from(self, spans: list[str]) -> str:
+        """The request's other words."""
+        rest = self.text
+        for span in sorted(spans, key=len, reverse=True):
+            rest = re.sub(rf"(?<!\w){re.escape(span)}(?!\w)", "…", rest, count=1)
+        return rest
 
     def when(self, spans: list[str]) -> When | None:
         """None if there are no words about time, or if they cannot be read."""

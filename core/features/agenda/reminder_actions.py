@@ -6,7 +6,6 @@ from typing import ClassVar
 from zoneinfo import ZoneInfo
 
 from pydantic import TypeAdapter
-from sqlmodel import col, select
 
 from core.actions import Ack, Action, Ask, Done, Finished, Offer, Outcomes, Question, Show, changes, paging
 from core.actions.waiting import cancel_button
@@ -83,8 +82,7 @@ class ReminderAction(Action):
         if self.which:
             ids = matching.find(reminders.open_texts(turn), self.which)
             return list(reminders.with_ids(turn, ids[: 2 * MOST_OPTIONS]))
-        sent = select(Reminder).where(Reminder.user_id == turn.user.id, col(Reminder.sent_at).is_not(None))
-        return list(turn.db.exec(sent.order_by(col(Reminder.sent_at).desc()).limit(1)))
+        return list(filter(None, [reminders.last_sent(turn)]))
 
 
 class MoveReminder(ReminderAction, Question):

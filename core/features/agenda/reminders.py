@@ -63,6 +63,11 @@ def with_ids(turn: Turn, ids: Iterable[int]) -> Sequence[Reminder]:
     return turn.db.exec(select(Reminder).where(col(Reminder.id).in_(ids)).order_by(col(Reminder.id))).all()
 
 
+def last_sent(turn: Turn) -> Reminder | None:
+    sent = select(Reminder).where(Reminder.user_id == turn.user.id, col(Reminder.sent_at).is_not(None))
+    return turn.db.exec(sent.order_by(col(Reminder.sent_at).desc()).limit(1)).first()
+
+
 def set_next(reminder: Reminder, occurrence: Occurrence | None) -> None:
     reminder.due = occurrence.due if occurrence else None
     is_ahead = occurrence and occurrence.event.timestamp() > occurrence.due.timestamp()

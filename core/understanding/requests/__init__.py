@@ -1,11 +1,12 @@
 """Everything that a sentence can ask for. The tagger's labels and a model's schema follow these types."""
 
-from core.understanding.requests import calendar, finishing, life, lists, reminders, settings, talk
+from core.understanding.requests import calendar, changes, finishing, life, lists, reminders, settings, talk
 from core.understanding.requests.base import Request
 
 _TYPES: tuple[type[Request], ...] = (
-    *(reminders.Remind, reminders.Move, reminders.Snooze, reminders.Rename, reminders.Cancel),
-    *(reminders.ListReminders, lists.Add, lists.ShowItems, lists.Clear, lists.Remove, lists.Transfer),
+    *(reminders.Remind, reminders.Snooze, reminders.ListReminders),
+    *(changes.Move, changes.Rename, changes.Cancel),
+    *(lists.Add, lists.ShowItems, lists.Clear, lists.Remove, lists.Transfer),
     *(finishing.Finish, calendar.Plan, calendar.AskAgenda),
     *(settings.TellStatus, settings.Wish, settings.Pause, settings.Resume, settings.Set),
     *(life.TellTastes, life.TellFact, life.TellConstraint, life.ForgetThis),
