@@ -52,7 +52,7 @@ def read(text: str) -> Reading:
     for one in tagged.parts:
         part = Part(text[one.start : one.end], _options(text, one))
         earlier = parts[-1].options[0] if parts and parts[-1].is_sure and part.is_sure else None
-        if earlier and (whole := earlier.request.continued_by(part.options[0].request)):
+        if earlier and (whole := part.options[0].request.joined_to(earlier.request)):
             parts[-1] = Part(text[starts[-1] : one.end], [earlier._replace(request=whole)])
         else:
             parts.append(part)

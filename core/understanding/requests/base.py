@@ -26,8 +26,8 @@ class Request(BaseModel, ABC):
     def actions(self, scene: Scene) -> list[Action]:
         """It changes nothing. With no actions, the message goes to chat."""
 
-    def continued_by(self, other: "Request") -> "Request | None":
-        """One request for both, if the next one in the message only goes on with this."""
+    def joined_to(self, earlier: "Request") -> "Request | None":
+        """One request for both, if this one only goes on with the one before it in the message."""
         return None
 
     def person(self, scene: Scene) -> str:

@@ -22,7 +22,7 @@ from core.understanding import referents
 from core.understanding.answers import Choose, Tell
 from core.understanding.referents import EVENT, ITEM, REMINDER, Found, Table, Thing
 from core.understanding.requests.base import Request
-from core.understanding.requests.reminders import no_such_reminder
+from core.understanding.requests.reminders import Remind, no_such_reminder
 from core.understanding.scene import Scene
 
 
@@ -54,6 +54,12 @@ class Move(Request):
             new = (" ".join([self.which, *self.when]).strip(), SetReminder(text=self.which, when=said))
             return [Choose(question=tr("I found no such reminder. Shall I set a new one?"), options=[new])]
         return [no_such_reminder()]
+
+    def joined_to(self, earlier: Request) -> Request | None:
+        """A second thought about a new reminder gives it two times, so Tact asks which."""
+        if isinstance(earlier, Remind) and not self.which:
+            return earlier.model_copy(update={"when": [*earlier.when, *self.when]})
+        return None
 
     def _move(self, scene: Scene, thing: Thing, said: When) -> Action:
         length = duration(" ".join(self.when), scene.language) if self.kind != "to" else None

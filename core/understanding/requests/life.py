@@ -36,11 +36,11 @@ class TellTastes(Request):
     dislike: list[str] = []
     dropped: list[str] = []
 
-    def continued_by(self, other: Request) -> Request | None:
-        """ "No more coffee. I prefer tea" is one change."""
-        if isinstance(other, TellTastes) and other.kind == self.kind:
+    def joined_to(self, earlier: Request) -> Request | None:
+        """Giving up coffee and taking up tea is one change, even in two sentences."""
+        if isinstance(earlier, TellTastes) and earlier.kind == self.kind:
             both = {
-                name: getattr(self, name) + getattr(other, name) for name in ("like", "dislike", "dropped")
+                name: getattr(earlier, name) + getattr(self, name) for name in ("like", "dislike", "dropped")
             }
             return self.model_copy(update=both)
         return None

@@ -40,9 +40,9 @@ class Add(Request):
     def interrupts(self) -> bool:
         return self.is_order and bool(self.name)
 
-    def continued_by(self, other: Request) -> Request | None:
-        if isinstance(other, Add) and other.kind == "more":
-            return self.model_copy(update={"item": [*self.item, *other.item]})
+    def joined_to(self, earlier: Request) -> Request | None:
+        if isinstance(earlier, Add) and self.kind == "more":
+            return earlier.model_copy(update={"item": [*earlier.item, *self.item]})
         return None
 
     def actions(self, scene: Scene) -> list[Action]:

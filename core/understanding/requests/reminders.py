@@ -48,12 +48,16 @@ class Remind(Request):
             times = list(map(_until_done, times))
         return [SetReminder(text=text, when=said, quoted=quoted) for said in times]
 
-    def continued_by(self, other: Request) -> Request | None:
-        """A second thought gives two times, so Tact asks which."""
-        if isinstance(other, Move) and not other.which:
-            return self.model_copy(update={"when": [*self.when, *other.when]})
-        if isinstance(other, Remind) and not (self.what and other.what) and not (self.when and other.when):
-            return self.model_copy(update={"what": self.what or other.what, "when": self.when or other.when})
+    def joined_to(self, earlier: Request) -> Request | None:
+        """One may have the subject, and the other the time."""
+        if (
+            isinstance(earlier, Remind)
+            and not (self.what and earlier.what)
+            and not (self.when and earlier.when)
+        ):
+            return earlier.model_copy(
+                update={"what": self.what or earlier.what, "when": self.when or earlier.when}
+            )
         return None
 
     def _subject(self, scene: Scene) -> tuple[str, str]:
