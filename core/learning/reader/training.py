@@ -94,11 +94,10 @@ def _loss(network: Network, batch: list[Example]) -> Tensor:
             labels.append(network.labels.index(label))
             sizes.append(len(its))
     vectors = encoded.words[rows, places]
-    means = torch.stack([one.mean(0) for one in vectors.split(sizes)])
     of_replies = torch.tensor([network.labels[one].startswith(REPLY) for one in labels])
     languages = [network.languages.index(example.language) for example in batch]
     return (
-        cross_entropy(network.label_logits(means, of_replies), torch.tensor(labels))
+        cross_entropy(network.label_logits(vectors.split(sizes), of_replies), torch.tensor(labels))
         + 2 * cross_entropy(network.tag_logits(vectors, torch.tensor(word_labels)), torch.tensor(tags))
         + 4 * binary_cross_entropy_with_logits(network.start_head(vectors)[:, 0], torch.tensor(starts))
         + cross_entropy(encoded.languages, torch.tensor(languages))

@@ -1,4 +1,4 @@
-"""The tagger's network: the embedding model, adapted with LoRA, under four linear heads."""
+"""The tagger's network: the embedding model, adapted with LoRA, under a convolution and four heads."""
 
 import json
 from collections.abc import Sequence
@@ -18,14 +18,16 @@ from core.models.tagger import Guess, Part, Span, Tagged
 Words = Sequence[tuple[int, int]]
 
 REPLY = "reply."  # Labels that start so are for Tact's own sentences.
-GUESSES = 3
+LAYERS = (0, 6, 12)  # Of the encoder. The low ones know the word, and the top one knows the sentence.
+WIDTH = 256
+GUESSES = 4
 MOST_TOKENS = 256
 SURE_OF_LANGUAGE = 0.9
 NEVER = -1e4  # A logit.
 
 
 class Encoded(NamedTuple):
-    words: Tensor  # A vector for each word of each text.
+    words: Tensor  # For each word of each text, its meaning and then what the convolution found.
     languages: Tensor  # Logits for each text.
 
 
@@ -39,9 +41,10 @@ class Network(nn.Module):
         self.tokenizer: Any = AutoTokenizer.from_pretrained(folder)
         self.encoder: Any = AutoModel.from_pretrained(folder).requires_grad_(False)
         width = self.encoder.config.hidden_size
-        self.start_head = nn.Linear(width, 1)
-        self.label_head = nn.Linear(width, len(self.labels))
-        self.tag_head = nn.Linear(width, len(self.tags))
+        self.neighbours = nn.Conv1d(len(LAYERS) * width, WIDTH, kernel_size=3, padding=1)
+        self.start_head = nn.Linear(width + WIDTH, 1)
+        self.label_head = nn.Linear(width + WIDTH, len(self.labels))
+        self.tag_head = nn.Linear(width + WIDTH, len(self.tags))
         self.language_head = nn.Linear(width, len(languages))
         self._for_replies = torch.tensor([label.startswith(REPLY) for label in self.labels])
         self._allowed = torch.tensor(
@@ -79,15 +82,21 @@ class Network(nn.Module):
             for row, its in enumerate(words)
         ]
         places = nn.utils.rnn.pad_sequence(firsts, batch_first=True)
-        vectors = self.encoder(**tokens).last_hidden_state[torch.arange(len(texts))[:, None], places]
+        hidden = self.encoder(**tokens, output_hidden_states=True).hidden_states
+        layers = [hidden[one][torch.arange(len(texts))[:, None], places] for one in LAYERS]
+        is_word = torch.arange(places.shape[1]) < torch.tensor([len(its) for its in words])[:, None]
+        stacked = torch.cat([_normal(one) for one in layers], 2) * is_word[..., None]
+        found = nn.functional.gelu(self.neighbours(stacked.mT).mT / len(LAYERS))
+        vectors = torch.cat([layers[-1], found], 2)
         # The upper layers were trained to hide the language, so it is read from the tokens themselves.
         mask = tokens.attention_mask[..., None]
         spelling = (self.encoder.embeddings.word_embeddings(tokens.input_ids) * mask).sum(1)
-        return Encoded(vectors, self.language_head(nn.functional.layer_norm(spelling, spelling.shape[1:])))
+        return Encoded(vectors, self.language_head(_normal(spelling)))
 
-    def label_logits(self, means: Tensor, of_replies: Tensor) -> Tensor:
-        """`means` has the mean of each part's word vectors."""
-        logits: Tensor = self.label_head(means)
+    def label_logits(self, parts: Sequence[Tensor], of_replies: Tensor) -> Tensor:
+        """From each part's word vectors. The mean gives its sense, and the maximum lets one word decide."""
+        pooled = [torch.cat([one[:, :-WIDTH].mean(0), one[:, -WIDTH:].amax(0)]) for one in parts]
+        logits: Tensor = self.label_head(torch.stack(pooled))
         return logits.masked_fill(self._for_replies != of_replies[:, None], NEVER)
 
     def tag_logits(self, words: Tensor, labels: Tensor | int) -> Tensor:
@@ -107,11 +116,11 @@ class Network(nn.Module):
 
     @torch.no_grad()
     def reply_kind(self, text: str, words: Words) -> str:
-        logits = self.label_logits(self.encode([text], [words]).words.mean(1), torch.tensor([True]))
+        logits = self.label_logits(list(self.encode([text], [words]).words), torch.tensor([True]))
         return self.labels[int(logits.argmax())].removeprefix(REPLY)
 
     def _part(self, words: Words, vectors: Tensor) -> Part:
-        chances = self.label_logits(vectors.mean(0, keepdim=True), torch.tensor([False]))[0].softmax(0)
+        chances = self.label_logits([vectors], torch.tensor([False]))[0].softmax(0)
         guesses = [
             Guess(self.labels[label], float(chances[label]), self._spans(words, vectors, label))
             for label in chances.topk(GUESSES).indices.tolist()
@@ -140,6 +149,10 @@ def _likeliest_path(scores: NDArray[Any], steps: NDArray[Any]) -> list[int]:
     for earlier in reversed(came_from):
         path.append(int(earlier[path[-1]]))
     return path[::-1]
+
+
+def _normal(vectors: Tensor) -> Tensor:
+    return nn.functional.layer_norm(vectors, vectors.shape[-1:])
 
 
 def _lower(text: str) -> str:
