@@ -47,7 +47,8 @@ def test_every_command_works_during_the_interview(person, command):
 
 def test_a_question_during_the_interview_is_chat_and_the_interview_goes_on(person, model):
     person.send(say="/start")
-    person.say("what can you do?")
+    person.say("why is the sky blue?")
+    assert "/help" in person.say("what can you do?")
     person.say("/status")
     assert len(model.prompts) == 1
     assert "Europe/Paris" in person.say("Paris")

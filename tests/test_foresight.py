@@ -21,7 +21,7 @@ def test_the_user_sees_only_the_revision(foreseeing, model):
     model.outputs = [DRAFT, "Too tired for that.", REVISED]
     assert foreseeing.nudge()["text"] == REVISED
     assert "Too tired for that." in model.last_prompt
-    model.outputs = ["Sure.", "That tells me nothing.", "Start with your shoes."]
+    model.outputs = ["Go for a run.", "That tells me nothing.", "Start with your shoes."]
     assert foreseeing.say("how?") == "Start with your shoes."
 
 

@@ -89,10 +89,13 @@ def test_scenario_15_first_only_the_new_value_then_neither(
     model.outputs = [f"It is {old}.", f"It is {old}."]
     answer = person.say(question)
     assert new in answer
+    answer += person.say("tell me a joke")
     assert old not in answer + model.last_prompt + person.say("/memory")
 
     assert person.say(request_).startswith("Forgotten.")
-    everything = person.say(question) + model.last_prompt + person.say("/memory")
+    everything = (
+        person.say(question) + person.say("tell me a joke") + model.last_prompt + person.say("/memory")
+    )
     assert old not in everything
     assert new not in everything
     assert old.encode() not in on_disk(home)

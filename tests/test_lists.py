@@ -190,10 +190,11 @@ def test_chat_sees_what_the_message_names_and_no_more(person, model):
     person.say("I have a dentist appointment on Thursday at 4pm")
     person.come_back(days=2)
     model.error = None
-    person.say("when is the dentist?")
+    person.say("how should I prepare for the dentist?")
     assert "“dentist appointment”, tomorrow (Thu 05 Mar) at 16:00" in model.last_prompt
     assert "passport" not in model.last_prompt
-    person.say("am I busy on Friday?")
+    assert "⏰ collect the passport" in person.say("am I busy on Friday?")
+    person.say("Friday is going to be exhausting")
     assert "15:00 ⏰ collect the passport" in model.last_prompt
     person.say("how long is my shopping going to take?")
     assert "saffron" in model.last_prompt

@@ -85,6 +85,7 @@ def test_a_place_in_what_was_shown_is_understood(person):
         ("push my 7am alarm back by twenty minutes", ["18:30: walk the neighbour's dog", "07:20: Alarm"]),
         ("cancel the reminder about the piano", ["18:30: walk the neighbour's dog", "07:00: Alarm"]),
         ("cancel the reminder to wash the dog", ["18:30: walk the neighbour's dog", "07:00: Alarm"]),
+        ("don't delete the dog reminder", ["18:30: walk the neighbour's dog", "07:00: Alarm"]),
         ("cancel my gym membership", ["18:30: walk the neighbour's dog", "07:00: Alarm"]),
     ],
 )
@@ -103,6 +104,10 @@ def test_a_reminder_is_found_by_its_time_or_its_words(person, line, left):
         (
             "remind me on Friday at 9am and 5pm to feed the hens",
             ["Fri 06 Mar at 09:00: feed the hens", "Fri 06 Mar at 17:00: feed the hens"],
+        ),
+        (
+            "remind me in 2 hours to call Bob and tomorrow at 9 to call Ann",
+            ["today (Mon 02 Mar) at 11:00: call Bob", "tomorrow (Tue 03 Mar) at 09:00: call Ann"],
         ),
         ("remind me on Friday at 9am or 5pm to feed the hens", []),
     ],

@@ -35,6 +35,9 @@ class Curt:
     def write(self, chat, *, count, max_tokens, seed, adapter):
         return ["That sounds interesting."] * count
 
+    def stream(self, chat, listener, **options):
+        return self.write(chat, count=1, **options)[0]
+
 
 @dataclass
 class Result:

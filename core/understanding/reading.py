@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from core.models import tagger
 from core.understanding import spans
-from core.understanding.requests import REQUESTS, Request
+from core.understanding.requests import REQUESTS
+from core.understanding.requests.base import Request
 
 SURE = 0.7  # From this chance on, a request is carried out. Below it, an order is offered.
 WORTH_ASKING = 0.25
@@ -72,6 +73,6 @@ def _options(text: str, part: tagger.Part) -> list[Option]:
 def _request(text: str, guess: tagger.Guess) -> Request:
     label, _, kind = guess.label.partition(".")
     fields: dict[str, list[str]] = defaultdict(list, {"kind": [kind]} if kind else {})
-    for slot, start, end in spans.with_whole_times(text, guess.spans):
+    for slot, start, end in spans.mended(text, guess.spans):
         fields[slot].append(text[start:end])
     return REQUESTS[label].model_validate(fields)

@@ -9,7 +9,8 @@ from pydantic import TypeAdapter, ValidationError
 from core import prompts
 from core.models import LanguageModel
 from core.understanding.reading import Option, Part, Reading
-from core.understanding.requests import REQUESTS, Request
+from core.understanding.requests import REQUESTS
+from core.understanding.requests.base import Request
 
 MAX_TOKENS = 200
 TRUSTED = 0.9  # As a chance: enough to act on, and not enough to forget without asking.

@@ -34,13 +34,13 @@ def meaning(
         actions += its
         is_order |= bool(its) and request.is_order
         asks = isinstance(request, Recall) or (isinstance(request, Talk) and request.kind != "remark")
-        wants_reply |= asks and not its
+        wants_reply |= asks and part.is_sure and not its
         if its and any(isinstance(one.request, ForgetThis) for one in part.likely):
             remembered = False  # The message names the thing.
         if its:
             earlier = next(iter(request.spans), part.text)
         person = request.person(scene)
-    return Meaning(actions, is_order, remembered, wants_reply)
+    return Meaning(_in_one_message(actions), is_order, remembered, wants_reply)
 
 
 def interrupts(reading: Reading) -> bool:
@@ -74,6 +74,15 @@ def reminder(turn: Turn, reading: Reading, quoted: str | None) -> Action:
         scene = Scene(turn, reading.text, reading.text, 1, reading.language, quoted)
         return next(one for one in request.actions(scene) if isinstance(one, SetReminder))
     raise InputError(tr("Say when and what, as in: remind me tomorrow at 9 to call the bank."))
+
+
+def _in_one_message(actions: list[Action]) -> list[Action]:
+    """What could not be done is told once, after what was."""
+    told = [one for one in actions if isinstance(one, Tell) and one.then is None]
+    if len(told) < 2:
+        return actions
+    text = "\n".join(dict.fromkeys(one.text for one in told))
+    return [*(one for one in actions if one not in told), Tell(text=text)]
 
 
 def _offer(part: Part, scene: Scene) -> list[Action]:

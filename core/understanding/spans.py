@@ -10,7 +10,11 @@ TIMES = ("when", "old")  # The slots that hold words about time.
 _ANY_DAY = datetime(2001, 1, 1, 12, tzinfo=UTC)  # Where a time starts and ends does not depend on the day.
 
 
-def with_whole_times(text: str, spans: list[Span]) -> list[Span]:
+def mended(text: str, spans: list[Span]) -> list[Span]:
+    return _without_gaps(text, _with_whole_times(text, spans))
+
+
+def _with_whole_times(text: str, spans: list[Span]) -> list[Span]:
     """Each time grows to all that the grammar reads with it, and the other spans give way."""
     times = [span for span in spans if span.slot in TIMES]
     if not times:
@@ -24,6 +28,23 @@ def with_whole_times(text: str, spans: list[Span]) -> list[Span]:
             )
     others = (_outside(text, span, times) for span in spans if span.slot not in TIMES)
     return sorted([*times, *(span for span in others if span.start < span.end)], key=lambda one: one.start)
+
+
+def _without_gaps(text: str, spans: list[Span]) -> list[Span]:
+    """The words between two pieces of one subject are part of it, unless they are a time."""
+    whole: list[Span] = []
+    for span in spans:
+        before = [one.slot for one in whole[-2:]]
+        adjoins = bool(whole) and not text[whole[-1].end : span.start].strip()
+        if before[-1:] == [span.slot] and (
+            span.slot == "what" or (adjoins and span.slot in ("which", "value"))
+        ):
+            whole[-1] = whole[-1]._replace(end=span.end)
+        elif span.slot == "what" and before == ["what", "when"]:
+            whole.append(span._replace(start=len(text) - len(text[whole[-1].end :].lstrip(" ,"))))
+        else:
+            whole.append(span)
+    return whole
 
 
 def _outside(text: str, span: Span, times: list[Span]) -> Span:

@@ -1,4 +1,8 @@
-"""Rebuilds the tagger's weights: python -m core.learning.reader [PASSES]"""
+"""Trains the tagger.
+
+python -m core.learning.reader                   rebuilds its weights
+python -m core.learning.reader '*-near-misses'   goes on for one pass, with weight on those files
+"""
 
 import logging
 import sys
@@ -8,15 +12,18 @@ from core.learning.reader import corpus, training
 from core.models.tagger import WEIGHTS
 
 PASSES = 7
+REPEATS = 5  # Of new examples, in their one pass.
 HELD_OUT = 40  # One example in so many.
 
 
-def main(passes: int = PASSES) -> None:
+def main(new_files: str = "") -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     written = corpus.load()
     held_out = {one for one in written.examples if zlib.crc32(one.text.encode()) % HELD_OUT == 0}
     written.examples = [one for one in written.examples if one not in held_out]
-    network = training.train(written, passes)
+    if new_files:
+        written.examples += [one for one in corpus.load(new_files).examples if one not in held_out] * REPEATS
+    network = training.train(written, 1, WEIGHTS, seed=1) if new_files else training.train(written, PASSES)
     network.save(WEIGHTS)
     counts = training.check(network, list(held_out))
     print(
@@ -25,4 +32,4 @@ def main(passes: int = PASSES) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:2])

@@ -4,9 +4,11 @@ import logging
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import torch
 from peft import LoraConfig, inject_adapter_in_model
+from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from transformers import get_linear_schedule_with_warmup
@@ -26,7 +28,8 @@ BATCH = 32
 LEARNING_RATE = 2e-3
 
 
-def train(corpus: Corpus, passes: int, seed: int = 0) -> Network:
+def train(corpus: Corpus, passes: int, start: Path | None = None, seed: int = 0) -> Network:
+    """With the weights in `start`, it goes on from those, gently."""
     torch.manual_seed(seed)
     torch.set_flush_denormal(True)  # Gradients that are all but zero would slow a CPU down.
     network = Network(
@@ -35,9 +38,11 @@ def train(corpus: Corpus, passes: int, seed: int = 0) -> Network:
     # With alpha equal to the rank, loading only has to add each product of two matrices to its weight.
     lora = LoraConfig(r=RANK, lora_alpha=RANK, target_modules=ADAPTED)
     inject_adapter_in_model(lora, network.encoder)
+    if start:
+        network.load_state_dict(load_file(start), strict=False)
     network.eval()  # The variations do what dropout would, which takes a third of the time on a CPU.
     trained = [one for one in network.parameters() if one.requires_grad]
-    optimizer = torch.optim.AdamW(trained, LEARNING_RATE, fused=True)
+    optimizer = torch.optim.AdamW(trained, LEARNING_RATE / 5 if start else LEARNING_RATE, fused=True)
     steps = passes * -(-len(corpus.examples) // BATCH)
     schedule = get_linear_schedule_with_warmup(optimizer, steps // 20, steps)
     for step, batch in enumerate(_batches(network, corpus, passes, seed), start=1):

@@ -23,6 +23,7 @@ WIDTH = 256
 GUESSES = 4
 MOST_TOKENS = 256
 SURE_OF_LANGUAGE = 0.9
+SURE_OF_FILLER = 0.95  # To lose a real sentence is worse than to let a stock phrase through.
 NEVER = -1e4  # A logit.
 
 
@@ -117,13 +118,15 @@ class Network(nn.Module):
     @torch.no_grad()
     def reply_kind(self, text: str, words: Words) -> str:
         logits = self.label_logits(list(self.encode([text], [words]).words), torch.tensor([True]))
-        return self.labels[int(logits.argmax())].removeprefix(REPLY)
+        chance, label = logits[0].softmax(0).max(0)
+        kind = self.labels[label].removeprefix(REPLY)
+        return "fine" if kind == "filler" and chance < SURE_OF_FILLER else kind
 
     def _part(self, words: Words, vectors: Tensor) -> Part:
         chances = self.label_logits([vectors], torch.tensor([False]))[0].softmax(0)
         guesses = [
             Guess(self.labels[label], float(chances[label]), self._spans(words, vectors, label))
-            for label in chances.topk(GUESSES).indices.tolist()
+            for label in chances.topk(min(GUESSES, len(self.labels))).indices.tolist()
         ]
         return Part(words[0][0], words[-1][1], guesses)
 

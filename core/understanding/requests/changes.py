@@ -62,7 +62,8 @@ class Move(Request):
         return None
 
     def _move(self, scene: Scene, thing: Thing, said: When) -> Action:
-        length = duration(" ".join(self.when), scene.language) if self.kind != "to" else None
+        lengths = (duration(one, scene.language) for one in [" ".join(self.when), *self.when])
+        length = next(filter(None, lengths), None) if self.kind != "to" else None
         if length and (times := referents.times_of(scene.turn, thing)):
             shift = length if self.kind == "later" else -length
             moment = (

@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 
 from core.actions import Action
 from core.features.beliefs import beliefs
-from core.features.beliefs.beliefs import Taste
+from core.features.beliefs.beliefs import TASTE, Taste
 from core.features.beliefs.forgetting import target_described, target_of
 from core.features.beliefs.statements import FixDetail, LiftConstraint, NoteConstraint, NoteDetail, NoteTastes
 from core.memory import stream, words
@@ -100,9 +100,8 @@ class TellConstraint(Request):
         return self.who[-1] if self.who else _whom(scene) or ""
 
     def actions(self, scene: Scene) -> list[Action]:
-        pairs = [
-            (who, value) for who in self.who or [_whom(scene)] for value in self.value if who is not None
-        ]
+        people = self.who or [whom for whom in [_whom(scene)] if whom is not None]
+        pairs = [(who, value) for who in people for value in self.value]
         if self.kind == "lifted":
             return [LiftConstraint(who=who, value=value, quote=scene.message) for who, value in pairs]
         return [
@@ -122,15 +121,29 @@ class ForgetThis(Request):
     def is_order(self) -> bool:
         return self.kind == "order"
 
+    def joined_to(self, earlier: Request) -> Request | None:
+        if isinstance(earlier, ForgetThis) and not (self.what and earlier.what):
+            return earlier.model_copy(update={"what": self.what or earlier.what})
+        return None
+
     def actions(self, scene: Scene) -> list[Action]:
-        """Only an unmistakable order that opens the message acts at once. A quotation opens with a mark."""
-        target = target_described(scene.turn, self.what) if self.what else _last_message(scene.turn)
-        opens = scene.message.startswith(scene.text) and scene.text[0].isalpha()
-        in_first_sentence = self.what in words.sentences(scene.message)[0]
-        if self.is_order and opens and in_first_sentence and scene.chance >= SURE_TO_FORGET:
+        turn = scene.turn
+        named = [one for one in beliefs.held(turn, TASTE) if words.mentions(scene.message, one.subject)]
+        if self.what:
+            target = target_described(turn, self.what)
+        else:  # "That" is a taste that the message names, or else the message before.
+            target = target_of(named[:1]) if named else _last_message(turn)
+        if self._is_unmistakable(scene) and (self.what or not named):
             return [forgetting.Forget(target=target)]
         traces = forgetting.preview(scene.turn, target)
         return [forgetting.ProposeForgetting(target=target)] if traces.removed or traces.kept else []
+
+    def _is_unmistakable(self, scene: Scene) -> bool:
+        """It opens the message, with no quotation mark. A question counts only as in "could you forget…?"."""
+        first = words.sentences(scene.message)[0]
+        opens = scene.message.startswith(scene.text) and first[0].isalpha() and self.what in first
+        bare_question = first.endswith("?") and len(first.partition(self.what or "?")[0].split()) < 3
+        return self.is_order and opens and not bare_question and scene.chance >= SURE_TO_FORGET
 
 
 def _whom(scene: Scene) -> str | None:

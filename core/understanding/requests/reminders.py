@@ -15,7 +15,7 @@ from core.i18n import mark, tr
 from core.memory import words
 from core.profile import DAY
 from core.times.durations import duration
-from core.times.recurring import Ending
+from core.times.repeats import Ending
 from core.times.when import When
 from core.understanding import alarms, referents, reminder_times
 from core.understanding.answers import Tell
@@ -49,16 +49,14 @@ class Remind(Request):
         return [SetReminder(text=text, when=said, quoted=quoted) for said in times]
 
     def joined_to(self, earlier: Request) -> Request | None:
-        """One may have the subject, and the other the time."""
-        if (
-            isinstance(earlier, Remind)
-            and not (self.what and earlier.what)
-            and not (self.when and earlier.when)
-        ):
-            return earlier.model_copy(
-                update={"what": self.what or earlier.what, "when": self.when or earlier.when}
-            )
-        return None
+        """One may have the subject and the other the time, or both a piece of one time."""
+        if not isinstance(earlier, Remind) or (self.what and earlier.what):
+            return None
+        if self.when and earlier.when and self.when != earlier.when:
+            return None
+        return earlier.model_copy(
+            update={"what": self.what or earlier.what, "when": self.when or earlier.when}
+        )
 
     def _subject(self, scene: Scene) -> tuple[str, str]:
         """Its text, and the message that it is about."""
@@ -88,17 +86,19 @@ class Snooze(Request):
     when: str = ""
 
     def actions(self, scene: Scene) -> list[Action]:
+        came = reminders.last_sent(scene.turn)
+        came = came if came and came.sent_at and scene.turn.at - came.sent_at < DAY else None
+        if not (came or self.which or scene.says_reminder):
+            return []
         length = duration(self.when, scene.language) or scene.time_until(self.when)
         if self.when and length is None:
             return [Tell(text=tr("Say how long, as in /snooze 30m."))]
         snooze = SnoozeReminder(length=length or timedelta(minutes=10))
-        came = reminders.last_sent(scene.turn)
-        came_today = came and came.sent_at and scene.turn.at - came.sent_at < DAY
         found = referents.find_reminder(scene, [REMINDER], self.which)
-        if not found.things or (
-            came and came_today and (not self.which or words.names(came.text, self.which))
-        ):
+        if came and (not self.which or not found.things or words.names(came.text, self.which)):
             return [snooze]
+        if not found.things:
+            return [no_such_reminder()]
         return [referents.act_on(scene, found, lambda thing: snooze.with_(which=thing.which))]
 
 

@@ -43,9 +43,11 @@ class TellStatus(Request):
         if self.kind == "doing":
             return self.what
         text = self.what or tr("busy")
-        if self.kind == "entering" and self.what and scene.language in ("en", None):
-            word_before = scene.text.partition(self.what)[0].casefold().split()[-1:]
-            text = f"{'on' if word_before in (['on'], ['onto']) else 'in'} {self.what}"
+        word_before = "".join(scene.text.partition(text)[0].casefold().split()[-1:])
+        if self.what and word_before in ("in", "into", "on", "onto"):
+            text = f"{word_before[:2]} {text}"
+        elif self.what and self.kind == "entering" and scene.language == "en":
+            text = f"in {text}"
         return text if is_busy(text) else f"{text} ({tr('busy')})"
 
 
