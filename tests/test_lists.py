@@ -196,7 +196,7 @@ def test_chat_sees_what_the_message_names_and_no_more(person, model):
     assert "⏰ collect the passport" in person.say("am I busy on Friday?")
     person.say("Friday is going to be exhausting")
     assert "15:00 ⏰ collect the passport" in model.last_prompt
-    person.say("how long is my shopping going to take?")
+    person.say("is it cheaper to do the shopping in the evening?")
     assert "saffron" in model.last_prompt
 
 

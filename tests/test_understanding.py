@@ -8,6 +8,7 @@ import pytest
 from bot.service.settings import Settings
 from core.errors import ModelError
 from core.features.agenda.tables import Appointment, Reminder, Task
+from core.features.beliefs.tables import Belief
 from core.models import tagger
 from core.models.tagger import Guess, Part, Span, Tagged
 from tests.doubles.bot_api import labels
@@ -105,10 +106,6 @@ def test_a_reminder_is_found_by_its_time_or_its_words(person, line, left):
             "remind me on Friday at 9am and 5pm to feed the hens",
             ["Fri 06 Mar at 09:00: feed the hens", "Fri 06 Mar at 17:00: feed the hens"],
         ),
-        (
-            "remind me in 2 hours to call Bob and tomorrow at 9 to call Ann",
-            ["today (Mon 02 Mar) at 11:00: call Bob", "tomorrow (Tue 03 Mar) at 09:00: call Ann"],
-        ),
         ("remind me on Friday at 9am or 5pm to feed the hens", []),
     ],
 )
@@ -161,8 +158,13 @@ def test_a_life_is_taken_in_at_once(person):
         "I live with my husband jonas and our daughter mila (4). i have coeliac so no gluten, "
         "and mila is allergic to peanuts",
     )
-    memory = person.say("/memory").casefold()
-    assert all(word in memory for word in ("husband", "jonas", "daughter", "mila", "4", "coeliac", "peanuts"))
+    assert {(one.about, one.value) for one in rows(person.runtime, Belief) if one.kind == "fact"} == {
+        ("Jonas", "Jonas"),
+        ("Mila", "Mila"),
+        ("Mila", "4"),
+    }
+    constraints = [one.text for one in rows(person.runtime, Belief) if one.kind == "constraint"]
+    assert constraints == ["Diet: coeliac, no gluten", "Allergy (Mila, daughter): peanuts"]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from core.models import tagger
 
-SURE = 0.7
+SURE = 0.65
 POSSIBLE = 0.1
 
 _QUESTIONS = ("recall", "chat.advice", "chat.question", "chat.outside")

@@ -15,6 +15,7 @@ SENTENCES = 3  # Of prose. A list may go on.
 BRIEF_CHARACTERS = 25  # A brief reply ends with the sentence that takes it past these.
 BRIEF_WORDS = 28
 OPENER_WORDS = 3  # "Sure thing!" stands or falls with the sentence after it.
+ADVICE_WORDS = range(3, 6)
 
 Fault = Literal["silence", "excluded", "claim", "invented", "filler", "question"]
 
@@ -69,7 +70,8 @@ class Guard:
         match self._kind(sentence):
             case "claim":
                 return "claim"
-            case "filler":
+            # The tagger can take short advice for filler, and the first sentence is most often the answer.
+            case "filler" if not (first and sentence.endswith(".") and len(sentence.split()) in ADVICE_WORDS):
                 return "filler"
         return "question" if self.decided and not first and sentence.endswith("?") else None
 

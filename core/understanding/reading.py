@@ -10,7 +10,7 @@ from core.understanding import spans
 from core.understanding.requests import REQUESTS
 from core.understanding.requests.base import Request
 
-SURE = 0.7  # From this chance on, a request is carried out. Below it, an order is offered.
+SURE = 0.65  # From this chance on, a request is carried out. Below it, an order is offered.
 WORTH_ASKING = 0.25
 
 

@@ -94,7 +94,7 @@ def _offer(part: Part, scene: Scene) -> list[Action]:
             return actions  # It asks by itself.
         if request.title and request.is_order and actions and not isinstance(actions[0], Tell):
             if isinstance(actions[0], Choose):
-                return actions[:1]
+                return actions[:1] if actions[0].named else []  # Only if there are things that fit.
             label = ": ".join(filter(None, [tr(request.title), ", ".join(request.spans)]))
             options.append((label, Together.of(actions)))
     return (

@@ -6,7 +6,7 @@ from core.models.tagger import Span
 from core.times import finding
 
 TIMES = ("when", "old")  # The slots that hold words about time.
-
+_PHRASES = ("which", "value")  # Of these, two that adjoin are one.
 _ANY_DAY = datetime(2001, 1, 1, 12, tzinfo=UTC)  # Where a time starts and ends does not depend on the day.
 
 
@@ -36,15 +36,20 @@ def _without_gaps(text: str, spans: list[Span]) -> list[Span]:
     for span in spans:
         before = [one.slot for one in whole[-2:]]
         adjoins = bool(whole) and not text[whole[-1].end : span.start].strip()
-        if before[-1:] == [span.slot] and (
-            span.slot == "what" or (adjoins and span.slot in ("which", "value"))
-        ):
+        goes_on = before[-1:] == [span.slot] and (span.slot == "what" or (adjoins and span.slot in _PHRASES))
+        if goes_on or (adjoins and before[-1] == "what" and _is_a_count(text[span.start : span.end])):
             whole[-1] = whole[-1]._replace(end=span.end)
         elif span.slot == "what" and before == ["what", "when"]:
             whole.append(span._replace(start=len(text) - len(text[whole[-1].end :].lstrip(" ,"))))
         else:
             whole.append(span)
     return whole
+
+
+def _is_a_count(text: str) -> bool:
+    """In "to knock 3 times", the count is the task's, unless a comma sets it apart."""
+    said = finding.read(text, _ANY_DAY)
+    return bool(said and said.ending and said.ending.times and len(said.given) == 1)
 
 
 def _outside(text: str, span: Span, times: list[Span]) -> Span:

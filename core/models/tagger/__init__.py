@@ -65,9 +65,12 @@ def tag(text: str) -> Tagged:
 
 def reply_kind(sentence: str) -> str:
     """Of a sentence that a model wrote for Tact: "claim" of an action, "filler", or "fine"."""
-    words = words_of(sentence)[:WINDOW]
+    words = words_of(sentence)
+    if not any(map(str.isalpha, sentence)):
+        return "fine"
     with _lock:
-        return _network().reply_kind(sentence, words) if words else "fine"
+        kind = _network().reply_kind(sentence, words[:WINDOW])
+    return "fine" if kind == "filler" and len(words) > WINDOW else kind
 
 
 def _windows(text: str) -> list[list[tuple[int, int]]]:

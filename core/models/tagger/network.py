@@ -23,6 +23,7 @@ WIDTH = 256
 GUESSES = 4
 MOST_TOKENS = 256
 SURE_OF_LANGUAGE = 0.9
+SURE_OF_A_SPLIT = 0.85  # Half a request is often read as another.
 SURE_OF_FILLER = 0.95  # To lose a real sentence is worse than to let a stock phrase through.
 NEVER = -1e4  # A logit.
 
@@ -107,11 +108,14 @@ class Network(nn.Module):
     @torch.no_grad()
     def tag(self, text: str, words: Words) -> Tagged:
         (vectors,), (languages,) = self.encode([text], [words])
-        starts = [0, *(place for place in range(1, len(words)) if self.start_head(vectors[place]) > 0)]
+        splits = self.start_head(vectors)[:, 0].sigmoid() > SURE_OF_A_SPLIT
+        starts = [0, *(place for place in range(1, len(words)) if splits[place])]
         parts = [
             self._part(words[start:end], vectors[start:end])
             for start, end in zip(starts, [*starts[1:], len(words)], strict=True)
         ]
+        if len(parts) > 1:
+            parts = [self._with_own_spans(text, words, part) for part in parts]
         chance, language = languages.softmax(0).max(0)
         return Tagged(parts, self.languages[language] if chance >= SURE_OF_LANGUAGE else None)
 
@@ -129,6 +133,14 @@ class Network(nn.Module):
             for label in chances.topk(min(GUESSES, len(self.labels))).indices.tolist()
         ]
         return Part(words[0][0], words[-1][1], guesses)
+
+    def _with_own_spans(self, text: str, words: Words, part: Part) -> Part:
+        """Its neighbours help to label a part, but blur its spans. So it is read again by itself."""
+        its = [word for word in words if part.start <= word[0] < part.end]
+        best, alone = part.guesses[0], self._part(its, self.encode([text], [its]).words[0]).guesses[0]
+        if alone.label != best.label or not alone.spans:
+            return part
+        return part._replace(guesses=[best._replace(spans=alone.spans), *part.guesses[1:]])
 
     def _spans(self, words: Words, vectors: Tensor, label: int) -> list[Span]:
         spans: list[Span] = []

@@ -19,6 +19,7 @@ from core.understanding.scene import Scene
 from core.userdata import forgetting
 
 SURE_TO_FORGET = 0.95  # Forgetting cannot be undone.
+SURE_OF_A_NEW_TASTE = 0.8
 
 _HE_OR_SHE = re.compile(
     r"\b(?:s?he|his|her|она?|его|ее|ему|ей|не[ег]о?|er|sie|sein|ihr|él|ella|lui|lei|elle|hij|zij)\b"
@@ -53,7 +54,11 @@ class TellTastes(Request):
             for subject in subjects
             if words.split(subject)
         ]
-        return [NoteTastes(tastes=tastes, quote=scene.message)] if tastes else []
+        held = beliefs.held(scene.turn, TASTE)
+        plausible = scene.chance >= SURE_OF_A_NEW_TASTE or any(
+            words.mentions(" ".join(self.spans), one.subject) for one in held
+        )
+        return [NoteTastes(tastes=tastes, quote=scene.message)] if tastes and plausible else []
 
 
 class TellFact(Request):
@@ -76,6 +81,8 @@ class TellFact(Request):
 
     def actions(self, scene: Scene) -> list[Action]:
         who = self.who or _whom(scene)
+        if self.kind == "age" and not self.value and (age := re.search(r"\d+", scene.text)):
+            return self.model_copy(update={"value": [age[0]]}).actions(scene)
         if not self.value or (who is None and self.kind != "fix"):
             return []
         if self.kind == "fix":
