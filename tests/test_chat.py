@@ -108,6 +108,10 @@ def test_the_model_is_stopped_after_three_sentences(person, model):
     ("line", "claim"),
     [
         ("The plumber was useless", "Okay! I've moved it to Friday."),
+        (
+            "The plumber was useless",
+            "I'll remind you about the leak and your aunt's visit on the 9th of May.",
+        ),
         ("Der Klempner war eine Katastrophe", "Ich habe den Termin auf Freitag verschoben."),
         ("Сантехник оказался ужасным", "Я перенесла встречу на пятницу."),
         ("El fontanero fue un desastre", "He cambiado la cita al viernes."),

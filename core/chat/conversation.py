@@ -128,6 +128,8 @@ class Conversation:
         shown = {message.id for message in recent}
         related = self.recall.search(event, asked.text, REMARKS + len(recent))
         remarks = [one for one in related if one.id not in shown and not exclusions.stale_in(one.text)]
+        # What was confirmed is stored elsewhere. Shown an old order, a model promises to carry it out.
+        remarks = [one for one in remarks if one.conversation or one.kind != Kind.HEARD]
         remarks = [] if plan.strategy == strategy.Strategy.UPDATE else remarks  # They tell of the old taste.
         memories: prompts.Memories = {"history": recent, "remarks": remarks[:REMARKS], "context": context}
         return plan, Wording(self.model, self.config, snapshot, event, asked, memories, show).reply(plan)

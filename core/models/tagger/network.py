@@ -24,7 +24,8 @@ GUESSES = 4
 MOST_TOKENS = 256
 SURE_OF_LANGUAGE = 0.9
 SURE_OF_A_SPLIT = 0.85  # Half a request is often read as another.
-SURE_OF_FILLER = 0.95  # To lose a real sentence is worse than to let a stock phrase through.
+OPENING = 6  # Words
+SURE_OF_A_SENTENCE = 0.95  # To lose a real sentence is worse than to let a stock phrase through.
 NEVER = -1e4  # A logit.
 
 
@@ -121,10 +122,17 @@ class Network(nn.Module):
 
     @torch.no_grad()
     def reply_kind(self, text: str, words: Words) -> str:
-        logits = self.label_logits(list(self.encode([text], [words]).words), torch.tensor([True]))
-        chance, label = logits[0].softmax(0).max(0)
+        """A long tail hides a claim, so the first words of each clause are judged too."""
+        clauses = [0, *(place + 1 for place, (start, _) in enumerate(words[:-1]) if text[start] in ",;:")]
+        pieces = [words, *(words[place : place + OPENING] for place in clauses if len(words) > OPENING)]
+        encoded = self.encode([text] * len(pieces), pieces).words
+        vectors = [row[: len(its)] for row, its in zip(encoded, pieces, strict=True)]
+        chances = self.label_logits(vectors, torch.ones(len(pieces), dtype=torch.bool)).softmax(1)
+        if chances[:, self.labels.index(f"{REPLY}claim")].max() >= SURE_OF_A_SENTENCE:
+            return "claim"
+        chance, label = chances[0].max(0)
         kind = self.labels[label].removeprefix(REPLY)
-        return "fine" if kind == "filler" and chance < SURE_OF_FILLER else kind
+        return "fine" if kind == "filler" and chance < SURE_OF_A_SENTENCE else kind
 
     def _part(self, words: Words, vectors: Tensor) -> Part:
         chances = self.label_logits([vectors], torch.tensor([False]))[0].softmax(0)
