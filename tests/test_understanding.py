@@ -164,7 +164,7 @@ def test_a_life_is_taken_in_at_once(person):
         ("Mila", "4"),
     }
     constraints = [one.text for one in rows(person.runtime, Belief) if one.kind == "constraint"]
-    assert constraints == ["Diet: coeliac, no gluten", "Allergy (Mila, daughter): peanuts"]
+    assert constraints == ["Diet: coeliac, no gluten", "Allergy (Mila): peanuts"]
 
 
 @pytest.mark.parametrize(

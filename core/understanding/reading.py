@@ -10,7 +10,8 @@ from core.understanding import spans
 from core.understanding.requests import REQUESTS
 from core.understanding.requests.base import Request
 
-SURE = 0.65  # From this chance on, a request is carried out. Below it, an order is offered.
+SURE_OF_AN_ORDER = 0.65  # From this chance on it is carried out, and below it offered.
+SURE_OF_A_REMARK = 0.7  # Many are noted without a word, so a mistake is harder to see.
 WORTH_ASKING = 0.25
 
 
@@ -27,7 +28,8 @@ class Part(NamedTuple):
 
     @property
     def is_sure(self) -> bool:
-        return self.options[0].chance >= SURE
+        request, chance = self.options[0]
+        return chance >= (SURE_OF_AN_ORDER if request.is_order else SURE_OF_A_REMARK)
 
     @property
     def likely(self) -> list[Option]:

@@ -85,6 +85,8 @@ class TellFact(Request):
             return self.model_copy(update={"value": [age[0]]}).actions(scene)
         if not self.value or (who is None and self.kind != "fix"):
             return []
+        if len(self.value) > 2 and self.kind != "name":
+            return []  # A value in scraps was not understood.
         if self.kind == "fix":
             return [FixDetail(value=self.value[0], old=self.old, quote=scene.message)]
         values = self.value if self.who and self.kind == "name" else [" ".join(self.value)]
