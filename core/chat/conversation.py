@@ -21,6 +21,7 @@ from core.features import FEATURES
 from core.features.beliefs import questions
 from core.features.beliefs.exclusions import Exclusions
 from core.features.beliefs.tables import Belief
+from core.honesty import DONT_KNOW
 from core.i18n import mark, tr
 from core.memory.messages import hear, history
 from core.memory.recall import Recall
@@ -91,6 +92,9 @@ class Conversation:
         asked = _read(event, recent)
         recollection = Recollection(self.store, self.recall, snapshot, event)
         replies = [recollection.answer(one) for one in asked.recalls]
+        if replies == [Reply(tr(DONT_KNOW))] and not asked.text and self._context(event, event.text):
+            # A feature knows something of it that code has no words for, such as a project's log.
+            asked, replies = Asking(event.text, event.text, is_question=True, may_be_recall=True), []
         if asked.outside or asked.in_vain:
             replies.append(Reply(f"{tr(OUTSIDE if asked.outside else IN_VAIN)} {tr(ABILITIES)}"))
 
@@ -108,6 +112,10 @@ class Conversation:
             plan, last = Plan(), replies.pop()
         return plan, last._replace(text=after_those(last.text))
 
+    def _context(self, event: Text, text: str) -> list[str]:
+        with self.store.turn(event.user, event.at) as turn:
+            return [line for feature in FEATURES for line in feature.context(turn, text)]
+
     def _by_model(
         self,
         event: Text,
@@ -116,8 +124,8 @@ class Conversation:
         recent: list[Message],
         show: Callable[[str], bool],
     ) -> tuple[Plan, Reply]:
+        context = self._context(event, asked.text)
         with self.store.turn(event.user, event.at) as turn:
-            context = [line for feature in FEATURES for line in feature.context(turn, asked.text)]
             may_ask = questions.may_ask(turn) and not event.heard
         plan = Plan()
         if asked.wants_advice:

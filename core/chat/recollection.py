@@ -13,7 +13,7 @@ from core.features.beliefs import beliefs, facts_on, people, questions
 from core.features.beliefs.beliefs import CONSTRAINT, TASTE
 from core.features.beliefs.exclusions import Exclusions
 from core.i18n import tr
-from core.memory import words
+from core.memory import stream, words
 from core.memory.recall import Recall
 from core.models import tagger
 from core.snapshot import Snapshot
@@ -111,7 +111,8 @@ class Recollection:
 
 def _statements(text: str) -> str:
     parts = asking.parts_of(text, tagger.tag(text))
-    kept = [one for one in parts if one.is_statement and not one.label.startswith(_KEPT_ELSEWHERE)]
+    told = [one for one in parts if one.is_statement or not (one.sure or stream.is_question(one.text))]
+    kept = [one for one in told if not one.label.startswith(_KEPT_ELSEWHERE)]
     return text if kept == parts else asking.joined(kept)
 
 
