@@ -13,10 +13,11 @@ from babel import Locale, dates, units
 
 # The code of each language with a file in core/locales, and what people call it. English needs no file.
 LANGUAGES = {
-    "en": ("English", "Englisch", "английский", "по-английски"),
-    "de": ("German", "Deutsch", "немецкий", "по-немецки"),
-    "ru": ("Russian", "Russisch", "русский", "по-русски"),
+    "en": ("English", "Englisch", "английский"),
+    "de": ("German", "Deutsch", "немецкий"),
+    "ru": ("Russian", "Russisch", "русский"),
 }
+STEM = 5  # Letters of a language's name, which Russian inflects.
 
 
 class _DateStyle(NamedTuple):
@@ -60,9 +61,9 @@ def mark(text: str) -> str:
 
 def code(language: str) -> str:
     """From a name, or a tag such as ru-RU. English stands in for a language without a catalogue."""
-    wanted = language.casefold().strip(" .!")
+    wanted = language.casefold().strip(" .!").removeprefix("по-")
     for known, names in LANGUAGES.items():
-        if wanted.partition("-")[0] == known or wanted in map(str.casefold, names):
+        if wanted.partition("-")[0] == known or wanted[:STEM] in (one[:STEM].casefold() for one in names):
             return known
     return "en"
 

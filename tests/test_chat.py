@@ -1,9 +1,14 @@
 """What chat says, and how it shows it. The tagger is the real one."""
 
+import io
 import sys
+import threading
 from contextlib import closing
 
 import pytest
+from prompt_toolkit.application import create_app_session
+from prompt_toolkit.input import create_pipe_input
+from prompt_toolkit.output.plain_text import PlainTextOutput
 
 from bot.channels.terminal import Terminal
 from bot.service import delivery
@@ -49,9 +54,9 @@ def drafts_of(person, model, line, output):
 def test_telegram_shows_typing_then_a_draft_then_one_message(api, bot, model):
     model.outputs = [f"{FIRST} {SECOND}"]
     model.while_writing = lambda: until(lambda: "sendChatAction" in api.calls)
-    model.after_word = lambda written: written.endswith("water") and until(lambda: api.drafts[OWNER])
+    model.after_word = lambda written: written.endswith("out of") and until(lambda: api.drafts[OWNER])
     bot.say(OWNER, QUESTION)
-    assert [text for _, text in api.drafts[OWNER]] == [FIRST]
+    assert api.drafts[OWNER][0][1] == "Rivers wash salt out"
     assert [one["text"] for one in api.sent[OWNER]] == [f"{FIRST} {SECOND}"]
 
 
@@ -77,16 +82,31 @@ def test_a_crash_in_the_middle_of_a_reply_doubles_nothing(person, model):
     assert [one["text"] for one in person.send()] == [FIRST]
 
 
-def test_the_terminal_prints_each_sentence_once(model, capsys, monkeypatch):
-    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    monkeypatch.setattr("bot.channels.terminal._scripted", lambda: ["/skip all", QUESTION])
-    early = []
-    model.outputs = [f"{FIRST} {SECOND}"]
-    model.after_word = lambda written: early.append(capsys.readouterr().out)
-    with open_runtime(Settings(), model, WordEmbedder()) as runtime:
+def test_the_terminal_shows_a_draft_before_the_reply(model, monkeypatch):
+    screen = io.StringIO()
+    monkeypatch.setattr(screen, "isatty", lambda: True)
+    monkeypatch.setattr(sys, "stdout", screen)
+    monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
+    drafted = []
+
+    def wait_for_the_draft(written):
+        if written.endswith("out of"):
+            drafted.append(until(lambda: "Tact: Rivers wash salt out" in screen.getvalue()))
+
+    def type_in():
+        keys.send_text(f"/skip all\r{QUESTION}\r")
+        until(lambda: SECOND in screen.getvalue())
+        keys.send_text("/quit\r")
+
+    model.outputs, model.after_word = [f"{FIRST} {SECOND}"], wait_for_the_draft
+    with (
+        create_pipe_input() as keys,
+        create_app_session(keys, PlainTextOutput(screen)),
+        open_runtime(Settings(), model, WordEmbedder()) as runtime,
+    ):
+        threading.Thread(target=type_in, daemon=True).start()
         Terminal(runtime, VirtualClock(MONDAY)).serve()
-    assert "".join(early).endswith(f"Tact: {FIRST}\n")
-    assert capsys.readouterr().out.strip() == SECOND
+    assert drafted == [True]
 
 
 def test_no_draft_holds_what_the_guards_drop(person, model):
@@ -94,7 +114,15 @@ def test_no_draft_holds_what_the_guards_drop(person, model):
     output = (
         f"{FIRST} I've saved that to your notes. Liquorice is salty too. {SECOND} Anything else I can do?"
     )
-    assert drafts_of(person, model, QUESTION, output) == (f"{FIRST} {SECOND}", [FIRST, f"{FIRST} {SECOND}"])
+    reply, drafts = drafts_of(person, model, QUESTION, output)
+    assert reply == f"{FIRST} {SECOND}"
+    assert drafts == ["Rivers wash salt out", "Rivers wash salt out of", FIRST, reply]
+
+
+def test_a_growing_sentence_stops_short_of_an_allergen(person, model):
+    person.say("I'm allergic to sesame")
+    _, drafts = drafts_of(person, model, QUESTION, "It tastes a lot like sesame crackers do.")
+    assert drafts == ["It tastes a lot", "It tastes a lot like"]
 
 
 def test_the_model_is_stopped_after_three_sentences(person, model):

@@ -119,3 +119,11 @@ def test_the_language_follows_what_is_written_unless_it_is_stated(person):
     assert person.say("/profile language Русский") == "Язык: Русский."
     person.say("this changes nothing at all")
     assert person.say("/resume") == "Подсказки включены."
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [("немецком", "de"), ("по-русски", "ru"), ("Deutsch", "de"), ("de-AT", "de"), ("Danish", "en")],
+)
+def test_a_language_is_known_in_any_form_of_its_name(name, code):
+    assert i18n.code(name) == code

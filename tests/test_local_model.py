@@ -48,13 +48,13 @@ def test_it_writes_and_the_seed_repeats_it(tiny):
     assert "Paris" in "".join(first)
 
 
-def test_it_streams_whole_sentences_and_stops_when_told(tiny):
+def test_it_streams_whole_words_and_stops_when_told(tiny):
     chat, heard = [{"role": "user", "content": "Name three facts about the sea, in short sentences."}], []
     options = {"max_tokens": 64, "seed": 1, "adapter": None}
     tiny.warm(chat, adapter=None)
-    answer = tiny.stream(chat, lambda text: bool(heard.append(text)), **options)
+    answer = tiny.stream(chat, lambda text: heard.append(text) or not text.endswith("."), **options)
     (whole,) = tiny.write(chat, count=1, **options)
-    assert heard == [answer]
+    assert [one.split() for one in heard] == [answer.split()[:n] for n in range(1, len(answer.split()) + 1)]
     assert whole.startswith(answer)
     assert len(answer) < len(whole)
 

@@ -12,6 +12,9 @@ def remote(server):
     return RemoteModel("served-model", f"{server.url}/v1", "sk-secret", timeout=30)
 
 
+GROWING = ["It", "It is", "It is 2.5", "It is 2.5 km.", "It is 2.5 km. Walk"]
+
+
 def write(remote, count=1):
     return remote.write(CHAT, count=count, max_tokens=20, seed=0, adapter=None)
 
@@ -25,18 +28,13 @@ def stream(remote):
 
 @pytest.mark.parametrize(
     ("streaming", "heard", "requests"),
-    [
-        ("yes", ["It is 2.5 km.", "It is 2.5 km. Walk it."], 2),
-        ("ignored", [], 2),
-        ("refused", [], 3),
-        ("broken", ["It is 2.5 km.", "It is 2.5 km. Walk it."], 3),
-    ],
+    [("yes", GROWING, 2), ("ignored", [], 2), ("refused", [], 3), ("broken", GROWING, 3)],
 )
-def test_an_answer_comes_by_sentences_or_else_whole(server, remote, streaming, heard, requests):
+def test_an_answer_comes_by_words_or_else_whole(server, remote, streaming, heard, requests):
     write(remote)
     server.streaming = streaming
-    server.script = ["<think>A secret. More.</think>It is 2.5 km. Walk it. Go now."] * 2
-    assert stream(remote) == ("It is 2.5 km. Walk it. Go now.", heard)
+    server.script = ["<think>A secret. More.</think>It is 2.5 km. Walk there."] * 2
+    assert stream(remote) == ("It is 2.5 km. Walk there.", heard)
     assert len(server.requests) == requests
 
 

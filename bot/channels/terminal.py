@@ -6,11 +6,12 @@ import sys
 import textwrap
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from string import ascii_lowercase
 
 from prompt_toolkit import PromptSession
+from prompt_toolkit.application import get_app
 from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.patch_stdout import patch_stdout
 
@@ -22,6 +23,7 @@ from core.understanding import commands
 from scheduler.clocks import Clock
 
 CHANNEL = "terminal"
+REDRAW_SECONDS = 0.3
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -36,7 +38,6 @@ class Terminal:
         self._user = runtime.store.enrol(CHANNEL, "", clock.now(), runtime.settings.timezone).id
         self._shortcuts: dict[str, str] = {}
         self._printing = threading.Lock()
-        self._drafted = ""  # What has been printed of the reply that is being written.
         runtime.watcher.patience = 0 if sys.stdin.isatty() else 3
 
     def serve(self) -> None:
@@ -54,7 +55,7 @@ class Terminal:
                 self._receive("/start")
             self._deliver()
             with self._runtime.working() if interactive else nullcontext():
-                for line in _typed() if interactive else _scripted():
+                for line in _typed(self._prompt) if interactive else _scripted():
                     if line in ("/quit", "/exit"):
                         break
                     if line:
@@ -88,23 +89,16 @@ class Terminal:
             while message := self._runtime.outbox.take([self._user], self._clock.now()):
                 is_nudge = message.kind == Kind.NUDGE
                 text = self._runtime.in_text(message)
-                self._print("💡" if is_nudge else "Tact:", text)
-                self._drafted = ""
+                print(_wrap(f"{'💡' if is_nudge else 'Tact:'} {text}"))
                 if buttons := self._runtime.keyboard(message):
                     print(self._label(buttons, numbered=is_nudge))
                 print(flush=True)
                 self._runtime.outbox.settle(message, Delivery.DONE)
-            draft = self._runtime.drafts.of(self._user)
-            if draft and sys.stdout.isatty():  # A script gets each reply in one piece.
-                self._print("Tact:", draft.text)
-                self._drafted = draft.text
 
-    def _print(self, speaker: str, text: str) -> None:
-        """Only what is new of it. Each piece has a line of its own, as the prompt is drawn below."""
-        if not (self._drafted and text.startswith(self._drafted)):
-            print(_wrap(f"{speaker} {text}"), flush=True)
-        elif rest := text.removeprefix(self._drafted).strip():
-            print(_wrap(f"{' ' * len(speaker)} {rest}"), flush=True)
+    def _prompt(self) -> str:
+        """A reply that is being written grows above the cursor, and leaves no trace."""
+        draft = self._runtime.drafts.of(self._user)
+        return f"{_wrap(f'Tact: {draft.text}')}\n> " if draft and not get_app().is_done else "> "
 
     def _label(self, buttons: Keyboard, *, numbered: bool) -> str:
         """Give these buttons the shortcuts of their sort, and return them as lines."""
@@ -131,9 +125,11 @@ def _wrap(text: str) -> str:
     )
 
 
-def _typed() -> Iterator[str]:
+def _typed(prompt: Callable[[], str]) -> Iterator[str]:
     completer = WordCompleter([f"/{name}" for name in (*commands.MENU, "quit")], sentence=True)
-    session: PromptSession[str] = PromptSession("> ", completer=completer, complete_while_typing=False)
+    session: PromptSession[str] = PromptSession(
+        prompt, completer=completer, complete_while_typing=False, refresh_interval=REDRAW_SECONDS
+    )
     try:
         while True:
             yield session.prompt().strip().encode(errors="replace").decode()

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from core.models import tagger
 
-SURE = 0.65
 POSSIBLE = 0.1
 
 _QUESTIONS = ("recall", "chat.advice", "chat.question", "chat.outside")
@@ -87,6 +86,6 @@ def _part(text: str, part: tagger.Part) -> Part:
         [best] if family == "chat" else [one for one in part.guesses if one.label.partition(".")[0] == family]
     )
     subject = " ".join(text[start:end] for slot, start, end in best.spans if slot in ("what", "which"))
-    sure = sum(one.chance for one in kin) >= SURE
+    sure = sum(one.chance for one in kin) >= tagger.SURE
     recall_chance = sum(one.chance for one in part.guesses if one.label == "recall")
     return Part(text[part.start : part.end], best.label, sure, subject, recall_chance)

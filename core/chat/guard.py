@@ -9,7 +9,7 @@ from core import honesty
 from core.features.beliefs.exclusions import Exclusions
 from core.memory import words
 from core.models import tagger
-from core.models.output import SILENCE_MARKER
+from core.models.output import SILENCE_MARKER, first_sentences
 
 SENTENCES = 3  # Of prose. A list may go on.
 BRIEF_CHARACTERS = 25  # A brief reply ends with the sentence that takes it past these.
@@ -60,6 +60,13 @@ class Guard:
         if "claim" in faults and len(text.split()) <= OPENER_WORDS:
             text = ""
         return Checked(_shorten(text) if self.brief else text, faults, complete=False)
+
+    def check_unfinished(self, so_far: str) -> Checked:
+        """The first sentence is shown as it grows, while it passes. Later ones wait until they end."""
+        checked = self.check(first_sentences(so_far, len(so_far)))
+        if checked.complete or not checked.is_opener or self.from_memory:
+            return checked
+        return self.check(so_far)._replace(complete=False)
 
     def _fault(self, sentence: str, *, first: bool) -> Fault | None:
         if self.exclusions.broken_by(sentence):

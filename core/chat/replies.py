@@ -53,7 +53,7 @@ class Wording:
         if plan.strategy in (Strategy.ASK, Strategy.REVERIFY) and plan.belief:
             question = self._question(plan.belief, still=plan.strategy == Strategy.REVERIFY)
             return Reply(f"{tr('One thing before I suggest something.')} {question}", plan.belief)
-        if plan.strategy == Strategy.OPTIONS and self._in_english and (offer := self._options()):
+        if plan.strategy == Strategy.OPTIONS and self._in_english and (offer := self._options(plan)):
             return offer
         return Reply(self._answer(plan))
 
@@ -82,9 +82,10 @@ class Wording:
                 return re.sub(r",? or\b.*\?", "?", asks[0])  # The buttons are Yes and No.
         return questions.wording(belief)
 
-    def _options(self) -> Reply | None:
+    def _options(self, plan: Plan) -> Reply | None:
         prompt = self._prompt("options", {})
-        text = self._guard(prompt, decided=False).check(self._write(prompt, SUGGESTION_TOKENS)).text
+        guard = self._guard(prompt, decided=False)
+        text = self._stream(prompt, guard, plan, SUGGESTION_TOKENS, self._seed).text
         if not (offer := _OPTIONS.search(text)):
             return Reply(text) if text else None
         return Reply(text[: offer.end()], options=(offer["first"], offer["second"]))
@@ -114,7 +115,7 @@ class Wording:
 
     def _stream(self, prompt: Chat, guard: Guard, plan: Plan, tokens: int, seed: int) -> Checked:
         def listen(so_far: str) -> bool:
-            checked = guard.check(so_far)
+            checked = guard.check_unfinished(so_far)
             if checked.complete or checked.is_opener or self.config.foresight:  # Foresight revises it.
                 return not checked.complete
             return self.show(self._prefaced(checked.text, plan))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 Chat = list[dict[str, str]]  # Each message has a "role" and a "content".
 Vector = NDArray[np.float32]
-# It is given the whole sentences of an answer so far, and says whether it wants more.
+# It is given the whole words of an answer so far, and says whether it wants more.
 Listener = Callable[[str], bool]
 
 

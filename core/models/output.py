@@ -33,7 +33,7 @@ def answer(raw: str, *, cut_off: bool = False) -> str:
 
 
 class Progress:
-    """Tells a listener of each sentence that a growing output completes."""
+    """Tells a listener of each word that a growing output completes."""
 
     def __init__(self, listener: Listener) -> None:
         self._listener = listener
@@ -42,8 +42,8 @@ class Progress:
 
     def wants_more(self, raw: str) -> bool:
         text = answer(raw)
-        # A full stop at the very end may yet turn out to be a decimal point.
-        whole = first_sentences(text, len(text) - 1)
+        # The last word may go on, and a full stop at the very end may yet turn out to be a decimal point.
+        whole = max(re.sub(r"\s*\S*\Z", "", text), first_sentences(text, len(text) - 1), key=len)
         if self._wanted and whole and whole != self._told:
             self._told = whole
             self._wanted = self._listener(whole)
