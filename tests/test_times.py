@@ -38,6 +38,8 @@ from core.times.when import When
         ("en", "tomorrw mornign", "03-05 09:00"),
         ("en", "Mon-Fri at 7", "03-05 07:00, 03-06 07:00"),
         ("en", "every day except Friday at 8", "03-05 08:00, 03-07 08:00"),
+        ("en", "monthly on the 9th of every month at 8", "03-09 08:00, 04-09 08:00"),
+        ("en", "every 2 minutes", "03-04 14:22, 03-04 14:24"),
         ("en", "every Monday in April at 9", "04-06 09:00, 04-13 09:00"),
         ("ru", "без четверти шесть", "03-04 17:45"),
         ("ru", "минут через сорок", "03-04 15:00"),

@@ -247,3 +247,74 @@ def test_a_plain_reminder_needs_not_even_the_tagger(person, monkeypatch, line):
 def test_a_request_is_found_at_the_end_of_a_long_message(person):
     talk(person, "The hills were green and the road was long. " * 40 + "Remind me at 5pm to unpack.")
     assert [one.text for one in rows(person.runtime, Reminder)] == ["unpack"]
+
+
+def tagging(monkeypatch, *guesses):
+    """The tagger gives these for any line: each is a label, a chance, and the words of each span."""
+
+    def tag(text):
+        def span(slot, words):
+            return Span(slot, text.index(words), text.index(words) + len(words))
+
+        found = [Guess(label, chance, [span(*one) for one in spans]) for label, chance, *spans in guesses]
+        return Tagged([Part(0, len(text), found)])
+
+    monkeypatch.setattr(tagger, "tag", tag)
+
+
+def test_a_possible_allergy_is_asked_about(person, monkeypatch):
+    with monkeypatch.context() as patch:
+        tagging(patch, ("chat.remark", 0.55), ("constraint.allergy", 0.45, ("value", "celery")))
+        assert talk(person, "celery does bad things to me").startswith("Shall I always keep to this?")
+    assert rows(person.runtime, Belief) == []
+    assert talk(person, "yes") == "I'll keep to this. Allergy: celery."
+
+
+def test_a_possible_change_puts_only_a_known_liking_in_doubt(person, monkeypatch):
+    talk(person, "I love rowing")
+    for thing in ("chess", "rowing"):
+        tagging(monkeypatch, ("chat.remark", 0.8), ("taste.sure", 0.2, ("dropped", thing)))
+        reply = talk(person, f"so much for {thing}")
+    assert reply == "Noted. I'll check with you before I suggest rowing."
+    assert [(one.subject, one.confidence) for one in rows(person.runtime, Belief)] == [("rowing", 0.5)]
+
+
+def test_the_words_of_the_order_stay_out_of_a_reminder(person, monkeypatch):
+    spans = ("what", "the cellar smells"), ("what", "buy lime"), ("when", "at 5pm")
+    tagging(monkeypatch, ("remind", 1, *spans))
+    talk(person, "the cellar smells so remind me to buy lime at 5pm")
+    assert reminders(person) == ["today (Mon 02 Mar) at 17:00: buy lime"]
+
+
+def test_a_reminder_that_the_wrong_span_misses_is_offered(person, monkeypatch):
+    talk(person, "remind me at 5pm to feed the newts", "remind me at 6pm to lock up")
+    tagging(monkeypatch, ("cancel.one", 1, ("which", "silly")))
+    assert talk(person, "drop that silly reminder to lock up") == (
+        "Do you mean this one?\n⏰ lock up, today (Mon 02 Mar) at 18:00"
+    )
+    assert len(reminders(person)) == 2
+
+
+def test_a_bare_shift_goes_to_the_running_timer(person, monkeypatch):
+    talk(person, "set a timer for 20 minutes")
+    talk(person, *["/status"] * 4)
+    tagging(monkeypatch, ("move.later", 1, ("when", "5 minutes")))
+    talk(person, "put 5 minutes on")
+    assert reminders(person) == ["today (Mon 02 Mar) at 09:25: Timer"]
+
+
+def test_a_reminder_without_a_subject_is_about_the_request_before_it(person):
+    talk(person, "put the boiler service in my calendar for friday at 2pm and remind me on thursday at 6pm")
+    assert reminders(person) == ["Thu 05 Mar at 18:00: boiler service"]
+
+
+def test_a_list_of_days_gives_a_reminder_on_each(person):
+    talk(person, "remind me on wednesday and friday at 8pm to stretch")
+    assert reminders(person) == ["Wed 04 Mar at 20:00: stretch", "Fri 06 Mar at 20:00: stretch"]
+
+
+def test_with_nothing_on_today_the_next_event_is_named(person):
+    talk(person, "put the recital in my calendar for friday at 7pm")
+    assert talk(person, "what's on my calendar").startswith(
+        "Your next event: 📅 recital, Fri 06 Mar at 19:00"
+    )

@@ -10,7 +10,7 @@ from core.times.grammar import MONTH, MONTHS, PART, WEEKDAY, Context, Match
 from core.times.repeats import EVERY_DAY, LAST_DAY, WEEKDAYS, Ending, Repeat
 from core.times.said import IMPOSSIBLE, PIECES, Said, parse
 
-SHORTEST_GAP = timedelta(minutes=5)
+SHORTEST_GAP = timedelta(minutes=1)
 MOST_TIMES = 1000
 
 _EVERY = r"every(?: (?P<n>other|\d{1,3}(?:th)?))?"

@@ -83,8 +83,10 @@ def parse(text: str, context: Context) -> Said | None:
 
 
 def _combined(one: Repeat, other: Repeat) -> Repeat | None:
-    """Of "every other week" and "on Mondays", or "on weekdays" and "every morning"."""
+    """Of "every other week" and "on Mondays", "on weekdays" and "every morning", or "monthly" and a day."""
     for general, special in ((one, other), (other, one)):
+        if general == Repeat(unit="month") and (special.monthday or special.nth):
+            return special
         if special.weekdays and not special.unit and special.interval == 1:
             if general.unit == "week":
                 return special.model_copy(update={"interval": general.interval})

@@ -10,7 +10,6 @@ from core.understanding import spans
 from core.understanding.requests import REQUESTS
 from core.understanding.requests.base import Request
 
-SURE_OF_AN_ORDER = 0.65  # From this chance on it is carried out, and below it offered.
 SURE_OF_A_REMARK = 0.7  # Many are noted without a word, so a mistake is harder to see.
 WORTH_ASKING = 0.25
 
@@ -29,7 +28,7 @@ class Part(NamedTuple):
     @property
     def is_sure(self) -> bool:
         request, chance = self.options[0]
-        return chance >= (SURE_OF_AN_ORDER if request.is_order else SURE_OF_A_REMARK)
+        return chance >= (tagger.SURE if request.is_order else SURE_OF_A_REMARK)
 
     @property
     def likely(self) -> list[Option]:

@@ -84,6 +84,10 @@ def find_reminder(scene: Scene, tables: list[Table], which: str, place: str = ""
             its_kind = of_the_kind_said(scene, every) or every
             return Found(its_kind[-1:] if numbers.ordinal(place) == -1 else its_kind)
         things = of_the_kind_said(scene, things) or of_the_kind_said(scene, every) or things or every
+    if which and not things and scene.says_reminder:  # The wrong words may have been taken for its name.
+        every = open_things(scene.turn, [REMINDER])
+        named = [one for one in every if words.distinctive(one.text) and words.names(scene.text, one.text)]
+        return Found(named or of_the_kind_said(scene, every), sure=False)
     return Found(of_the_kind_said(scene, things) or things, sure)
 
 
@@ -91,6 +95,10 @@ def of_the_kind_said(scene: Scene, things: list[Thing]) -> list[Thing]:
     """The alarms, or the timers, if that is the word used."""
     kind = alarms.named_in(scene.text)
     return [one for one in things if scene.says_alarm_or_timer and alarms.named_in(one.text) == kind]
+
+
+def timers(turn: Turn) -> list[Thing]:
+    return [one for one in open_things(turn, [REMINDER]) if alarms.named_in(one.text) == alarms.TIMER]
 
 
 def act_on(scene: Scene, found: Found, action: Callable[[Thing], Action]) -> Action:

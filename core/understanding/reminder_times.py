@@ -29,7 +29,9 @@ def read(scene: Scene, spans: list[str], other_spans: list[str]) -> list[When]:
     if said and said.ending and said.ending.period and said.clock and not (said.repeat or said.days):
         lasts_days = said.ending.period.months or said.ending.period.span > DAY
         said = said._replace(repeat=Repeat(weekdays=EVERY_DAY)) if lasts_days else said
-    return [said] if said else _several(scene, spans, " ".join([rest, *spans])) or [When()]
+    if said and not (said.has_time_of_day and len(said.days or ()) > 1):
+        return [said]
+    return _several(scene, spans, " ".join([rest, *spans])) or [said or When()]
 
 
 def as_alarm(said: When, now: datetime) -> When:

@@ -17,6 +17,7 @@ from core.understanding.requests.talk import Answer, Recall, Talk
 from core.understanding.scene import Scene
 
 SURE_TO_INTERRUPT = 0.9
+POSSIBLE = 0.1
 
 
 def meaning(
@@ -31,6 +32,8 @@ def meaning(
             turn, reading.text, part.text, chance, reading.language, quoted, question, earlier, person
         )
         its = request.actions(scene) if part.is_sure or request.only_shows else _offer(part, scene)
+        if not its and (request.label == Talk.label or not part.is_sure):
+            its = _if_unsure(part, scene)
         actions += its
         is_order |= bool(its) and request.is_order
         asks = isinstance(request, Recall) or (isinstance(request, Talk) and request.kind != "remark")
@@ -83,6 +86,13 @@ def _in_one_message(actions: list[Action]) -> list[Action]:
         return actions
     text = "\n".join(dict.fromkeys(one.text for one in told))
     return [*(one for one in actions if one not in told), Tell(text=text)]
+
+
+def _if_unsure(part: Part, scene: Scene) -> list[Action]:
+    possible = (one for one in part.options if one.chance >= POSSIBLE)
+    return next(
+        filter(None, (request.if_unsure(replace(scene, chance=chance)) for request, chance in possible)), []
+    )
 
 
 def _offer(part: Part, scene: Scene) -> list[Action]:

@@ -4,6 +4,8 @@ from datetime import UTC, datetime
 
 from core.models.tagger import Span
 from core.times import finding
+from core.understanding import alarms
+from core.understanding.scene import has_pronoun
 
 TIMES = ("when", "old")  # The slots that hold words about time.
 _PHRASES = ("which", "value")  # Of these, two that adjoin are one.
@@ -31,13 +33,16 @@ def _with_whole_times(text: str, spans: list[Span]) -> list[Span]:
 
 
 def _without_gaps(text: str, spans: list[Span]) -> list[Span]:
-    """The words between two pieces of one subject are part of it, unless they are a time."""
+    """The words between two pieces of one subject are part of it, unless they are a time or the order."""
     whole: list[Span] = []
     for span in spans:
         before = [one.slot for one in whole[-2:]]
         adjoins = bool(whole) and not text[whole[-1].end : span.start].strip()
         goes_on = before[-1:] == [span.slot] and (span.slot == "what" or (adjoins and span.slot in _PHRASES))
-        if goes_on or (adjoins and before[-1] == "what" and _is_a_count(text[span.start : span.end])):
+        if goes_on and alarms.named_in(text[whole[-1].end : span.start]):
+            # The first is background to the request. It is needed only if the second points back to it.
+            whole[-1:] = [whole[-1], span] if has_pronoun(text[span.start : span.end]) else [span]
+        elif goes_on or (adjoins and before[-1] == "what" and _is_a_count(text[span.start : span.end])):
             whole[-1] = whole[-1]._replace(end=span.end)
         elif span.slot == "what" and before == ["what", "when"]:
             whole.append(span._replace(start=len(text) - len(text[whole[-1].end :].lstrip(" ,"))))

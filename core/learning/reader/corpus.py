@@ -59,9 +59,9 @@ class Corpus:
         return {label: sorted(found[label]) for label in sorted(found)}
 
 
-def load(files: str = "*") -> Corpus:
+def load() -> Corpus:
     corpus = Corpus()
-    for file in sorted(FOLDER.glob(f"{files}.txt")):
+    for file in sorted(FOLDER.glob("*.txt")):
         language, label = file.stem.partition("-")[0], ""
         for line in map(str.strip, file.read_text("utf-8").splitlines()):
             if line.startswith("== "):

@@ -4,11 +4,9 @@ import logging
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 import torch
 from peft import LoraConfig, inject_adapter_in_model
-from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from transformers import get_linear_schedule_with_warmup
@@ -17,6 +15,7 @@ from core.learning.reader.corpus import Corpus, Example
 from core.learning.reader.variations import Variations
 from core.models import hub
 from core.models.embeddings import EMBEDDING_MODEL
+from core.models.hardware import Hardware
 from core.models.tagger import Part, Span, words_of
 from core.models.tagger.network import REPLY, Network
 
@@ -26,11 +25,12 @@ RANK = 32
 ADAPTED = r"encoder\.layer\.([3-9]|1\d)\..*(query|key|value|dense)"  # To leave out three layers saves time.
 BATCH = 32
 LEARNING_RATE = 2e-3
+FOR_WORDS = 1e-2  # Most words are seen only a few times, so they have to learn faster.
+SEED = 0
 
 
-def train(corpus: Corpus, passes: int, start: Path | None = None, seed: int = 0) -> Network:
-    """With the weights in `start`, it goes on from those, gently."""
-    torch.manual_seed(seed)
+def train(corpus: Corpus, passes: int) -> Network:
+    torch.manual_seed(SEED)
     torch.set_flush_denormal(True)  # Gradients that are all but zero would slow a CPU down.
     network = Network(
         hub.fetch(EMBEDDING_MODEL), corpus.slots, sorted({one.language for one in corpus.examples})
@@ -38,15 +38,17 @@ def train(corpus: Corpus, passes: int, start: Path | None = None, seed: int = 0)
     # With alpha equal to the rank, loading only has to add each product of two matrices to its weight.
     lora = LoraConfig(r=RANK, lora_alpha=RANK, target_modules=ADAPTED)
     inject_adapter_in_model(lora, network.encoder)
-    if start:
-        network.load_state_dict(load_file(start), strict=False)
     network.eval()  # The variations do what dropout would, which takes a third of the time on a CPU.
-    trained = [one for one in network.parameters() if one.requires_grad]
-    optimizer = torch.optim.AdamW(trained, LEARNING_RATE / 5 if start else LEARNING_RATE, fused=True)
+    by_word = network.wordwise.features.weight
+    trained = [one for one in network.parameters() if one.requires_grad and one is not by_word]
+    groups: list[dict[str, object]] = [{"params": trained}, {"params": [by_word], "lr": FOR_WORDS}]
+    optimizer = torch.optim.AdamW(groups, LEARNING_RATE, fused=True)
     steps = passes * -(-len(corpus.examples) // BATCH)
     schedule = get_linear_schedule_with_warmup(optimizer, steps // 20, steps)
-    for step, batch in enumerate(_batches(network, corpus, passes, seed), start=1):
-        loss = _loss(network, batch)
+    in_bfloat16 = torch.autocast("cpu", enabled=Hardware.detect().bfloat16)
+    for step, batch in enumerate(_batches(network, corpus, passes), start=1):
+        with in_bfloat16:
+            loss = _loss(network, batch)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(trained, 1)
         optimizer.step()
@@ -72,9 +74,9 @@ def check(network: Network, examples: Sequence[Example]) -> Counter[str]:
     return counts
 
 
-def _batches(network: Network, corpus: Corpus, passes: int, seed: int) -> Iterator[list[Example]]:
+def _batches(network: Network, corpus: Corpus, passes: int) -> Iterator[list[Example]]:
     """Each has examples of one length, so that no time goes into padding."""
-    variations, chance = Variations(corpus, seed), random.Random(seed)
+    variations, chance = Variations(corpus, SEED), random.Random(SEED)
     for _ in range(passes):
         varied = list(map(variations.of, corpus.examples))
         varied.sort(key=lambda one: len(network.tokenizer.tokenize(one.text.lower())) + chance.random())
@@ -86,7 +88,7 @@ def _batches(network: Network, corpus: Corpus, passes: int, seed: int) -> Iterat
 def _loss(network: Network, batch: list[Example]) -> Tensor:
     words = [words_of(example.text) for example in batch]
     encoded = network.encode([example.text for example in batch], words)
-    rows, places, starts, word_labels, tags, labels, sizes = [], [], [], [], [], [], []
+    rows, places, starts, word_labels, tags, labels, parts = [], [], [], [], [], [], []
     for row, example in enumerate(batch):
         for part in example.parts:
             label, _, spans = part.guesses[0]
@@ -97,12 +99,14 @@ def _loss(network: Network, batch: list[Example]) -> Tensor:
             word_labels += [network.labels.index(label)] * len(its)
             tags += [network.tags.index(_tag(words[row][place][0], spans)) for place in its]
             labels.append(network.labels.index(label))
-            sizes.append(len(its))
+            parts.append([example.text[slice(*words[row][place])] for place in its])
     vectors = encoded.words[rows, places]
     of_replies = torch.tensor([network.labels[one].startswith(REPLY) for one in labels])
     languages = [network.languages.index(example.language) for example in batch]
+    by_meaning, by_words = network.label_logits(vectors.split(list(map(len, parts))), parts, of_replies)
     return (
-        cross_entropy(network.label_logits(vectors.split(sizes), of_replies), torch.tensor(labels))
+        cross_entropy(by_meaning, torch.tensor(labels))
+        + cross_entropy(by_words, torch.tensor(labels))
         + 2 * cross_entropy(network.tag_logits(vectors, torch.tensor(word_labels)), torch.tensor(tags))
         + 4 * binary_cross_entropy_with_logits(network.start_head(vectors)[:, 0], torch.tensor(starts))
         + cross_entropy(encoded.languages, torch.tensor(languages))

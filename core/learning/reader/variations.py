@@ -7,11 +7,12 @@ from collections import defaultdict
 from core.learning.reader.corpus import Corpus, Example, Piece, Request
 
 # The chance of each change.
-SWAP, NO_PUNCTUATION, TYPO, JOIN = 0.4, 0.35, 0.15, 0.08
+SWAP, DECOY, NO_PUNCTUATION, TYPO, JOIN = 0.4, 0.3, 0.35, 0.15, 0.08
 
 _AND = {"en": "and", "de": "und", "ru": "и", "es": "y", "fr": "et", "it": "e", "nl": "en", "other": ""}
 # These are whole messages, or mean something else next to another request.
 _STAND_ALONE = ("answer.", "reply.", "add.more", "fact.fix", "snooze", "undo", "move.")
+_DECOY_SLOTS = ("item", "like", "dislike", "value", "who", "when")
 
 
 class Variations:
@@ -26,12 +27,18 @@ class Variations:
                 for text, slot in pieces:
                     if slot and _is_only(slot, pieces):
                         self._values[example.language, label, slot].append(text)
+        self._decoys = defaultdict(list)
+        for (language, _, slot), values in self._values.items():
+            if slot in _DECOY_SLOTS:
+                self._decoys[language] += values
 
     def of(self, example: Example) -> Example:
         requests = example.requests
         if _can_join(example) and self._happens(JOIN):
             requests = self._joined(example, self._random.choice(self._joinable[example.language]))
         requests = tuple(self._swapped(example.language, one) for one in requests)
+        if self._happens(DECOY):
+            requests = tuple(self._with_decoy(example.language, one) for one in requests)
         if self._happens(NO_PUNCTUATION):
             requests = tuple(map(_without_punctuation, requests))
         if self._happens(TYPO):
@@ -64,6 +71,15 @@ class Variations:
             )
 
         return request._replace(pieces=tuple(map(swapped, request.pieces)))
+
+    def _with_decoy(self, language: str, request: Request) -> Request:
+        """In chat, a late word gives way to some request's value. A value alone is to make no request."""
+        text = "".join(piece.text for piece in request.pieces)
+        late = [one for one in list(re.finditer(r"\w+", text))[3:] if len(one[0]) > 3]
+        if not (request.label.startswith("chat.") and late and self._decoys[language]):
+            return request
+        word, decoy = self._random.choice(late), self._random.choice(self._decoys[language])
+        return request._replace(pieces=(Piece(text[: word.start()] + decoy + text[word.end() :]),))
 
     def _mistyped(self, request: Request) -> Request:
         """One letter is dropped, doubled, or changes places with the next."""

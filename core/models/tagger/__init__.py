@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from core.models.tagger.network import Network
 
 WEIGHTS = Path(__file__).with_name("weights.safetensors")
+SURE = 0.65  # From this chance on, an order is carried out. Below it, it is offered.
 WINDOW = 40  # Words that are read at once. A longer message is cut between sentences.
 LONGEST_SENTENCE = 100  # Words
 

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 
 from core.models.tagger import Guess, Part, Span, Tagged
+from core.models.tagger.wordwise import Wordwise
 
 Words = Sequence[tuple[int, int]]
 
@@ -27,6 +28,7 @@ SURE_OF_A_SPLIT = 0.85  # Half a request is often read as another.
 OPENING = 6  # Words
 SURE_OF_A_SENTENCE = 0.95  # To lose a real sentence is worse than to let a stock phrase through.
 NEVER = -1e4  # A logit.
+BY_MEANING, BY_WORDS = 0.6, 0.4  # The shares of the two opinions on a label.
 
 
 class Encoded(NamedTuple):
@@ -49,6 +51,7 @@ class Network(nn.Module):
         self.label_head = nn.Linear(width + WIDTH, len(self.labels))
         self.tag_head = nn.Linear(width + WIDTH, len(self.tags))
         self.language_head = nn.Linear(width, len(languages))
+        self.wordwise = Wordwise(len(self.labels))
         self._for_replies = torch.tensor([label.startswith(REPLY) for label in self.labels])
         self._allowed = torch.tensor(
             [[tag == "O" or tag[2:] in slots[label] for tag in self.tags] for label in self.labels]
@@ -96,11 +99,14 @@ class Network(nn.Module):
         spelling = (self.encoder.embeddings.word_embeddings(tokens.input_ids) * mask).sum(1)
         return Encoded(vectors, self.language_head(_normal(spelling)))
 
-    def label_logits(self, parts: Sequence[Tensor], of_replies: Tensor) -> Tensor:
-        """From each part's word vectors. The mean gives its sense, and the maximum lets one word decide."""
-        pooled = [torch.cat([one[:, :-WIDTH].mean(0), one[:, -WIDTH:].amax(0)]) for one in parts]
-        logits: Tensor = self.label_head(torch.stack(pooled))
-        return logits.masked_fill(self._for_replies != of_replies[:, None], NEVER)
+    def label_logits(
+        self, vectors: Sequence[Tensor], words: Sequence[Sequence[str]], of_replies: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """Two opinions on each part: one by its words' vectors, and one by the words themselves."""
+        # The mean gives its sense, and the maximum lets one word decide.
+        pooled = [torch.cat([one[:, :-WIDTH].mean(0), one[:, -WIDTH:].amax(0)]) for one in vectors]
+        barred = NEVER * (self._for_replies != of_replies[:, None])
+        return self.label_head(torch.stack(pooled)) + barred, self.wordwise(words) + barred
 
     def tag_logits(self, words: Tensor, labels: Tensor | int) -> Tensor:
         logits: Tensor = self.tag_head(words)
@@ -112,7 +118,7 @@ class Network(nn.Module):
         splits = self.start_head(vectors)[:, 0].sigmoid() > SURE_OF_A_SPLIT
         starts = [0, *(place for place in range(1, len(words)) if splits[place])]
         parts = [
-            self._part(words[start:end], vectors[start:end])
+            self._part(text, words[start:end], vectors[start:end])
             for start, end in zip(starts, [*starts[1:], len(words)], strict=True)
         ]
         if len(parts) > 1:
@@ -127,15 +133,20 @@ class Network(nn.Module):
         pieces = [words, *(words[place : place + OPENING] for place in clauses if len(words) > OPENING)]
         encoded = self.encode([text] * len(pieces), pieces).words
         vectors = [row[: len(its)] for row, its in zip(encoded, pieces, strict=True)]
-        chances = self.label_logits(vectors, torch.ones(len(pieces), dtype=torch.bool)).softmax(1)
+        chances = self._chances(text, pieces, vectors, of_reply=True)
         if chances[:, self.labels.index(f"{REPLY}claim")].max() >= SURE_OF_A_SENTENCE:
             return "claim"
         chance, label = chances[0].max(0)
         kind = self.labels[label].removeprefix(REPLY)
         return "fine" if kind == "filler" and chance < SURE_OF_A_SENTENCE else kind
 
-    def _part(self, words: Words, vectors: Tensor) -> Part:
-        chances = self.label_logits([vectors], torch.tensor([False]))[0].softmax(0)
+    def _chances(self, text: str, parts: list[Words], vectors: list[Tensor], *, of_reply: bool) -> Tensor:
+        words = [[text[start:end] for start, end in part] for part in parts]
+        by_meaning, by_words = self.label_logits(vectors, words, torch.full([len(parts)], of_reply))
+        return (BY_MEANING * by_meaning + BY_WORDS * by_words).softmax(1)
+
+    def _part(self, text: str, words: Words, vectors: Tensor) -> Part:
+        (chances,) = self._chances(text, [words], [vectors], of_reply=False)
         guesses = [
             Guess(self.labels[label], float(chances[label]), self._spans(words, vectors, label))
             for label in chances.topk(min(GUESSES, len(self.labels))).indices.tolist()
@@ -145,7 +156,7 @@ class Network(nn.Module):
     def _with_own_spans(self, text: str, words: Words, part: Part) -> Part:
         """Its neighbours help to label a part, but blur its spans. So it is read again by itself."""
         its = [word for word in words if part.start <= word[0] < part.end]
-        best, alone = part.guesses[0], self._part(its, self.encode([text], [its]).words[0]).guesses[0]
+        best, alone = part.guesses[0], self._part(text, its, self.encode([text], [its]).words[0]).guesses[0]
         if alone.label != best.label or not alone.spans:
             return part
         return part._replace(guesses=[best._replace(spans=alone.spans), *part.guesses[1:]])

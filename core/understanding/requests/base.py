@@ -26,6 +26,10 @@ class Request(BaseModel, ABC):
     def actions(self, scene: Scene) -> list[Action]:
         """It changes nothing. With no actions, the message goes to chat."""
 
+    def if_unsure(self, scene: Scene) -> list[Action]:
+        """For a remark that is only possibly this one. Most are left to chat."""
+        return []
+
     def joined_to(self, earlier: "Request") -> "Request | None":
         """One request for both, if this one only goes on with the one before it in the message."""
         return None

@@ -10,19 +10,22 @@ from core.features.agenda.days import ShowDays
 from core.features.agenda.event_actions import AddEvent, MoveEvent
 from core.features.agenda.free_time import ShowFreeTime
 from core.features.agenda.reminder_actions import SetReminder
+from core.features.agenda.tables import Appointment
 from core.features.agenda.task_actions import SetDueDay
 from core.features.beliefs.statements import NoteDetail
 from core.i18n import mark, tr
 from core.profile import DAY
+from core.store import Turn
 from core.times import finding
 from core.times.when import When
 from core.understanding import referents
 from core.understanding.answers import Tell
-from core.understanding.referents import EVENT, ITEM, REMINDER
+from core.understanding.referents import EVENT, ITEM, REMINDER, Thing
 from core.understanding.requests.base import Request
 from core.understanding.scene import Scene
 
 MOST_FOUND = 5
+AHEAD = 31 * DAY
 
 
 class Plan(Request):
@@ -89,7 +92,12 @@ class AskAgenda(Request):
         days = ((end - timedelta.resolution).date() - start.date()).days + 1
         if self.kind == "free" or days > 7:
             return [ShowFreeTime(start=start, end=end, asks_if_free=self.kind == "free")]
-        return [ShowDays(first=start.date(), days=days)]
+        shown = ShowDays(first=start.date(), days=days)
+        coming = None if self.when else _next_event(turn)
+        if coming and coming.starts >= end:  # With no day named, an empty today is half an answer.
+            event = referents.describe(turn, Thing(EVENT, coming.id, coming.subject or tr("Busy")))
+            return [Tell(text=tr("Your next event: {event}", event=event), then=shown)]
+        return [shown]
 
     def _find(self, scene: Scene) -> list[Action]:
         """What the agenda lacks is left to chat, which looks in memory."""
@@ -101,3 +109,9 @@ class AskAgenda(Request):
         if lines and not found.sure:
             lines.insert(0, tr("The nearest that I have:"))
         return [Tell(text="\n".join(lines), named=[one.name for one in things])] if things else []
+
+
+def _next_event(turn: Turn) -> Appointment | None:
+    return next(
+        (one for one in appointments.between(turn, turn.at, turn.at + AHEAD) if not one.finished), None
+    )

@@ -46,6 +46,8 @@ class Move(Request):
         if points and scene.reminder_just_came:
             return [MoveReminder(when=said)]
         found = referents.find_reminder(scene, _tables(scene, EVENT, ITEM), self.which, self.place, self.old)
+        if points and not found.things and self.kind != "to":  # "Two more minutes" goes to a running timer.
+            found = Found(referents.timers(scene.turn))
         if found.things:
             return [referents.act_on(scene, found, lambda thing: self._move(scene, thing, said))]
         if not scene.says_reminder:

@@ -9,17 +9,20 @@ from core.features.beliefs import beliefs
 from core.features.beliefs.beliefs import TASTE, Taste
 from core.features.beliefs.forgetting import target_described, target_of
 from core.features.beliefs.statements import FixDetail, LiftConstraint, NoteConstraint, NoteDetail, NoteTastes
+from core.i18n import tr
 from core.memory import stream, words
 from core.memory.target import Target
 from core.profile import DAY
 from core.store import Turn
 from core.store.tables import Kind
+from core.understanding.answers import Choose, Together
 from core.understanding.requests.base import Request
 from core.understanding.scene import Scene
 from core.userdata import forgetting
 
 SURE_TO_FORGET = 0.95  # Forgetting cannot be undone.
 SURE_OF_A_NEW_TASTE = 0.8
+WORTH_A_QUESTION = 0.4
 
 _HE_OR_SHE = re.compile(
     r"\b(?:s?he|his|her|она?|его|ее|ему|ей|не[ег]о?|er|sie|sein|ihr|él|ella|lui|lei|elle|hij|zij)\b"
@@ -60,6 +63,15 @@ class TellTastes(Request):
         )
         return [NoteTastes(tastes=tastes, quote=scene.message)] if tastes and plausible else []
 
+    def if_unsure(self, scene: Scene) -> list[Action]:
+        """To name a known liking makes a change likelier. Tact then checks before it suggests that again."""
+        said = " ".join([*self.dropped, *self.dislike])
+        held = [
+            one for one in beliefs.held(scene.turn, TASTE) if one.liked and words.mentions(said, one.subject)
+        ]
+        tastes = [Taste(one.subject, liked=False, sure=False) for one in held]
+        return [NoteTastes(tastes=tastes, quote=scene.message)] if tastes else []
+
 
 class TellFact(Request):
     """A fact about the user, or about the person `who`. Kind fix corrects the value `old`."""
@@ -85,6 +97,8 @@ class TellFact(Request):
             return self.model_copy(update={"value": [age[0]]}).actions(scene)
         if not self.value or (who is None and self.kind != "fix"):
             return []
+        if self.kind == "age" and re.search(r"\d{4}", self.value[0]):
+            return []  # That is a year.
         if len(self.value) > 2 and self.kind != "name":
             return []  # A value in scraps was not understood.
         if self.kind == "fix":
@@ -116,6 +130,13 @@ class TellConstraint(Request):
         return [
             NoteConstraint(kind=self.kind, who=who, value=value, quote=scene.message) for who, value in pairs
         ]
+
+    def if_unsure(self, scene: Scene) -> list[Action]:
+        """An allergy that is passed over does harm, so it is worth a question."""
+        if self.kind == "lifted" or scene.chance < WORTH_A_QUESTION or not (notes := self.actions(scene)):
+            return []
+        question = tr("Shall I always keep to this?")
+        return [Choose(question=question, options=[(scene.text.strip(" ,"), Together.of(notes))])]
 
 
 class ForgetThis(Request):

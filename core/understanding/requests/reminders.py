@@ -73,7 +73,7 @@ class Remind(Request):
         if only_points and has_pronoun(scene.apart_from(self.when)):
             spoken_of = referents.find(scene, (ITEM, EVENT, REMINDER)).things[: referents.MOST_OPTIONS]
             return scene.earlier or ", ".join(one.text for one in spoken_of), ""
-        return text, ""
+        return text or ("" if scene.says_alarm_or_timer else scene.earlier), ""
 
 
 class Snooze(Request):
