@@ -318,3 +318,83 @@ def test_with_nothing_on_today_the_next_event_is_named(person):
     assert talk(person, "what's on my calendar").startswith(
         "Your next event: 📅 recital, Fri 06 Mar at 19:00"
     )
+
+
+@pytest.mark.parametrize(
+    ("line", "label", "span"),
+    [
+        ("don't delete the parcel reminder", "cancel.one", ("which", "parcel")),
+        ("I don't want you to cancel the parcel reminder", "cancel.one", ("which", "parcel")),
+        ("do not clear my shopping list", "clear.shopping", ("name", "shopping")),
+        ("please dont add eggs to the shopping list", "add.shopping", ("item", "eggs")),
+        ("lösch die Erinnerung an parcel nicht", "cancel.one", ("which", "parcel")),
+        ("не удаляй напоминание про parcel", "cancel.one", ("which", "parcel")),
+    ],
+)
+def test_a_negated_order_changes_nothing_even_if_the_tagger_overlooks_it(
+    person, monkeypatch, line, label, span
+):
+    talk(person, "remind me at 5pm to fetch the parcel", "/list shopping add rice")
+    before, real = (reminders(person), items(person)), tagger.tag
+    tagging(monkeypatch, (label, 1, span))
+    overlooking = tagger.tag
+    monkeypatch.setattr(tagger, "tag", lambda text: overlooking(text) if text == line else real(text))
+    assert talk(person, line).startswith(("I've changed nothing.", "Я ничего не менял."))
+    assert (reminders(person), items(person)) == before
+
+
+def test_a_negation_that_is_part_of_an_order_does_not_stop_it(person):
+    talk(person, "don't forget to add eggs to the shopping list", "don't let me forget to call Jo at 5pm")
+    talk(person, "remind me at 6pm not to lock the gate")
+    assert items(person) == ["shopping: eggs"]
+    assert [one.partition(": ")[2] for one in reminders(person)] == ["call Jo", "not to lock the gate"]
+    talk(person, "don't remind me about the gate")
+    assert len(reminders(person)) == 1
+
+
+def test_emptying_a_list_needs_more_certainty_than_adding_to_it(person, monkeypatch):
+    tagging(monkeypatch, ("add.shopping", 0.8, ("item", "rice")))
+    talk(person, "rice")
+    tagging(monkeypatch, ("clear.shopping", 0.8))
+    assert talk(person, "all of it").startswith("I'm not sure I understood.")
+    assert items(person) == ["shopping: rice"]
+
+
+@pytest.mark.parametrize(
+    ("line", "spans", "answer", "wanted"),
+    [
+        (
+            "ping me an hour before physio",
+            [("when", "an hour before physio")],
+            "friday at 3pm",
+            "Fri 06 Mar at 14:00: physio",
+        ),
+        (
+            "alarm every day for work",
+            [("when", "every day for"), ("what", "work")],
+            "7am",
+            "every day, next tomorrow (Tue 03 Mar) at 07:00: work (Alarm)",
+        ),
+        (
+            "alarms on wednesday and friday",
+            [("when", "on wednesday and friday")],
+            "7am",
+            "every Wed, Fri, until Fri 06 Mar, next Wed 04 Mar at 07:00: Alarm",
+        ),
+    ],
+)
+def test_what_was_said_of_a_time_outlasts_the_question(person, monkeypatch, line, spans, answer, wanted):
+    with monkeypatch.context() as patch:
+        tagging(patch, ("remind", 1, *spans))
+        talk(person, line)
+    assert wanted in talk(person, answer)
+
+
+def test_the_days_that_an_alarm_is_named_for_are_its_time(person, monkeypatch):
+    tagging(monkeypatch, ("remind", 1, ("what", "weekday"), ("when", "for 6am")))
+    assert talk(person, "a weekday alarm for 6am").endswith("next tomorrow (Tue 03 Mar) at 06:00: Alarm")
+
+
+def test_a_value_in_two_pieces_is_stored_whole(person, monkeypatch):
+    tagging(monkeypatch, ("constraint.budget", 1, ("value", "trips"), ("value", "80 a month")))
+    assert talk(person, "my cap on trips is 80 a month") == "I'll keep to this. Budget: trips is 80 a month."

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from core.models import tagger
-from core.understanding import spans
+from core.understanding import negation, spans
 from core.understanding.requests import REQUESTS
 from core.understanding.requests.base import Request
 
-SURE_OF_A_REMARK = 0.7  # Many are noted without a word, so a mistake is harder to see.
 WORTH_ASKING = 0.25
 
 
@@ -24,11 +23,12 @@ class Part(NamedTuple):
 
     text: str
     options: list[Option]
+    forbids: bool = False  # It seems to say not to do the likeliest.
 
     @property
     def is_sure(self) -> bool:
         request, chance = self.options[0]
-        return chance >= (tagger.SURE if request.is_order else SURE_OF_A_REMARK)
+        return chance >= request.sure_from and not self.forbids
 
     @property
     def likely(self) -> list[Option]:
@@ -52,7 +52,8 @@ def read(text: str) -> Reading:
     parts: list[Part] = []
     starts: list[int] = []
     for one in tagged.parts:
-        part = Part(text[one.start : one.end], _options(text, one))
+        said, options = text[one.start : one.end], _options(text, one)
+        part = Part(said, options, negation.forbids(said, options[0].request, tagged.language))
         earlier = parts[-1].options[0] if parts and parts[-1].is_sure and part.is_sure else None
         if earlier and (whole := part.options[0].request.joined_to(earlier.request)):
             parts[-1] = Part(text[starts[-1] : one.end], [earlier._replace(request=whole)])

@@ -7,7 +7,7 @@ from datetime import datetime
 from core.memory import words
 from core.profile import DAY
 from core.times import finding
-from core.times.repeats import EVERY_DAY, Repeat
+from core.times.repeats import EVERY_DAY, Ending, Repeat
 from core.times.when import When
 from core.understanding.scene import Scene
 
@@ -15,7 +15,26 @@ MOST_TIMES = 8  # In one request.
 WAKING_HOURS = range(4, 12)
 
 _AND = r"\b(?:and|и|und|y|et|e|en)\b|&"
+_LEADS_ON = ("for", "to", "about", "für", "zum", "zur", "для", "про")  # To the subject, after a time.
 _SECOND_THOUGHT = re.compile(r"\b(?:or|no|not|wait|instead|или|нет|oder|nein|ou|o|of)\b(?!['’])")
+
+
+def sorted_out(scene: Scene, what: list[str], when: list[str]) -> tuple[list[str], list[str]]:
+    """The subject and the times, with the words that the grammar knows to be on the wrong side moved."""
+    if len(what) == 1 and re.search(rf"{re.escape(what[0])} alarm", scene.text):
+        as_repeat = scene.when([f"every {what[0]}"])
+        if as_repeat and as_repeat.repeat and as_repeat.repeat.weekdays not in ((), EVERY_DAY):
+            return [], [*what, *when]  # "A weekend alarm".
+    times = []
+    for span in when:
+        time, rest = _leading_time(scene, span)
+        said = scene.when([time])
+        if said and said.lead and rest and not what and not re.search(r"\d", rest):
+            what = [rest]  # "An hour before the dentist".
+        elif rest.casefold() not in _LEADS_ON:
+            time = span
+        times.append(time)
+    return what, times
 
 
 def read(scene: Scene, spans: list[str], other_spans: list[str]) -> list[When]:
@@ -29,9 +48,12 @@ def read(scene: Scene, spans: list[str], other_spans: list[str]) -> list[When]:
     if said and said.ending and said.ending.period and said.clock and not (said.repeat or said.days):
         lasts_days = said.ending.period.months or said.ending.period.span > DAY
         said = said._replace(repeat=Repeat(weekdays=EVERY_DAY)) if lasts_days else said
-    if said and not (said.has_time_of_day and len(said.days or ()) > 1):
+    if said and len(said.days or ()) < 2:
         return [said]
-    return _several(scene, spans, " ".join([rest, *spans])) or [said or When()]
+    several = _several(scene, spans, " ".join([rest, *spans]))
+    if said and several and not said.has_time_of_day:
+        return [_on_each_day(said)]
+    return several or [said or When()]
 
 
 def as_alarm(said: When, now: datetime) -> When:
@@ -51,9 +73,25 @@ def as_alarm(said: When, now: datetime) -> When:
     return said._replace(days=(soonest.date(),), part=None).at(soonest.time())
 
 
+def _leading_time(scene: Scene, span: str) -> tuple[str, str]:
+    """The longest start of it that is a time, and the rest."""
+    its = span.split()
+    cuts = ((" ".join(its[:cut]), " ".join(its[cut:])) for cut in range(len(its), 0, -1))
+    return next((cut for cut in cuts if scene.when([cut[0]])), (span, ""))
+
+
 def _as_repeat(scene: Scene, span: str) -> str:
     """One word that is no time by itself may be an adjective, as in "a weekday alarm"."""
     return f"every {span}" if span.isalpha() and not scene.when([span]) else span
+
+
+def _on_each_day(said: When) -> When:
+    """Days within one week as one repeat, so that one answer gives them all their time."""
+    days = sorted(said.days or ())
+    if (days[-1] - days[0]).days >= 7:
+        return said
+    repeat = Repeat(weekdays=tuple(sorted(day.weekday() for day in days)))
+    return said._replace(days=(days[0],), repeat=repeat, ending=Ending(day=days[-1]))
 
 
 def _several(scene: Scene, spans: list[str], around: str) -> list[When]:

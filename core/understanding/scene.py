@@ -79,6 +79,11 @@ class Scene:
             rest = re.sub(rf"(?<!\w){re.escape(span)}(?!\w)", "…", rest, count=1)
         return rest
 
+    def stretch(self, spans: list[str]) -> str:
+        """The pieces of one phrase, with the word or two that stand between them."""
+        whole = re.search(r"\W+(?:\w+\W+){,2}?".join(map(re.escape, spans)), self.text)
+        return whole[0] if whole else " ".join(spans)
+
     def when(self, spans: list[str]) -> When | None:
         """None if there are no words about time, or if they cannot be read."""
         return finding.read_all(spans, self.turn.local, self.language) if spans else None

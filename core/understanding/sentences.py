@@ -103,12 +103,13 @@ def _offer(part: Part, scene: Scene) -> list[Action]:
         if isinstance(request, ForgetThis) and actions:
             return actions  # It asks by itself.
         if request.title and request.is_order and actions and not isinstance(actions[0], Tell):
+            if isinstance(actions[0], Choose) and part.forbids:
+                return [Tell(text=tr("I've changed nothing."))]
             if isinstance(actions[0], Choose):
                 return actions[:1] if actions[0].named else []  # Only if there are things that fit.
             label = ": ".join(filter(None, [tr(request.title), ", ".join(request.spans)]))
             options.append((label, Together.of(actions)))
-    return (
-        [Choose(question=tr("I'm not sure I understood. Is this what you want?"), options=options)]
-        if options
-        else []
-    )
+    if part.forbids and options:
+        return [Choose(question=tr("I've changed nothing. Did you want this after all?"), options=options)]
+    question = tr("I'm not sure I understood. Is this what you want?")
+    return [Choose(question=question, options=options)] if options else []

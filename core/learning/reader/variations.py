@@ -27,7 +27,7 @@ class Variations:
                 for text, slot in pieces:
                     if slot and _is_only(slot, pieces):
                         self._values[example.language, label, slot].append(text)
-        self._decoys = defaultdict(list)
+        self._decoys: dict[str, list[str]] = defaultdict(list)
         for (language, _, slot), values in self._values.items():
             if slot in _DECOY_SLOTS:
                 self._decoys[language] += values

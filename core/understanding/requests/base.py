@@ -6,7 +6,11 @@ from typing import Any, ClassVar, get_origin
 from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator
 
 from core.actions import Action
+from core.models import tagger
 from core.understanding.scene import Scene
+
+SURE_OF_A_REMARK = 0.7  # Many are noted without a word, so a mistake is harder to see.
+SURE_OF_A_BIG_CHANGE = 0.95
 
 
 class Request(BaseModel, ABC):
@@ -42,6 +46,16 @@ class Request(BaseModel, ABC):
     def is_order(self) -> bool:
         """Whether it asks for something outright."""
         return bool(self.title or self.only_shows)
+
+    @property
+    def sure_from(self) -> float:
+        """The least chance at which it is carried out without a question."""
+        return tagger.SURE if self.is_order else SURE_OF_A_REMARK
+
+    @property
+    def can_be_forbidden(self) -> bool:
+        """Whether a "don't" before it means that nothing is to change."""
+        return self.is_order and not self.only_shows
 
     @property
     def interrupts(self) -> bool:

@@ -21,7 +21,7 @@ from core.times.when import When
 from core.understanding import referents
 from core.understanding.answers import Choose, Tell
 from core.understanding.referents import EVENT, ITEM, REMINDER, Found, Table, Thing
-from core.understanding.requests.base import Request
+from core.understanding.requests.base import SURE_OF_A_BIG_CHANGE, Request
 from core.understanding.requests.reminders import Remind, no_such_reminder
 from core.understanding.scene import Scene
 
@@ -121,6 +121,10 @@ class Cancel(Request):
     which: str = ""
     place: str = ""
     old: str = ""
+
+    @property
+    def sure_from(self) -> float:
+        return SURE_OF_A_BIG_CHANGE if self.kind == "all" else super().sure_from
 
     def actions(self, scene: Scene) -> list[Action]:
         points = not (self.which or self.place or self.old)

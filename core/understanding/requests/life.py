@@ -103,7 +103,7 @@ class TellFact(Request):
             return []  # A value in scraps was not understood.
         if self.kind == "fix":
             return [FixDetail(value=self.value[0], old=self.old, quote=scene.message)]
-        values = self.value if self.who and self.kind == "name" else [" ".join(self.value)]
+        values = self.value if self.who and self.kind == "name" else [scene.stretch(self.value)]
         return [
             NoteDetail(kind=self.kind, who=who or "", what=self.what, value=value, quote=scene.message)
             for value in values
@@ -124,7 +124,8 @@ class TellConstraint(Request):
 
     def actions(self, scene: Scene) -> list[Action]:
         people = self.who or [whom for whom in [_whom(scene)] if whom is not None]
-        pairs = [(who, value) for who in people for value in self.value]
+        values = [scene.stretch(self.value)] if self.kind == "budget" and self.value else self.value
+        pairs = [(who, value) for who in people for value in values]
         if self.kind == "lifted":
             return [LiftConstraint(who=who, value=value, quote=scene.message) for who, value in pairs]
         return [

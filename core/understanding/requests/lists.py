@@ -16,7 +16,7 @@ from core.text import clip
 from core.understanding import referents
 from core.understanding.answers import Tell
 from core.understanding.referents import ITEM, REMINDER, Found, Thing
-from core.understanding.requests.base import Request
+from core.understanding.requests.base import SURE_OF_A_BIG_CHANGE, Request
 from core.understanding.scene import Scene
 
 
@@ -97,6 +97,10 @@ class Clear(Request):
 
     kind: Literal["shopping", "todo", "goals", "named"]
     name: str = ""
+
+    @property
+    def sure_from(self) -> float:
+        return SURE_OF_A_BIG_CHANGE
 
     def actions(self, scene: Scene) -> list[Action]:
         if self.kind != "named" or self.name:

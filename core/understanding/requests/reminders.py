@@ -35,6 +35,10 @@ class Remind(Request):
     when: list[str] = []
 
     def actions(self, scene: Scene) -> list[Action]:
+        what, when = reminder_times.sorted_out(scene, self.what, self.when)
+        return self.model_copy(update={"what": what, "when": when})._set(scene)
+
+    def _set(self, scene: Scene) -> list[Action]:
         times = reminder_times.read(scene, self.when, self.what)
         if not self.what and times[0].given and isinstance(scene.question, MoveReminder):
             return [scene.question.with_(when=times[0], is_answer=True)]

@@ -14,7 +14,7 @@ from core.status.busy import is_busy
 from core.status.readings import CHAT
 from core.times import finding, numbers
 from core.understanding.answers import Tell
-from core.understanding.requests.base import Request
+from core.understanding.requests.base import SURE_OF_A_BIG_CHANGE, Request
 from core.understanding.scene import Scene
 
 
@@ -64,6 +64,10 @@ class Wish(Request):
     number: str = ""
 
     @property
+    def can_be_forbidden(self) -> bool:
+        return False  # Most wishes are put as a "don't".
+
+    @property
     def interrupts(self) -> bool:
         return self.kind != "limit"  # "Three a day at most" is an answer in the interview.
 
@@ -94,6 +98,10 @@ class Pause(Request):
 
     when: str = ""
 
+    @property
+    def can_be_forbidden(self) -> bool:
+        return False  # "Don't write to me today" is how it is asked for.
+
     def actions(self, scene: Scene) -> list[Action]:
         length = scene.time_until(self.when)
         return [status.Pause(length=length or (DAY if self.when else None))]
@@ -117,6 +125,11 @@ class Set(Request):
 
     kind: Literal["quiet", "zone", "language", "tone"]
     value: str = ""
+
+    @property
+    def sure_from(self) -> float:
+        """A language or a tone changes every later message."""
+        return SURE_OF_A_BIG_CHANGE if self.kind in ("language", "tone") else super().sure_from
 
     @property
     def interrupts(self) -> bool:
