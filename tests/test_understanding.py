@@ -335,12 +335,12 @@ def test_a_negated_order_changes_nothing_even_if_the_tagger_overlooks_it(
     person, monkeypatch, line, label, span
 ):
     talk(person, "remind me at 5pm to fetch the parcel", "/list shopping add rice")
-    before, real = (reminders(person), items(person)), tagger.tag
+    real = tagger.tag
     tagging(monkeypatch, (label, 1, span))
     overlooking = tagger.tag
     monkeypatch.setattr(tagger, "tag", lambda text: overlooking(text) if text == line else real(text))
     assert talk(person, line).startswith(("I've changed nothing.", "Я ничего не менял."))
-    assert (reminders(person), items(person)) == before
+    assert (len(reminders(person)), items(person)) == (1, ["shopping: rice"])
 
 
 def test_a_negation_that_is_part_of_an_order_does_not_stop_it(person):

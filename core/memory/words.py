@@ -66,6 +66,10 @@ def split(text: str) -> list[str]:
     return list(kept) or found
 
 
+def is_filler(word: str) -> bool:
+    return bool(_FILLER.fullmatch(word) or _LOWER_CASE_FILLER.fullmatch(word))
+
+
 def stems(text: str) -> list[str]:
     return [stem(word) for word in split(text)]
 
@@ -158,11 +162,8 @@ def capitalised(name: str) -> str:
     """A name that was typed in lower case, as it is written. "A small village" is no name."""
     if not name.islower() or _FILLER.fullmatch(name.split()[0]):
         return name
-    small = (_FILLER, _LOWER_CASE_FILLER)
     titled = regex.sub(
-        r"(?<![\w'’])\w+",
-        lambda word: word[0] if any(one.fullmatch(word[0]) for one in small) else word[0].capitalize(),
-        name,
+        r"(?<![\w'’])\w+", lambda word: word[0] if is_filler(word[0]) else word[0].capitalize(), name
     )
     return titled[0].upper() + titled[1:]
 

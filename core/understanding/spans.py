@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 
+from core.memory import words
 from core.models.tagger import Span
 from core.times import finding
 from core.understanding import alarms
@@ -13,6 +14,7 @@ _ANY_DAY = datetime(2001, 1, 1, 12, tzinfo=UTC)  # Where a time starts and ends 
 
 
 def mended(text: str, spans: list[Span]) -> list[Span]:
+    spans = [one for one in spans if one.slot != "item" or not words.is_filler(text[one.start : one.end])]
     return _without_gaps(text, _with_whole_times(text, spans))
 
 

@@ -104,10 +104,14 @@ class TellFact(Request):
         if self.kind == "fix":
             return [FixDetail(value=self.value[0], old=self.old, quote=scene.message)]
         values = self.value if self.who and self.kind == "name" else [scene.stretch(self.value)]
-        return [
+        notes: list[Action] = [
             NoteDetail(kind=self.kind, who=who or "", what=self.what, value=value, quote=scene.message)
             for value in values
         ]
+        for name in values if self.kind == "name" and self.who else []:
+            if age := re.search(rf"{re.escape(name)} ?\((\d\d?)\)", scene.text):
+                notes.append(NoteDetail(kind="age", who=name, value=age[1], quote=scene.message))
+        return notes
 
 
 class TellConstraint(Request):
