@@ -95,8 +95,10 @@ def test_the_terminal_shows_a_draft_before_the_reply(model, monkeypatch):
 
     def type_in():
         keys.send_text(f"/skip all\r{QUESTION}\r")
-        until(lambda: SECOND in screen.getvalue())
-        keys.send_text("/quit\r")
+        try:
+            until(lambda: SECOND in " ".join(screen.getvalue().split()))
+        finally:
+            keys.send_text("/quit\r")
 
     model.outputs, model.after_word = [f"{FIRST} {SECOND}"], wait_for_the_draft
     with (

@@ -1,5 +1,7 @@
 """The transformers back end, on the real 135M model."""
 
+import re
+
 import pytest
 import torch
 
@@ -52,7 +54,7 @@ def test_it_streams_whole_words_and_stops_when_told(tiny):
     chat, heard = [{"role": "user", "content": "Name three facts about the sea, in short sentences."}], []
     options = {"max_tokens": 64, "seed": 1, "adapter": None}
     tiny.warm(chat, adapter=None)
-    answer = tiny.stream(chat, lambda text: heard.append(text) or not text.endswith("."), **options)
+    answer = tiny.stream(chat, lambda text: heard.append(text) or not re.search(r"[a-z]\.$", text), **options)
     (whole,) = tiny.write(chat, count=1, **options)
     assert [one.split() for one in heard] == [answer.split()[:n] for n in range(1, len(answer.split()) + 1)]
     assert whole.startswith(answer)
