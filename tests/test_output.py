@@ -101,7 +101,7 @@ def test_fit_drafts(draft):
 @pytest.mark.parametrize(
     ("question", "reply", "sent"),
     [
-        ("don't let the 7 o'clock call slip", "Sure, I'll remind you to call at 7 PM.", honesty.NOTHING_DONE),
+        ("that 7 o'clock call is on my mind", "Sure, I'll remind you to call at 7 PM.", honesty.NOTHING_DONE),
         ("I get up at 7", "Done! I've set an alarm for 7.", honesty.NOTHING_DONE),
         ("any ideas?", "You mentioned earlier that you have a cat named Luna.", honesty.DONT_KNOW),
         ("how old am I?", "You are 34.", honesty.DONT_KNOW),

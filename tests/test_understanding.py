@@ -398,3 +398,10 @@ def test_the_days_that_an_alarm_is_named_for_are_its_time(person, monkeypatch):
 def test_a_value_in_two_pieces_is_stored_whole(person, monkeypatch):
     tagging(monkeypatch, ("constraint.budget", 1, ("value", "trips"), ("value", "80 a month")))
     assert talk(person, "my cap on trips is 80 a month") == "I'll keep to this. Budget: trips is 80 a month."
+
+
+def test_a_time_before_the_order_belongs_to_the_task(person, monkeypatch):
+    spans = ("what", "hand in the essay"), ("when", "on friday"), ("when", "thursday at 6pm")
+    tagging(monkeypatch, ("remind", 1, *spans))
+    talk(person, "I have to hand in the essay on friday, remind me thursday at 6pm")
+    assert reminders(person) == ["Thu 05 Mar at 18:00: hand in the essay on friday"]

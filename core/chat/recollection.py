@@ -38,7 +38,14 @@ class Recollection:
     event: Text
 
     def answer(self, question: asking.Part) -> Reply:
-        about = question.subject
+        """Without a subject, its telling words are looked for. If they find nothing, it asks for all."""
+        telling = " ".join(word for word in words.split(question.text) if words.distinctive(word))
+        if reply := self._look_up(question, question.subject or telling):
+            return reply
+        asks_for_all = question.label == "recall" and not question.subject
+        return Reply(self._everything() if asks_for_all else tr(honesty.DONT_KNOW))
+
+    def _look_up(self, question: asking.Part, about: str) -> Reply | None:
         with self.store.turn(self.event.user, self.event.at) as turn:
             facts = facts_on(turn, question.text) or facts_on(turn, about)
             agenda = _agenda(turn, about)
@@ -46,14 +53,14 @@ class Recollection:
         if len(facts) == 1 and may_ask and not beliefs.trusted(facts[0], self.event.at):
             return Reply(questions.wording(facts[0]), about=facts[0])
         if not about and not facts:
-            return Reply(self._everything() if question.label == "recall" else tr(honesty.DONT_KNOW))
+            return None
         told = [self._quote(one.text, one.at) for one in facts[:BELIEFS]]
         held = self._beliefs(about)
         said = self._own_words(about, by_meaning=not (facts or agenda or held)) if about else {}
         new = [text for text in said if not any(words.names(text, one.value) for one in facts)]
         told += [self._quote(text, said[text]) for text in new[:QUOTES]]
         lines = [*([tr("You told me:"), *told] if told else []), *held, *agenda]
-        return Reply("\n".join(lines) or tr(honesty.DONT_KNOW))
+        return Reply("\n".join(lines)) if lines else None
 
     def _everything(self) -> str:
         sure = [one for one in self.snapshot.beliefs if beliefs.trusted(one, self.event.at)]

@@ -8,7 +8,7 @@ from core.models import tagger
 from core.understanding.requests.base import Request
 
 # It stands before the verb. A bare "no" does so only in Spanish.
-_BEFORE = r"\b(?:do ?n['’]?t|not|never|не|non|ne|nunca)\b|\bn['’]"
+_BEFORE = r"\b(?:do ?n['’]?t|(?<!if )not|never|не|non|ne|nunca)\b|\bn['’]"
 _ANYWHERE = r"\b(?:nicht|niet|kein\w*|geen)\b(?!.*\b(?:mehr|meer)\b)"
 # "Don't forget to" asks for the thing all the more.
 _FORGET = re.compile(r"forget|заб[уы]|verg[ie]ss|vergee?t|olvid|oubli|dimentic|scord")

@@ -9,6 +9,7 @@ from core.profile import DAY
 from core.times import finding
 from core.times.repeats import EVERY_DAY, Ending, Repeat
 from core.times.when import When
+from core.understanding import alarms
 from core.understanding.scene import Scene
 
 MOST_TIMES = 8  # In one request.
@@ -25,6 +26,10 @@ def sorted_out(scene: Scene, what: list[str], when: list[str]) -> tuple[list[str
         as_repeat = scene.when([f"every {what[0]}"])
         if as_repeat and as_repeat.repeat and as_repeat.repeat.weekdays not in ((), EVERY_DAY):
             return [], [*what, *when]  # "A weekend alarm".
+    if len(what) == 1 and len(when) == 2 and not scene.when(when):
+        task = f"{what[0]} {when[0]}"
+        if alarms.named_in(scene.text.partition(task)[2].partition(when[1])[0]):
+            return [task], when[1:]  # "I leave at 8, remind me at 7".
     times = []
     for span in when:
         time, rest = _leading_time(scene, span)

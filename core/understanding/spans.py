@@ -9,7 +9,7 @@ from core.understanding import alarms
 from core.understanding.scene import has_pronoun
 
 TIMES = ("when", "old")  # The slots that hold words about time.
-_PHRASES = ("which", "value")  # Of these, two that adjoin are one.
+_PHRASES = ("which", "value", "like", "dislike", "dropped")  # Of these, two that adjoin are one.
 _ANY_DAY = datetime(2001, 1, 1, 12, tzinfo=UTC)  # Where a time starts and ends does not depend on the day.
 
 

@@ -16,7 +16,7 @@ from core.learning.reader.variations import Variations
 from core.models import hub
 from core.models.embeddings import EMBEDDING_MODEL
 from core.models.hardware import Hardware
-from core.models.tagger import Part, Span, words_of
+from core.models.tagger import Part, Span, polarity, words_of
 from core.models.tagger.network import REPLY, Network
 
 log = logging.getLogger(__name__)
@@ -26,6 +26,7 @@ ADAPTED = r"encoder\.layer\.([3-9]|1\d)\..*(query|key|value|dense)"  # To leave 
 BATCH = 32
 LEARNING_RATE = 2e-3
 FOR_WORDS = 1e-2  # Most words are seen only a few times, so they have to learn faster.
+POLARITY_PASSES = 8
 SEED = 0
 
 
@@ -56,7 +57,26 @@ def train(corpus: Corpus, passes: int) -> Network:
         optimizer.zero_grad()
         if step % 50 == 0:
             log.info("Step %d of %d: loss %.2f", step, steps, loss.item())
+    train_polarity(network.polarity, corpus)
     return network
+
+
+def train_polarity(model: polarity.Polarity, corpus: Corpus) -> None:
+    torch.manual_seed(SEED)
+    tastes = [
+        (polarity.around(example.text, [words[at] for at in _places(words, part)], spans), spans[0].slot)
+        for example in corpus.examples
+        for words in [words_of(example.text)]
+        for part in example.parts
+        if polarity.is_one_sided(spans := part.guesses[0].spans)
+    ]
+    liked = torch.tensor([int(slot == polarity.LIKE) for _, slot in tastes])
+    optimizer = torch.optim.AdamW(model.parameters(), 2 * FOR_WORDS)
+    for _ in range(POLARITY_PASSES if tastes else 0):
+        for batch in torch.randperm(len(tastes)).split(2 * BATCH):
+            torch.autograd.backward(cross_entropy(model([tastes[at][0] for at in batch]), liked[batch]))
+            optimizer.step()
+            optimizer.zero_grad()
 
 
 def check(network: Network, examples: Sequence[Example]) -> Counter[str]:

@@ -13,7 +13,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 
-from core.models.tagger import Guess, Part, Span, Tagged
+from core.models.tagger import Guess, Part, Span, Tagged, polarity
 from core.models.tagger.wordwise import Wordwise
 
 Words = Sequence[tuple[int, int]]
@@ -24,7 +24,7 @@ WIDTH = 256
 GUESSES = 4
 MOST_TOKENS = 256
 SURE_OF_LANGUAGE = 0.9
-SURE_OF_A_SPLIT = 0.85  # Half a request is often read as another.
+SURE_OF_A_SPLIT = 0.7  # Half a request is often read as another.
 OPENING = 6  # Words
 SURE_OF_A_SENTENCE = 0.95  # To lose a real sentence is worse than to let a stock phrase through.
 NEVER = -1e4  # A logit.
@@ -52,6 +52,7 @@ class Network(nn.Module):
         self.tag_head = nn.Linear(width + WIDTH, len(self.tags))
         self.language_head = nn.Linear(width, len(languages))
         self.wordwise = Wordwise(len(self.labels))
+        self.polarity = polarity.Polarity()
         self._for_replies = torch.tensor([label.startswith(REPLY) for label in self.labels])
         self._allowed = torch.tensor(
             [[tag == "O" or tag[2:] in slots[label] for tag in self.tags] for label in self.labels]
@@ -148,7 +149,7 @@ class Network(nn.Module):
     def _part(self, text: str, words: Words, vectors: Tensor) -> Part:
         (chances,) = self._chances(text, [words], [vectors], of_reply=False)
         guesses = [
-            Guess(self.labels[label], float(chances[label]), self._spans(words, vectors, label))
+            Guess(self.labels[label], float(chances[label]), self._spans(text, words, vectors, label))
             for label in chances.topk(min(GUESSES, len(self.labels))).indices.tolist()
         ]
         return Part(words[0][0], words[-1][1], guesses)
@@ -161,15 +162,29 @@ class Network(nn.Module):
             return part
         return part._replace(guesses=[best._replace(spans=alone.spans), *part.guesses[1:]])
 
-    def _spans(self, words: Words, vectors: Tensor, label: int) -> list[Span]:
+    def _spans(self, text: str, words: Words, vectors: Tensor, label: int) -> list[Span]:
         spans: list[Span] = []
-        path = _likeliest_path(self.tag_logits(vectors, label).log_softmax(1).numpy(), self._steps)
+        scores = self.tag_logits(vectors, label).log_softmax(1)
+        path = _likeliest_path(scores.numpy(), self._steps)
         for (start, end), tag in zip(words, (self.tags[one] for one in path), strict=True):
             if tag[0] == "B":
                 spans.append(Span(tag[2:], start, end))
             elif tag[0] == "I":
                 spans[-1] = spans[-1]._replace(end=end)
-        return spans
+        return self._with_polarity(text, words, scores, spans) if polarity.is_one_sided(spans) else spans
+
+    def _with_polarity(self, text: str, words: Words, scores: Tensor, spans: list[Span]) -> list[Span]:
+        inside = scores[[any(one.start <= start < one.end for one in spans) for start, _ in words]]
+        like, *others = (
+            float(inside[:, [tag[2:] == slot for tag in self.tags]].logsumexp((0, 1)))
+            for slot in (polarity.LIKE, *polarity.AGAINST)
+        )
+        ((against, liked),) = self.polarity([polarity.around(text, words, spans)])
+        odds = (1 - polarity.SHARE) * (like - np.logaddexp(*others)) + polarity.SHARE * float(liked - against)
+        if (odds > 0) == (spans[0].slot == polarity.LIKE):
+            return spans
+        slot = polarity.LIKE if odds > 0 else polarity.AGAINST[int(np.argmax(others))]
+        return [one._replace(slot=slot) for one in spans]
 
 
 def _likeliest_path(scores: NDArray[Any], steps: NDArray[Any]) -> list[int]:

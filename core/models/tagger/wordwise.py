@@ -17,10 +17,10 @@ STEM = 4  # Letters
 
 
 class Wordwise(nn.Module):
-    def __init__(self, labels: int) -> None:
+    def __init__(self, labels: int, width: int = WIDTH) -> None:
         super().__init__()
-        self.features = nn.EmbeddingBag(BUCKETS, WIDTH, mode="sum")
-        self.head = nn.Linear(WIDTH, labels)
+        self.features = nn.EmbeddingBag(BUCKETS, width, mode="sum")
+        self.head = nn.Linear(width, labels)
         nn.init.zeros_(self.features.weight)  # So a word that no example has says nothing.
 
     def forward(self, parts: Sequence[Sequence[str]]) -> Tensor:

@@ -22,7 +22,8 @@ from core.userdata import forgetting
 
 SURE_TO_FORGET = 0.95  # Forgetting cannot be undone.
 SURE_OF_A_NEW_TASTE = 0.8
-WORTH_A_QUESTION = 0.4
+SURE_OF_A_CHANGE = 0.5
+WORTH_A_QUESTION = 0.3
 
 _HE_OR_SHE = re.compile(
     r"\b(?:s?he|his|her|она?|его|ее|ему|ей|не[ег]о?|er|sie|sein|ihr|él|ella|lui|lei|elle|hij|zij)\b"
@@ -64,12 +65,13 @@ class TellTastes(Request):
         return [NoteTastes(tastes=tastes, quote=scene.message)] if tastes and plausible else []
 
     def if_unsure(self, scene: Scene) -> list[Action]:
-        """To name a known liking makes a change likelier. Tact then checks before it suggests that again."""
+        """To name a known liking makes a change likelier. In doubt, Tact asks before it uses it."""
         said = " ".join([*self.dropped, *self.dislike])
         held = [
             one for one in beliefs.held(scene.turn, TASTE) if one.liked and words.mentions(said, one.subject)
         ]
-        tastes = [Taste(one.subject, liked=False, sure=False) for one in held]
+        sure = self.kind == "sure" and scene.chance > SURE_OF_A_CHANGE
+        tastes = [Taste(one.subject, liked=False, sure=sure, change=sure) for one in held]
         return [NoteTastes(tastes=tastes, quote=scene.message)] if tastes else []
 
 
