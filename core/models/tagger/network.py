@@ -180,7 +180,9 @@ class Network(nn.Module):
             for slot in (polarity.LIKE, *polarity.AGAINST)
         )
         ((against, liked),) = self.polarity([polarity.around(text, words, spans)])
-        odds = (1 - polarity.SHARE) * (like - np.logaddexp(*others)) + polarity.SHARE * float(liked - against)
+        odds = (1 - polarity.SHARE) * (like - np.logaddexp.reduce(others)) + polarity.SHARE * float(
+            liked - against
+        )
         if (odds > 0) == (spans[0].slot == polarity.LIKE):
             return spans
         slot = polarity.LIKE if odds > 0 else polarity.AGAINST[int(np.argmax(others))]
