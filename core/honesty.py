@@ -28,9 +28,13 @@ def invents(nudge: str, known: str) -> bool:
     return claims_to_remember(nudge) or any(one.casefold() not in known.casefold() for one in companions)
 
 
-def adds_specifics(text: str, known: str) -> bool:
-    """Whether it has a name or a number that the model was not told."""
-    return any(word.casefold() not in known.casefold() for word in _SPECIFIC.findall(text))
+def adds_specifics(text: str, known: str, language: str | None = None) -> bool:
+    """Whether it has a name or a number that the model was not told.
+
+    In German every noun looks like a name, so only numbers count.
+    """
+    found = [word for word in _SPECIFIC.findall(text) if language != "de" or word.isdigit()]
+    return any(word.casefold() not in known.casefold() for word in found)
 
 
 def claims_to_remember(text: str) -> bool:

@@ -15,7 +15,7 @@ from bot.service import delivery
 from bot.service.settings import Settings
 from bot.wiring import open_runtime
 from core import honesty
-from core.chat import conversation
+from core.chat import conversation, live_data
 from core.errors import ModelError
 from core.i18n import LANGUAGES, catalogue
 from scheduler.clocks import VirtualClock
@@ -242,3 +242,25 @@ def test_all_but_the_last_turn_is_read_ahead():
         person.say(QUESTION)
     assert "sea salt" in model.prompts[-1][-1]["content"]
     assert model.prompts[-1][:-1] in warmed
+
+
+def test_the_model_is_not_asked_for_live_data(model, embedder):
+    with closing(Person(Settings(), model, embedder=embedder)) as person:
+        for line in ("will it be rainy this evening?", "how bad is the traffic into town?"):
+            assert person.say(line) == live_data.NO_LIVE_DATA
+        assert model.prompts == []
+        model.outputs = [FIRST]
+        assert person.say(QUESTION) == FIRST
+
+
+def test_a_german_noun_is_no_invented_name():
+    assert not honesty.adds_specifics("Nimm etwas Salz.", "", "de")
+    assert honesty.adds_specifics("Du bist 34.", "", "de")
+    assert honesty.adds_specifics("Ask your sister Nora.", "", "en")
+
+
+def test_a_constraint_stands_beside_a_request_that_goes_against_it(person, model):
+    person.say("I have coeliac disease")
+    model.outputs = ["Try gluten-free pasta with pesto."]
+    assert person.say("which pasta sauce is quickest to make?") == "Try gluten-free pasta with pesto."
+    assert "coeliac" in model.prompts[-1][-1]["content"]

@@ -13,6 +13,7 @@ from core.learning.reader.corpus import Corpus
 from core.learning.reader.variations import Variations
 from core.models import hub, tagger
 from core.models.embeddings import EMBEDDING_MODEL
+from core.models.tagger import polarity
 from core.models.tagger.network import Network
 from core.understanding.requests import REQUESTS
 
@@ -75,3 +76,13 @@ def test_any_text_is_tagged_within_its_bounds(text):
     parts = tagger.tag(text).parts
     assert bool(parts) == bool(text.strip())
     assert all(0 <= part.start < part.end <= len(text) for part in parts)
+
+
+def test_a_feeling_far_from_its_thing_is_learned():
+    lines = [f"{{like:{one}}} is what I would pick any day, I adore it" for one in ("tea", "golf", "jazz")]
+    lines += [f"{{dislike:{one}}} is what I would pick last, I loathe it" for one in ("tea", "golf", "jazz")]
+    written = Corpus([corpus.parse("en", "taste.sure", line) for line in lines])
+    model = polarity.Polarity()
+    training.train_polarity(model, written)
+    logits = model([["§", "I", "loathe", "it"], ["§", "I", "adore", "it"]])
+    assert logits.argmax(1).tolist() == [0, 1]

@@ -2,13 +2,13 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from core import prompts
 from core.actions import undo
 from core.actions.undo import UndoStep
-from core.chat import asking, strategy
+from core.chat import asking, live_data, strategy
 from core.chat.asking import Asking
 from core.chat.drafts import Drafts
 from core.chat.recollection import Recollection
@@ -125,6 +125,11 @@ class Conversation:
         show: Callable[[str], bool],
     ) -> tuple[Plan, Reply]:
         context = self._context(event, asked.text)
+        if asked.is_question and not asked.wants_advice and not context:
+            likeness = live_data.likeness(asked.question, self.recall.closeness)
+            if likeness >= live_data.SURELY:
+                return Plan(), Reply(tr(live_data.NO_LIVE_DATA))
+            asked = replace(asked, may_be_recall=asked.may_be_recall or likeness >= live_data.POSSIBLY)
         with self.store.turn(event.user, event.at) as turn:
             may_ask = questions.may_ask(turn) and not event.heard
         plan = Plan()

@@ -37,6 +37,7 @@ class Guard:
     brief: bool
     decided: bool  # The taste is known, so the reply is not to ask about it.
     from_memory: bool  # The reply may have no name or number that the model was not told.
+    language: str | None
     # Each draft repeats the sentences of the one before.
     _kind: Callable[[str], str] = field(default_factory=lambda: cache(tagger.reply_kind))
 
@@ -72,7 +73,7 @@ class Guard:
         if self.exclusions.broken_by(sentence):
             return "excluded"
         remembers = self.from_memory or honesty.claims_to_remember(sentence)
-        if remembers and honesty.adds_specifics(sentence, self.known):
+        if remembers and honesty.adds_specifics(sentence, self.known, self.language):
             return "invented"
         match self._kind(sentence):
             case "claim":

@@ -96,11 +96,12 @@ class Wording:
         tokens = SUGGESTION_TOKENS if liked or avoid else MAX_TOKENS
         tokens = SHORT_TOKENS if self.snapshot.profile.brief else tokens
         clock = self.asking.is_question and not self.asking.wants_advice
+        # Asked for pasta, a model names wheat pasta unless the constraint stands right beside the request.
+        against = self._exclusions.constraint_against(self.asking.question)
+        facts = {"liked": liked, "clock": clock, "keep_to": against.belief.text if against else ""}
         for attempt in range(ROUNDS):
             # Told what to leave out, a small model tends to name it. So the second round does not tell it.
-            prompt = self._prompt(
-                "reply", {"liked": liked, "avoid": [] if attempt else avoid, "clock": clock}
-            )
+            prompt = self._prompt("reply", facts | {"avoid": [] if attempt else avoid})
             guard = self._guard(prompt, decided=bool(liked or plan.avoids))
             checked = self._stream(prompt, guard, plan, tokens, self._seed + attempt)
             if checked.text or "excluded" not in checked.faults:
@@ -152,7 +153,8 @@ class Wording:
 
     def _guard(self, prompt: Chat, *, decided: bool) -> Guard:
         known = " ".join(message["content"] for message in prompt)
-        return Guard(self._exclusions, known, self.snapshot.profile.brief, decided, self.asking.may_be_recall)
+        brief, asking = self.snapshot.profile.brief, self.asking
+        return Guard(self._exclusions, known, brief, decided, asking.may_be_recall, asking.language)
 
     def _prompt(self, template: str, facts: Mapping[str, object]) -> Chat:
         message = {"text": self.asking.text, "quoted": self.event.quoted, "language": self._language}
@@ -172,7 +174,7 @@ def prompt_starts(
     model: LanguageModel, config: Config, snapshot: Snapshot, history: list[Message]
 ) -> list[Chat]:
     """How the next prompts will start, whatever the user writes."""
-    blank = dict.fromkeys(("text", "quoted", "language", "liked", "avoid", "clock"), "")
+    blank = dict.fromkeys(("text", "quoted", "language", "liked", "avoid", "clock", "keep_to"), "")
     memories: prompts.Memories = {"history": history, "remarks": [], "context": []}
     return [
         prompts.build(template, model, config.prompt_tokens, snapshot.facts | blank, memories)
