@@ -29,7 +29,7 @@ def stay(person, days):
         ("I'm cooking dinner", "cooking dinner", "11:00", False),
         ("at the gym till 3", "at the gym", "15:00", False),
         ("going to bed", "sleeping", "16:00", True),
-        ("иду на встречу на полчаса", "иду на встречу", "09:30", True),
+        ("иду на встречу на полчаса", "на встречу", "09:30", True),
         ("я за рулём до 11", "за рулём", "11:00", True),
     ],
 )

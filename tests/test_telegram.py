@@ -184,7 +184,7 @@ def test_scenario_10_a_hung_poll_is_replaced_and_the_backlog_answered_once(api, 
     api.faults["getUpdates"] = ["hang", "lose"]
     model.outputs = ["First.", "Second."]
     with running_bot(api, Settings(), model) as bot:
-        updates = [api.say(OWNER, text) for text in ("one?", "two?")]
+        updates = [api.say(OWNER, text) for text in ("why is the sky blue?", "why is grass green?")]
         until(lambda: "Second." in texts(api) and not api.updates)
         for update in updates:
             api.redeliver(update)

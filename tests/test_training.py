@@ -179,7 +179,7 @@ def test_what_is_forgotten_leaves_the_adapter_at_its_next_training(taught, home,
 
 
 def test_with_foresight_the_night_learns_to_predict_real_replies(taught, home, unchecked):
-    taught.say("Nah, my knees hurt")
+    taught.say("Nah, not in the mood for that")
     settings = Settings(foresight=True)
     assert trainer.train(settings, 1, taught.now, progress_bar=False).endswith("1 pair and 1 reaction.")
     model = LocalModel(settings.model)

@@ -405,3 +405,11 @@ def test_a_time_before_the_order_belongs_to_the_task(person, monkeypatch):
     tagging(monkeypatch, ("remind", 1, *spans))
     talk(person, "I have to hand in the essay on friday, remind me thursday at 6pm")
     assert reminders(person) == ["Thu 05 Mar at 18:00: hand in the essay on friday"]
+
+
+def test_two_reminders_in_one_sentence_are_both_set(person):
+    talk(person, "remind me in 2 hours to call Bob and tomorrow at 9 to call Ann")
+    assert reminders(person) == [
+        "today (Mon 02 Mar) at 11:00: call Bob",
+        "tomorrow (Tue 03 Mar) at 09:00: call Ann",
+    ]

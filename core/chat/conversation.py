@@ -124,12 +124,12 @@ class Conversation:
         recent: list[Message],
         show: Callable[[str], bool],
     ) -> tuple[Plan, Reply]:
-        context = self._context(event, asked.text)
-        if asked.is_question and not asked.wants_advice and not context:
+        if asked.is_question and not asked.wants_advice:
             likeness = live_data.likeness(asked.question, self.recall.closeness)
             if likeness >= live_data.SURELY:
                 return Plan(), Reply(tr(live_data.NO_LIVE_DATA))
             asked = replace(asked, may_be_recall=asked.may_be_recall or likeness >= live_data.POSSIBLY)
+        context = self._context(event, asked.text)
         with self.store.turn(event.user, event.at) as turn:
             may_ask = questions.may_ask(turn) and not event.heard
         plan = Plan()

@@ -30,6 +30,10 @@ def sorted_out(scene: Scene, what: list[str], when: list[str]) -> tuple[list[str
         task = f"{what[0]} {when[0]}"
         if alarms.named_in(scene.text.partition(task)[2].partition(when[1])[0]):
             return [task], when[1:]  # "I leave at 8, remind me at 7".
+    if len(what) == len(when) == 1 and f"{what[0]} {when[0]}" in scene.text:
+        for start, end, said in finding.runs(finding.fold(what[0]), scene.turn.local):
+            if said and said.lead and end < len(what[0]):
+                return what, [what[0][start:end], *when]  # "Leave an hour before the flight at 7".
     times = []
     for span in when:
         time, rest = _leading_time(scene, span)
