@@ -257,10 +257,3 @@ def test_a_german_noun_is_no_invented_name():
     assert not honesty.adds_specifics("Nimm etwas Salz.", "", "de")
     assert honesty.adds_specifics("Du bist 34.", "", "de")
     assert honesty.adds_specifics("Ask your sister Nora.", "", "en")
-
-
-def test_a_constraint_stands_beside_a_request_that_goes_against_it(person, model):
-    person.say("I have coeliac disease")
-    model.outputs = ["Try gluten-free pasta with pesto."]
-    assert person.say("which pasta sauce is quickest to make?") == "Try gluten-free pasta with pesto."
-    assert "coeliac" in model.prompts[-1][-1]["content"]

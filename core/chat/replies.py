@@ -96,9 +96,7 @@ class Wording:
         tokens = SUGGESTION_TOKENS if liked or avoid else MAX_TOKENS
         tokens = SHORT_TOKENS if self.snapshot.profile.brief else tokens
         clock = self.asking.is_question and not self.asking.wants_advice
-        # Asked for pasta, a model names wheat pasta unless the constraint stands right beside the request.
-        against = self._exclusions.constraint_against(self.asking.question)
-        facts = {"liked": liked, "clock": clock, "keep_to": against.belief.text if against else ""}
+        facts = {"liked": liked, "clock": clock}
         for attempt in range(ROUNDS):
             # Told what to leave out, a small model tends to name it. So the second round does not tell it.
             prompt = self._prompt("reply", facts | {"avoid": [] if attempt else avoid})
@@ -174,7 +172,7 @@ def prompt_starts(
     model: LanguageModel, config: Config, snapshot: Snapshot, history: list[Message]
 ) -> list[Chat]:
     """How the next prompts will start, whatever the user writes."""
-    blank = dict.fromkeys(("text", "quoted", "language", "liked", "avoid", "clock", "keep_to"), "")
+    blank = dict.fromkeys(("text", "quoted", "language", "liked", "avoid", "clock"), "")
     memories: prompts.Memories = {"history": history, "remarks": [], "context": []}
     return [
         prompts.build(template, model, config.prompt_tokens, snapshot.facts | blank, memories)
