@@ -123,7 +123,7 @@ def test_a_series_is_sent_as_often_as_asked_and_ends(person):
 def test_one_that_comes_ahead_names_its_events_day(person):
     person.say("remind me a day before the party on Wednesday")
     (came,) = person.wait(days=1)
-    assert came["text"].replace("the party", "party") == "⏰ party\nThat is ahead of tomorrow (Wed 04 Mar)."
+    assert came["text"] == "⏰ party\nThat is ahead of tomorrow (Wed 04 Mar)."
 
 
 def test_one_in_another_zone_stays_there_when_the_user_moves(person):

@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 from core.models import tagger
 
-POSSIBLE = 0.1
-
 _QUESTIONS = ("recall", "chat.advice", "chat.question", "chat.outside")
 # These tell something, and a question may build on it. Any other label is an order.
 _STATEMENTS = (
@@ -64,7 +62,7 @@ def read(text: str, *, acted: bool) -> Asking:
         language=tagged.language,
         is_question=True,
         wants_advice=any(one.label == "chat.advice" for one in by_model),
-        may_be_recall=any(one.recall_chance >= POSSIBLE for one in by_model),
+        may_be_recall=any(one.recall_chance >= tagger.POSSIBLE for one in by_model),
         recalls=tuple(one for one in by_code if one.label == "recall"),
         outside=any(one.label == "chat.outside" for one in by_code),
     )

@@ -96,10 +96,11 @@ class Wording:
         tokens = SUGGESTION_TOKENS if liked or avoid else MAX_TOKENS
         tokens = SHORT_TOKENS if self.snapshot.profile.brief else tokens
         clock = self.asking.is_question and not self.asking.wants_advice
-        facts = {"liked": liked, "clock": clock}
         for attempt in range(ROUNDS):
             # Told what to leave out, a small model tends to name it. So the second round does not tell it.
-            prompt = self._prompt("reply", facts | {"avoid": [] if attempt else avoid})
+            prompt = self._prompt(
+                "reply", {"liked": liked, "avoid": [] if attempt else avoid, "clock": clock}
+            )
             guard = self._guard(prompt, decided=bool(liked or plan.avoids))
             checked = self._stream(prompt, guard, plan, tokens, self._seed + attempt)
             if checked.text or "excluded" not in checked.faults:

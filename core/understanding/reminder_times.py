@@ -36,8 +36,7 @@ def sorted_out(scene: Scene, what: list[str], when: list[str]) -> tuple[list[str
                 return what, [what[0][start:end], *when]  # "Leave an hour before the flight at 7".
     times = []
     for span in when:
-        time, rest = _leading_time(scene, span)
-        said = scene.when([time])
+        said, time, rest = _leading_time(scene, span)
         if said and said.lead and rest and not what and not re.search(r"\d", rest):
             what = [rest]  # "An hour before the dentist".
         elif rest.casefold() not in _LEADS_ON:
@@ -82,11 +81,14 @@ def as_alarm(said: When, now: datetime) -> When:
     return said._replace(days=(soonest.date(),), part=None).at(soonest.time())
 
 
-def _leading_time(scene: Scene, span: str) -> tuple[str, str]:
-    """The longest start of it that is a time, and the rest."""
+def _leading_time(scene: Scene, span: str) -> tuple[When | None, str, str]:
+    """The longest start of it that is a time: what it says, its words, and the rest."""
     its = span.split()
-    cuts = ((" ".join(its[:cut]), " ".join(its[cut:])) for cut in range(len(its), 0, -1))
-    return next((cut for cut in cuts if scene.when([cut[0]])), (span, ""))
+    for cut in range(len(its), 0, -1):
+        time = " ".join(its[:cut])
+        if said := scene.when([time]):
+            return said, time, " ".join(its[cut:])
+    return None, span, ""
 
 
 def _as_repeat(scene: Scene, span: str) -> str:

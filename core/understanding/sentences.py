@@ -6,6 +6,7 @@ from core.actions import Action, Question, TextQuestion, waiting
 from core.errors import InputError
 from core.features.agenda.reminder_actions import SetReminder
 from core.i18n import tr
+from core.models import tagger
 from core.store import Turn
 from core.times import numbers
 from core.understanding.answers import Choose, Tell, Together
@@ -17,7 +18,6 @@ from core.understanding.requests.talk import Answer, Recall, Talk
 from core.understanding.scene import Scene
 
 SURE_TO_INTERRUPT = 0.9
-POSSIBLE = 0.1
 
 
 def meaning(
@@ -89,7 +89,7 @@ def _in_one_message(actions: list[Action]) -> list[Action]:
 
 
 def _if_unsure(part: Part, scene: Scene) -> list[Action]:
-    possible = (one for one in part.options if one.chance >= POSSIBLE)
+    possible = (one for one in part.options if one.chance >= tagger.POSSIBLE)
     return next(
         filter(None, (request.if_unsure(replace(scene, chance=chance)) for request, chance in possible)), []
     )

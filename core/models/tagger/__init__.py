@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 WEIGHTS = Path(__file__).with_name("weights.safetensors")
 SURE = 0.65  # From this chance on, an order is carried out. Below it, it is offered.
+POSSIBLE = 0.1  # From this chance on, a label that is not the likeliest still counts.
 WINDOW = 40  # Words that are read at once. A longer message is cut between sentences.
 LONGEST_SENTENCE = 100  # Words
 

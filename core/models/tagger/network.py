@@ -174,7 +174,7 @@ class Network(nn.Module):
         return self._with_polarity(text, words, scores, spans) if polarity.is_one_sided(spans) else spans
 
     def _with_polarity(self, text: str, words: Words, scores: Tensor, spans: list[Span]) -> list[Span]:
-        inside = scores[[any(one.start <= start < one.end for one in spans) for start, _ in words]]
+        inside = scores[[polarity.is_inside(start, spans) for start, _ in words]]
         like, *others = (
             float(inside[:, [tag[2:] == slot for tag in self.tags]].logsumexp((0, 1)))
             for slot in (polarity.LIKE, *polarity.AGAINST)

@@ -28,6 +28,8 @@ def is_one_sided(spans: Sequence[Span]) -> bool:
 
 def around(text: str, words: Sequence[tuple[int, int]], spans: Sequence[Span]) -> list[str]:
     """The words, with the things blanked out, since anything can be liked or not."""
-    return [
-        "§" if any(one.start <= start < one.end for one in spans) else text[start:end] for start, end in words
-    ]
+    return ["§" if is_inside(start, spans) else text[start:end] for start, end in words]
+
+
+def is_inside(place: int, spans: Sequence[Span]) -> bool:
+    return any(one.start <= place < one.end for one in spans)
