@@ -29,7 +29,7 @@ def phrases():
     return found
 
 
-@pytest.mark.parametrize("language", set(i18n.LANGUAGES) - {"en"})
+@pytest.mark.parametrize("language", sorted(set(i18n.LANGUAGES) - {"en"}))
 def test_a_catalogue_has_every_phrase_with_its_placeholders_and_no_other(language):
     def placeholders(text):
         return set(re.findall(r"\{(\w*)", text))
