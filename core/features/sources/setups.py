@@ -46,6 +46,12 @@ class HomeAssistantSetup(NamedTuple):
     entities: list[tuple[str, str]]  # Each a role and an id.
 
 
+class CalDavSetup(NamedTuple):
+    url: httpx.URL
+    user: str
+    password: str
+
+
 def check(name: str, setup: str, *, files_allowed: bool = False) -> None:
     """Refuse a polled source's set-up if it cannot be used."""
     if name == HOMEASSISTANT:
