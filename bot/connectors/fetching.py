@@ -2,12 +2,13 @@
 
 import socket
 import time
-from collections.abc import Collection
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from functools import cache
 from ipaddress import IPv6Address, ip_address, ip_network
 from ssl import SSLContext
+from typing import NamedTuple
 
 import httpx
 
@@ -20,6 +21,48 @@ REDIRECTS = 3
 _NAT64 = ip_network("64:ff9b::/96")
 
 
+class Answer(NamedTuple):
+    url: httpx.URL  # Where it came from, after any redirects.
+    status: int
+    headers: httpx.Headers
+    body: bytes  # Empty unless the request succeeded.
+
+    def content(self) -> bytes:
+        """The body, or the error that the status stands for."""
+        if self.status in (401, 403):
+            raise SourceError(
+                tr("It refuses access ({code}). Check the token, or the secret address.", code=self.status)
+            )
+        if not httpx.codes.is_success(self.status):
+            raise SourceError(tr("It answers with error {code}. Check the address.", code=self.status))
+        return self.body
+
+    def redirect(self) -> httpx.URL | None:
+        if self.status in (301, 302, 303, 307, 308) and "Location" in self.headers:
+            return address(str(self.url.join(self.headers["Location"])))
+        return None
+
+
+@dataclass
+class Budget:
+    """The time and the bytes that the requests of one reading share."""
+
+    max_bytes: int = field(default_factory=lambda: MAX_BYTES)
+    _started: float = field(default_factory=time.monotonic)
+    _received: int = 0
+
+    def seconds_left(self) -> float:
+        if (left := self._started + TIMEOUT - time.monotonic()) <= 0:
+            raise _too_slow()
+        return left
+
+    def spend(self, size: int) -> None:
+        self._received += size
+        if self._received > self.max_bytes:
+            raise SourceError(tr("It sends more than {n} MB. Use a smaller one.", n=self.max_bytes // 10**6))
+        self.seconds_left()
+
+
 @dataclass(frozen=True)
 class Fetcher:
     trusted: bool = False  # The address is the operator's own.
@@ -27,44 +70,73 @@ class Fetcher:
 
     def get(self, url: httpx.URL, token: str | None = None) -> bytes:
         """With a token, no redirect is followed."""
-        headers = {"Accept-Encoding": "identity"}
         if token:
-            headers["Authorization"] = f"Bearer {token}"
-        deadline = time.monotonic() + TIMEOUT
+            return self.send("GET", url, {"Authorization": f"Bearer {token}"}, Budget()).content()
+        return self.follow(url, {}, Budget()).content()
+
+    def follow(self, url: httpx.URL, headers: Mapping[str, str], budget: Budget) -> Answer:
+        """A GET that follows redirects. The headers go to every host, so they must hold no secret."""
+        for _ in range(REDIRECTS + 1):
+            answer = self.send("GET", url, headers, budget)
+            if not (target := answer.redirect()):
+                break
+            url = target
+        return answer
+
+    def send(
+        self, method: str, url: httpx.URL, headers: Mapping[str, str], budget: Budget, body: bytes = b""
+    ) -> Answer:
+        """One request, whatever status it gets."""
+        # Only a trusted address may use a proxy, since a proxy would look the host up again.
+        proxied = self.trusted and url.scheme == "https"
+        timeout = budget.seconds_left()
         try:
-            for _ in range(REDIRECTS + 1):
-                # Only a trusted address may use a proxy, since a proxy would look the host up again.
-                proxied = self.trusted and url.scheme == "https"
-                with httpx.Client(timeout=TIMEOUT, verify=_certificates(), trust_env=proxied) as client:
-                    response = client.send(self._request(client, url, headers), stream=True)
-                    if token or not response.has_redirect_location:
-                        return _body(response, deadline)
-                    url = address(str(url.join(response.headers["Location"])))
+            with httpx.Client(timeout=timeout, verify=_certificates(), trust_env=proxied) as client:
+                request = client.build_request(
+                    method,
+                    self._checked(url),
+                    content=body,
+                    headers={**headers, "Accept-Encoding": "identity", "Host": url.netloc.decode()},
+                    extensions=None if proxied else {"sni_hostname": url.raw_host.decode()},
+                )
+                response = client.send(request, stream=True)
+                received = bytearray()
+                for chunk in response.iter_bytes() if response.is_success else ():
+                    budget.spend(len(chunk))
+                    received += chunk
+                return Answer(url, response.status_code, response.headers, bytes(received))
         except httpx.TimeoutException:
             raise _too_slow() from None
-        except (httpx.HTTPError, OSError):
+        except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError):
             raise SourceError(
                 tr("It cannot be reached. Check that it is running, and its address.")
             ) from None
-        raise SourceError(tr("It answers with error {code}. Check the address.", code=response.status_code))
 
-    def _request(self, client: httpx.Client, url: httpx.URL, headers: dict[str, str]) -> httpx.Request:
+    def _checked(self, url: httpx.URL) -> httpx.URL:
+        """Where to connect: to the address that was checked, whatever a second look-up would say."""
         port = url.port or (443 if url.scheme == "https" else 80)
         if self.trusted or url.host in self.private_hosts or f"{url.host}:{port}" in self.private_hosts:
-            return client.build_request("GET", url, headers=headers)
+            return url
         host = url.raw_host.decode()
         found = [str(one[4][0]) for one in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
         if not all(map(is_public, found)):
             raise SourceError(
                 tr("That address is on a private network. The operator can allow it in TACT_PRIVATE_HOSTS.")
             )
-        # We connect to the address that was checked, whatever a second look-up would say.
-        return client.build_request(
-            "GET",
-            url.copy_with(host=found[0]),
-            headers=headers | {"Host": url.netloc.decode()},
-            extensions={"sni_hostname": host},
-        )
+        return url.copy_with(host=found[0])
+
+
+@contextmanager
+def parsing() -> Iterator[None]:
+    """Any failure inside is a `SourceError`. Parsers raise errors of many types, which may quote a secret."""
+    try:
+        yield
+    except SourceError:
+        raise
+    except Exception:
+        raise SourceError(
+            tr("What came back is not in the expected format. Check the address or file.")
+        ) from None
 
 
 def is_public(text: str) -> bool:
@@ -84,24 +156,6 @@ def is_public(text: str) -> bool:
         probe.bind((str(ip), 0))  # Only an address of our own can be bound.
         return False
     return True
-
-
-def _body(response: httpx.Response, deadline: float) -> bytes:
-    code = response.status_code
-    if code in (401, 403):
-        raise SourceError(
-            tr("It refuses access ({code}). Check the token, or the secret address.", code=code)
-        )
-    if not response.is_success:
-        raise SourceError(tr("It answers with error {code}. Check the address.", code=code))
-    body = bytearray()
-    for chunk in response.iter_bytes():
-        body += chunk
-        if len(body) > MAX_BYTES:
-            raise SourceError(tr("It sends more than {n} MB. Use a smaller one.", n=MAX_BYTES // 10**6))
-        if time.monotonic() > deadline:
-            raise _too_slow()
-    return bytes(body)
 
 
 def _too_slow() -> SourceError:
