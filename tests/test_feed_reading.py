@@ -181,6 +181,22 @@ def test_a_huge_feed_is_refused(site):
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
+def test_a_feeds_own_entities_are_not_expanded(encoding):
+    doctype = '<!DOCTYPE feed [\n<!ENTITY big "huge">\n]>\n<feed '
+    text = ATOM.format(encoding=encoding).replace("<feed ", doctype).replace("Café", "Café &big;")
+    Path("mine.xml").write_text(text, encoding)
+    feed = FeedReader("mine.xml", TRUSTED).read()
+    assert (feed.title[:4], len(feed.items)) == ("Café", 1)
+    assert "huge" not in feed.title
+
+
+def test_the_servers_charset_counts(site):
+    feed = "<rss><channel><title>Новости</title></channel></rss>".encode("cp1251")
+    site.pages["/"] = 200, feed, ("Content-Type", "text/xml; charset=windows-1251")
+    assert FeedReader(site.url, TRUSTED).read().title == "Новости"
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
 def test_opml_gives_each_feed_of_every_folder_once(encoding):
     data = OPML.format(encoding=encoding).encode(encoding)
     assert opml.addresses(data) == ["https://example.org/café?a=1&b=2", "https://example.org/b"]

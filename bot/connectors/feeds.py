@@ -10,6 +10,7 @@ from typing import Any
 import feedparser
 import httpx
 from bs4 import BeautifulSoup
+from feedparser.encodings import convert_to_utf8
 
 from bot.connectors.fetching import Answer, Budget, Fetcher, parsing
 from core.features.news.items import Feed, Item
@@ -97,10 +98,13 @@ def _linked_feed(page: Answer) -> httpx.URL | None:
 
 
 def _parse(data: bytes, headers: dict[str, str], base: httpx.URL) -> Feed | None:
-    # feedparser would take plain bytes for the name of a file. We keep no HTML, so it need not clean any.
-    stream = BytesIO(_SURROGATE.sub(_unless_surrogate, data))
+    data = _SURROGATE.sub(_unless_surrogate, convert_to_utf8(headers, data, {}))
+    data = data.replace(b"<!ENTITY", b"&lt;!ENTITY")  # Its own entities could make a small feed huge.
     parsed = feedparser.parse(
-        stream, response_headers=headers, sanitize_html=False, resolve_relative_uris=False
+        BytesIO(data),  # It would take plain bytes for the name of a file.
+        response_headers={"content-type": "application/xml; charset=utf-8"},
+        sanitize_html=False,  # We keep no HTML.
+        resolve_relative_uris=False,
     )
     if not parsed.get("version"):
         return None
