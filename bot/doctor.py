@@ -14,15 +14,13 @@ from zoneinfo import ZoneInfo
 from telegram.error import InvalidToken, TelegramError
 
 from bot.channels.telegram import api
-from bot.connectors import POLLED
-from bot.connectors.base import report
-from bot.connectors.fetching import Fetcher
+from bot.connectors.base import Report, report
 from bot.service.home import Home
 from bot.service.settings import Settings, variable
-from bot.service.watcher import setups
+from bot.service.subscriptions import Subscription, subscriptions
 from bot.wiring import index_place, language_model
 from core.errors import TactError
-from core.features.sources.setups import LABELS
+from core.features.sources.setups import LABELS, SEVERAL, host
 from core.memory.index import Index
 from core.models import hub
 from core.models.embeddings import EMBEDDING_MODEL, LocalEmbedder
@@ -43,7 +41,7 @@ def examine(settings: Settings) -> Iterator[tuple[str, bool, str]]:
         "Model": _model,
         "Embeddings": _embeddings,
     }
-    for part, check in chain(checks.items(), _sources(settings)):
+    for part, check in chain(checks.items(), _sources(settings), _tool_servers(settings)):
         try:
             yield part, True, check(settings)
         except TactError as error:
@@ -107,22 +105,45 @@ def _discord(settings: Settings) -> str:
 def _sources(settings: Settings) -> Iterator[tuple[str, Callable[[Settings], str]]]:
     """The operator's, and those that users have set in chat."""
 
-    def check(name: str, setup: str, fetcher: Fetcher, whose: str, settings: Settings) -> str:
+    def check(subscription: Subscription, whose: str, settings: Settings) -> str:
+        if subscription.kind in SEVERAL:
+            whose += f", at {host(subscription.setup)}"
         try:
-            report(POLLED[name](setup, fetcher), datetime.now(ZoneInfo(settings.timezone)))
+            found = report(subscription.connect(), datetime.now(ZoneInfo(settings.timezone)))
         except TactError as error:
             raise TactError(f"For {whose}: {error}") from None
-        return f"For {whose}: it answers."
+        if found.trouble:
+            raise TactError(f"For {whose}: {found.trouble}")
+        return f"For {whose}: it answers{_what(found)}."
 
-    people = [("the owner", setups({}, settings, owner=True))]
+    people = [("the owner", subscriptions({}, settings, owner=True))]
     with suppress(TactError):  # The database's own check has said why.
         people += [
-            (one.name, setups(one.sources, settings, owner=False))
+            (one.name, subscriptions(one.sources, settings, owner=False))
             for one in Home.of(settings).open_store().users()
         ]
-    for whose, found in people:
-        for name, setup, fetcher in found:
-            yield LABELS[name], partial(check, name, setup, fetcher, whose)
+    for whose, its in people:
+        for subscription in its:
+            yield LABELS[subscription.kind], partial(check, subscription, whose)
+
+
+def _what(found: Report) -> str:
+    if found.feeds is not None:
+        return f". Feeds: {len(found.feeds)}, items: {sum(len(one.items) for one in found.feeds.values())}"
+    if found.forecast:
+        return f" with a forecast for {found.forecast.place or 'those coordinates'}"
+    return "" if found.plans is None else f". Events: {len(found.plans)}"
+
+
+def _tool_servers(settings: Settings) -> Iterator[tuple[str, Callable[[Settings], str]]]:
+    def check(name: str, settings: Settings) -> str:
+        from bot.connectors.mcp_tools import McpToolbox
+
+        with closing(McpToolbox(settings.tool_servers)) as toolbox:
+            return f"{name}: {toolbox.check(name)}."
+
+    for name in settings.tool_servers:
+        yield "MCP", partial(check, name)
 
 
 def _database(settings: Settings) -> str:

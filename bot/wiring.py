@@ -3,7 +3,8 @@
 import asyncio
 import logging
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 
 from pydantic import SecretStr
@@ -11,10 +12,14 @@ from pydantic import SecretStr
 from bot.service.home import Home
 from bot.service.runtime import Runtime
 from bot.service.settings import Settings
+from bot.service.subscriptions import owns, write_event
 from bot.service.trainer import TrainerProcess
 from core.assistant import Assistant
 from core.chat.conversation import Conversation
+from core.chat.tool_use import ToolUse
+from core.features.agenda.publishing import Publisher
 from core.features.agenda.reminders import ReminderSender
+from core.features.tools.toolbox import Toolbox
 from core.learning.night import Nights, note_model
 from core.learning.reflection import Reflector
 from core.memory.index import Index
@@ -63,6 +68,15 @@ def index_place(settings: Settings) -> Path | VectorStore:
     return QdrantServer(str(settings.qdrant_url), _plain(settings.qdrant_api_key), settings.qdrant_collection)
 
 
+def open_toolbox(settings: Settings) -> AbstractContextManager[Toolbox | None]:
+    if not settings.tool_servers:
+        return nullcontext()
+
+    from bot.connectors.mcp_tools import McpToolbox
+
+    return closing(McpToolbox(settings.tool_servers))
+
+
 def _plain(secret: SecretStr | None) -> str | None:
     return secret.get_secret_value() if secret else None
 
@@ -86,6 +100,7 @@ def open_runtime(
             store.exclusive(),
             closing(Index(store, index_place(settings))) as index,
             closing(TrainerProcess(settings, model)) as trainer,
+            open_toolbox(settings) as toolbox,
         ):
             note_model(store, model.name)
             recall = Recall(store, index, embedder or LocalEmbedder())
@@ -106,6 +121,8 @@ def open_runtime(
                 Nights(store, settings, trainer.run if trains else None, reflect),
                 ReminderSender(store),
                 Whisper(settings.speech_model),
+                ToolUse(store, settings, model, recall.closeness, toolbox, partial(owns, store, settings)),
+                Publisher(store, partial(write_event, store, settings)),
             )
             yield Runtime(assistant, settings)
 

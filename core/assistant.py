@@ -5,13 +5,17 @@ from dataclasses import dataclass
 
 from core.actions import Ack
 from core.chat.conversation import Conversation
+from core.chat.tool_use import ToolUse
 from core.errors import TactError
 from core.events import (
+    Brief,
+    CheckWatches,
     Due,
     Event,
     GaveUp,
     Input,
     Night,
+    Publish,
     Rating,
     Request,
     Status,
@@ -19,11 +23,13 @@ from core.events import (
     Text,
     Tick,
     Unclear,
+    UseTool,
     Voice,
 )
-from core.features import FEATURES
+from core.features import FEATURES, news
+from core.features.agenda.publishing import Publisher
 from core.features.agenda.reminders import ReminderSender
-from core.features.sources.actions import SourceReport, take_in
+from core.features.sources.actions import SourceReport, SourcesInUse, keep_only, take_in
 from core.i18n import speaking, tr
 from core.learning.night import Nights
 from core.memory import messages
@@ -47,6 +53,8 @@ class Assistant:
     nights: Nights
     reminders: ReminderSender
     transcriber: Transcriber
+    tools: ToolUse
+    publisher: Publisher
 
     def handle(self, event: Event) -> Sequence[Message | Ack]:
         """Act on the event, once. The messages are in the outbox already. A tap's `Ack` comes last."""
@@ -62,8 +70,20 @@ class Assistant:
                     return self.nudger.tick(event)
                 case Request():
                     return self.nudger.request(event)
+                case Brief():
+                    return self.nudger.brief(event)
                 case Text():
-                    return self.conversation.reply(event)
+                    return self.tools.reply(event) or self.conversation.reply(event)
+                case UseTool():
+                    return self.tools.use(event)
+                case CheckWatches():
+                    self.tools.check_watches(event)
+                    return []
+                case news.FeedReport():
+                    news.take_in(self.store, self.conversation.recall, event)
+                    return []
+                case Publish():
+                    return self.publisher.publish(event)
                 case Voice():
                     return self._listen(event)
                 case Night():
@@ -110,6 +130,9 @@ def _apply(turn: Turn, event: Event) -> None:
     """For the events that need no model, and so fit in one turn."""
     if isinstance(event, SourceReport):  # To take one in twice changes nothing, so it leaves no receipt.
         take_in(turn, event)
+        return
+    if isinstance(event, SourcesInUse):
+        keep_only(turn, event.keys)
         return
     if not turn.claim(event):
         return

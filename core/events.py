@@ -1,7 +1,7 @@
 """Everything that can happen to the assistant."""
 
 from datetime import timedelta
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, TypeAdapter
 
@@ -9,6 +9,11 @@ Criterion = Literal["preference", "frequency", "timing", "communication"]
 CRITERIA: tuple[Criterion, ...] = get_args(Criterion)
 MOMENT: tuple[Criterion, ...] = ("timing", "frequency")
 WORDING: tuple[Criterion, ...] = ("preference", "communication")
+
+Reason = Literal["task", "event", "weather", "feed", "tool", "follow-up", "goal", "brief", "question", "idea"]
+REASONS: tuple[Reason, ...] = get_args(Reason)
+# What the user can say to a nudge, short of rating it. "No" is the button "Not this".
+Answer = Literal["done", "later", "drop", "no"]
 
 MAX_INPUT = 2000  # Characters
 MAX_AUDIO = 3_000_000  # Bytes
@@ -89,6 +94,34 @@ class Request(Event):
     instead_of: int | None = None
 
 
+class Brief(Event):
+    """The user asks for the brief now."""
+
+    kind: Literal["brief"] = "brief"
+
+
+class Publish(Event):
+    """The user has agreed to have a plan written to their calendar."""
+
+    kind: Literal["publish"] = "publish"
+    plan: int
+
+
+class UseTool(Event):
+    """The user wants a tool run or watched. With neither a `tool` nor a `text`, they want the list."""
+
+    kind: Literal["tool"] = "tool"
+    tool: str = ""
+    arguments: dict[str, Any] = {}
+    text: str = ""  # Their own words, from which the model fills in what is missing.
+    minutes: int | None = None  # Between checks, if it is to be watched.
+    agreed: bool = False  # They have tapped on this very call.
+
+
+class CheckWatches(Event):
+    """Time to see whether a watched tool is due to be asked."""
+
+
 class Voice(Event):
     """A recording. Once transcribed, it counts as a typed line."""
 
@@ -113,5 +146,5 @@ class GaveUp(Event):
 
 
 # The events that take a while, most of them for the model. They are stored until they are answered.
-Slow = Text | Unclear | Request | Voice | Sweep
+Slow = Text | Unclear | Request | Brief | Publish | UseTool | Voice | Sweep
 SLOW: TypeAdapter[Slow] = TypeAdapter(Annotated[Slow, Field(discriminator="kind")])

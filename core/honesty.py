@@ -24,8 +24,11 @@ _SPECIFIC = re.compile(r"(?<=[\w,:] )\"?([A-Z][a-z]+|\d+)")  # A name or a numbe
 
 def invents(nudge: str, known: str) -> bool:
     """Whether a nudge claims to remember something, or gives the user a relative or pet."""
-    companions = _COMPANION.findall(nudge)
-    return claims_to_remember(nudge) or any(one.casefold() not in known.casefold() for one in companions)
+    return claims_to_remember(nudge) or adds_companion(nudge, known)
+
+
+def adds_companion(text: str, known: str) -> bool:
+    return any(one.casefold() not in known.casefold() for one in _COMPANION.findall(text))
 
 
 def adds_specifics(text: str, known: str, language: str | None = None) -> bool:

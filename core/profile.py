@@ -54,7 +54,9 @@ class Profile(BaseModel):
     not_before: time | None = None
     not_after: time | None = None
     days_off: tuple[int, ...] = ()  # Weekdays, from Monday as 0.
-    brief: bool = False
+    brief: bool = False  # They want short messages.
+    brief_at: time | None = None  # The time of the daily brief.
+    muted: tuple[str, ...] = ()  # The reasons that they want no nudges for.
 
     def unwanted(self, local: datetime) -> bool:
         """Whether a stated wish, other than the quiet hours, rules this moment out."""

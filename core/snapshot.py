@@ -20,6 +20,7 @@ ENGLISH_ONLY = "SmolLM2"  # Asked for another language, these models write nonse
 class Snapshot:
     local: datetime
     profile: Profile
+    language: str  # Its code.
     situation: str  # Empty when unknown.
     adapter_version: int | None
     adapter: Path | None
@@ -39,6 +40,7 @@ class Snapshot:
             profile=profile.model_copy(
                 update={"interests": tuple(one for one in profile.interests if one not in in_doubt)}
             ),
+            language=language,
             situation=situation.doing(turn),
             adapter_version=adapter.version if adapter else None,
             adapter=adapters.folder(adapter) if adapter else None,

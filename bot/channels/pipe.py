@@ -117,7 +117,8 @@ class Pipe:
             with self._runtime.store.turn(user.id, message.at) as turn:
                 at = turn.local.isoformat()
             text = self._runtime.in_text(message)
-            self._messages.append({"id": str(message.id), "at": at, "kind": message.kind, "text": text})
+            shown = {"id": str(message.id), "at": at, "kind": message.kind, "text": text}
+            self._messages.append(shown | {"reason": message.reason} if message.reason else shown)
             self._runtime.outbox.settle(message, Delivery.DONE)
 
 

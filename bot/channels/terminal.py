@@ -78,10 +78,8 @@ class Terminal:
         if ack and ack.notice:
             with self._printing:
                 print(_wrap(ack.notice))
-                if ack.buttons and line[1].isdigit():  # Of a nudge's buttons, only the first row changes.
-                    print(self._label(ack.buttons, numbered=True).partition("\n")[0])
-                elif ack.buttons:
-                    print(self._label(ack.buttons, numbered=False))
+                if ack.buttons:
+                    print(self._label(ack.buttons, numbered=line[1].isdigit()))
                 print(flush=True)
 
     def _deliver(self) -> None:

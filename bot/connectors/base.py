@@ -1,18 +1,22 @@
 """What a source that we poll has to offer."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple, Protocol
 
+from bot.connectors.fetching import parsing
 from core.features.agenda import Planned
-from core.features.sources.setups import SourceError
-from core.i18n import tr
+from core.features.news import Feed
+from core.features.weather import Forecast
 from core.status.readings import Reading
 
 
 class Report(NamedTuple):
     readings: Sequence[Reading] = ()  # For now, and for as far ahead as the source can see.
-    plans: Sequence[Planned] = ()
+    plans: Sequence[Planned] | None = None
+    feeds: Mapping[str, Feed] | None = None
+    forecast: Forecast | None = None
+    trouble: str = ""  # With a part of it.
 
 
 class Source(Protocol):
@@ -23,12 +27,6 @@ class Source(Protocol):
 
 
 def report(source: Source, now: datetime) -> Report:
-    """Any failure is a `SourceError`. The parsers raise errors of many types on what they cannot read."""
-    try:
+    """Any failure is a `SourceError`."""
+    with parsing():
         return source.fetch(now)
-    except SourceError:
-        raise
-    except Exception:
-        raise SourceError(
-            tr("What came back is not in the expected format. Check the address or file.")
-        ) from None

@@ -1,12 +1,12 @@
 """The hourly forecast from Open-Meteo."""
 
 import json
-import re
 from datetime import UTC, datetime, timedelta, timezone
 from typing import Any, NamedTuple
 
+from bot.connectors.base import Report
 from bot.connectors.fetching import Budget, Fetcher, parsing
-from core.features.sources.setups import SourceError, address
+from core.features.sources.setups import SourceError, address, coordinates
 from core.features.weather.forecast import Forecast, Hour
 from core.i18n import tr
 from core.text import clip
@@ -23,7 +23,6 @@ _ROWS_LATER = {
     "snowfall": 1,
     "wind_gusts_10m": 1,
 }
-_COORDINATES = re.compile(r"([-+]?\d+(?:\.\d+)?)\s*[,\s]\s*([-+]?\d+(?:\.\d+)?)")
 
 
 class _Location(NamedTuple):
@@ -33,10 +32,16 @@ class _Location(NamedTuple):
 
 
 class OpenMeteo:
-    def __init__(self, place: str, fetcher: Fetcher, server: str | None = None, language: str = "en") -> None:
-        """`place` is like "52.52,13.41", "Berlin" or "Paris, Texas". A name is looked up in `language`."""
-        self._place, self._fetcher, self._server, self._language = place, fetcher, server, language
-        self._location = _coordinates(place.strip())
+    every = timedelta(hours=1)
+
+    def __init__(self, place: str, fetcher: Fetcher, server: str | None = None) -> None:
+        """`place` is like "52.52,13.41", "Berlin" or "Paris, Texas"."""
+        self._place, self._fetcher, self._server = place, fetcher, server
+        given = coordinates(place)
+        self._location = _Location(*given) if given else None
+
+    def fetch(self, now: datetime) -> Report:
+        return Report(forecast=self.read())
 
     def read(self) -> Forecast:
         budget = Budget()
@@ -57,7 +62,7 @@ class OpenMeteo:
     def _look_up(self, budget: Budget) -> _Location:
         """The best match, in the country or region that follows a comma."""
         name, *regions = (part.strip().casefold() for part in self._place.split(","))
-        data = self._ask(GEOCODING, "/v1/search", budget, name=name, count=20, language=self._language)
+        data = self._ask(GEOCODING, "/v1/search", budget, name=name, count=20)
         for town in data.get("results", []):
             around = {str(town.get(key)).casefold() for key in ("country", "country_code", "admin1")}
             if around.issuperset(filter(None, regions)):
@@ -74,17 +79,6 @@ class OpenMeteo:
         if answer.status == 429:
             raise SourceError(tr("Open-Meteo has had too many requests from this machine. Try again later."))
         return json.loads(answer.content())
-
-
-def _coordinates(place: str) -> _Location | None:
-    if not (match := _COORDINATES.fullmatch(place)):
-        return None
-    location = _Location(float(match[1]), float(match[2]))
-    if abs(location.latitude) > 90 or abs(location.longitude) > 180:
-        raise SourceError(
-            tr("Give a latitude from -90 to 90 and a longitude from -180 to 180, such as 52.52,13.41.")
-        )
-    return location
 
 
 def _hours(data: Any) -> list[Hour]:

@@ -15,6 +15,7 @@ from core.errors import TactError
 from core.events import Event, Tick
 from core.models import Embedder
 from core.nudging import rules
+from core.nudging.choosing import Choice
 from core.nudging.gate import Gate, Go, Hold
 from core.nudging.scorer.prior import Prior
 from core.nudging.writer import Draft
@@ -37,7 +38,7 @@ class Periodic:
         due = past[0].at + self.every if past else turn.at
         return Hold("it is not time yet", due) if turn.at < due else None
 
-    def assess(self, event: Tick) -> Hold | Go:
+    def assess(self, event: Tick, choice: Choice | None) -> Hold | Go:
         return Go("It was time")
 
 
@@ -49,7 +50,7 @@ class AtRandom:
     def obstacle(self, turn: Turn) -> Hold | None:
         return rules.unavailable(turn)
 
-    def assess(self, event: Tick) -> Hold | Go:
+    def assess(self, event: Tick, choice: Choice | None) -> Hold | Go:
         drawn = random.Random(f"{self.seed}/{event.at}").random() < self.chance
         return Go("It was drawn", trust=0) if drawn else Hold("it was not drawn", event.at)
 

@@ -20,9 +20,14 @@ from core.config import Config
 from core.errors import TactError
 
 if TYPE_CHECKING:
+    from bot.connectors.mcp_config import Server
     from core.store.tables import User
 
 ENV_FILE = Path(".env")
+
+# The settings that set up a source for the owner, and the kind of each.
+_SOURCES = {name: name for name in ("calendar", "caldav", "weather", "activitywatch", "homeassistant")}
+_SOURCES |= {"feeds": "feed"}
 
 Ids = Annotated[tuple[int, ...], NoDecode]
 
@@ -64,6 +69,11 @@ class Settings(BaseSettings, Config):
     discord_presence: bool = Field(default=False, validation_alias="DISCORD_PRESENCE")
     speech_model: str = "openai/whisper-small"
     calendar: SecretStr | None = None
+    caldav: SecretStr | None = None
+    feeds: SecretStr | None = None
+    weather: SecretStr | None = None
+    weather_url: HttpUrl | None = None
+    mcp: Path | None = None
     activitywatch: SecretStr | None = None
     homeassistant: SecretStr | None = None
     private_hosts: Annotated[tuple[str, ...], NoDecode] = ()
@@ -109,14 +119,16 @@ class Settings(BaseSettings, Config):
             raise ValueError("a key holds only plain ASCII characters; copy it again")
         return key
 
-    @field_validator("calendar", "activitywatch", "homeassistant")
+    @field_validator(*_SOURCES)
     @classmethod
     def _source_setup(cls, setup: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
         if setup:
             from core.features.sources import setups
 
             try:
-                setups.check(str(info.field_name), setup.get_secret_value(), files_allowed=True)
+                kind = _SOURCES[str(info.field_name)]
+                for one in setups.split(kind, setup.get_secret_value(), files_allowed=True):
+                    setups.check(kind, one, files_allowed=True)
             except TactError as error:
                 raise ValueError(str(error).rstrip(".")) from None
         return setup
@@ -138,10 +150,27 @@ class Settings(BaseSettings, Config):
         return re.findall(r"\d+", ids)
 
     @cached_property
-    def sources(self) -> dict[str, str]:
-        """The operator's set-up of each, which is for the owner."""
-        given = {name: getattr(self, name) for name in ("calendar", "activitywatch", "homeassistant")}
-        return {name: setup.get_secret_value().strip() for name, setup in given.items() if setup}
+    def sources(self) -> dict[str, list[str]]:
+        """The operator's set-ups of each kind, which are for the owner."""
+        given = {kind: setup for name, kind in _SOURCES.items() if (setup := getattr(self, name))}
+        if not given:
+            return {}
+
+        from core.features.sources import setups
+
+        return {
+            kind: setups.split(kind, one.get_secret_value().strip(), files_allowed=True)
+            for kind, one in given.items()
+        }
+
+    @cached_property
+    def tool_servers(self) -> dict[str, "Server"]:
+        if self.mcp is None:
+            return {}
+
+        from bot.connectors.mcp_config import read_servers
+
+        return read_servers(self.mcp.expanduser())
 
     @property
     def trainable(self) -> bool:
@@ -162,7 +191,11 @@ class Settings(BaseSettings, Config):
         values += re.findall(
             r":([^:/@]+)@", self.database_url.get_secret_value() if self.database_url else ""
         )
-        values += [word for setup in self.sources.values() for word in setup.split() if len(word) > 40]
+        setups = [setup for its in self.sources.values() for setup in its]
+        values += [word for setup in setups for word in setup.split() if len(word) > 40]
+        values += [setup.split(maxsplit=2)[2] for setup in self.sources.get("caldav", ())]
+        # A short value, such as a zone or a flag, would be blanked out wherever it stands.
+        values += [one for server in self.tool_servers.values() for one in server.secrets() if len(one) >= 12]
         values += [
             url.password or ""
             for url in (self.openai_base_url, self.telegram_api_url, self.qdrant_url)

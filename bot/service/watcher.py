@@ -3,58 +3,80 @@
 import logging
 import re
 import threading
-import time
-from collections.abc import Iterator
-from datetime import UTC, datetime
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from typing import Any
 from zoneinfo import ZoneInfo
 
-from bot.connectors import POLLED
 from bot.connectors.base import Report, report
-from bot.connectors.fetching import Fetcher
+from bot.service.background import Recurring
 from bot.service.settings import Settings
+from bot.service.subscriptions import Subscription, subscriptions
 from core.assistant import Assistant
-from core.features.sources.actions import SourceReport
-from core.features.sources.setups import CALENDAR, LABELS, SourceError
+from core.events import CheckWatches
+from core.features.news import FeedReport
+from core.features.sources import setups
+from core.features.sources.actions import SourceReport, SourcesInUse
+from core.features.sources.setups import LABELS, SEVERAL, WEATHER, SourceError
 from core.i18n import speaking
 from core.profile import DAY
 from core.status.readings import Priority, Reading, weight
+from core.store import sources
 from core.store.tables import User
 
 log = logging.getLogger(__name__)
 
-PROMPT = 1  # Seconds. A source that took longer last time is never waited for.
+WATCHES_EVERY = timedelta(minutes=5)
+WATCHES_PROMPT = 5  # Seconds. A tool's server may have to start first.
 
 
-class Feed:
-    def __init__(self, name: str, setup: str, fetcher: Fetcher) -> None:
-        self.name, self.setup, self.source = name, setup, POLLED[name](setup, fetcher)
+class Poll:
+    """One source of one user."""
+
+    def __init__(self, subscription: Subscription, assistant: Assistant, last: datetime | None) -> None:
+        self.subscription, self._source = subscription, subscription.connect()
         self.latest: Report | SourceError | None = None
-        self.stored: object = None  # What the assistant was last told, so that it is told only changes.
-        self.stored_plans: object = None
-        self._asked: datetime | None = None
-        self._fetching = threading.Thread()
-        self._prompt = True
+        self.retired = False
+        self._assistant = assistant
+        self._told: Report | None = None
+        self._recurring = Recurring(self._source.every, last=last)
 
     def refresh(self, user: User, now: datetime, patience: float) -> None:
-        recent = self._asked and self._asked <= now < self._asked + self.source.every
-        if not recent and not self._fetching.is_alive():
-            self._asked, wait = now, patience * self._prompt
-            self._fetching = threading.Thread(
-                target=self._fetch, args=[user, now], name=self.name, daemon=True
-            )
-            self._fetching.start()
-            self._fetching.join(wait)
+        self._recurring.start_if_due(partial(self._fetch, user, now), now, patience)
 
-    def _fetch(self, user: User, now: datetime) -> None:
-        started, self._prompt = time.monotonic(), False
+    def _fetch(self, user: User, now: datetime) -> Callable[[], None] | None:
         try:
             with speaking(lambda: user.language):
-                self.latest = report(self.source, now.astimezone(ZoneInfo(user.profile["timezone"])))
+                self.latest = report(self._source, now.astimezone(ZoneInfo(user.profile["timezone"])))
         except SourceError as error:
             if str(error) != str(self.latest):
-                log.warning("%s, for %s: %s", LABELS[self.name], user.name, error)
+                log.warning("%s, for %s: %s", LABELS[self.subscription.kind], user.name, error)
             self.latest = error
-        self._prompt = time.monotonic() - started < PROMPT
+            return None
+        return partial(self._tell, self.latest, _header(user, self.subscription.key, now))
+
+    def _tell(self, latest: Report, header: dict[str, Any]) -> None:
+        """Only changes, but for a forecast: its age counts."""
+        kind, key = self.subscription.kind, self.subscription.key
+        if self.retired or (latest == self._told and latest.forecast is None):
+            return
+        if latest.feeds is not None:
+            self._assistant.handle(FeedReport(**header, key=key, feeds=latest.feeds))
+        elif latest.plans is not None or latest.forecast:
+            content: dict[str, Any] = {"plans": latest.plans, "forecast": latest.forecast}
+            self._assistant.handle(SourceReport(**header | content, source=kind, key=key))
+        self._told = latest
+
+
+class UserPolls:
+    def __init__(self, created_at: datetime) -> None:
+        self.created_at = created_at  # Erasing the user's data renews it.
+        self.polls: dict[Subscription, Poll] | None = None
+        self.readings: dict[
+            str, object
+        ] = {}  # What the assistant was last told, so that it is told only changes.
+        self.watches = Recurring(WATCHES_EVERY, WATCHES_PROMPT)
 
 
 class Watcher:
@@ -62,71 +84,85 @@ class Watcher:
         self.patience = 0.0  # Seconds. A virtual clock would outrun even a prompt source, so it waits.
         self._assistant = assistant
         self._settings = settings
-        self._feeds: dict[tuple[int, str], Feed] = {}
-        self._without_calendar: set[int] = set()  # The users who are known to have no events stored.
+        self._users: dict[int, UserPolls] = {}
         self._lock = threading.Lock()
 
     def look(self, user: User, owner: bool, now: datetime) -> None:
-        if user.id in self._without_calendar and not (user.sources or self._settings.sources or self._feeds):
-            return
         now = now.astimezone(UTC)
         with self._lock:
-            for name in set(POLLED) - set(user.sources) - set(self._settings.sources if owner else ()):
-                self._feeds.pop((user.id, name), None)
-            for name, setup, fetcher in setups(user.sources, self._settings, owner):
-                feed = self._feeds.get((user.id, name))
-                if feed is None or feed.setup != setup:
-                    feed = self._feeds[user.id, name] = Feed(name, setup, fetcher)
-                feed.refresh(user, now, self.patience)
-                self._keep(user, feed, now)
-            self._drop_stale_events(user, now)
+            theirs = self._users.setdefault(user.id, UserPolls(user.created_at))
+            polls = self._polls(theirs, user, subscriptions(user.sources, self._settings, owner), now)
+            by_reading: dict[str, list[Poll]] = {}
+            for poll in polls:
+                poll.refresh(user, now, self.patience)
+                by_reading.setdefault(setups.reads_as(poll.subscription.kind), []).append(poll)
+            for source, its in by_reading.items():
+                self._keep_reading(theirs, user, source, its, now)
+            if self._settings.mcp:
+                event = CheckWatches(**_header(user, "watches", now))
+                theirs.watches.start_if_due(partial(self._check_watches, event), now, self.patience)
 
-    def _drop_stale_events(self, user: User, now: datetime) -> None:
-        """A calendar can also go by an undo, or from the settings while Tact is down."""
-        if (user.id, CALENDAR) in self._feeds:
-            self._without_calendar.discard(user.id)
-        elif user.id not in self._without_calendar:
-            event_id = f"{CALENDAR}/{user.id}/{now.isoformat()}"
-            self._assistant.handle(SourceReport(user=user.id, id=event_id, at=now, source=CALENDAR, plans=[]))
-            self._without_calendar.add(user.id)
-
-    def _keep(self, user: User, feed: Feed, now: datetime) -> None:
-        if (latest := feed.latest) is None:
-            return  # What it said before a restart holds until it has answered.
-        reading = _under_way(latest, now) if isinstance(latest, Report) else None
-        state = reading, latest, user.answers  # The user may have switched it off and on.
-        if state == feed.stored:
-            return
-        plans, trouble = (latest.plans, "") if isinstance(latest, Report) else (None, f"⚠️ {latest}")
-        plans_state = plans, user.created_at  # Erasing the user's data renews that.
+    def _polls(
+        self, theirs: UserPolls, user: User, wanted: Sequence[Subscription], now: datetime
+    ) -> list[Poll]:
+        """A source can also go by an undo, or from the settings while Tact is down."""
+        is_current = theirs.created_at == user.created_at
+        if theirs.polls is not None and is_current and list(theirs.polls) == list(wanted):
+            return list(theirs.polls.values())
+        old = theirs.polls or {}
+        kept = {one: poll for one, poll in old.items() if is_current and one in wanted}
+        for one in old.keys() - kept.keys():
+            old[one].retired = True
         self._assistant.handle(
-            SourceReport(
-                user=user.id,
-                id=f"{feed.name}/{user.id}/{now.isoformat()}",
-                at=now,
-                source=feed.name,
-                reading=reading or Reading(trouble, now, now + DAY, Priority.ASIDE),
-                plans=None if plans_state == feed.stored_plans else plans,
-            )
+            SourcesInUse(**_header(user, "sources", now), keys=[one.key for one in wanted])
         )
-        feed.stored, feed.stored_plans = state, plans_state
+        theirs.polls = {one: kept.get(one) or self._new_poll(user, one, now) for one in wanted}
+        theirs.created_at, theirs.readings = user.created_at, {}
+        return list(theirs.polls.values())
+
+    def _new_poll(self, user: User, subscription: Subscription, now: datetime) -> Poll:
+        """Not even a restart has the forecast fetched more than hourly."""
+        with self._assistant.store.turn(user.id, now) as turn:
+            state = sources.state(turn, subscription.key) if subscription.kind == WEATHER else None
+        return Poll(subscription, self._assistant, state.at if state else None)
+
+    def _check_watches(self, event: CheckWatches) -> None:
+        self._assistant.handle(event)
+
+    def _keep_reading(
+        self, theirs: UserPolls, user: User, source: str, polls: list[Poll], now: datetime
+    ) -> None:
+        answers = [poll.latest for poll in polls]
+        reports = [one for one in answers if isinstance(one, Report)]
+        reading = _under_way([reading for one in reports for reading in one.readings], now)
+        if reading is None and None in answers:
+            return  # What they said before a restart holds until they have answered.
+        troubles = [_trouble(poll, named=len(polls) > 1) for poll in polls]
+        trouble = " ".join(list(filter(None, troubles))[:3])
+        state = reading, trouble, user.answers, now.date()  # The user may have switched it off and on.
+        if state != theirs.readings.get(source):
+            reading = reading or Reading(trouble, now, now + DAY, Priority.ASIDE)
+            self._assistant.handle(SourceReport(**_header(user, source, now), source=source, reading=reading))
+            theirs.readings[source] = state
 
 
-def _under_way(latest: Report, now: datetime) -> Reading | None:
+def _header(user: User, name: str, now: datetime) -> dict[str, Any]:
+    return {"user": user.id, "id": f"{name}/{user.id}/{now.isoformat()}", "at": now}
+
+
+def _trouble(poll: Poll, *, named: bool) -> str:
+    trouble = poll.latest.trouble if isinstance(poll.latest, Report) else str(poll.latest or "")
+    if trouble and named and poll.subscription.kind in SEVERAL:
+        trouble = f"{setups.host(poll.subscription.setup)}: {trouble}"
+    return trouble and f"⚠️ {trouble}"
+
+
+def _under_way(readings: Sequence[Reading], now: datetime) -> Reading | None:
     """The weightiest reading, with the names of any others."""
-    under_way = [one for one in latest.readings if one.since <= now < one.until]
+    under_way = [one for one in readings if one.since <= now < one.until]
     if not under_way:
         return None
     first, *others = sorted(under_way, key=weight, reverse=True)
     names = dict.fromkeys(name for one in others[:2] for name in re.findall("“.*”", one.text))
     more = [name for name in names if name not in first.text and "“" in first.text]
     return first._replace(text=", ".join([first.text, *more]))
-
-
-def setups(own: dict[str, str], settings: Settings, owner: bool) -> Iterator[tuple[str, str, Fetcher]]:
-    """A user's own set-up of a source stands in place of the operator's."""
-    for name in POLLED:
-        if name in own:
-            yield name, own[name], Fetcher(private_hosts=settings.private_hosts)
-        elif owner and name in settings.sources:
-            yield name, settings.sources[name], Fetcher(trusted=True)

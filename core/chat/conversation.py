@@ -125,9 +125,10 @@ class Conversation:
         show: Callable[[str], bool],
     ) -> tuple[Plan, Reply]:
         if asked.is_question and not asked.wants_advice:
-            likeness = live_data.likeness(asked.question, self.recall.closeness)
+            likeness, topic = live_data.nearest(asked.question, self.recall.closeness)
             if likeness >= live_data.SURELY:
-                return Plan(), Reply(tr(live_data.NO_LIVE_DATA))
+                with self.store.turn(event.user, event.at) as turn:
+                    return Plan(), Reply(live_data.answer(turn, topic, asked.question))
             asked = replace(asked, may_be_recall=asked.may_be_recall or likeness >= live_data.POSSIBLY)
         context = self._context(event, asked.text)
         with self.store.turn(event.user, event.at) as turn:

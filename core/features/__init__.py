@@ -3,7 +3,20 @@
 A feature imports from another only what that one's `__init__` exports.
 """
 
-from core.features import accounts, agenda, beliefs, coaching, profile, projects, sources, status
+from core.features import (
+    accounts,
+    agenda,
+    beliefs,
+    coaching,
+    goals,
+    news,
+    profile,
+    projects,
+    sources,
+    status,
+    tools,
+    weather,
+)
 
 FEATURES = (
     agenda.FEATURE,
@@ -12,6 +25,10 @@ FEATURES = (
     beliefs.FEATURE,
     coaching.FEATURE,
     projects.FEATURE,
+    goals.FEATURE,
+    weather.FEATURE,
+    news.FEATURE,
+    tools.FEATURE,
     sources.FEATURE,
     accounts.FEATURE,
 )

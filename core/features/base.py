@@ -1,16 +1,15 @@
 """What a feature offers to the rest of the assistant."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
 
 from core.actions import Action
 from core.actions.runner import Finisher
 from core.events import Input
 from core.memory.target import Target, Traces
+from core.openings import Opening
 from core.store import Turn
-from core.store.tables import Keyboard
 
 
 @dataclass(frozen=True)
@@ -28,23 +27,11 @@ class Command:
 
 
 @dataclass(frozen=True)
-class Opening:
-    """A reason to speak. Code words it, so text from a calendar steers no model."""
-
-    kind: Literal["follow-up", "question"]
-    subject: str
-    text: str
-    raised: Callable[[Turn], None]  # Called in the turn that sends it, so that it is raised once.
-    buttons: Keyboard = field(default_factory=list)
-    named: Sequence[str] = ()  # The rows that it is about, such as "task#7".
-
-
-@dataclass(frozen=True)
 class Feature:
     """Every part is optional. Export and erasure need none: they go by the tables' `user_id`."""
 
     commands: Sequence[Command] = ()
-    # The reasons that it has to speak now, the most pressing first.
+    # The reasons that it has to speak now. Of two that are worth the same, the first wins.
     openings: Callable[[Turn], list[Opening]] = lambda turn: []
     # What chat may see of it in answering a message, a line each, the most useful first.
     context: Callable[[Turn, str], list[str]] = lambda turn, text: []

@@ -84,19 +84,25 @@ def as_example(pair: Pair) -> dict[str, Any]:
 
 def _derive(history: list[Nudge]) -> Iterator[Pair]:
     for nudge in history:
-        yield from _moment_pairs(nudge)
-    # Code words the follow-ups, and a forgotten nudge has no prompt either.
+        if nudge.decision.verdict_prompt:
+            yield from _moment_pairs(nudge)
+    # Code words the brief, and a forgotten nudge has no prompt either.
     history = [nudge for nudge in history if nudge.decision.nudge_prompt]
-    by_id = {nudge.message.id: nudge for nudge in history}
-    liked = [nudge for nudge in history if nudge.message.vector and any(_marks(nudge, WORDING).values())]
+    # Two nudges on different facts are no two answers to one prompt, so only ideas are compared.
+    ideas = {nudge.message.id: nudge for nudge in history if nudge.message.reason == "idea"}
+    liked = [
+        nudge for nudge in ideas.values() if nudge.message.vector and any(_marks(nudge, WORDING).values())
+    ]
     vectors = np.array([unpack(nudge.message.vector) for nudge in liked if nudge.message.vector])
     replacements = {nudge.decision.instead_of: nudge for nudge in history}
 
     for nudge in history:
         message, decision, feedback = nudge
-        if feedback and feedback.rewrite and feedback.rewrite != message.text:
-            yield _pair("rewrite", nudge, decision.nudge_prompt, feedback.rewrite, message.text)
-        first = by_id.get(decision.instead_of or 0)
+        if feedback and feedback.rewrite and feedback.rewrite != nudge.wording:
+            yield _pair("rewrite", nudge, decision.nudge_prompt, feedback.rewrite, nudge.wording)
+        if message.id not in ideas:
+            continue
+        first = ideas.get(decision.instead_of or 0)
         lead = _lead(nudge, first) if first else 0
         if first and lead:
             better, worse = (nudge, first) if lead > 0 else (first, nudge)

@@ -51,7 +51,7 @@ def _in_full(
             yield situation.since, f"since {_hour(turn, situation.since)} {situation.text}"
     for nudge in sent:
         at = nudge.message.at
-        if at >= start and nudge.message.text:
+        if at >= start and nudge.message.text and nudge.message.reason == "idea":
             yield at, f'{_hour(turn, at)} you suggested "{nudge.message.text}" ({score(nudge)})'
 
 

@@ -60,10 +60,13 @@ def usable(drafts: Sequence[str], *, earlier: Sequence[str], known: str, avoid: 
         if not text:
             continue
         repeats = any(likeness(text, other) >= REPEAT for other in earlier)
-        unwanted = any(re.search(rf"(?<!\w){re.escape(word)}", text, re.IGNORECASE) for word in avoid)
-        if not repeats and not unwanted and not honesty.invents(text, known):
+        if not repeats and not holds_any(text, avoid) and not honesty.invents(text, known):
             kept.append(text)
     return kept
+
+
+def holds_any(text: str, beginnings: Sequence[str]) -> bool:
+    return any(re.search(rf"(?<!\w){re.escape(one)}", text, re.IGNORECASE) for one in beginnings)
 
 
 def best(

@@ -1,10 +1,12 @@
 """/why: the assistant accounts for itself, from what is stored and without the model."""
 
+from collections.abc import Iterator
+
 from sqlmodel import col, select
 
 from core.actions import Action, Outcomes, Show
 from core.i18n import tr
-from core.nudging import rules, topics
+from core.nudging import mentions, rules, topics
 from core.status import situation
 from core.store import Turn, nudges
 from core.store.nudges import Nudge
@@ -13,7 +15,7 @@ from core.store.tables import Decision
 
 class Explain(Action):
     def run(self, turn: Turn) -> Outcomes:
-        paragraphs = [_last_nudge(turn, nudge) for nudge in nudges.latest(turn, 1)]
+        paragraphs = ["\n".join(_last_nudge(turn, nudge)) for nudge in nudges.latest(turn, 1)]
         mine = select(Decision).where(Decision.user_id == turn.user.id)
         last = turn.db.exec(mine.order_by(col(Decision.id).desc()).limit(1)).first()
         if last and last.nudge_id is None:
@@ -27,16 +29,26 @@ class Explain(Action):
         return Show("\n\n".join(paragraphs))
 
 
-def _last_nudge(turn: Turn, nudge: Nudge) -> str:
-    decision = nudge.decision
+def _last_nudge(turn: Turn, nudge: Nudge) -> Iterator[str]:
+    decision, time = nudge.decision, turn.clock(nudge.message.at)
+    if nudge.message.reason == "brief":
+        yield tr("My last nudge was your brief, at {time}. {reason}.", time=time, reason=decision.reason)
+        return
     status = situation.shown(decision.situation)
-    text = tr(
-        "My last nudge was at {time}, when {doing}. {reason}. The topic was {topic}.",
-        time=turn.clock(nudge.message.at),
-        doing=tr("your status was “{status}”", status=status) if status else tr("I had no status from you"),
-        reason=decision.reason,
-        topic=topics.shown(decision.topic or "", decision.topic_kind) or tr("one that you had me forget"),
+    doing = tr("your status was “{status}”", status=status) if status else tr("I had no status from you")
+    yield tr(
+        "My last nudge was at {time}, when {doing}. {reason}.", time=time, doing=doing, reason=decision.reason
     )
-    if decision.adapter and decision.nudge_prompt:
-        text += " " + tr("Your adapter {n} wrote it.", n=decision.adapter)
-    return text
+    raised = [one for one in mentions.of(turn, nudge.message) if one.fact]
+    for mention in raised:
+        yield tr("The fact: {fact}", fact=mention.fact)
+        yield tr("The source: {source}.", source=mention.source)
+    if not raised:
+        topic = topics.shown(decision.topic or "", decision.topic_kind) or tr("one that you had me forget")
+        yield tr("The topic was {topic}.", topic=topic)
+    elif raised[0].passed_over:
+        yield tr("Passed over for now: {subjects}.", subjects="; ".join(raised[0].passed_over))
+    else:
+        yield tr("Nothing else was waiting.")
+    if decision.adapter and decision.nudge_prompt and not any(one.fact == nudge.wording for one in raised):
+        yield tr("Your adapter {n} wrote it.", n=decision.adapter)

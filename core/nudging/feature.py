@@ -8,12 +8,16 @@ from core.events import CRITERIA
 from core.features.base import Command, CommandLine, Feature
 from core.i18n import mark, tr
 from core.nudging import forgetting
+from core.nudging.answers import AnswerNudge
+from core.nudging.brief import AskForBrief, SetBrief
 from core.nudging.explain import Explain
-from core.nudging.ratings import AskForAnother, AskForNudge, RateNudge, RewriteNudge
+from core.nudging.muting import Mute, ShowMuted, Unmute
+from core.nudging.ratings import AskForAnother, AskForNudge, RateNudge, RewriteNudge, ShowCriteria
 from core.nudging.stats import ShowStats
 from core.store import Turn
 from core.store.tables import Delivery, Feedback, Kind, Message
 from core.text import leading_id
+from core.times import finding
 
 
 def _rate(line: CommandLine) -> Action:
@@ -21,11 +25,45 @@ def _rate(line: CommandLine) -> Action:
     match rest.casefold().split():
         case ["all"]:
             return RateNudge(nudge=nudge, marks=dict.fromkeys(CRITERIA, True))
+        case ["show"]:
+            return ShowCriteria(nudge=nudge)
         case ["rest"]:
             return RateNudge(nudge=nudge)
         case [name, "0" | "1" as good] if name in CRITERIA:
             return RateNudge(nudge=nudge, marks={name: good == "1"})
     raise InputError(tr("Send /rate all, or a criterion and 0 or 1, such as /rate timing 0."))
+
+
+def _react(line: CommandLine) -> Action:
+    nudge, rest = leading_id(line.argument)
+    match rest.casefold():
+        case "done" | "later" | "drop" | "no" as answer:
+            return AnswerNudge.model_validate({"nudge": nudge, "answer": answer})
+    raise InputError(tr("Send /react with done, later, drop or no."))
+
+
+def _brief(line: CommandLine) -> Action:
+    if not line.argument:
+        return AskForBrief()
+    if line.argument.casefold() in ("off", "aus", "выкл"):
+        return SetBrief(at=None)
+    return daily_brief(line.argument)
+
+
+def daily_brief(text: str, language: str | None = None) -> Action:
+    """A bare hour is as it is written: "at 7" is in the morning."""
+    if said := finding.clock(text, language):
+        clock, part = said
+        return SetBrief(at=clock.times(part)[0] if part else clock.as_written)
+    raise InputError(tr("Say when, as in /brief 07:30."))
+
+
+def _mute(line: CommandLine) -> Action:
+    return Mute(topic=line.argument) if line.argument else ShowMuted()
+
+
+def _unmute(line: CommandLine) -> Action:
+    return Unmute(topic=line.argument) if line.argument else ShowMuted()
 
 
 def _another(line: CommandLine) -> Action:
@@ -54,6 +92,10 @@ FEATURE = Feature(
     commands=(
         Command("nudge", lambda line: AskForNudge(), mark("Get a suggestion now")),
         Command("why", lambda line: Explain(), mark("Why the last nudge, or why the silence")),
+        Command("brief", _brief, mark("Your day on one screen, now or daily")),
+        Command("mute", _mute, mark("No more nudges about something")),
+        Command("unmute", _unmute),
+        Command("react", _react),
         Command("stats", lambda line: ShowStats(), mark("What I have learned, in a picture")),
         Command("rate", _rate),
         Command("another", _another),

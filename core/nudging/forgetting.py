@@ -10,7 +10,7 @@ from core.i18n import tr
 from core.memory import messages
 from core.memory.target import Target, Traces
 from core.store import Turn
-from core.store.tables import Decision, Feedback, Kind, Message, Pair
+from core.store.tables import Decision, Feedback, Kind, Mention, Message, Pair
 
 
 def forget(turn: Turn, target: Target) -> Traces:
@@ -25,6 +25,7 @@ def forget(turn: Turn, target: Target) -> Traces:
             traces.removed.append(tr("Your rewrite: {text}", text=feedback.rewrite))
             feedback.rewrite = None
     _decisions(turn, target)
+    _mentions(turn, target)
     _pairs(turn, target)
     return traces
 
@@ -55,6 +56,16 @@ def _decisions(turn: Turn, target: Target) -> None:
         turn.db.exec(update(Decision), params=changed)
 
 
+def _mentions(turn: Turn, target: Target) -> None:
+    """The key stays, so that the matter is not raised again."""
+    for row in _rows(turn, Mention):
+        if target.found_in([row.subject, row.fact, row.source, row.passed_over]):
+            mention = turn.db.get_one(Mention, row.id)
+            mention.passed_over = [one for one in row.passed_over if not target.found_in(one)]
+            if target.found_in([row.subject, row.fact, row.source]):
+                mention.subject = mention.fact = mention.source = ""
+
+
 def _pairs(turn: Turn, target: Target) -> None:
     """What is left of a deleted one is made again at the next refresh."""
     gone, changed = [], []
@@ -68,6 +79,6 @@ def _pairs(turn: Turn, target: Target) -> None:
         turn.db.exec(update(Pair), params=changed)
 
 
-def _rows(turn: Turn, table: type[Decision | Pair]) -> Sequence[Row[Any]]:
+def _rows(turn: Turn, table: type[Decision | Mention | Pair]) -> Sequence[Row[Any]]:
     """Plain rows, since thousands of objects are slow to make and to write back."""
     return turn.db.connection().execute(select(table).where(table.user_id == turn.user.id)).all()

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import NamedTuple, Protocol
 
 from core.events import Tick
+from core.nudging.choosing import Choice
 from core.store import Turn
 
 
@@ -24,5 +25,5 @@ class Gate(Protocol):
     def obstacle(self, turn: Turn) -> Hold | None:
         """Return the rule that forbids a nudge, if any. This is asked again once the nudge is written."""
 
-    def assess(self, event: Tick) -> Hold | Go:
-        """Weigh the moment. This is called outside any turn, when no rule is in the way."""
+    def assess(self, event: Tick, choice: Choice | None) -> Hold | Go:
+        """Weigh the moment and the best opening. It is called outside any turn, if no rule objects."""

@@ -1,19 +1,34 @@
-"""One decision: the gate, then the writer, then the record."""
+"""One decision: the rules, the openings, the gate, the writer, and then the record."""
 
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from core.actions import waiting
-from core.events import Request, Tick
+from core.events import Brief, Request, Tick
 from core.features.beliefs.exclusions import Exclusions
 from core.i18n import tr
 from core.memory.recall import Recall
+from core.nudging import answers, brief, choosing, mentions
+from core.nudging.brief import Briefer
+from core.nudging.choosing import Choice
 from core.nudging.gate import Gate, Go
 from core.nudging.writer import Draft, Writer
+from core.openings import PRESSING
 from core.status import situation
 from core.store import Store, Turn
 from core.store.tables import Decision, Kind, Message
 
 STALE_AFTER = timedelta(minutes=15)  # An unasked nudge that has not left by then never does.
+DECLINED_RESTS = timedelta(
+    hours=2
+)  # So that an opening which the model turns down does not block the others.
+PASSED_OVER = 3  # That /why names.
+
+
+class Chance(NamedTuple):
+    go: Go
+    choice: Choice | None  # Without one, the nudge is an idea.
+    is_brief: bool = False
 
 
 class Nudger:
@@ -22,56 +37,71 @@ class Nudger:
         self._recall = recall
         self._gate = gate
         self._writer = writer
+        self._briefer = Briefer(store, recall.closeness)
         # For each user, their version in the store and the stretch of time for which the last hold is good.
         self._holds: dict[int, tuple[int, datetime, datetime]] = {}
 
     def tick(self, event: Tick) -> list[Message]:
-        go = self.consider(event)
-        return self._speak(event, go) if go else []
+        chance = self.consider(event)
+        if chance is None:
+            return []
+        return self._briefer.send(event) if chance.is_brief else self._speak(event, chance)
 
-    def consider(self, event: Tick) -> Go | None:
-        """The part of a tick that calls no model."""
+    def consider(self, event: Tick) -> Chance | None:
+        """The part of a tick that calls no language model."""
         if held := self._holds.get(event.user):
             version, since, until = held
             if version == self._store.versions[event.user] and since <= event.at < until:
                 return None
         with self._store.turn(event.user, event.at) as turn:
+            if brief.is_due(turn):
+                return Chance(Go(""), None, is_brief=True)
             version, obstacle = self._store.versions[event.user], self._gate.obstacle(turn)
             if not obstacle and turn.handled(event):
                 return None
-            doubt = turn.user.doubt
-        outcome = obstacle or self._gate.assess(event)
+            doubt, next_brief = turn.user.doubt, brief.due_at(turn)
+            openings = [] if obstacle else choosing.ranked(turn, requested=False)
+        choice = choosing.choose(openings, self._recall.closeness)
+        outcome = obstacle or self._gate.assess(event, choice)
         if isinstance(outcome, Go):
-            return outcome
-        self._holds[event.user] = version, event.at, outcome.until
+            return Chance(outcome, choice)
+        self._holds[event.user] = version, event.at, min(outcome.until, next_brief)
         if not obstacle and outcome.reason != doubt:
             with self._store.turn(event.user, event.at) as turn:
                 turn.user.doubt = outcome.reason
         return None
 
+    def brief(self, event: Brief) -> list[Message]:
+        return self._briefer.send(event)
+
     def request(self, event: Request) -> list[Message]:
         with self._store.turn(event.user, event.at) as turn:
             if turn.handled(event):
                 return []
-        draft = self._draft(event, Go(tr("You asked for it")))
+            openings = choosing.ranked(turn, requested=True)
+        choice = choosing.choose(openings, self._recall.closeness)
+        draft = self._draft(event, Chance(Go(tr("You asked for it")), choice))
         with self._store.turn(event.user, event.at) as turn:
             if turn.user.forgotten == draft.forgotten and turn.claim(event) and not _record(turn, draft):
                 turn.say(f"{draft.decision.reason}.")
             return turn.outgoing
 
-    def _speak(self, event: Tick, go: Go) -> list[Message]:
-        draft = self._draft(event, go)
+    def _speak(self, event: Tick, chance: Chance) -> list[Message]:
+        draft = self._draft(event, chance)
         with self._store.turn(event.user, event.at) as turn:
             if not turn.claim(event) or turn.user.forgotten != draft.forgotten:
                 return []
-            if draft.text and (change := self._changed(turn, draft.decision, draft.text)):
+            opening = draft.choice.opening
+            if draft.text is None and opening.fact and opening.worth < PRESSING / 2:
+                mentions.note(turn, opening, None).rests_until = turn.at + DECLINED_RESTS
+            if draft.text and (change := self._changed(turn, draft, draft.text)):
                 draft.text = None
                 draft.decision.reason = tr("By the time a nudge was written, {change}", change=change)
             if nudge := _record(turn, draft):
                 nudge.expires = turn.at + STALE_AFTER
             return turn.outgoing
 
-    def _draft(self, event: Tick | Request, go: Go) -> Draft:
+    def _draft(self, event: Tick | Request, chance: Chance) -> Draft:
         with self._store.turn(event.user, event.at) as turn:
             doing, forgotten = situation.doing(turn), turn.user.forgotten
         activity = self._recall.embed(doing) if doing else None
@@ -82,18 +112,22 @@ class Nudger:
             activity=None if activity is None else activity.tobytes(),
             requested=isinstance(event, Request),
             instead_of=event.instead_of if isinstance(event, Request) else None,
-            reason=go.reason,
-            welcome=go.welcome,
+            reason=chance.go.reason,
+            welcome=chance.go.welcome,
         )
-        draft = Draft(decision, go.trust, forgotten=forgotten)
+        choice = chance.choice or Choice(choosing.idea(event.at))
+        draft = Draft(decision, choice, chance.go.trust, forgotten=forgotten)
         self._writer.write(event, draft)
         return draft
 
-    def _changed(self, turn: Turn, decision: Decision, text: str) -> str | None:
+    def _changed(self, turn: Turn, draft: Draft, text: str) -> str | None:
         """Writing takes a while, and the user's day goes on meanwhile."""
-        if decision.nudge_prompt and Exclusions.of(turn).broken_by(text):
+        opening = draft.choice.opening
+        if opening.fact and all(one.key != opening.key for one in choosing.available(turn)):
+            return tr("its reason had gone")
+        if not opening.fact and draft.decision.nudge_prompt and Exclusions.of(turn).broken_by(text):
             return tr("your taste had changed")
-        if situation.doing(turn) != decision.situation:
+        if situation.doing(turn) != draft.decision.situation:
             return tr("your situation had changed")
         obstacle = self._gate.obstacle(turn)
         return obstacle.reason if obstacle else None
@@ -105,15 +139,27 @@ def _record(turn: Turn, draft: Draft) -> Message | None:
     if draft.text is None:
         draft.decision.verdict_prompt = draft.decision.nudge_prompt = []
     else:
-        buttons = draft.opening.buttons if draft.opening else []
-        nudge = turn.say(draft.text, buttons, Kind.QUESTION if buttons else Kind.NUDGE)
-        nudge.conversation = True
-        nudge.set_vector(None if buttons else draft.scene)
+        nudge = _send(turn, draft, draft.text)
         draft.decision.nudge_id = nudge.id
-        waiting.wait_for(turn, None)  # A bare "yes" now answers the nudge, not an older question.
-        if draft.opening:
-            nudge.named = list(draft.opening.named)
-            draft.opening.raised(turn)
     turn.user.doubt = None
     turn.db.add(draft.decision)
+    return nudge
+
+
+def _send(turn: Turn, draft: Draft, wording: str) -> Message:
+    opening, along = draft.choice.opening, draft.choice.along
+    together = opening, *along
+    sources = dict.fromkeys(f"{one.source} {one.link}".strip() for one in together if one.source)
+    lines = [wording, *(one.fact for one in along)]
+    if sources:
+        lines.append(tr("From {source}", source=", ".join(sorted(sources, key=lambda one: "://" in one))))
+    nudge = turn.say("\n".join(lines), opening.buttons, Kind.QUESTION if opening.buttons else Kind.NUDGE)
+    nudge.reason, nudge.named, nudge.conversation = opening.reason, list(opening.named), True
+    if not opening.buttons:
+        nudge.buttons = answers.buttons(opening, nudge.id)
+        nudge.set_vector(draft.scene)
+    waiting.wait_for(turn, None)  # A bare "yes" now answers the nudge, not an older question.
+    for one in together:
+        mentions.note(turn, one, nudge, draft.choice.passed_over[:PASSED_OVER])
+        one.raised(turn)
     return nudge

@@ -27,7 +27,7 @@ class AskForAnother(Action):
     tapped: bool = False
 
     def run(self, turn: Turn) -> Outcomes:
-        first = _named(turn, self.nudge).message.id
+        first = named(turn, self.nudge).message.id
         if not any(isinstance(one, Request) and one.instead_of == first for one in backlog.waiting(turn.db)):
             turn.defer(Request, instead_of=first)
         return Ack(tr("Another is on its way. Rating both teaches me the most.")) if self.tapped else []
@@ -38,11 +38,25 @@ class RateNudge(Action):
     marks: dict[Criterion, bool] = {}  # Without any, those that are still open are marked good.
 
     def run(self, turn: Turn) -> Outcomes:
-        nudge = _named(turn, self.nudge)
+        nudge = named(turn, self.nudge)
         marks = self.marks or dict.fromkeys(CRITERIA, True) | nudge.marks
         stored = rate(turn, nudge.message.id, marks).marks
         notice = describe_marks(stored)
-        return Done(notice, on_tap=Ack(notice, _keyboard(nudge.message.id, stored)))
+        if len(self.marks) == 1:
+            buttons = _criteria(nudge.message.id, stored)
+        elif nudge.answer:
+            buttons = [rating_row(nudge.message.id, stored)]
+        else:
+            buttons = keyboard(nudge.message, stored)
+        return Done(notice, on_tap=Ack(notice, buttons))
+
+
+class ShowCriteria(Action):
+    nudge: str | None = None
+
+    def run(self, turn: Turn) -> Outcomes:
+        nudge = named(turn, self.nudge)
+        return Ack(tr("Tap what was off, or what was good."), _criteria(nudge.message.id, nudge.marks))
 
 
 class RewriteNudge(TextQuestion):
@@ -51,50 +65,55 @@ class RewriteNudge(TextQuestion):
     nudge: str | None = None
 
     def run(self, turn: Turn) -> Outcomes:
-        original = _named(turn, self.nudge).message
+        nudge = named(turn, self.nudge)
         if not self.text:
-            question = tr("How would you have put this?") + f"\n\n{original.text}"
-            return Ask(question, RewriteNudge(nudge=f"#{original.id}"), [[cancel_button()]])
+            question = tr("How would you have put this?") + f"\n\n{nudge.wording}"
+            return Ask(question, RewriteNudge(nudge=f"#{nudge.message.id}"), [[cancel_button()]])
         check_length(self.text, MAX_REWRITE)
-        _feedback(turn, original.id).rewrite = self.text
+        feedback(turn, nudge.message.id).rewrite = self.text
         return Done(tr("Thank you. I'll learn from your wording."), summary=f"/rewrite {self.text}")
 
 
 def rate(turn: Turn, nudge_id: int, marks: Mapping[Criterion, bool]) -> Feedback:
-    feedback = _feedback(turn, nudge_id)
+    stored = feedback(turn, nudge_id)
     for criterion, mark in marks.items():
-        setattr(feedback, criterion, mark)
-    return feedback
+        setattr(stored, criterion, mark)
+    return stored
 
 
-def keyboard(message: Message) -> Keyboard:
-    """The buttons that a message is sent with."""
-    return _keyboard(message.id, {}) if message.kind == Kind.NUDGE else message.buttons
+def keyboard(message: Message, marks: Mapping[Criterion, bool] | None = None) -> Keyboard:
+    """The buttons that a message is sent with. A nudge has what answers it, and two for rating."""
+    if message.kind != Kind.NUDGE:
+        return message.buttons
+    return [*message.buttons, rating_row(message.id, marks or {})]
 
 
-def _keyboard(nudge_id: int, marks: dict[Criterion, bool]) -> Keyboard:
-    """A good nudge takes one tap. One with a fault takes two: the fault, and "Rest is good"."""
+def rating_row(nudge_id: int, marks: Mapping[Criterion, bool]) -> list[tuple[str, str]]:
+    all_good = len(marks) == len(CRITERIA) and all(marks.values())
+    first = "✓ " * all_good + tr("👍 All good"), f"/rate #{nudge_id} all"
+    return [first, (tr("Rate…"), f"/rate #{nudge_id} show")]
+
+
+def _criteria(nudge_id: int, marks: Mapping[Criterion, bool]) -> Keyboard:
+    """One tap on the fault, and one on "Rest is good", rates all four."""
     command = f"/rate #{nudge_id}"
-    complete, faultless = len(marks) == len(CRITERIA), all(marks.values())
-    if faultless and complete:
-        first = "✓ " + tr("👍 All good"), f"{command} all"
-    elif faultless or complete:
-        first = tr("👍 All good"), f"{command} all"
+    if all(marks.values()) or len(marks) == len(CRITERIA):
+        first = rating_row(nudge_id, marks)[0]
     else:
         first = tr("👍 Rest is good"), f"{command} rest"
     top = [first, (tr("🔄 Another"), f"/another #{nudge_id}"), (tr("✏️ Rewrite"), f"/rewrite #{nudge_id}")]
     return [top, *mark_buttons(command, CRITERIA, marks)]
 
 
-def _feedback(turn: Turn, nudge_id: int) -> Feedback:
-    feedback = nudges.get(turn, nudge_id).feedback or Feedback(nudge_id=nudge_id, at=turn.at)
-    feedback.at = turn.at
+def feedback(turn: Turn, nudge_id: int) -> Feedback:
+    stored = nudges.get(turn, nudge_id).feedback or Feedback(nudge_id=nudge_id, at=turn.at)
+    stored.at = turn.at
     turn.note_answer()
-    turn.db.add(feedback)
-    return feedback
+    turn.db.add(stored)
+    return stored
 
 
-def _named(turn: Turn, number: str | None) -> Nudge:
+def named(turn: Turn, number: str | None) -> Nudge:
     if number is not None:
         return nudges.get(turn, number.removeprefix("#"))
     if latest := nudges.latest(turn, 1):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sqlmodel import col, select
 
 from core.i18n import tr
+from core.nudging import choosing
 from core.nudging.gate import Hold
 from core.profile import DAY, FOREVER, MAX_PER_DAY
 from core.status import situation
@@ -20,6 +21,7 @@ LEAST_GAP = timedelta(minutes=30)
 FIRST_BACK_OFF = timedelta(minutes=15)
 LONGEST_BACK_OFF = timedelta(hours=4)
 FADES_AFTER = 3 * DAY
+GRACE = 7 * DAY  # A nudge about the user's own life is of use even if it gets no tap.
 
 
 class PastDecision(NamedTuple):
@@ -38,6 +40,16 @@ def obstacle(turn: Turn) -> Hold | None:
 def unavailable(turn: Turn) -> Hold | None:
     rules = _unreachable, _paused, _quiet_hours, _unwanted, _mid_conversation, _busy
     return _first(rule(turn) for rule in rules)
+
+
+def against_brief(turn: Turn) -> Hold | None:
+    """The user has picked its time, so their other hours do not bar it."""
+    past = recent(turn)
+    return (
+        _first(rule(turn) for rule in (_unreachable, _paused, _busy))
+        or _ignored(turn, past)
+        or _daily_cap(turn, past)
+    )
 
 
 def recent(turn: Turn) -> list[PastDecision]:
@@ -112,6 +124,8 @@ def _mid_conversation(turn: Turn) -> Hold | None:
 def _faded_gap(turn: Turn) -> timedelta:
     """Return the least gap for a user who ignores us: 3½ hours after three days, 3 days after two weeks."""
     ignored = turn.at - (turn.user.answered_at or turn.user.created_at)
+    if ignored >= FADES_AFTER and choosing.has_reasons(turn):
+        ignored -= GRACE
     if ignored < FADES_AFTER:
         return timedelta()
     return 3 * DAY * min(ignored / (14 * DAY), 10) ** 2

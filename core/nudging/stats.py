@@ -11,8 +11,10 @@ from core.actions import Action, Outcomes, Show
 from core.events import CRITERIA
 from core.i18n import tr
 from core.memory.index import unpack
+from core.nudging.muting import name_of
 from core.nudging.scorer.contexts import Contexts
 from core.nudging.scorer.user_model import UserModel
+from core.nudging.worth import Worth
 from core.profile import DAY
 from core.store import Turn, nudges
 from core.store.adapters import left_behind
@@ -41,6 +43,9 @@ class ShowStats(Action):
         welcome = _week(turn, user_model, history)
         figures = Stats(welcome=welcome, criteria=_criteria(turn, history), language=turn.user.language)
         text = f"{basis} {pace}."
+        if liked := Worth(turn).learned():
+            shares = ", ".join(f"{name_of(reason)} {chance:.0%}" for reason, chance in liked.items())
+            text += "\n" + tr("How likely you are to like each reason: {shares}.", shares=shares)
         if old := left_behind(turn, turn.user.model):
             text += "\n" + tr(
                 "Your adapter was made for {old}, so {new} writes without it. "

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.memory.index import unpack
 from core.models import Vector
-from core.nudging.candidates import Length
+from core.nudging.candidates import BRIEF, Length
 from core.nudging.topics import Topic
 from core.store.nudges import Nudge
 
@@ -15,6 +15,7 @@ from core.store.nudges import Nudge
 STYLES = {"plain": "", "warm": "Be warm and encouraging.", "direct": "Be direct, with no pleasantries."}
 
 PRIOR_WEIGHT = 4  # A topic's prior counts as this many marks.
+NOT_THIS = 0.5  # A tap on Not this counts as this much of a mark.
 CAUTION = 4  # It narrows Thompson sampling's draws, since a person gets too few nudges for wide ones.
 SAID_LATELY = 0.8  # The penalty on the last nudge's topic.
 FADES = 0.6  # The share of that penalty that is left after each further nudge.
@@ -41,11 +42,13 @@ def pick_topic(
             same = nudge.decision.topic == str(topic)
             if same:
                 penalty += SAID_LATELY * FADES**since
-            if "preference" in nudge.marks and nudge.decision.topic_kind == topic.kind:
+            liked = nudge.marks.get("preference", False if nudge.answer == "no" else None)
+            if liked is not None and nudge.decision.topic_kind == topic.kind:
                 vector = nudge.message.vector
                 alike = max(float(scene @ unpack(vector)), 0) if vector and scene is not None else 0.5
                 weight = (0.4 if topic.is_stated and not same else 1.5) * (1 + alike)
-                if nudge.marks["preference"]:
+                weight *= 1 if "preference" in nudge.marks else NOT_THIS
+                if liked:
                     likes += weight
                 else:
                     dislikes += weight
@@ -54,23 +57,17 @@ def pick_topic(
     return max(options, key=appeal)
 
 
-def wants_follow_up(earlier: Sequence[Nudge], rng: random.Random) -> bool:
-    """A follow-up soon goes stale, so it comes before other topics unless the ratings turn against them."""
-    marks = [one.marks.get("preference") for one in earlier if one.decision.topic_kind == "follow-up"]
-    return rng.betavariate(12 + 4 * marks.count(True), 1 + 8 * marks.count(False)) > 0.5
-
-
-def length(earlier: Sequence[Nudge]) -> Length:
+def length(earlier: Sequence[Nudge], *, brief: bool = False) -> Length:
     """Estimate the length beyond which this person finds fault with a nudge, from a posterior on a grid."""
     log_posterior = -((np.log(LENGTHS / USUAL_LENGTH) / 0.7) ** 2) / 2
     for nudge in earlier:
         mark = nudge.marks.get("communication")
-        if mark is not None:
+        if mark is not None and nudge.message.reason != "brief":
             liked = np.where(_words(nudge) <= LENGTHS, LIKED_IF_SHORT, LIKED_IF_LONG)
             log_posterior += np.log(liked if mark else 1 - liked)
     posterior = np.exp(log_posterior - np.logaddexp.reduce(log_posterior))
     safe, most = LENGTHS[np.searchsorted(posterior.cumsum(), [0.2, 0.5])].tolist()
-    return Length(safe, most)
+    return min(Length(safe, most), BRIEF) if brief else Length(safe, most)
 
 
 def pick_style(earlier: Sequence[Nudge], words: int, rng: random.Random) -> str:
@@ -86,4 +83,4 @@ def pick_style(earlier: Sequence[Nudge], words: int, rng: random.Random) -> str:
 
 
 def _words(nudge: Nudge) -> int:
-    return len(nudge.message.text.split())
+    return len(nudge.wording.split())

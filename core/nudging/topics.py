@@ -12,12 +12,12 @@ _LABELS = {
     "tip": mark("a tip for “{}”"),
     "interest": mark("your interest in {}"),
     "goal": mark("your goal “{}”"),
-    "follow-up": mark("a follow-up on “{}”"),
+    "follow-up": mark("a follow-up on “{}”"),  # Formats before 0008 stored these.
 }
 
 
 class Topic(NamedTuple):
-    kind: Literal["tip", "interest", "goal", "everyday", "follow-up"]
+    kind: Literal["tip", "interest", "goal", "everyday"]
     subject: str
 
     def __str__(self) -> str:

@@ -1,28 +1,23 @@
-"""The model's part in a decision: its verdict, its drafts, and the choice among them."""
+"""The model's part in a decision: its verdict on an opening, and its words for it."""
 
 import logging
 import random
 from dataclasses import dataclass
-from functools import partial
 from typing import Protocol
 
-from core import prompts
+from core import honesty, prompts
 from core.config import Config
 from core.errors import ModelError
 from core.events import Event
-from core.features import FEATURES
-from core.features.agenda import follow_ups
-from core.features.agenda.matching import Subject
-from core.features.base import Opening
-from core.features.beliefs.beliefs import FACT
+from core.features.agenda import finished
 from core.i18n import tr
-from core.memory.index import unpack
 from core.memory.recall import Recall
 from core.memory.timeline import score, timeline
-from core.models import LanguageModel, Vector
-from core.nudging import candidates, taste, topics
-from core.nudging.foresight import Foresight
-from core.nudging.scorer.contexts import kinds
+from core.models import Chat, LanguageModel, Vector
+from core.nudging import candidates, checking, taste
+from core.nudging.choosing import Choice
+from core.nudging.ideas import Ideas
+from core.openings import Opening
 from core.snapshot import Snapshot
 from core.store import Store, nudges
 from core.store.adapters import Adapters
@@ -32,10 +27,7 @@ from core.store.tables import Decision
 log = logging.getLogger(__name__)
 
 REMEMBERED = 200  # The latest nudges, whose ratings steer the topic and the style.
-NOT_REPEATED = 40  # The latest of those, which a new one may not repeat.
-LIKES = 5  # The latest that came up in chat, as topics beside the interests.
-ROUNDS = 3  # Of writing, until a draft is fit to send.
-SAME_MATTER = 0.5  # The cosine from which a draft is about a finished matter, in other words.
+LONGEST_FACT = 200  # Characters. A longer one, such as a whole list, goes out as it is.
 
 
 @dataclass
@@ -43,11 +35,11 @@ class Draft:
     """A decision in the making. Without a text, it is silence."""
 
     decision: Decision
+    choice: Choice
     trust: float  # How much the model's verdict counts.
     text: str | None = None
     scene: Vector | None = None  # Of the situation and the part of the day.
     forgotten: int = 0  # The user's count when it was begun.
-    opening: Opening | None = None  # The one that the text raises, if any.
 
 
 class Writer(Protocol):
@@ -68,17 +60,15 @@ class ModelWriter:
             snapshot = Snapshot.of(turn, self.adapters, self.model.name)
             lines = timeline(turn, self.config)
             earlier = nudges.latest(turn, REMEMBERED)
-            openings = [opening for feature in FEATURES for opening in feature.openings(turn)]
-            finished = follow_ups.finished(turn)
-        draft.decision.adapter = snapshot.adapter_version
+            done_with = finished.latest(turn)
+        decision, opening = draft.decision, draft.choice.opening
+        decision.adapter = snapshot.adapter_version
         draft.scene = self.recall.embed(_scene(snapshot))
         similar = self.recall.similar_situations(event, draft.scene, self.config.similar_situations)
-        examples = [_example(one, snapshot) for one in similar]
+        examples = [_example(one, snapshot) for one in similar if one.message.text]
         memories: prompts.Memories = {
             "timeline": [line for line in lines if not snapshot.exclusions.stale_in(line)],
-            "similar": [
-                one for one in examples if one["text"] and not snapshot.exclusions.broken_by(one["text"])
-            ],
+            "similar": [one for one in examples if not snapshot.exclusions.broken_by(one["text"])],
         }
         # No id goes into the seed, so that every channel decides alike.
         last = earlier[0].message.text if earlier else ""
@@ -86,22 +76,27 @@ class ModelWriter:
         try:
             if not self._agrees(draft, snapshot, memories, rng):
                 return
-            if opening := _pick_opening(openings, earlier, rng, requested=draft.decision.requested):
-                draft.text, draft.opening = opening.text, opening
-                if opening.kind == "follow-up":
-                    topic = topics.Topic("follow-up", opening.subject)
-                    draft.decision.topic, draft.decision.topic_kind = str(topic), topic.kind
+            if opening.fact:
+                draft.text = self._reword(decision, opening, snapshot, earlier, rng) or opening.fact
             else:
-                draft.text = self._compose(draft, snapshot, memories, earlier, finished, rng)
+                ideas = Ideas(self.config, self.model, self.recall, snapshot, earlier, done_with, rng)
+                draft.text = ideas.write(decision, draft.scene, memories)
+            if draft.text is None:
+                decision.reason = tr("I couldn't come up with anything new that is worth your time")
         except ModelError as error:
-            log.warning("No nudge. %s", error)
-            draft.decision.reason = str(error).rstrip(".")
+            if opening.fact:
+                log.warning("A nudge goes out in its plain wording. %s", error)
+                draft.text = opening.fact
+            else:
+                log.warning("No nudge. %s", error)
+                decision.reason = str(error).rstrip(".")
 
     def _agrees(
         self, draft: Draft, snapshot: Snapshot, memories: prompts.Memories, rng: random.Random
     ) -> bool:
         decision = draft.decision
-        facts = snapshot.facts | {"constraints": []}  # They bear on what is said, and not on when.
+        # Constraints bear on what is said, and not on when.
+        facts = snapshot.facts | {"constraints": [], "fact": draft.choice.opening.fact}
         prompt = prompts.build("verdict", self.model, self.config.prompt_tokens, facts, memories)
         decision.verdict_prompt = prompt
         if decision.requested:
@@ -114,80 +109,44 @@ class ModelWriter:
         decision.reason = tr("The model did not judge it a good moment")
         return False
 
-    def _compose(
+    def _reword(
         self,
-        draft: Draft,
+        decision: Decision,
+        opening: Opening,
         snapshot: Snapshot,
-        memories: prompts.Memories,
         earlier: list[Nudge],
-        finished: list[Subject],
         rng: random.Random,
     ) -> str | None:
-        decision, profile = draft.decision, snapshot.profile
-        said = [nudge.message.text for nudge in earlier[:NOT_REPEATED]]
-        known = f"{profile.model_dump_json()} {snapshot.situation}"
-        known += "".join(f" {one.text}" for one in snapshot.beliefs if one.kind == FACT)
+        """One draft, since the plain wording is there to fall back on. A question keeps its words."""
+        if opening.buttons or len(opening.fact) > LONGEST_FACT:
+            return None
+        length = taste.length(earlier, brief=snapshot.profile.brief)
+        decision.style = "plain" if snapshot.profile.tone else taste.pick_style(earlier, length.safe, rng)
+        decision.nudge_prompt = self._prompt(snapshot, opening, taste.STYLES[decision.style])
+        decision.candidates = self.model.write(
+            decision.nudge_prompt,
+            count=1,
+            max_tokens=candidates.MAX_TOKENS,
+            seed=rng.getrandbits(31),
+            adapter=snapshot.adapter,
+        )
+        text = candidates.tidy(decision.candidates[0])
+        longest = max(length.most, len(opening.fact.split()))
+        return text if text and len(text.split()) <= longest and _is_fit(text, opening, snapshot) else None
+
+    def _prompt(self, snapshot: Snapshot, opening: Opening, style: str) -> Chat:
         constraints = [one for one in snapshot.exclusions.constraints if one.always_holds]
-        kind = kinds().closest(unpack(decision.activity)) if decision.activity else ""
-        enjoys = profile.model_copy(update={"interests": (*profile.interests, *snapshot.likes[:LIKES])})
-        fitting = topics.fitting(enjoys, snapshot.situation, kind, snapshot.local)
-        options = {
-            one: promise for one, promise in fitting.items() if not snapshot.exclusions.broken_by(one.subject)
-        } or fitting
-        length = min(taste.length(earlier), candidates.BRIEF) if profile.brief else taste.length(earlier)
-
-        def fit(drafts: list[str], stale: list[str]) -> list[str]:
-            usable = candidates.usable(drafts, earlier=stale, known=known, avoid=profile.avoid)
-            wanted = [text for text in usable if not snapshot.exclusions.broken_by(text)]
-            return [text for text in wanted if not any(self._revives(text, one) for one in finished)]
-
-        decision.style = "plain" if profile.tone else taste.pick_style(earlier, length.safe, rng)
-        facts = snapshot.facts | {"style": taste.STYLES[decision.style], "words": length.safe}
-        facts |= {"phone_only": kind == topics.PHONE_ONLY, "constraints": constraints}
-        for _ in range(ROUNDS):
-            topic = taste.pick_topic(options, earlier, draft.scene, rng)
-            prompt = prompts.build(
-                "nudge", self.model, self.config.prompt_tokens, facts | {"topic": topic}, memories
-            )
-            drafts = self.model.write(
-                prompt,
-                count=self.config.candidates,
-                max_tokens=candidates.MAX_TOKENS,
-                seed=rng.getrandbits(31),
-                adapter=snapshot.adapter,
-            )
-            decision.topic, decision.topic_kind = str(topic), topic.kind
-            decision.nudge_prompt, decision.candidates = prompt, drafts
-            # The prompt's worked examples are as stale as our own last nudges.
-            stale = said + [message["content"] for message in prompt if message["role"] == "assistant"]
-            if texts := fit(drafts, stale):
-                relevance = partial(self.recall.closeness, topic.subject)
-                best = candidates.best(texts, said, length, relevance)
-                if self.config.foresight:
-                    revised = Foresight(self.model, self.config).revisions(
-                        snapshot, prompt, best, candidates.MAX_TOKENS, rng.getrandbits(31)
-                    )
-                    decision.candidates = drafts + revised
-                    best = candidates.best(fit(revised, stale) or [best], said, length, relevance)
-                return best
-            # Most often the model has copied a past nudge, so the next round shows it none.
-            memories = {name: [] for name in memories}
-            options = {other: promise for other, promise in options.items() if other != topic} or options
-        decision.reason = tr("I couldn't come up with anything new that is worth your time")
-        return None
-
-    def _revives(self, text: str, finished: Subject) -> bool:
-        return finished.named_in(text) or self.recall.closeness(finished.text, text) >= SAME_MATTER
+        facts = snapshot.facts | {"opening": opening, "style": style, "constraints": constraints}
+        return prompts.build("opening", self.model, self.config.prompt_tokens, facts, {})
 
 
-def _pick_opening(
-    openings: list[Opening], earlier: list[Nudge], rng: random.Random, *, requested: bool
-) -> Opening | None:
-    """A follow-up goes first, since it will not keep. Whoever asks for a nudge does not want a question."""
-    follow_up = next((one for one in openings if one.kind == "follow-up"), None)
-    if follow_up and taste.wants_follow_up(earlier, rng):
-        return follow_up
-    return None if requested else next((one for one in openings if one.kind == "question"), None)
+def _is_fit(text: str, opening: Opening, snapshot: Snapshot) -> bool:
+    """The user's own task may name what they have ruled out. The model may not bring that in."""
+    if snapshot.exclusions.broken_by(text) and not snapshot.exclusions.broken_by(opening.fact):
+        return False
+    if candidates.holds_any(text, snapshot.profile.avoid) or honesty.adds_companion(text, opening.fact):
+        return False
+    return checking.bears_out(text, opening, snapshot.language)
 
 
 def _scene(snapshot: Snapshot) -> str:
@@ -195,10 +154,12 @@ def _scene(snapshot: Snapshot) -> str:
 
 
 def _example(nudge: Nudge, snapshot: Snapshot) -> dict[str, str]:
+    """Only an idea is quoted. Any other nudge's facts are over, and a model would bring them up again."""
     part = prompts.part_of_day(nudge.message.at.astimezone(snapshot.profile.zone))
-    text = nudge.feedback and nudge.feedback.rewrite
+    is_idea = nudge.message.reason == "idea"
+    rewrite = nudge.feedback.rewrite if nudge.feedback and is_idea else None
     return {
         "situation": nudge.decision.situation or part,
-        "text": text or nudge.message.text,
-        "score": "as the user reworded it" if text else score(nudge),
+        "text": (rewrite or nudge.wording) if is_idea else "",
+        "score": "as the user reworded it" if rewrite else score(nudge),
     }

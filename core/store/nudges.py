@@ -22,6 +22,15 @@ class Nudge(NamedTuple):
     feedback: Feedback | None
 
     @property
+    def wording(self) -> str:
+        """The part that a model can write. The source is on a line of its own."""
+        return self.message.text.partition("\n")[0]
+
+    @property
+    def answer(self) -> str | None:
+        return self.feedback.answer if self.feedback else None
+
+    @property
     def marks(self) -> dict[Criterion, bool]:
         return self.feedback.marks if self.feedback else {}
 

@@ -126,6 +126,17 @@ class LastReading(SQLModel, table=True):
     until: datetime
 
 
+class SourceState(SQLModel, table=True):
+    """What is kept of one calendar, feed or forecast between fetches. A new source has no row yet."""
+
+    __table_args__ = ({"info": NOT_EXPORTED},)
+
+    user_id: int = Field(foreign_key="user.id", primary_key=True)
+    key: str = Field(primary_key=True)  # Its kind and a digest of its set-up, as in "feed/1a2b".
+    at: datetime
+    data: str
+
+
 class Message(UserRow, table=True):
     __table_args__ = (
         Index("ix_message_user_kind_at", "user_id", "kind", "at"),
@@ -142,6 +153,7 @@ class Message(UserRow, table=True):
     )  # The actions that a tap picks from.
     # What it spoke of, in order, such as "reminder#7". "It" and "the second one" point to these.
     named: list[str] = Field(default_factory=list, sa_type=JSON)
+    reason: str | None = None  # Of a nudge: the kind of its opening.
     chart: str | None = None  # The figures for a picture, as JSON. The channel draws it.
     export: bool = False  # The channel attaches the user's data.
     conversation: bool = False  # Chat and nudges are shown to the model; the output of commands is not.
@@ -184,6 +196,24 @@ class Decision(UserRow, table=True):
     nudge_prompt: Chat = Field(default_factory=list, sa_type=JSON)
 
 
+class Mention(UserRow, table=True):
+    """An opening that has been raised, by a nudge or in a brief. Without a message, it was passed by."""
+
+    __table_args__ = (Index("ix_mention_user", "user_id"), {"sqlite_autoincrement": True})
+
+    key: str
+    at: datetime
+    message_id: int | None = Field(default=None, foreign_key="message.id")
+    in_brief: bool = False
+    subject: str = ""
+    fact: str = ""
+    source: str = ""
+    passed_over: list[str] = Field(default_factory=list, sa_type=JSON)  # The other openings' subjects.
+    answers: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # The action of each, if any.
+    until: datetime  # The end of its window.
+    rests_until: datetime | None = None  # Its whole matter waits till then, and it can then be raised again.
+
+
 class Feedback(SQLModel, table=True):
     """A nudge's rating and rewrite. None is unrated, which is not 0."""
 
@@ -194,6 +224,7 @@ class Feedback(SQLModel, table=True):
     timing: bool | None = None
     communication: bool | None = None
     rewrite: str | None = None
+    answer: str | None = None  # Such as "done" or "later".
 
     @property
     def marks(self) -> dict[Criterion, bool]:

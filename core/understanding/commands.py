@@ -18,11 +18,12 @@ from core.userdata.parts import PARTS
 class Help(Action):
     def run(self, turn: Turn) -> Outcomes:
         text = tr(
-            "A few times a day I send a nudge: one small suggestion that fits what you are doing. "
+            "A few times a day I send a nudge, when I have a reason: a task that is due, a clash in your "
+            "calendar, rain on a plan, news on what you follow. "
             "You can also chat with me, by text or voice: “remind me tomorrow at 9 to call the bank”, "
             "“add milk to my shopping list”, “heading into a meeting for an hour”, "
             "“I have an interview on Thursday”.\n\n{commands}\n\n"
-            "Rate a nudge and I learn from it. Tap All good, or mark what was off:\n"
+            "Rate a nudge and I learn from it. Tap All good, or Rate… to mark what was off:\n"
             "Preference – was it something you care about?\n"
             "Frequency – are there the right number of them?\n"
             "Timing – was it a good moment?\n"

@@ -7,8 +7,10 @@ from functools import cached_property
 
 from sqlmodel import col, select
 
-from core.actions import Question
+from core.actions import Action, Question
+from core.events import Answer
 from core.memory import words
+from core.nudging.answers import AnswerNudge
 from core.profile import DAY
 from core.store import Turn
 from core.store.tables import Kind, Message
@@ -62,6 +64,18 @@ class Scene:
     @property
     def reminder_just_came(self) -> bool:
         return [one.kind for one in self.last_turns[:1]] == [Kind.REMINDER]
+
+    @property
+    def nudge(self) -> Message | None:
+        """The one that is replied to, or else our last message if it is one."""
+        replied_to = [one for one in self.last_turns if one.text == self.quoted]
+        return next((one for one in (replied_to or self.last_turns)[:1] if one.kind == Kind.NUDGE), None)
+
+    def answer_to_nudge(self, answer: Answer) -> list[Action]:
+        """What its button would do, if it has that button."""
+        taps = [tap for row in self.nudge.buttons for _, tap in row] if self.nudge else []
+        found = [tap.split()[1] for tap in taps if tap.startswith("/react") and tap.endswith(answer)]
+        return [AnswerNudge(nudge=number, answer=answer) for number in found]
 
     @property
     def says_reminder(self) -> bool:

@@ -8,5 +8,5 @@ class Eager:
     def obstacle(self, turn):
         return rules.obstacle(turn)
 
-    def assess(self, event):
+    def assess(self, event, choice):
         return Go("No rule was against it")

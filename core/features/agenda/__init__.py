@@ -1,20 +1,53 @@
 """All that a person means to do: tasks on lists, goals, reminders and appointments."""
 
+from datetime import datetime
+
 from sqlmodel import col, select
 
 from core.actions import Finished
-from core.features.agenda import appointments, commands, context, follow_ups, forgetting, lists, reminders
-from core.features.agenda.appointments import Planned, sync
-from core.features.agenda.lists import set_goals
+from core.features.agenda import (
+    appointments,
+    commands,
+    context,
+    event_openings,
+    forgetting,
+    lists,
+    reminders,
+    task_openings,
+)
+from core.features.agenda.appointments import Planned, near_time
+from core.features.agenda.appointments import between as appointments_between
+from core.features.agenda.calendars import CALENDAR, keep_only, sync
+from core.features.agenda.event_openings import evening_before
+from core.features.agenda.lists import done_since, open_goals, set_goals
 from core.features.agenda.matching import same_matter
+from core.features.agenda.publishing import CALDAV
 from core.features.agenda.reminders import follow_zone
-from core.features.agenda.tables import Task
+from core.features.agenda.tables import Appointment, Task
 from core.features.base import Feature
 from core.status.readings import CHAT
 from core.store import Turn
 from core.store.tables import User
 
-__all__ = ["FEATURE", "Planned", "follow_zone", "hand_over", "same_matter", "set_goals", "sync"]
+__all__ = [
+    "CALDAV",
+    "CALENDAR",
+    "FEATURE",
+    "Appointment",
+    "Planned",
+    "appointments_between",
+    "done_since",
+    "evening_before",
+    "follow_zone",
+    "hand_over",
+    "has_anything_before",
+    "keep_only",
+    "near_time",
+    "open_goals",
+    "same_matter",
+    "set_goals",
+    "sync",
+]
 
 
 def hand_over(turn: Turn, person: User) -> None:
@@ -25,13 +58,19 @@ def hand_over(turn: Turn, person: User) -> None:
         row.user_id = person.id
 
 
+def has_anything_before(turn: Turn, end: datetime) -> bool:
+    """Whether an event or a task falls due between now and then."""
+    due = select(Task.id).where(lists.is_open(turn), col(Task.due).between(turn.today, end.date()))
+    return bool(turn.db.exec(due.limit(1)).first() or appointments.between(turn, turn.at, end))
+
+
 def _finish(turn: Turn, finished: Finished) -> list[str]:
     return [name for part in (lists, reminders, appointments) for name in part.finish(turn, finished)]
 
 
 FEATURE = Feature(
     commands=commands.COMMANDS,
-    openings=follow_ups.openings,
+    openings=lambda turn: [*event_openings.openings(turn), *task_openings.openings(turn)],
     context=context.bearing_on,
     summary=context.summary,
     finish=_finish,

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
 
-from sqlmodel import col, delete, select
+from sqlmodel import col, select
 
+from core import i18n
 from core.actions import Action, Done, Finished, Outcomes
 from core.features.agenda import matching
 from core.features.agenda.tables import Appointment
@@ -34,6 +35,7 @@ class Planned(NamedTuple):
     busy: bool = True
     ask_before: bool = True
     ask_after: bool = True
+    place: str = ""
 
 
 class NotePlan(Action):
@@ -41,12 +43,15 @@ class NotePlan(Action):
     moved: bool = False  # It is said of a known plan, so it replaces one of that name on another day.
 
     def run(self, turn: Turn) -> Outcomes:
+        return Done(confirmation(turn, self.store(turn)))
+
+    def store(self, turn: Turn) -> Appointment:
         planned = self.planned._replace(subject=one_line(self.planned.subject))
         plan = self._earlier(turn) or Appointment(user_id=turn.user.id, source=CHAT, **planned._asdict())
         plan.starts, plan.ends, plan.all_day = planned.starts, planned.ends, planned.all_day
         plan.raised_at = None
         turn.db.add(plan)
-        return Done(confirmation(turn, plan))
+        return plan
 
     def _earlier(self, turn: Turn) -> Appointment | None:
         zone, wanted = turn.profile.zone, set(words.stems(self.planned.subject))
@@ -92,9 +97,14 @@ def confirmation(turn: Turn, plan: Appointment) -> str:
 
 
 def between(turn: Turn, start: datetime, end: datetime) -> Sequence[Appointment]:
+    """An event that two calendars have comes once."""
     query = select(Appointment).where(Appointment.user_id == turn.user.id)
     overlapping = query.where(Appointment.ends >= start, Appointment.starts < end)
-    return turn.db.exec(overlapping.order_by(col(Appointment.starts), col(Appointment.id))).all()
+    distinct: dict[tuple[str, datetime], Appointment] = {}
+    for event in turn.db.exec(overlapping.order_by(col(Appointment.starts), col(Appointment.id))):
+        if distinct.setdefault((event.subject, event.starts), event).finished:
+            distinct[event.subject, event.starts] = event
+    return list(distinct.values())
 
 
 def unfinished(turn: Turn) -> list[Appointment]:
@@ -132,22 +142,12 @@ def describe_time(turn: Turn, appointment: Appointment) -> str:
     return wording.day_and_time(appointment.starts, turn.local)
 
 
-def sync(turn: Turn, source: str, plans: Sequence[Planned]) -> None:
-    """Bring a source's appointments in line with what it now shows, without reviving a finished one."""
-    rows = turn.db.exec(
-        select(Appointment).where(Appointment.user_id == turn.user.id, Appointment.source == source)
-    )
-    stored = {(one.subject, one.starts): one for one in rows}
-    for (subject, starts), planned in {(one_line(one.subject), one.starts): one for one in plans}.items():
-        if known := stored.pop((subject, starts), None):
-            if (known.ends, known.all_day, known.busy) != (planned.ends, planned.all_day, planned.busy):
-                known.ends, known.all_day, known.busy = planned.ends, planned.all_day, planned.busy
-            continue
-        if starts <= turn.at:  # It is not news to the user, so it gets no follow-up.
-            planned = planned._replace(ask_before=False, ask_after=False)
-        fields = planned._replace(subject=subject)._asdict()
-        turn.db.add(Appointment(user_id=turn.user.id, source=source, **fields))
-    turn.db.exec(delete(Appointment).where(col(Appointment.id).in_([one.id for one in stored.values()])))
+def near_time(turn: Turn, moment: datetime, *, with_clock: bool = True) -> str:
+    """As briefly as a nudge puts it: "tomorrow at 09:00", or "on Fri 06 Mar"."""
+    local = moment.astimezone(turn.profile.zone)
+    near = {0: tr("today"), 1: tr("tomorrow")}.get((local.date() - turn.today).days)
+    day = near or tr("on {day}", day=i18n.weekday_and_date(local.date(), turn.today))
+    return tr("{day} at {time}", day=day, time=f"{local:%H:%M}") if with_clock else day
 
 
 def finish(turn: Turn, finished: Finished) -> list[str]:

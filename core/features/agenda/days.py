@@ -16,7 +16,7 @@ from core.i18n import tr
 from core.profile import DAY
 from core.status.readings import CHAT
 from core.store import Turn
-from core.text import clip
+from core.text import clip, upper_first
 from core.times import wording
 from core.times.repeats import Repeat
 
@@ -84,11 +84,24 @@ def lines_for(turn: Turn, first: date, days: int) -> Iterator[str]:
         heading = wording.day(day, turn.today)
         entries = _day(turn, day, waiting)
         # The heading goes with the day's first line, so that no page ends between them.
-        yield f"\n{heading[0].upper()}{heading[1:]}\n{next(entries, tr('Nothing planned.'))}"
+        yield f"\n{upper_first(heading)}\n{next(entries, tr('Nothing planned.'))}"
         yield from entries
 
 
-def _day(turn: Turn, day: date, waiting: Sequence[Reminder]) -> Iterator[str]:
+def outline(turn: Turn, day: date, most: int) -> tuple[str, list[str]]:
+    """A heading and the day's entries. A day with nothing but reminders has none, since those come anyway."""
+    heading = upper_first(wording.day(day, turn.today))
+    start, end = max(_midnight(turn, day), turn.at), _midnight(turn, day + DAY)
+    events = [one for one in appointments.between(turn, start, end) if one.ends > start and not one.finished]
+    if not (events or _due_tasks(turn, day)):
+        return heading, []
+    entries = list(islice(_day(turn, day, reminders.pending(turn, before=end), gaps=False), most + 1))
+    if len(entries) > most:
+        entries[most:] = [tr("Next: {command}", command=f"/today {day}")]
+    return heading, entries
+
+
+def _day(turn: Turn, day: date, waiting: Sequence[Reminder], *, gaps: bool = True) -> Iterator[str]:
     start, end = _midnight(turn, day), _midnight(turn, day + DAY)
     timed = []
     for event in appointments.between(turn, start, end):
@@ -118,7 +131,8 @@ def _day(turn: Turn, day: date, waiting: Sequence[Reminder]) -> Iterator[str]:
             timed.append(Entry(at, at, f"☐ {_task(turn, task, day)}"))
         else:
             untimed.append(task)
-    yield from _with_gaps(turn, sorted(timed, key=lambda one: one.starts))
+    timed.sort(key=lambda one: one.starts)
+    yield from _with_gaps(turn, timed) if gaps else (_line(turn, one) for one in timed)
     yield from (f"☐ {_task(turn, task, day)}" for task in untimed)
 
 
@@ -156,8 +170,12 @@ def _with_gaps(turn: Turn, entries: list[Entry]) -> Iterator[str]:
             since = max(free_from, turn.at).replace(second=0, microsecond=0)
             gap = tr("free for {length}", length=i18n.length(entry.starts - since))
             yield f"{_hours(turn, since, entry.starts)} {gap}"
-        yield f"{_hours(turn, entry.starts, entry.ends)} {entry.text}"
+        yield _line(turn, entry)
         free_from = max(free_from or entry.starts, entry.ends if entry.busy else entry.starts)
+
+
+def _line(turn: Turn, entry: Entry) -> str:
+    return f"{_hours(turn, entry.starts, entry.ends)} {entry.text}"
 
 
 def _hours(turn: Turn, starts: datetime, ends: datetime) -> str:

@@ -1,11 +1,11 @@
-"""Adding, moving and cancelling an event. Tact only reads a calendar, so it keeps such events itself."""
+"""Adding, moving and cancelling an event. Tact changes none that is in a calendar."""
 
 from typing import ClassVar
 
 from core.actions import Action, Ask, Done, Outcomes, Question
 from core.actions.waiting import cancel_button
 from core.errors import InputError
-from core.features.agenda import appointments
+from core.features.agenda import appointments, publishing
 from core.features.agenda.appointments import NotePlan
 from core.features.agenda.tables import Appointment
 from core.i18n import tr
@@ -38,7 +38,10 @@ class AddEvent(EventQuestion):
 
     def run(self, turn: Turn) -> Outcomes:
         planned = appointments.planned(self.subject, self.when, turn.local)
-        return NotePlan(planned=planned).run(turn) if planned else self.ask()
+        if planned is None:
+            return self.ask()
+        plan = NotePlan(planned=planned).store(turn)
+        return publishing.offered(turn, Done(appointments.confirmation(turn, plan)), plan)
 
 
 class MoveEvent(EventQuestion):

@@ -49,15 +49,15 @@ def _reminders(turn: Turn, target: Target, traces: Traces) -> None:
 
 
 def _appointments(turn: Turn, target: Target, traces: Traces) -> None:
-    query = select(Appointment.id, Appointment.subject, Appointment.source)
+    query = select(Appointment.id, Appointment.subject, Appointment.source, Appointment.place)
     found = [
         one
         for one in turn.db.exec(query.where(Appointment.user_id == turn.user.id))
-        if target.found_in(one[1])
+        if target.found_in([one[1], one[3]])
     ]
-    turn.db.exec(delete(Appointment).where(col(Appointment.id).in_([number for number, _, _ in found])))
-    traces.removed += dict.fromkeys(f"📅 {subject}" for _, subject, _ in found)
-    if any(source != CHAT for _, _, source in found):
+    turn.db.exec(delete(Appointment).where(col(Appointment.id).in_([number for number, *_ in found])))
+    traces.removed += dict.fromkeys(f"📅 {subject}" for _, subject, *_ in found)
+    if any(source != CHAT for _, _, source, _ in found):
         traces.notes.append(
             tr("Your calendar names it too. I will read it there again unless you change it.")
         )

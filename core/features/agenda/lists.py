@@ -63,6 +63,15 @@ def with_ids(turn: Turn, ids: Iterable[int]) -> Sequence[Task]:
     return turn.db.exec(select(Task).where(col(Task.id).in_(ids)).order_by(col(Task.id))).all()
 
 
+def open_goals(turn: Turn) -> Sequence[Task]:
+    return with_ids(turn, open_texts(turn, GOALS))
+
+
+def done_since(turn: Turn, since: datetime) -> list[tuple[datetime, str]]:
+    query = select(Task).where(Task.user_id == turn.user.id, col(Task.closed_at) > since, col(Task.done))
+    return [(one.closed_at or since, one.text) for one in turn.db.exec(query.where(Task.list_name == TODO))]
+
+
 def due_soonest(turn: Turn, count: int) -> Sequence[Task]:
     query = select(Task).where(is_open(turn), col(Task.due).is_not(None))
     return turn.db.exec(query.order_by(col(Task.due), col(Task.id)).limit(count)).all()
@@ -113,7 +122,7 @@ def describe(turn: Turn, task: Task) -> str:
 
 def set_goals(turn: Turn, goals: Sequence[str]) -> None:
     """The goals become these, and no others."""
-    earlier = {task.text: task for task in with_ids(turn, open_texts(turn, GOALS))}
+    earlier = {task.text: task for task in open_goals(turn)}
     for text, task in earlier.items():
         if text not in goals:
             close(turn, task, done=False)

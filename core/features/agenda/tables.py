@@ -22,7 +22,8 @@ class Task(UserRow, table=True):
     due: date | None = None
     due_time: time | None = None  # On the user's clock.
     minutes: int | None = None  # Roughly how long it takes.
-    raised_at: datetime | None = None  # When a follow-up last named it.
+    raised_at: datetime | None = None  # When a nudge last named it.
+    put_off: int = 0  # How often, since it was last offered a smaller step.
     closed_at: datetime | None = None
     done: bool = False  # False for one that was closed by taking it off its list.
 
@@ -70,3 +71,7 @@ class Appointment(UserRow, table=True):
     ask_after: bool = True
     raised_at: datetime | None = None
     finished: bool = False
+    origin: str = ""  # The key of its calendar.
+    place: str = ""
+    changed_at: datetime | None = None  # When it was seen to be new or moved.
+    moved_from: datetime | None = None

@@ -88,8 +88,17 @@ class SetDueDay(TaskAction):
     due_time: time | None = None
 
     def change(self, turn: Turn, task: Task) -> Done:
+        if task.due and self.due and self.due > task.due:
+            task.put_off += 1
         task.due, task.due_time, task.raised_at = self.due, self.due_time, None
         return _now(turn, task)
+
+
+class PutOff(TaskAction):
+    def change(self, turn: Turn, task: Task) -> Done:
+        task.put_off += 1
+        task.raised_at = None
+        return Done(tr("Put off: {item}", item=task.text), silent=True)
 
 
 class SetLength(TaskAction):

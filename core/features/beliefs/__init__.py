@@ -3,14 +3,15 @@
 from core.actions import Action, waiting
 from core.errors import InputError
 from core.features.base import Command, CommandLine, Feature
-from core.features.beliefs import forgetting, questions
+from core.features.beliefs import birthdays, forgetting, questions
 from core.features.beliefs.actions import ChooseOption, ConfirmBelief
-from core.features.beliefs.beliefs import follow_profile
-from core.features.beliefs.lookup import context, facts_on
+from core.features.beliefs.beliefs import follow_profile, likes
+from core.features.beliefs.birthdays import birthday, names_a_birthday
+from core.features.beliefs.lookup import context, facts_named, facts_on
 from core.i18n import tr
 from core.text import first_word, leading_id
 
-__all__ = ["FEATURE", "facts_on", "follow_profile"]
+__all__ = ["FEATURE", "birthday", "facts_named", "facts_on", "follow_profile", "likes", "names_a_birthday"]
 
 
 def _believe(line: CommandLine) -> Action:
@@ -29,7 +30,7 @@ def _choose(line: CommandLine) -> Action:
 
 FEATURE = Feature(
     commands=(Command("believe", _believe), Command("choose", _choose)),
-    openings=questions.openings,
+    openings=lambda turn: [*birthdays.openings(turn), *questions.openings(turn)],
     context=context,
     forget=forgetting.forget,
 )

@@ -60,6 +60,10 @@ def trusted(belief: Belief, now: datetime) -> bool:
     return confidence(belief, now) >= DOUBTFUL
 
 
+def likes(turn: Turn) -> list[str]:
+    return [one.subject for one in held(turn, TASTE) if one.liked and trusted(one, turn.at)]
+
+
 def describe(belief: Belief) -> str:
     if belief.kind == TASTE:
         text = tr("You like {subject}") if belief.liked else tr("Not for you: {subject}")

@@ -19,6 +19,14 @@ def facts_on(turn: Turn, text: str) -> list[Belief]:
     return asked or ([] if _asks_more(text, named) else named)
 
 
+def facts_named(turn: Turn, text: str) -> list[Belief]:
+    """The facts on the other people whom the text names, but for what they are called."""
+    held = beliefs.held(turn, FACT)
+    known = People(held)
+    meant = set(known.named_in(text)) - {USER}
+    return [one for one in held if known.of(one) in meant and not known.is_name(one)]
+
+
 def context(turn: Turn, text: str) -> list[str]:
     named, asked = _matches(turn, text)
     facts = [*asked, *(one for one in named if one not in asked)]

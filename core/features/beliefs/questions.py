@@ -6,12 +6,12 @@ from functools import partial
 from sqlmodel import col, func, select
 
 from core.actions import waiting
-from core.features.base import Opening
 from core.features.beliefs import beliefs
 from core.features.beliefs.actions import ConfirmBelief
 from core.features.beliefs.beliefs import FACT, INSIGHT, TASTE, WISH
 from core.features.beliefs.tables import Belief, State
 from core.i18n import tr
+from core.openings import ORDINARY, Opening
 from core.profile import DAY
 from core.store import Turn
 from core.store.tables import Keyboard, Message
@@ -30,7 +30,18 @@ def openings(turn: Turn) -> list[Opening]:
     doubt = _due(turn)
     if doubt is None:
         return []
-    return [Opening("question", doubt.subject, wording(doubt), partial(asked, belief=doubt), buttons(doubt))]
+    return [
+        Opening(
+            reason="question",
+            key=f"belief#{doubt.id}/{turn.today}",
+            subject=doubt.subject,
+            fact=wording(doubt),
+            worth=ORDINARY,
+            until=turn.at + DAY,
+            buttons=buttons(doubt),
+            raised=partial(asked, belief=doubt),
+        )
+    ]
 
 
 def _due(turn: Turn) -> Belief | None:

@@ -1,5 +1,9 @@
 """/coach: the user scores what they did, and code finds what their numbers say."""
 
+from datetime import datetime
+
+from sqlmodel import select
+
 from core.actions import Action
 from core.features.base import Command, CommandLine, Feature
 from core.features.coaching import actions, insights
@@ -9,6 +13,11 @@ from core.i18n import mark
 from core.memory.target import Target, Traces
 from core.store import Turn
 from core.text import leading_id
+
+
+def done_since(turn: Turn, since: datetime) -> list[tuple[datetime, str]]:
+    query = select(Activity.at, Activity.text).where(Activity.user_id == turn.user.id, Activity.at > since)
+    return list(turn.db.exec(query))
 
 
 def _coach(line: CommandLine) -> Action:

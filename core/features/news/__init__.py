@@ -1,0 +1,74 @@
+"""New items in the user's feeds that are close to what they follow."""
+
+from collections.abc import Collection, Sequence
+
+from sqlmodel import col, delete, select
+
+from core.features.base import Feature
+from core.features.news.items import Feed
+from core.features.news.sifting import FeedReport, followed, take_in
+from core.features.news.tables import Story
+from core.i18n import tr
+from core.memory.target import Target, Traces
+from core.openings import NICE, Opening
+from core.profile import DAY
+from core.store import Turn, sources
+
+__all__ = ["FEATURE", "FEED", "Feed", "FeedReport", "followed", "headlines", "keep_only", "take_in"]
+
+FEED = "feed"
+NEWS_FOR = 2 * DAY
+SHOWN = 5
+
+
+def headlines(turn: Turn) -> str:
+    """The answer to a question about the news. Empty without a feed."""
+    if not sources.of_kind(turn, FEED):
+        return ""
+    lines = [f"• {one.title} ({one.feed}) {one.link}".strip() for one in _current(turn)[:SHOWN]]
+    if not lines:
+        return tr("Your feeds have nothing new on what you follow.")
+    return "\n".join([tr("New in your feeds:"), *lines])
+
+
+def keep_only(turn: Turn, origins: Collection[str]) -> None:
+    """Drop the stories of every other source."""
+    turn.db.exec(delete(Story).where(col(Story.user_id) == turn.user.id, col(Story.origin).not_in(origins)))
+
+
+def _current(turn: Turn) -> Sequence[Story]:
+    """The closest first. One whose topic the user has given up is left out."""
+    query = select(Story).where(
+        Story.user_id == turn.user.id, col(Story.at).between(turn.at - NEWS_FOR, turn.at)
+    )
+    stories = turn.db.exec(query.order_by(col(Story.closeness).desc())).all()
+    topics = followed(turn) if stories else []
+    return [one for one in stories if one.topic in topics]
+
+
+def _openings(turn: Turn) -> list[Opening]:
+    return [
+        Opening(
+            reason="feed",
+            key=f"story#{story.id}",
+            subject=story.title,
+            fact=tr("New on {topic}: “{title}”", topic=story.topic, title=story.title),
+            source=story.feed or tr("your feeds"),
+            link=story.link,
+            worth=NICE,
+            until=story.at + NEWS_FOR,
+            answers={"later": None},
+            in_brief=True,
+        )
+        for story in _current(turn)
+    ]
+
+
+def _forget(turn: Turn, target: Target) -> Traces:
+    found = [one for one in turn.all(Story) if target.found_in([one.title, one.topic, one.feed, one.link])]
+    for story in found:
+        turn.db.delete(story)
+    return Traces([f"📰 {one.title}" for one in found])
+
+
+FEATURE = Feature(openings=_openings, forget=_forget)

@@ -11,6 +11,7 @@ from core.store import Turn
 from core.store.tables import Keyboard, in_rows
 
 _PERSONALITY = "/profile personality"
+_BRIEF_TIMES = ("07:00", "08:00")
 
 
 class StartInterview(Action):
@@ -104,11 +105,17 @@ def _go_on(turn: Turn, answered: Field, preface: str = "") -> Outcome:
 def _finish(turn: Turn) -> Show:
     waiting.wait_for(turn, None)
     rows = [[(tr("Give me a nudge now"), "/nudge")]]
+    if turn.profile.brief_at is None:
+        rows.append([(tr("Brief at {time}", time=one), f"/brief {one}") for one in _BRIEF_TIMES])
     if not turn.profile.traits:
         rows.append([(tr("Five more, on personality (optional)"), _PERSONALITY)])
     text = tr(
         "All set. Tell me what you are doing with /status, and nudges will fit it. /profile edits this."
     )
+    if turn.profile.brief_at is None:
+        text += "\n\n" + tr(
+            "Would you like your day on one screen each morning? Tap a time, or send /brief 07:30."
+        )
     return Show(text, rows)
 
 

@@ -5,11 +5,14 @@ from core.features import agenda
 from core.features.base import Command, CommandLine, Feature
 from core.features.projects import log
 from core.features.projects.actions import CloseProject, LogStep, ShowProject, ShowProjects, StartProject
+from core.features.projects.log import done_since
 from core.features.projects.tables import Entry, Project
 from core.i18n import mark
 from core.memory.target import Target, Traces
 from core.store import Turn
 from core.text import first_word
+
+__all__ = ["FEATURE", "done_since"]
 
 
 def _project(line: CommandLine) -> Action:

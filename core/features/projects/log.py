@@ -5,17 +5,17 @@ that the user has had forgotten.
 """
 
 from collections import Counter
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 from itertools import groupby, takewhile
 
 from sqlmodel import col, select
 
 from core import i18n
-from core.features.base import Opening
 from core.features.projects.tables import Entry, Project
 from core.i18n import tr
 from core.memory import words
+from core.openings import NICE, Opening
 from core.profile import DAY
 from core.store import Turn
 
@@ -36,6 +36,12 @@ def entries(turn: Turn, project: Project) -> list[Entry]:
     """Oldest first."""
     query = select(Entry).where(Entry.project_id == project.id)
     return list(turn.db.exec(query.order_by(col(Entry.at), col(Entry.id))))
+
+
+def done_since(turn: Turn, since: datetime) -> list[tuple[datetime, str]]:
+    query = select(Entry.at, Project.name, Entry.action).join(Project)
+    rows = turn.db.exec(query.where(Entry.user_id == turn.user.id, Entry.at > since))
+    return [(at, f"{name}: {action}") for at, name, action in rows]
 
 
 def review(turn: Turn, project: Project) -> list[str]:
@@ -88,7 +94,21 @@ def openings(turn: Turn) -> list[Opening]:
         text = text.format(
             name=project.name, days=(turn.at - since).days, blocker=log[-1].blocker if log else ""
         )
-        found.append(Opening("follow-up", project.name, text, partial(_raised, project.id)))
+        if log and not blocked:
+            text = tr("Your last step was “{step}”.", step=log[-1].action) + f" {text}"
+        found.append(
+            Opening(
+                reason="follow-up",
+                key=f"project#{project.id}/{since:%Y%m%d%H%M}",
+                subject=project.name,
+                fact=text,
+                source=tr("your project log"),
+                worth=NICE,
+                until=turn.at + 2 * DAY,
+                wants_step=True,
+                raised=partial(_raised, project.id),
+            )
+        )
     return found
 
 

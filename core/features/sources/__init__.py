@@ -1,4 +1,6 @@
-"""/source: where Tact learns what the user is doing."""
+"""/source: where Tact learns what the user is doing, and what the world has for them."""
+
+import re
 
 from core.actions import Action
 from core.errors import InputError
@@ -13,13 +15,14 @@ __all__ = ["FEATURE", "LABELS"]
 
 def _source(line: CommandLine) -> Action:
     name, setup = first_word(line.argument)
+    name = name.removesuffix("s") if name in ("feeds", "calendars") else name
     if name not in (*POLLED, WEBHOOK, DISCORD):
         return ShowSources()
-    if setup.casefold() == "off":
-        return DisconnectSource(name=name)
+    if off := re.fullmatch(r"off(?: #?([0-9]{1,3}))?", setup, re.IGNORECASE):
+        return DisconnectSource(name=name, number=int(off[1]) if off[1] else None)
     if name == DISCORD and line.message.channel != DISCORD:
         raise InputError(tr("Send this from Discord."))
     return ConnectSource(name=name, setup=line.message.secret if name == WEBHOOK else setup)
 
 
-FEATURE = Feature(commands=[Command("source", _source, mark("Connect a calendar, phone or computer"))])
+FEATURE = Feature(commands=[Command("source", _source, mark("Connect a calendar, feed, place or phone"))])

@@ -1,26 +1,39 @@
 """The sources, and the line of set-up that each takes. The connectors in `bot` do the fetching."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 import httpx
 
 from core.errors import InputError
+from core.features import agenda, news, weather
 from core.i18n import mark, tr
+from core.openings import digest
 
-CALENDAR, ACTIVITYWATCH, HOMEASSISTANT = "calendar", "activitywatch", "homeassistant"
-POLLED = (CALENDAR, ACTIVITYWATCH, HOMEASSISTANT)  # We ask these. The others tell us.
+CALENDAR, CALDAV, FEED, WEATHER = agenda.CALENDAR, agenda.CALDAV, news.FEED, weather.WEATHER
+ACTIVITYWATCH, HOMEASSISTANT = "activitywatch", "homeassistant"
+SEVERAL = (CALENDAR, CALDAV, FEED)  # A user can have more than one of these.
+MOST = 50  # Of each.
+POLLED = (*SEVERAL, WEATHER, ACTIVITYWATCH, HOMEASSISTANT)  # We ask these. The others tell us.
 WEBHOOK, LAPTOP, DISCORD = "webhook", "laptop", "discord"
 
 LABELS = {
     CALENDAR: mark("Calendar"),
+    CALDAV: "CalDAV",
+    FEED: mark("Feed"),
+    WEATHER: mark("Weather"),
     ACTIVITYWATCH: "ActivityWatch",
     HOMEASSISTANT: "Home Assistant",
     WEBHOOK: mark("Webhook"),
     LAPTOP: mark("Laptop"),
     DISCORD: "Discord",
 }
+
+_SITE = re.compile(r"https?://\S+|\b[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{2,}(?:/\S*)?", re.IGNORECASE)
+_COORDINATES = re.compile(r"([-+]?\d+(?:\.\d+)?)\s*[,\s]\s*([-+]?\d+(?:\.\d+)?)")
 
 # Each role of a Home Assistant entity, and the words in an id that suggest it.
 _ROLES = {
@@ -58,8 +71,78 @@ def check(name: str, setup: str, *, files_allowed: bool = False) -> None:
         homeassistant(setup)
     elif name == ACTIVITYWATCH:
         activitywatch(setup)
+    elif name == CALDAV:
+        caldav(setup)
+    elif name == WEATHER:
+        coordinates(setup)
     elif "://" in setup or not files_allowed:
         address(setup)
+
+
+def each(own: Mapping[str, str], name: str) -> list[str]:
+    """A user's set-ups of one kind."""
+    return own[name].split("\n") if name in own else []
+
+
+def split(name: str, text: str, *, files_allowed: bool = False) -> list[str]:
+    """Calendars and feeds can be given several at once. A comma inside an address or a file's name stays."""
+    if name not in (CALENDAR, FEED):
+        return [" ".join(text.split())]
+    if files_allowed:
+        whole = "://" not in text and Path(text).expanduser().is_file()
+        parts = [text] if whole else re.split(r"\s*,\s+|\s*,(?=\w+://|[/~.]|[\w/-]+\.\w+(?:,|$)|$)", text)
+    else:
+        parts = [_with_scheme(one) if name == FEED else one for one in re.split(r",?\s+|,(?=\w+://)", text)]
+    return [one.strip() for one in parts if one.strip()] or [""]
+
+
+def key(name: str, setup: str) -> str:
+    """It names a source without giving its secret away. A new password makes no new calendar."""
+    return f"{name}/{digest(' '.join(setup.split()[:2]) if name == CALDAV else setup)}"
+
+
+def reads_as(name: str) -> str:
+    """All calendars give one reading between them."""
+    return CALENDAR if name == CALDAV else name
+
+
+def host(setup: str) -> str:
+    """The part that is safe to show."""
+    with suppress(SourceError):
+        return address(setup.partition(" ")[0]).host
+    return tr("a file")
+
+
+def site_in(text: str) -> str:
+    """The first address in a sentence, or nothing."""
+    found = _SITE.search(text)
+    return found[0].rstrip(".,!?)") if found else ""
+
+
+def _with_scheme(text: str) -> str:
+    return f"https://{text}" if "://" not in text and _SITE.fullmatch(text) else text
+
+
+def caldav(setup: str) -> CalDavSetup:
+    """Its URL, the user's name and their password."""
+    match setup.split(maxsplit=2):
+        case [url, user, password]:
+            return CalDavSetup(address(url), user, password)
+    raise SourceError(tr("Give its address, your user name and your password, with spaces between them."))
+
+
+def coordinates(place: str) -> tuple[float, float] | None:
+    """None for the name of a town."""
+    match = _COORDINATES.fullmatch(place.strip())
+    if match and abs(float(match[1])) <= 90 and abs(float(match[2])) <= 180:
+        return float(match[1]), float(match[2])
+    if match:
+        raise SourceError(
+            tr("Give a latitude from -90 to 90 and a longitude from -180 to 180, such as 52.52,13.41.")
+        )
+    if "://" in place or len(place) > 100 or not any(map(str.isalpha, place)):
+        raise SourceError(tr("Give your town, or its coordinates, such as 52.52,13.41."))
+    return None
 
 
 def address(text: str) -> httpx.URL:

@@ -1,0 +1,76 @@
+"""/tools, /tool and /watch: the operator's MCP servers."""
+
+import json
+import re
+import shlex
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
+
+from core.actions import Action
+from core.errors import InputError
+from core.features.base import Command, CommandLine, Feature
+from core.features.tools import watching
+from core.features.tools.actions import (
+    LEAST_MINUTES,
+    USUAL_MINUTES,
+    CallTool,
+    ShowWatches,
+    StopWatching,
+    describe,
+)
+from core.features.tools.tables import Watch
+from core.i18n import mark, tr
+from core.memory.target import Target, Traces
+from core.store import Turn
+from core.text import first_word
+from core.times.durations import duration
+
+
+def _call(text: str) -> CallTool:
+    name, *rest = text.split(maxsplit=1) or [""]
+    return CallTool(tool=name, arguments=_arguments("".join(rest)))
+
+
+def _arguments(text: str) -> dict[str, Any]:
+    """A JSON object, or pairs such as query="tax return" limit=3. The schema gives their types later."""
+    with suppress(ValueError, RecursionError):
+        if text.startswith("{"):
+            return dict(json.loads(text))
+        return dict(word.split("=", 1) for word in shlex.split(re.sub("[“”„]", '"', text)))
+    raise InputError(tr('Give its arguments as in: /tool search query="tax return" limit=3'))
+
+
+def _watch(line: CommandLine) -> Action:
+    verb, rest = first_word(line.argument)
+    if verb in ("", "off"):
+        return StopWatching(which=rest) if verb else ShowWatches()
+    call, every, often = line.argument.rpartition(" every ")
+    span = duration(often) or duration(f"1 {often}") if every else None
+    if span is None:
+        return _call(line.argument).with_(minutes=USUAL_MINUTES)
+    if span < timedelta(minutes=LEAST_MINUTES):
+        raise InputError(tr("I check every {n} minutes at most. Give a longer time.", n=LEAST_MINUTES))
+    return _call(call).with_(minutes=span // timedelta(minutes=1))
+
+
+def _forget(turn: Turn, target: Target) -> Traces:
+    traces = Traces()
+    for watch in turn.all(Watch):
+        if target.found_in(watch.arguments):
+            traces.removed.append(f"/watch {describe(watch)}")
+            turn.db.delete(watch)
+        elif target.found_in(watch.news):
+            watch.news = "\n".join(one for one in watch.news.splitlines() if not target.found_in(one))
+    return traces
+
+
+FEATURE = Feature(
+    commands=(
+        Command("tools", lambda line: CallTool()),
+        Command("tool", lambda line: _call(line.argument)),
+        Command("watch", _watch, mark("Have a connected tool watched")),
+    ),
+    openings=watching.openings,
+    forget=_forget,
+)

@@ -8,18 +8,22 @@ import numpy as np
 from core.events import Tick
 from core.i18n import tr
 from core.memory.recall import Recall
-from core.nudging import rules
+from core.nudging import choosing, rules
+from core.nudging.choosing import Choice
 from core.nudging.gate import Go, Hold
 from core.nudging.scorer.contexts import Contexts
-from core.nudging.scorer.forecast import Forecast
-from core.nudging.scorer.plan import SLOT, Plan, Value
+from core.nudging.scorer.forecast import Forecast, busy_times
+from core.nudging.scorer.plan import SLOT, Plan, Stake, Value
 from core.nudging.scorer.timing import Estimate
 from core.nudging.scorer.user_model import UserModel
-from core.profile import DAY
+from core.openings import NICE, ORDINARY, Opening
+from core.profile import DAY, MAX_PER_DAY
 from core.status import situation
 from core.store import Store, Turn
 
 LIKELY = 0.7  # A nudge with a lower chance of being welcome is called an experiment.
+USUAL_MOST = 4  # A day, for a user who has real reasons and has set no limit of their own.
+LATE = 19  # O'clock
 PLAN_LASTS = timedelta(hours=6)
 NEWCOMER = timedelta(hours=1)  # Someone who has just arrived is at their phone, and waits to see a nudge.
 
@@ -43,21 +47,32 @@ class Scorer:
     def obstacle(self, turn: Turn) -> Hold | None:
         return rules.obstacle(turn)
 
-    def assess(self, event: Tick) -> Hold | Go:
+    def assess(self, event: Tick, choice: Choice | None) -> Hold | Go:
+        if choice is None:
+            return Hold(tr("I have nothing to say that is worth your time"), event.at + SLOT)
         with self._store.turn(event.user, event.at) as turn:
             now = situation.current(turn)
             local = turn.local
             past = [one for one in rules.recent(turn) if one.spoke and one.at <= turn.at]
             sent = sum(one.at >= turn.midnight and not one.requested for one in past)
             gap = turn.at - past[0].at if past else DAY
-            key = turn.user.answers, turn.user.prior, local.date(), sent
+            key = turn.user.answers, turn.user.prior, local.date(), sent, busy_times(turn)
             is_newcomer = not past and turn.at - turn.user.created_at < NEWCOMER
+            is_spent = sent >= _allowance(turn, choice.opening)
+        if is_spent:
+            return Hold(tr("I have said enough for now"), event.at + SLOT)
         cached = self._plan(event, key)
         estimate = cached.user_model.timing.estimate(self._contexts([(local, now.text if now else "")]))
         slot = (event.at - cached.start) // SLOT
-        value = cached.plan.value(estimate, slot, sent, gap)
+        opening = choice.opening
+        if opening.worth > ORDINARY:
+            last = (opening.until - cached.start) // SLOT
+            stake = Stake(opening.worth, last, rivals=len(choice.passed_over))
+            value = cached.plan.value_of(stake, estimate, slot, sent, gap)
+        else:
+            value = cached.plan.value(estimate, slot, sent, gap)
         if value.advantage > 0 or is_newcomer:
-            return Go(_why(value, cached.user_model), value.welcome, cached.user_model.trust)
+            return Go(_why(value, opening, cached.user_model), value.welcome, cached.user_model.trust)
         until = min(event.at + SLOT, now.until) if now else event.at + SLOT
         return Hold(_why_not(value, estimate, cached.user_model), until)
 
@@ -83,12 +98,30 @@ class Scorer:
         return Contexts.of([(local, vectors.get(text)) for local, text in moments])
 
 
-def _why(value: Value, user_model: UserModel) -> str:
+def _allowance(turn: Turn, opening: Opening) -> int:
+    """How many nudges the day may have, with this one. A lesser opening leaves a place for what may come."""
+    profile = turn.profile
+    limit = profile.per_day
+    if opening.worth <= ORDINARY and not choosing.has_reasons(turn):
+        return limit
+    limit = USUAL_MOST if limit == MAX_PER_DAY else limit
+    brief_to_come = profile.brief_at is not None and turn.local.time() < profile.brief_at
+    keeps_a_place = opening.worth <= NICE and limit > 2 and turn.local.hour < LATE
+    return limit - brief_to_come - keeps_a_place
+
+
+def _why(value: Value, opening: Opening, user_model: UserModel) -> str:
     basis = tr("your ratings") if user_model.ratings else tr("what I expect of someone like you")
     odds = tr(
         "Going by {basis}, it was {odds:.0%} likely to be welcome", basis=basis, odds=min(value.welcome, 0.99)
     )
-    return odds if value.welcome >= LIKELY else odds + tr(", and I tried it to find out")
+    if value.welcome >= LIKELY:
+        return odds
+    return odds + (
+        tr(", and it seemed worth the risk")
+        if opening.worth > ORDINARY
+        else tr(", and I tried it to find out")
+    )
 
 
 def _why_not(value: Value, timing: Estimate, user_model: UserModel) -> str:

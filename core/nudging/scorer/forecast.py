@@ -1,4 +1,4 @@
-"""A forecast of the rest of today, which assumes that it goes as one of a few earlier days did."""
+"""A forecast of the rest of today: it goes as its calendar says, and as earlier days did."""
 
 from bisect import bisect_right
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlmodel import col, select
 
+from core.features import agenda
 from core.nudging.scorer.plan import SLOT
 from core.profile import DAY
 from core.store import Turn
@@ -40,15 +41,23 @@ class Forecast:
 
         known = min(max((turn.at - turn.user.created_at).days, 1), 7)
         days_back = sorted(range(1, known + 1), key=unlike_today)[:DAYS]
+        booked = busy_times(turn)
         free = []
         moments = []
         local = today
         while local.date() == today.date():
+            is_taken = profile.hushed(local) or any(starts <= local < ends for starts, ends in booked)
             for back in days_back:
                 then = situation(local - back * DAY)
-                is_free = not (then and then.busy) and not profile.hushed(local)
+                is_free = not (then and then.busy and then.source != agenda.CALENDAR) and not is_taken
                 free.append(is_free)
                 if is_free:
                     moments.append((local, then.text if then else ""))
             local = (local.astimezone(UTC) + SLOT).astimezone(today.tzinfo)
         return cls(np.reshape(free, (-1, len(days_back))), moments)
+
+
+def busy_times(turn: Turn) -> list[tuple[datetime, datetime]]:
+    """Of today's calendar."""
+    events = agenda.appointments_between(turn, turn.midnight, turn.midnight + DAY)
+    return [(one.starts, one.ends) for one in events if one.busy and one.source == agenda.CALENDAR]

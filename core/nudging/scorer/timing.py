@@ -1,7 +1,7 @@
 """When a nudge is welcome: Gaussian-process classifiers over the hour, the weekday and the activity."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from core.nudging.scorer.contexts import Array, Contexts
 from core.nudging.scorer.raters import RATERS, Rater
 
+HINT = Rater(down=0.3, up=0.3)
 NOISE = 0.05  # The variance of what no kernel explains.
 HOURS_ALIKE = 1.35  # How far apart two times of day can be and still say much about each other.
 PRIOR_SCALE = 1.0  # Standard deviations for a prior mean of 1.
@@ -38,7 +39,9 @@ class Timing:
         welcome: Sequence[bool],
         prior_mean: Callable[[Contexts], Array],
         rater: Rater = RATERS["careful"],
+        hints: Collection[int] = (),
     ) -> None:
+        """`hints` has the places of those marks that were only read from an answer, such as Later."""
         self._seen = seen
         self._prior_mean = prior_mean
         kernels = _kernels(seen, seen)
@@ -47,8 +50,8 @@ class Timing:
         self._alpha = np.zeros(kernels.shape[:2])
         self._precision = np.zeros(kernels.shape)
         evidence = np.zeros(len(kernels))
-        reliability = 1 - rater.down - rater.up
         for n, sign in enumerate(np.where(welcome, 1, -1)):
+            down, up = HINT if n in hints else rater
             alike = kernels[:, n, : n + 1]
             # These two are views, so the updates below change the whole arrays.
             alpha = self._alpha[:, : n + 1]
@@ -56,8 +59,8 @@ class Timing:
             step = -np.einsum("kij,kj->ki", precision, alike)
             spread = np.sqrt(1 + NOISE + (step * alike).sum(1))
             z = sign * (means[n] + (alpha * alike).sum(1)) / spread
-            likelihood = (rater.up if sign > 0 else rater.down) + reliability * _normal(z)
-            gradient = reliability * np.exp(-z * z / 2) / math.sqrt(math.tau) / likelihood
+            likelihood = (up if sign > 0 else down) + (1 - down - up) * _normal(z)
+            gradient = (1 - down - up) * np.exp(-z * z / 2) / math.sqrt(math.tau) / likelihood
             curvature = gradient * (gradient + z) / spread**2
             step[:, n] += 1
             alpha += (sign * gradient / spread)[:, None] * step

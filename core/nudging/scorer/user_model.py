@@ -46,7 +46,8 @@ class UserModel:
         history = nudges.latest(turn, HISTORY)[::-1]
         profile = turn.profile
         moments = []
-        welcome = []
+        welcome: list[bool] = []
+        hints = set()
         marks = []
         sent_on: Counter[date] = Counter()
         previous = None
@@ -58,6 +59,9 @@ class UserModel:
             timing = nudge.marks.get("timing")
             if timing is None and decision.requested and decision.instead_of is None:
                 timing = True  # Asking for a nudge shows that the moment is a good one.
+            if timing is None and nudge.answer in ("done", "later"):
+                hints.add(len(welcome))
+                timing = nudge.answer == "done"
             if timing is not None:
                 moments.append((local, unpack(decision.activity) if decision.activity else None))
                 welcome.append(timing)
@@ -71,7 +75,7 @@ class UserModel:
         prior_mean = partial(expected.mean, wakes=prior.waking_hour(profile))
         pace = Pace(marks, profile.per_day, expected.raters)
         return cls(
-            timing=Timing(Contexts.of(moments), welcome, prior_mean, pace.rater),
+            timing=Timing(Contexts.of(moments), welcome, prior_mean, pace.rater, hints),
             pace=pace,
             ratings=len(welcome),
             reward_terms=_reward_terms(turn, unasked, pace),

@@ -1,6 +1,16 @@
 """Everything that a sentence can ask for. The tagger's labels and a model's schema follow these types."""
 
-from core.understanding.requests import calendar, changes, finishing, life, lists, reminders, settings, talk
+from core.understanding.requests import (
+    calendar,
+    changes,
+    finishing,
+    life,
+    lists,
+    reminders,
+    settings,
+    talk,
+    updates,
+)
 from core.understanding.requests.base import Request
 
 _TYPES: tuple[type[Request], ...] = (
@@ -9,6 +19,7 @@ _TYPES: tuple[type[Request], ...] = (
     *(lists.Add, lists.ShowItems, lists.Clear, lists.Remove, lists.Transfer),
     *(finishing.Finish, calendar.Plan, calendar.AskAgenda),
     *(settings.TellStatus, settings.Wish, settings.Pause, settings.Resume, settings.Set),
+    *(updates.MuteTopic, updates.WantBrief, updates.Follow, updates.WatchSomething),
     *(life.TellTastes, life.TellFact, life.TellConstraint, life.ForgetThis),
     *(talk.Answer, talk.TakeBack, talk.AskForHelp, talk.WantNudge, talk.Recall, talk.Talk),
 )

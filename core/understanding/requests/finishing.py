@@ -47,6 +47,8 @@ class Finish(Request):
 
     def _last_spoken_of(self, scene: Scene) -> list[Action]:
         """A bare "done" answers a reminder or a follow-up. After a confirmation it may mean "that's all"."""
+        if done := scene.answer_to_nudge("done"):
+            return done
         last = scene.last_turns[0].kind if scene.last_turns else None
         if last == Kind.REMINDER:
             return [FinishReminder()]

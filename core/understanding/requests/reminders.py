@@ -81,7 +81,7 @@ class Remind(Request):
 
 
 class Snooze(Request):
-    """Put off the reminder that has just come."""
+    """Put off the reminder or the nudge that has just come."""
 
     label: ClassVar[str] = "snooze"
     title: ClassVar[str] = mark("Snooze")
@@ -90,6 +90,8 @@ class Snooze(Request):
     when: str = ""
 
     def actions(self, scene: Scene) -> list[Action]:
+        if not (self.which or scene.says_reminder) and (later := scene.answer_to_nudge("later")):
+            return later
         came = reminders.last_sent(scene.turn)
         came = came if came and came.sent_at and scene.turn.at - came.sent_at < DAY else None
         if not (came or self.which or scene.says_reminder):

@@ -1,0 +1,70 @@
+"""A feed, or all the feeds that an OPML file lists. The file is read anew each time, so it can be edited."""
+
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timedelta
+from functools import partial
+from pathlib import Path
+
+from bot.connectors import opml
+from bot.connectors.base import Report
+from bot.connectors.feeds import FeedReader
+from bot.connectors.fetching import Fetcher
+from core.features.news import Feed
+from core.features.sources.setups import SourceError, address, host
+from core.i18n import tr
+from core.openings import digest
+
+MOST = 200  # Feeds in one list.
+AT_ONCE = 8
+
+
+class ReadingList:
+    every = timedelta(minutes=30)
+
+    def __init__(self, setup: str, fetcher: Fetcher) -> None:
+        self._setup, self._fetcher = setup, fetcher
+        self._is_list = setup.partition("?")[0].lower().endswith(("opml", ".opml.xml"))
+        self._readers: dict[str, FeedReader] = {}
+
+    def fetch(self, now: datetime) -> Report:
+        if not self._is_list:
+            return Report(feeds={"": self._reader(self._setup).read()})
+        listed = self._listed()
+        with ThreadPoolExecutor(AT_ONCE) as pool:
+            found = dict(zip(listed, pool.map(self._read, listed), strict=True))
+        failed = [host(one) for one, feed in found.items() if feed is None]
+        text = tr("{n} of its {total} feeds cannot be read: {hosts}.")
+        return Report(
+            feeds={digest(one): feed for one, feed in found.items() if feed},
+            trouble=text.format(n=len(failed), total=len(listed), hosts=", ".join(failed[:5]))
+            if failed
+            else "",
+        )
+
+    def _listed(self) -> list[str]:
+        is_file = self._fetcher.trusted and "://" not in self._setup
+        read = (
+            Path(self._setup).expanduser().read_bytes
+            if is_file
+            else partial(self._fetcher.get, address(self._setup))
+        )
+        try:
+            listed = opml.addresses(read())
+        except OSError:
+            raise SourceError(tr("The file cannot be read. Check its path and permissions.")) from None
+        if len(listed) > MOST:
+            raise SourceError(
+                tr("It lists {n} feeds, and the limit is {limit}. Export fewer.", n=len(listed), limit=MOST)
+            )
+        return listed
+
+    def _read(self, listed: str) -> Feed | None:
+        """A list names addresses, and never a file."""
+        try:
+            return self._reader(str(address(listed))).read()
+        except SourceError:
+            return None
+
+    def _reader(self, setup: str) -> FeedReader:
+        """It is kept, since it knows what it last fetched."""
+        return self._readers.setdefault(setup, FeedReader(setup, self._fetcher))

@@ -1,0 +1,111 @@
+"""Which of a feed's items are new, close to what the user follows, and not a story that they have had."""
+
+import json
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlmodel import col, delete
+
+from core import injection
+from core.events import Event
+from core.features import beliefs
+from core.features.news.items import Feed, Item
+from core.features.news.tables import Story
+from core.memory import words
+from core.memory.index import unpack
+from core.memory.recall import Recall
+from core.openings import digest
+from core.profile import DAY
+from core.status.readings import one_line
+from core.store import Store, Turn, sources
+
+STALE = 2 * DAY  # An item that is older when it is first seen is no news.
+KEPT = 14 * DAY
+SIFTED = 50  # Of one fetch's new items, the newest.
+REMEMBERED = 600  # Ids of a feed's items.
+TOPICS = 30
+
+CLOSE = 0.4  # The cosine from which an item is about a topic.
+NAMED = 0.15  # It is added if the item has the topic's words.
+SAME_STORY = 0.7
+
+
+class FeedReport(Event):
+    """What a source's feeds hold now. It has several if it is a list of subscriptions."""
+
+    key: str
+    feeds: Mapping[str, Feed]  # By a digest of the address.
+
+
+class Fresh(NamedTuple):
+    feed: str
+    item: Item
+    at: datetime
+
+
+def take_in(store: Store, recall: Recall, report: FeedReport) -> None:
+    with store.turn(report.user, report.at) as turn:
+        state = sources.state(turn, report.key)
+        topics, forgotten = followed(turn), turn.user.forgotten
+        known = list(turn.all(Story))
+    seen: dict[str, list[str]] = json.loads(state.data) if state else {}
+    stories = []
+    for name, feed in report.feeds.items():
+        for fresh in _fresh(feed, seen.get(name), report.at)[:SIFTED]:
+            story = _story(fresh, topics, recall, report)
+            if story and not any(_same(story, other) for other in known):
+                known.append(story)
+                stories.append(story)
+        ids = [digest(one.id) for one in feed.items]
+        seen[name] = list(dict.fromkeys([*ids, *seen.get(name, [])]))[:REMEMBERED]
+    with store.turn(report.user, report.at) as turn:
+        sources.keep(turn, report.key, json.dumps(seen))
+        if turn.user.forgotten == forgotten:
+            turn.db.add_all(stories)
+        turn.db.exec(delete(Story).where(col(Story.user_id) == turn.user.id, col(Story.at) < turn.at - KEPT))
+
+
+def followed(turn: Turn) -> list[str]:
+    return list(dict.fromkeys([*turn.profile.interests, *beliefs.likes(turn), *turn.profile.goals]))[:TOPICS]
+
+
+def _fresh(feed: Feed, seen: Sequence[str] | None, now: datetime) -> list[Fresh]:
+    """At the first fetch, only what is dated later counts. It becomes news at its date."""
+    found = []
+    for item in feed.items:
+        published = item.published or now
+        is_new = published > now if seen is None else digest(item.id) not in seen
+        if is_new and item.title and now - published < STALE:
+            found.append(Fresh(feed.title, item, max(published, now)))
+    return sorted(found, key=lambda one: one.at)
+
+
+def _story(fresh: Fresh, topics: Sequence[str], recall: Recall, report: FeedReport) -> Story | None:
+    item = fresh.item
+    whole = f"{item.title}. {item.summary}"
+
+    def closeness(topic: str) -> float:
+        alike = max(recall.closeness(text, topic) for text in (item.title, whole))
+        return alike + NAMED * words.names(whole, topic)
+
+    best, topic = max(((closeness(one), one) for one in topics), default=(0, ""))
+    vector = recall.embed(item.title) if best >= CLOSE else None
+    if vector is None or injection.gives_orders(whole, recall.closeness):
+        return None
+    return Story(
+        user_id=report.user,
+        origin=report.key,
+        feed=one_line(fresh.feed),
+        title=one_line(item.title),
+        link=item.link,
+        topic=topic,
+        closeness=best,
+        at=fresh.at,
+        vector=vector.tobytes(),
+    )
+
+
+def _same(one: Story, other: Story) -> bool:
+    same_link = one.link and one.link == other.link
+    return bool(same_link) or float(unpack(one.vector) @ unpack(other.vector)) >= SAME_STORY

@@ -1,0 +1,120 @@
+"""Rain, snow, a gale or heat on an outdoor event, and frost before an early start."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from functools import partial
+
+from core.features import agenda
+from core.features.agenda import Appointment
+from core.features.weather import forecast
+from core.features.weather.forecast import ATTRIBUTION, HOUR, Hour
+from core.i18n import tr
+from core.openings import PRESSING, Closeness, Opening, likeness
+from core.profile import DAY
+from core.store import Turn
+
+AHEAD = timedelta(hours=30)
+GALE = 60  # km/h, in gusts.
+HEAT = 33  # °C
+EARLY = 9  # O'clock
+
+# An event is of the kind whose examples its title and place are closest to.
+ALIKE = 0.4
+_OUTDOORS = (
+    *("picnic in the park", "barbecue in the garden", "hike in the hills", "bike ride", "a run outside"),
+    *("football match on the pitch", "tennis or golf", "day at the beach", "boat trip on the lake"),
+    *("open-air concert or festival", "gardening", "a walk", "camping", "street market", "playground or zoo"),
+)
+_ON_THE_ROAD = (
+    "drive by car",
+    "drive to the airport",
+    "road trip",
+    "pick someone up",
+    "commute",
+    "bike to work",
+)
+_INDOORS = (
+    *(
+        "meeting at the office",
+        "video call",
+        "dinner at a restaurant",
+        "lunch",
+        "coffee at a café",
+        "gym workout",
+    ),
+    *(
+        "cinema or theatre",
+        "museum",
+        "doctor or dentist",
+        "lesson or lecture",
+        "yoga class",
+        "indoor sports hall",
+    ),
+    *("swimming pool", "shopping", "at home", "rehearsal", "book club", "project review", "birthday party"),
+)
+
+
+def openings(turn: Turn) -> list[Opening]:
+    hours = forecast.hours(turn)
+    events = agenda.appointments_between(turn, turn.at, turn.at + AHEAD) if hours else []
+    coming = [one for one in events if one.subject and not one.finished and _start(one) > turn.at]
+    return [opening for event in coming for opening in _for_event(turn, event, hours)]
+
+
+def _for_event(turn: Turn, event: Appointment, hours: list[Hour]) -> Iterator[Opening]:
+    starts = _start(event)
+    ends = starts + 8 * HOUR if event.all_day else max(event.ends, starts + HOUR / 2)
+    when = agenda.near_time(turn, starts, with_clock=not event.all_day)
+
+    def opening(occasion: str, fact: str, kinds: tuple[str, ...], since: datetime | None = None) -> Opening:
+        name = f"matter#{event.id}"
+        return Opening(
+            reason="weather",
+            key=f"weather-{name}/{occasion}/{starts:%Y%m%d}",
+            subject=event.subject,
+            fact=f"{fact}.",
+            source="Open-Meteo",
+            link=ATTRIBUTION,
+            worth=PRESSING,
+            since=since,
+            until=starts,
+            holds=partial(_is_of, kinds, event.subject, event.place),
+            named=[name],
+            in_brief=True,
+        )
+
+    if trouble := _trouble([one for one in hours if starts - HOUR <= one.at < ends]):
+        text = tr("{weather} is forecast for “{subject}” {when}")
+        yield opening("outdoors", text.format(weather=trouble, subject=event.subject, when=when), _OUTDOORS)
+    before = [one.temperature for one in hours if starts - 3 * HOUR < one.at <= starts]
+    coldest = min((one for one in before if one is not None), default=1)
+    if coldest <= 0 and not event.all_day and starts.astimezone(turn.profile.zone).hour < EARLY:
+        text = tr("Frost is forecast ({degrees} °C) before “{subject}” {when}, so allow extra time")
+        fact = text.format(degrees=round(coldest), subject=event.subject, when=when)
+        yield opening("frost", fact, _ON_THE_ROAD, agenda.evening_before(turn, event))
+
+
+def _trouble(hours: list[Hour]) -> str:
+    if any(one.is_snowy for one in hours):
+        return tr("Snow")
+    if any(one.is_wet for one in hours):
+        return tr("Rain")
+    if (gusts := max((one.gusts or 0 for one in hours), default=0)) >= GALE:
+        return tr("Wind of up to {n} km/h", n=round(gusts))
+    if (hottest := max((one.temperature or 0 for one in hours), default=0)) >= HEAT:
+        return tr("Heat of {n} °C", n=round(hottest))
+    return ""
+
+
+def _start(event: Appointment) -> datetime:
+    """A calendar's whole day is taken to begin at ten."""
+    return (
+        event.starts + 10 * HOUR
+        if event.all_day and event.ends - event.starts >= DAY - HOUR
+        else event.starts
+    )
+
+
+def _is_of(kind: tuple[str, ...], subject: str, place: str, closeness: Closeness) -> bool:
+    text = ", ".join(filter(None, [subject, place]))
+    return likeness(text, kind, closeness) >= max(ALIKE, likeness(text, _INDOORS, closeness))

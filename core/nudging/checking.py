@@ -1,0 +1,118 @@
+"""Whether a draft is borne out by what the model was told. A small model adds and drops details freely."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+import simplemma
+from babel import Locale
+
+from core.i18n import LANGUAGES, catalogue, mark
+from core.memory import words
+from core.openings import Opening
+from core.times import numbers
+
+KEPT = 0.75  # The share of a subject's telling words that a draft has to have.
+MORE_WORDS = 8  # Telling words that a draft may add. A next step takes twice as many.
+
+_NEAR_DAYS = mark("today, tonight, tomorrow, yesterday, weekend")
+_LINK = re.compile(r"\S+://\S+|\S+@\S+|\b[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}\b(?:/\S*)?|(?<!\S)/\w+")
+_CLOCK = re.compile(r"\b\d{1,2}(?::\d\d|(?= ?[ap]\.?m\b))", re.IGNORECASE)
+_NUMBER = re.compile(r"(?:(?<![\w)])[-−])?\d+(?:[:.,]\d+)*")
+_WORD = re.compile(r"[^\W\d_]{2,}")
+
+
+def bears_out(draft: str, opening: Opening, language: str) -> bool:
+    """It adds no name, number, day or link, and loses neither the subject nor the time."""
+    fact = opening.fact
+    if not adds_nothing(draft, fact, language) or not _in_order(_numbers(draft), _numbers(fact)):
+        return False
+    if set(_counts(draft, language)) - {*_counts(fact, language), *_numbers(fact)}:
+        return False
+    added = set(words.distinctive(draft)) - set(words.stems(fact))
+    if len(added) > MORE_WORDS * (1 + opening.wants_step):
+        return False
+    if not all(_names(draft, one) for one in (opening.subject, *opening.keep)):
+        return False
+    return opening.wants_step or (_clocks(draft) == _clocks(fact) and _days(fact) <= _days(draft))
+
+
+def adds_nothing(text: str, known: str, language: str) -> bool:
+    return not any(_unknown(text, known, language)) and set(_numbers(text)) <= set(_numbers(known))
+
+
+def invents(idea: str, known: str, language: str) -> bool:
+    """An idea may say how long to walk. It may not name a person, a place, a day, a time or a link."""
+    # In German every noun looks like a name.
+    unknown = _unknown(idea, known, language, with_names=language != "de", with_first_words=False)
+    return any(unknown) or not set(_clocks(idea)) <= set(_clocks(known))
+
+
+def _unknown(
+    text: str, known: str, language: str, *, with_names: bool = True, with_first_words: bool = True
+) -> Iterator[str]:
+    """The links, days and names in the text that `known` lacks."""
+    yield from (link for link in _LINK.findall(text) if link.rstrip(".,!?)") not in known)
+    yield from _days(text) - _days(known)
+    stems = set(map(words.stem, words.every(known)))
+    for sentence in re.split(r"(?<=[.!?…:])[\"”»]?\s+", text) if with_names else ():
+        for place, word in enumerate(_WORD.findall(sentence)):
+            if word.istitle() and words.stem(words.fold(word)) not in stems:
+                starts = place == 0 and not sentence[0].isdigit()
+                if not starts or (with_first_words and not _is_plain_word(word, language)):
+                    yield word
+
+
+def _is_plain_word(word: str, language: str) -> bool:
+    """Whether the dictionary has it in lower case, so that its capital only starts the sentence."""
+    lower = word.lower()
+    known = simplemma.is_known(lower, language, low_memory=True)
+    return known and simplemma.lemmatize(lower, language, low_memory=True).islower()
+
+
+def _names(draft: str, subject: str) -> bool:
+    keys = words.keys(subject)
+    return sum(words.has_all(draft, [key]) for key in keys) >= KEPT * len(keys)
+
+
+def _in_order(some: list[str], others: list[str]) -> bool:
+    """Two times that have changed places say something else."""
+    rest = iter(others)
+    return all(one in rest for one in some)
+
+
+def _numbers(text: str) -> list[str]:
+    return [one.replace("−", "-").lstrip("0") or "0" for one in _NUMBER.findall(text)]
+
+
+def _clocks(text: str) -> list[str]:
+    return [one.lstrip("0") for one in _CLOCK.findall(text)]
+
+
+def _counts(text: str, language: str) -> Iterator[str]:
+    """Numbers in words, as digits. "One" is mostly an article."""
+    found = (numbers.cardinal(word, language) for word in _WORD.findall(text))
+    return (str(one) for one in found if one and one > 1)
+
+
+def _days(text: str) -> set[str]:
+    """Each as one name for all its forms. "May" and "Sun" count only with a capital."""
+    names = _day_names()
+    found = (word for word in _WORD.findall(text) if len(word) > 5 or word.istitle() or word == "today")
+    return {names[stem] for word in found if (stem := words.stem(words.fold(word))) in names}
+
+
+@cache
+def _day_names() -> dict[str, str]:
+    names: dict[str, str] = {}
+    for language in LANGUAGES:
+        locale = Locale(language)
+        near = catalogue(language).get(_NEAR_DAYS, _NEAR_DAYS).split(", ")
+        forms = [*zip(_NEAR_DAYS.split(", "), near, strict=True)]
+        for width in ("wide", "abbreviated"):
+            forms += [(f"day {day}", name) for day, name in locale.days["format"][width].items()]
+            forms += [(f"month {month}", name) for month, name in locale.months["format"][width].items()]
+        names |= {
+            words.stem(words.fold(name).rstrip(".")): meaning for meaning, name in forms if len(name) > 2
+        }
+    return names

@@ -1,0 +1,117 @@
+"""From all the features' openings to the one that is most worth raising now."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from itertools import islice
+
+from sqlmodel import col, select
+
+from core.features import FEATURES, agenda, news, weather
+from core.nudging import candidates, mentions
+from core.nudging.worth import Worth
+from core.openings import ORDINARY, PRESSING, Closeness, Opening
+from core.profile import DAY
+from core.store import Turn, sources
+from core.store.tables import Kind, Message
+
+CONSIDERED = 6  # Of the openings that hold.
+AGAIN_TODAY = 0.6  # Each nudge for the same reason today leaves the next this share of its worth.
+HURRY = timedelta(hours=4)  # An opening whose window is this short counts half as much again.
+
+# Someone who has real reasons gets an idea for every six of those in a week, or after two silent days.
+# Each idea that they liked earns a part of another.
+WEEK = 7 * DAY
+FOR_A_REASON, FOR_A_LIKE = 1 / 6, 1 / 3
+SILENCE = 2 * DAY
+OWN_LIFE = ("task", "event", "weather", "feed", "tool", "brief")
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The best opening, with its worth to this person."""
+
+    opening: Opening
+    along: Sequence[Opening] = ()  # Others on the same thing, which go in the same nudge.
+    passed_over: Sequence[Opening] = ()
+
+
+def idea(now: datetime) -> Opening:
+    """The writer picks its topic."""
+    return Opening(
+        reason="idea", key=f"idea-{now.timestamp():.0f}", subject="", fact="", worth=ORDINARY, until=now + DAY
+    )
+
+
+def available(turn: Turn) -> list[Opening]:
+    """All that is not raised yet, and that the user has not asked to be spared."""
+    profile = turn.profile
+    wanted = [
+        opening
+        for feature in FEATURES
+        for opening in feature.openings(turn)
+        if opening.reason not in profile.muted
+        and turn.at < opening.until
+        and not candidates.holds_any(opening.fact, profile.avoid)
+    ]
+    return mentions.unraised(turn, wanted)
+
+
+def ranked(turn: Turn, *, requested: bool) -> list[Opening]:
+    """The best first, each with its worth to this person. Whoever asks for a nudge gets no question."""
+    worth = Worth(turn)
+    today = Counter(one.reason for one in worth.sent(turn.at - turn.midnight))
+
+    def weighed(opening: Opening) -> Opening:
+        repeated = 1 if opening.worth >= PRESSING else AGAIN_TODAY ** today[opening.reason]
+        return replace(opening, worth=opening.worth * repeated * worth.factor(opening.reason))
+
+    def rank(opening: Opening) -> float:
+        return opening.worth * (1 + HURRY / (HURRY + opening.until - turn.at))
+
+    if requested:
+        timely = [one for one in available(turn) if one.reason != "question"]
+    else:
+        timely = [one for one in available(turn) if one.since is None or one.since <= turn.at]
+    found = sorted((one for one in map(weighed, timely) if one.worth), key=rank, reverse=True)
+    return [*found, idea(turn.at)] if _idea_is_due(turn, worth) else found
+
+
+def choose(openings: Sequence[Opening], closeness: Closeness) -> Choice | None:
+    """It calls the embedding model, so it is for outside a turn."""
+    holding = list(islice((one for one in openings if one.holds(closeness)), CONSIDERED))
+    if not holding:
+        return None
+    best, *others = holding
+    about = set(best.named) if best.reason in ("event", "weather") else set()
+    along = [one for one in others if about.intersection(one.named)]
+    return Choice(best, along, [one for one in others if one not in along and one.reason != "idea"])
+
+
+def has_reasons(turn: Turn) -> bool:
+    """Whether Tact knows enough of this person's life to have better things to say than ideas."""
+    if any(sources.kind_of(one.key) in (news.FEED, weather.WEATHER) for one in sources.of_kind(turn)):
+        return True
+    lately = select(Message.id).where(
+        Message.user_id == turn.user.id,
+        Message.kind == Kind.NUDGE,
+        Message.at > turn.at - 3 * DAY,
+        col(Message.reason).in_(OWN_LIFE),
+    )
+    return turn.db.exec(lately.limit(1)).first() is not None or agenda.has_anything_before(
+        turn, turn.at + WEEK
+    )
+
+
+def _idea_is_due(turn: Turn, worth: Worth) -> bool:
+    if "idea" in turn.profile.muted or not worth.factor("idea"):
+        return False
+    if not has_reasons(turn):
+        return True
+    if not worth.sent(SILENCE):
+        return turn.at - turn.user.created_at >= SILENCE
+    week = worth.sent(WEEK)
+    ideas = [one for one in week if one.reason == "idea"]
+    earned = FOR_A_REASON * (len(week) - len(ideas)) + FOR_A_LIKE * sum(bool(one.preference) for one in ideas)
+    return len(ideas) + 1 <= earned

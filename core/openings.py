@@ -1,0 +1,62 @@
+"""An opening is a reason to speak: a fact, its source, and the time in which it is of use."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime
+
+from core.actions import Action
+from core.events import Answer, Reason
+from core.store import Turn
+from core.store.tables import Keyboard
+
+Closeness = Callable[[str, str], float]  # The cosine of two texts' meanings.
+
+# What an opening is worth before any rating, in welcome ideas.
+ORDINARY, NICE, USEFUL, PRESSING = 1.0, 3.0, 5.0, 12.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Opening:
+    reason: Reason
+    # The matter and the occasion, as in "task#7/due/2026-03-06". It is raised once, and holds no user's text.
+    key: str
+    subject: str
+    fact: str  # Its plain wording, in the user's language.
+    source: str = ""  # It completes "From ...".
+    link: str = ""
+    worth: float
+    until: datetime
+    since: datetime | None = None  # Before this, it is raised only if the user asks for a nudge.
+    # The embedding model's test of it, such as whether an event is outdoors. It is made outside the turn.
+    holds: Callable[[Closeness], bool] = lambda closeness: True
+
+    keep: Sequence[str] = ()  # What any wording of it has to name, beside the subject.
+    wants_step: bool = False  # The model is to add a small next step.
+
+    # The buttons that answer it, and what each does beyond being noted. "Not this" is always there.
+    answers: Mapping[Answer, Action | None] = field(default_factory=dict)
+    buttons: Keyboard = field(default_factory=list)  # Of a question, in place of those.
+    named: Sequence[str] = ()  # The rows that it is about, such as "task#7".
+    raised: Callable[[Turn], None] = lambda turn: None  # Called in the turn that sends it.
+
+    in_brief: bool = False
+    listed_on: date | None = None  # That day's agenda says as much, so its brief needs no line for it.
+    urgent_from: datetime | None = None  # From then on it is raised even if a brief has covered it.
+
+    @property
+    def matter(self) -> str:
+        return matter_of(self.key)
+
+
+def matter_of(key: str) -> str:
+    return key.partition("/")[0]
+
+
+def digest(text: str) -> str:
+    """It stands for a text in a key, and does not give the text away."""
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
+
+
+def likeness(text: str, examples: Iterable[str], closeness: Closeness) -> float:
+    return max(closeness(text, one) for one in examples)
