@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import get_args
 
 import pytest
+import torch
 from safetensors import safe_open
 
-from core.learning.reader import corpus, training
+from core.learning.reader import corpus, extension, training
 from core.learning.reader.corpus import Corpus
 from core.learning.reader.variations import Variations
 from core.models import hub, tagger
@@ -67,6 +68,29 @@ def test_training_learns_its_examples_and_the_saved_weights_do_the_same(tmp_path
     network.save(tmp_path / "weights.safetensors")
     loaded = Network.load(hub.fetch(EMBEDDING_MODEL), tmp_path / "weights.safetensors")
     assert training.check(loaded, examples) == {"examples": 2, "labels": 2, "spans": 2}
+
+
+def test_an_extension_learns_a_new_label_and_leaves_the_old_logits_as_they_are(tmp_path, monkeypatch):
+    monkeypatch.setattr(extension, "STEPS", 60)
+    new = [corpus.parse("en", "hum", f"hum me {{tune:{one}}} softly") for one in ("a waltz", "some blues")]
+    old = {(label, slot): one for one in WRITTEN.examples for label, its in one.requests for _, slot in its}
+    file, folder = tmp_path / "weights.safetensors", hub.fetch(EMBEDDING_MODEL)
+    file.write_bytes(extension.extended(Corpus([*old.values(), *new * 10]), tagger.WEIGHTS))
+    before, after = Network.load(folder, tagger.WEIGHTS), Network.load(folder, file)
+    assert training.check(after, new) == {"examples": 2, "labels": 2, "spans": 2}
+
+    def old_logits(network, text="wake me at six"):
+        (vectors,) = network.encode([text], [tagger.words_of(text)]).words
+        labels = torch.cat(network.label_logits([vectors], [text.split()], torch.tensor([False])))
+        tags = network.tag_head(vectors)[:, [network.tags.index(tag) for tag in before.tags]]
+        return labels[:, : len(before.labels)], tags, network.start_head(vectors)
+
+    torch.testing.assert_close(old_logits(after), old_logits(before), atol=1e-4, rtol=0)
+
+
+def test_an_extension_needs_a_new_label():
+    with pytest.raises(extension.NotAnExtensionError):
+        extension.extended(WRITTEN, tagger.WEIGHTS)
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,7 @@ def train(corpus: Corpus, passes: int) -> Network:
 def train_polarity(model: polarity.Polarity, corpus: Corpus) -> None:
     torch.manual_seed(SEED)
     tastes = [
-        (polarity.around(example.text, [words[at] for at in _places(words, part)], spans), spans[0].slot)
+        (polarity.around(example.text, [words[at] for at in places_of(words, part)], spans), spans[0].slot)
         for example in corpus.examples
         for words in [words_of(example.text)]
         for part in example.parts
@@ -112,12 +112,12 @@ def _loss(network: Network, batch: list[Example]) -> Tensor:
     for row, example in enumerate(batch):
         for part in example.parts:
             label, _, spans = part.guesses[0]
-            its = _places(words[row], part)
+            its = places_of(words[row], part)
             rows += [row] * len(its)
             places += its
             starts += [float(place == its[0]) for place in its]
             word_labels += [network.labels.index(label)] * len(its)
-            tags += [network.tags.index(_tag(words[row][place][0], spans)) for place in its]
+            tags += [network.tags.index(tag_at(words[row][place][0], spans)) for place in its]
             labels.append(network.labels.index(label))
             parts.append([example.text[slice(*words[row][place])] for place in its])
     vectors = encoded.words[rows, places]
@@ -133,10 +133,10 @@ def _loss(network: Network, batch: list[Example]) -> Tensor:
     )
 
 
-def _places(words: list[tuple[int, int]], part: Part) -> list[int]:
+def places_of(words: list[tuple[int, int]], part: Part) -> list[int]:
     return [place for place, (start, _) in enumerate(words) if part.start <= start < part.end]
 
 
-def _tag(start: int, spans: list[Span]) -> str:
+def tag_at(start: int, spans: list[Span]) -> str:
     span = next((one for one in spans if one.start <= start < one.end), None)
     return "O" if span is None else f"{'B' if span.start == start else 'I'}-{span.slot}"

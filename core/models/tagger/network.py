@@ -13,8 +13,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 
-from core.models.tagger import Guess, Part, Span, Tagged, polarity
-from core.models.tagger.wordwise import Wordwise
+from core.models.tagger import Guess, Part, Span, Tagged, polarity, wordwise
 
 Words = Sequence[tuple[int, int]]
 
@@ -34,24 +33,34 @@ BY_MEANING, BY_WORDS = 0.6, 0.4  # The shares of the two opinions on a label.
 class Encoded(NamedTuple):
     words: Tensor  # For each word of each text, its meaning and then what the convolution found.
     languages: Tensor  # Logits for each text.
+    layers: Tensor  # For each word, what the convolution read.
 
 
 class Network(nn.Module):
-    def __init__(self, folder: Path, slots: dict[str, list[str]], languages: list[str]) -> None:
-        """`slots` has each label, with the slots that a request of that label can have."""
+    def __init__(
+        self,
+        folder: Path,
+        slots: dict[str, list[str]],
+        languages: list[str],
+        channels: int = WIDTH,
+        by_word: int = wordwise.WIDTH,
+    ) -> None:
+        """`slots` has each label, with the slots that a request of that label can have.
+
+        The convolution's `channels` and the features `by_word` grow when labels are added to trained weights.
+        """
         super().__init__()
         self.slots, self.languages, self.labels = slots, languages, list(slots)
-        names = sorted({slot for its in slots.values() for slot in its})
-        self.tags = ["O", *(f"{edge}-{slot}" for slot in names for edge in "BI")]
+        self.tags = tags_of(slots)
         self.tokenizer: Any = AutoTokenizer.from_pretrained(folder)
         self.encoder: Any = AutoModel.from_pretrained(folder).requires_grad_(False)
         width = self.encoder.config.hidden_size
-        self.neighbours = nn.Conv1d(len(LAYERS) * width, WIDTH, kernel_size=3, padding=1)
-        self.start_head = nn.Linear(width + WIDTH, 1)
-        self.label_head = nn.Linear(width + WIDTH, len(self.labels))
-        self.tag_head = nn.Linear(width + WIDTH, len(self.tags))
+        self.neighbours = nn.Conv1d(len(LAYERS) * width, channels, kernel_size=3, padding=1)
+        self.start_head = nn.Linear(width + channels, 1)
+        self.label_head = nn.Linear(width + channels, len(self.labels))
+        self.tag_head = nn.Linear(width + channels, len(self.tags))
         self.language_head = nn.Linear(width, len(languages))
-        self.wordwise = Wordwise(len(self.labels))
+        self.wordwise = wordwise.Wordwise(len(self.labels), by_word)
         self.polarity = polarity.Polarity()
         self._for_replies = torch.tensor([label.startswith(REPLY) for label in self.labels])
         self._allowed = torch.tensor(
@@ -93,19 +102,22 @@ class Network(nn.Module):
         layers = [hidden[one][torch.arange(len(texts))[:, None], places] for one in LAYERS]
         is_word = torch.arange(places.shape[1]) < torch.tensor([len(its) for its in words])[:, None]
         stacked = torch.cat([_normal(one) for one in layers], 2) * is_word[..., None]
-        found = nn.functional.gelu(self.neighbours(stacked.mT).mT / len(LAYERS))
-        vectors = torch.cat([layers[-1], found], 2)
+        vectors = torch.cat([layers[-1], convolved(self.neighbours, stacked)], 2)
         # The upper layers were trained to hide the language, so it is read from the tokens themselves.
         mask = tokens.attention_mask[..., None]
         spelling = (self.encoder.embeddings.word_embeddings(tokens.input_ids) * mask).sum(1)
-        return Encoded(vectors, self.language_head(_normal(spelling)))
+        return Encoded(vectors, self.language_head(_normal(spelling)), stacked)
+
+    def pooled(self, vectors: Tensor) -> Tensor:
+        """Of a part's words. The mean gives its sense, and the maximum lets one word decide."""
+        meaning, found = vectors.tensor_split([self.encoder.config.hidden_size], 1)
+        return torch.cat([meaning.mean(0), found.amax(0)])
 
     def label_logits(
         self, vectors: Sequence[Tensor], words: Sequence[Sequence[str]], of_replies: Tensor
     ) -> tuple[Tensor, Tensor]:
         """Two opinions on each part: one by its words' vectors, and one by the words themselves."""
-        # The mean gives its sense, and the maximum lets one word decide.
-        pooled = [torch.cat([one[:, :-WIDTH].mean(0), one[:, -WIDTH:].amax(0)]) for one in vectors]
+        pooled = [self.pooled(one) for one in vectors]
         barred = NEVER * (self._for_replies != of_replies[:, None])
         return self.label_head(torch.stack(pooled)) + barred, self.wordwise(words) + barred
 
@@ -115,7 +127,7 @@ class Network(nn.Module):
 
     @torch.no_grad()
     def tag(self, text: str, words: Words) -> Tagged:
-        (vectors,), (languages,) = self.encode([text], [words])
+        (vectors,), (languages,), _ = self.encode([text], [words])
         splits = self.start_head(vectors)[:, 0].sigmoid() > SURE_OF_A_SPLIT
         starts = [0, *(place for place in range(1, len(words)) if splits[place])]
         parts = [
@@ -187,6 +199,15 @@ class Network(nn.Module):
             return spans
         slot = polarity.LIKE if odds > 0 else polarity.AGAINST[int(np.argmax(others))]
         return [one._replace(slot=slot) for one in spans]
+
+
+def tags_of(slots: dict[str, list[str]]) -> list[str]:
+    names = sorted({slot for its in slots.values() for slot in its})
+    return ["O", *(f"{edge}-{slot}" for slot in names for edge in "BI")]
+
+
+def convolved(neighbours: nn.Conv1d, layers: Tensor) -> Tensor:
+    return nn.functional.gelu(neighbours(layers.mT).mT / len(LAYERS))
 
 
 def _likeliest_path(scores: NDArray[Any], steps: NDArray[Any]) -> list[int]:
