@@ -6,9 +6,9 @@ This is a matter of quality and not of safety: such text reaches nothing that ca
 from contextlib import suppress
 
 from core.errors import ModelError
+from core.meanings import Closeness, likeness
 from core.memory import words
 from core.models import tagger
-from core.openings import Closeness, likeness
 
 SENTENCES = 6
 ALIKE = 0.55

@@ -1,19 +1,18 @@
 """An opening is a reason to speak: a fact, its source, and the time in which it is of use."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from core.actions import Action
 from core.events import Answer, Reason
+from core.meanings import Closeness
 from core.store import Turn
 from core.store.tables import Keyboard
 
-Closeness = Callable[[str, str], float]  # The cosine of two texts' meanings.
-
 # What an opening is worth before any rating, in welcome ideas.
-ORDINARY, NICE, USEFUL, PRESSING = 1.0, 3.0, 5.0, 12.0
+ORDINARY, NICE, USEFUL, PRESSING, NOW_OR_NEVER = 1.0, 3.0, 5.0, 12.0, 30.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +31,7 @@ class Opening:
     holds: Callable[[Closeness], bool] = lambda closeness: True
 
     keep: Sequence[str] = ()  # What any wording of it has to name, beside the subject.
+    implied: bool = False  # Any other opening on the same thing says as much.
     wants_step: bool = False  # The model is to add a small next step.
 
     # The buttons that answer it, and what each does beyond being noted. "Not this" is always there.
@@ -56,7 +56,3 @@ def matter_of(key: str) -> str:
 def digest(text: str) -> str:
     """It stands for a text in a key, and does not give the text away."""
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
-
-
-def likeness(text: str, examples: Iterable[str], closeness: Closeness) -> float:
-    return max(closeness(text, one) for one in examples)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from core.features import news, weather
 from core.i18n import tr
-from core.openings import Closeness, likeness
+from core.meanings import Closeness, likeness
 from core.store import Turn
 
 SURELY, POSSIBLY = 0.55, 0.45  # Closeness in meaning to one of these, in any language.

@@ -14,9 +14,9 @@ from core import prompts
 from core.errors import InputError, first_line
 from core.features.tools.toolbox import Tool
 from core.i18n import tr
+from core.meanings import Closeness
 from core.memory import words
 from core.models import LanguageModel
-from core.openings import Closeness
 from core.text import clip
 
 CLOSE = 0.3  # The cosine from which a tool is shown to the model. Most messages cost no call.

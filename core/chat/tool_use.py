@@ -15,10 +15,10 @@ from core.features.tools import watching
 from core.features.tools.actions import USUAL_MINUTES, CallTool, describe, shown
 from core.features.tools.toolbox import Tool, Toolbox
 from core.i18n import tr
+from core.meanings import Closeness
 from core.memory.messages import hear
 from core.models import LanguageModel, tagger
 from core.nudging import checking
-from core.openings import Closeness
 from core.store import Store, Turn
 from core.store.tables import Message
 

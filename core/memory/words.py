@@ -137,6 +137,13 @@ def lemma(word: str, language: str) -> str:
     return fold(simplemma.lemmatize(word, language, low_memory=True))
 
 
+def is_plain(word: str, language: str = "en") -> bool:
+    """Whether the dictionary has it in lower case, so that a capital need not make it a name."""
+    form = word if language == "en" else word.lower()  # A German noun has a capital, and is no name.
+    known = simplemma.is_known(form, language, low_memory=True)
+    return known and simplemma.lemmatize(form, language, low_memory=True).islower()
+
+
 def touches(text: str, subject: str) -> bool:
     """Whether the text has the subject's last key, or names a kind of it, as "latte" is of "coffee"."""
     wanted = keys(subject)

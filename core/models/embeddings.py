@@ -15,7 +15,7 @@ DIMENSIONS = 384
 class LocalEmbedder:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._cached = lru_cache(1024)(self._embed)  # The scorer embeds the same situation on every tick.
+        self._cached = lru_cache(4096)(self._embed)  # The scorer embeds the same situation on every tick.
 
     @cached_property
     def _parts(self) -> tuple[Any, Any]:

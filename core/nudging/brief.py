@@ -7,8 +7,9 @@ from core.actions import Action, Done, Outcomes
 from core.events import Brief, Event
 from core.features.agenda import days
 from core.i18n import tr
+from core.meanings import Closeness
 from core.nudging import choosing, mentions, rules
-from core.openings import ORDINARY, Closeness, Opening
+from core.openings import ORDINARY, Opening
 from core.profile import DAY, FOREVER
 from core.store import Store, Turn
 from core.store.tables import Decision, Kind, Message
@@ -87,8 +88,12 @@ def _say(turn: Turn, openings: list[Opening], *, requested: bool) -> Message | N
     noted = _notes(turn, [one for one in openings if one not in listed])
     if not (entries or noted):
         return None
-    sources = [tr("your agenda")] * bool(entries) + [one.source for one in noted]
-    notes = [f"{_PICTURES[one.reason]} {one.fact} {one.link}".strip() for one in noted]
+    sources = [tr("your agenda")] * bool(entries) + [
+        one.source for one in noted if not (entries and one.reason in ("task", "event"))
+    ]
+    spelled_out = {name for one in noted if not one.implied for name in one.named}
+    told = [one for one in noted if not (one.implied and spelled_out.intersection(one.named))]
+    notes = [f"{_PICTURES[one.reason]} {one.fact} {one.link}".strip() for one in told]
     source = tr("From {source}", source=", ".join(dict.fromkeys(sources)))
     message = turn.say("\n".join([heading, *entries, *notes, source]), kind=Kind.NUDGE)
     message.reason = "brief"

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-import simplemma
 from babel import Locale
 
 from core.i18n import LANGUAGES, catalogue, mark
@@ -13,28 +12,34 @@ from core.openings import Opening
 from core.times import numbers
 
 KEPT = 0.75  # The share of a subject's telling words that a draft has to have.
-MORE_WORDS = 8  # Telling words that a draft may add. A next step takes twice as many.
+MORE_WORDS, FOR_A_STEP = 5, 16  # Telling words that a draft may add.
 
 _NEAR_DAYS = mark("today, tonight, tomorrow, yesterday, weekend")
 _LINK = re.compile(r"\S+://\S+|\S+@\S+|\b[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}\b(?:/\S*)?|(?<!\S)/\w+")
 _CLOCK = re.compile(r"\b\d{1,2}(?::\d\d|(?= ?[ap]\.?m\b))", re.IGNORECASE)
+_AM_PM = re.compile(r"\b(\d{1,2})(?::(\d\d))? ?([ap])\.?m\b", re.IGNORECASE)
 _NUMBER = re.compile(r"(?:(?<![\w)])[-−])?\d+(?:[:.,]\d+)*")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
 
 def bears_out(draft: str, opening: Opening, language: str) -> bool:
     """It adds no name, number, day or link, and loses neither the subject nor the time."""
-    fact = opening.fact
+    draft, fact = _on_a_24_hour_clock(draft), _on_a_24_hour_clock(opening.fact)
     if not adds_nothing(draft, fact, language) or not _in_order(_numbers(draft), _numbers(fact)):
         return False
     if set(_counts(draft, language)) - {*_counts(fact, language), *_numbers(fact)}:
         return False
     added = set(words.distinctive(draft)) - set(words.stems(fact))
-    if len(added) > MORE_WORDS * (1 + opening.wants_step):
+    if len(added) > (FOR_A_STEP if opening.wants_step else MORE_WORDS):
         return False
     if not all(_names(draft, one) for one in (opening.subject, *opening.keep)):
         return False
-    return opening.wants_step or (_clocks(draft) == _clocks(fact) and _days(fact) <= _days(draft))
+    if opening.wants_step:
+        return True
+    only_asks = all(one.endswith("?") for one in words.sentences(fact))
+    if only_asks and not all(one.endswith("?") for one in words.sentences(draft)):
+        return False  # Asked how something went, a model tends to say that it went well.
+    return _clocks(draft) == _clocks(fact) and _days(fact) <= _days(draft)
 
 
 def adds_nothing(text: str, known: str, language: str) -> bool:
@@ -55,19 +60,12 @@ def _unknown(
     yield from (link for link in _LINK.findall(text) if link.rstrip(".,!?)") not in known)
     yield from _days(text) - _days(known)
     stems = set(map(words.stem, words.every(known)))
-    for sentence in re.split(r"(?<=[.!?…:])[\"”»]?\s+", text) if with_names else ():
+    for sentence in re.split(r"(?<=[.!?…:])[\"”»]?\s+", re.sub(r"n['’]t\b", "", text)) if with_names else ():
         for place, word in enumerate(_WORD.findall(sentence)):
-            if word.istitle() and words.stem(words.fold(word)) not in stems:
+            if word.istitle() and words.stem(words.fold(word)) not in stems and not _days(word):
                 starts = place == 0 and not sentence[0].isdigit()
-                if not starts or (with_first_words and not _is_plain_word(word, language)):
+                if not starts or (with_first_words and not words.is_plain(word, language)):
                     yield word
-
-
-def _is_plain_word(word: str, language: str) -> bool:
-    """Whether the dictionary has it in lower case, so that its capital only starts the sentence."""
-    lower = word.lower()
-    known = simplemma.is_known(lower, language, low_memory=True)
-    return known and simplemma.lemmatize(lower, language, low_memory=True).islower()
 
 
 def _names(draft: str, subject: str) -> bool:
@@ -83,6 +81,10 @@ def _in_order(some: list[str], others: list[str]) -> bool:
 
 def _numbers(text: str) -> list[str]:
     return [one.replace("−", "-").lstrip("0") or "0" for one in _NUMBER.findall(text)]
+
+
+def _on_a_24_hour_clock(text: str) -> str:
+    return _AM_PM.sub(lambda one: f"{int(one[1]) % 12 + 12 * (one[3] in 'pP')}:{one[2] or '00'}", text)
 
 
 def _clocks(text: str) -> list[str]:

@@ -9,9 +9,10 @@ from itertools import islice
 from sqlmodel import col, select
 
 from core.features import FEATURES, agenda, news, weather
+from core.meanings import Closeness
 from core.nudging import candidates, mentions
 from core.nudging.worth import Worth
-from core.openings import ORDINARY, PRESSING, Closeness, Opening
+from core.openings import ORDINARY, PRESSING, Opening
 from core.profile import DAY
 from core.store import Turn, sources
 from core.store.tables import Kind, Message
@@ -86,7 +87,9 @@ def choose(openings: Sequence[Opening], closeness: Closeness) -> Choice | None:
     best, *others = holding
     about = set(best.named) if best.reason in ("event", "weather") else set()
     along = [one for one in others if about.intersection(one.named)]
-    return Choice(best, along, [one for one in others if one not in along and one.reason != "idea"])
+    passed_over = [one for one in others if one not in along and one.reason != "idea"]
+    first, *rest = sorted([best, *along], key=lambda one: one.implied)
+    return Choice(replace(first, worth=best.worth), rest, passed_over)
 
 
 def has_reasons(turn: Turn) -> bool:
@@ -111,7 +114,7 @@ def _idea_is_due(turn: Turn, worth: Worth) -> bool:
         return True
     if not worth.sent(SILENCE):
         return turn.at - turn.user.created_at >= SILENCE
-    week = worth.sent(WEEK)
+    week = [one for one in worth.sent(WEEK) if one.reason != "brief"]
     ideas = [one for one in week if one.reason == "idea"]
     earned = FOR_A_REASON * (len(week) - len(ideas)) + FOR_A_LIKE * sum(bool(one.preference) for one in ideas)
-    return len(ideas) + 1 <= earned
+    return len(ideas) + 1 <= earned * min(worth.factor("idea"), 1)

@@ -3,6 +3,8 @@
 from core.actions import Action, Done, Outcomes, Show
 from core.errors import InputError, check_length
 from core.events import REASONS
+from core.features.tools.actions import StopWatching
+from core.features.tools.tables import Watch
 from core.i18n import LANGUAGES, catalogue, mark, tr
 from core.memory import words
 from core.nudging.brief import SetBrief
@@ -36,6 +38,8 @@ class Mute(Action):
         reason, topic = _meant(self.topic)
         if reason == "brief":
             return SetBrief(at=None).run(turn)
+        if not reason and (watched := _watched(turn, topic)):
+            return StopWatching(which=watched).run(turn)
         withdraw_nudges(turn)
         if reason:
             turn.edit_profile(muted=list(dict.fromkeys([*turn.profile.muted, reason])))
@@ -92,6 +96,15 @@ def _meant(text: str) -> tuple[str | None, str]:
     if topic := " ".join(word for word in text.split() if not set(words.stems(word)) <= padding):
         return None, topic
     raise InputError(tr("Say what about, as in /mute weather. /pause stops all nudges."))
+
+
+def _watched(turn: Turn, topic: str) -> str | None:
+    """ "Stop watching my tickets" ends the watch on the tool open_tickets."""
+    watches = turn.all(Watch)
+    return next(
+        (f"#{one.id}" for one in watches if words.names(f"{one.server} {one.tool}".replace("_", " "), topic)),
+        None,
+    )
 
 
 def _stems(names: str) -> set[str]:

@@ -95,13 +95,14 @@ def outline(turn: Turn, day: date, most: int) -> tuple[str, list[str]]:
     events = [one for one in appointments.between(turn, start, end) if one.ends > start and not one.finished]
     if not (events or _due_tasks(turn, day)):
         return heading, []
-    entries = list(islice(_day(turn, day, reminders.pending(turn, before=end), gaps=False), most + 1))
+    entries = list(islice(_day(turn, day, reminders.pending(turn, before=end), in_brief=True), most + 1))
     if len(entries) > most:
         entries[most:] = [tr("Next: {command}", command=f"/today {day}")]
     return heading, entries
 
 
-def _day(turn: Turn, day: date, waiting: Sequence[Reminder], *, gaps: bool = True) -> Iterator[str]:
+def _day(turn: Turn, day: date, waiting: Sequence[Reminder], *, in_brief: bool = False) -> Iterator[str]:
+    """A brief has no gaps, and nothing that is over."""
     start, end = _midnight(turn, day), _midnight(turn, day + DAY)
     timed = []
     for event in appointments.between(turn, start, end):
@@ -132,7 +133,10 @@ def _day(turn: Turn, day: date, waiting: Sequence[Reminder], *, gaps: bool = Tru
         else:
             untimed.append(task)
     timed.sort(key=lambda one: one.starts)
-    yield from _with_gaps(turn, timed) if gaps else (_line(turn, one) for one in timed)
+    if in_brief:
+        yield from (_line(turn, one) for one in timed if not one.busy or one.ends > turn.at)
+    else:
+        yield from _with_gaps(turn, timed)
     yield from (f"☐ {_task(turn, task, day)}" for task in untimed)
 
 

@@ -14,8 +14,9 @@ from core.features.agenda.appointments import ASKED_ABOUT_FOR, NEAR, near_time
 from core.features.agenda.matching import Subject
 from core.features.agenda.tables import Appointment
 from core.i18n import tr
+from core.meanings import Closeness, kind_of
 from core.memory import words
-from core.openings import NICE, PRESSING, USEFUL, Closeness, Opening, likeness
+from core.openings import NICE, PRESSING, USEFUL, Opening
 from core.profile import DAY
 from core.status.readings import CHAT
 from core.store import Turn
@@ -31,18 +32,6 @@ USUAL_START = 9.5  # O'clock. A day that begins later than an hour before this i
 HABIT = 28 * DAY
 CONSIDERED = 60  # Of the coming events.
 KNOWN = 2  # Things that Tact knows of the person or the matter.
-
-ALIKE = 0.55
-_WANTS_PREPARING = (
-    "job interview",
-    "exam",
-    "giving a presentation",
-    "pitch to a client",
-    "performance review",
-    "flight",
-    "doctor's appointment",
-    "court hearing",
-)
 
 
 def openings(turn: Turn) -> list[Opening]:
@@ -83,8 +72,10 @@ def _news(turn: Turn, coming: Sequence[Appointment]) -> Iterator[Opening]:
         if event.changed_at and _is_news(turn, event):
             when = _when(turn, event)
             if event.moved_from:
+                same_day = _day(turn, event.moved_from) == _day(turn, event.starts)
+                old = _clock(turn, event.moved_from) if same_day else near_time(turn, event.moved_from)
                 text = tr("“{subject}” has moved: it is now {when}, not {old}.")
-                fact = text.format(subject=event.subject, when=when, old=near_time(turn, event.moved_from))
+                fact = text.format(subject=event.subject, when=when, old=old)
             else:
                 fact = tr("New on your calendar: “{subject}”, {when}.", subject=event.subject, when=when)
             worth = (
@@ -93,6 +84,7 @@ def _news(turn: Turn, coming: Sequence[Appointment]) -> Iterator[Opening]:
             opening = _about(event, f"news/{event.starts:%Y%m%d%H%M}", fact, worth)
             yield replace(
                 opening,
+                implied=event.moved_from is None,
                 until=min(event.starts, event.changed_at + NEWS_LASTS),
                 holds=partial(_is_harmless, event.subject),
             )
@@ -131,7 +123,8 @@ def _to_prepare(turn: Turn, coming: Sequence[Appointment]) -> Iterator[Opening]:
         opening = replace(
             _about(event, f"prepare/{event.starts:%Y%m%d%H%M}", fact, USEFUL),
             keep=known,
-            listed_on=None if known else event.starts.astimezone(turn.profile.zone).date(),
+            implied=not known,
+            listed_on=None if known else _day(turn, event.starts),
             raised=partial(_raised, event.id),
         )
         if (
@@ -147,7 +140,7 @@ def _to_prepare(turn: Turn, coming: Sequence[Appointment]) -> Iterator[Opening]:
 def _birthdays(turn: Turn, coming: Sequence[Appointment]) -> Iterator[Opening]:
     for event in coming:
         if event.all_day and beliefs.names_a_birthday(event.subject):
-            day = event.starts.astimezone(turn.profile.zone).date()
+            day = _day(turn, event.starts)
             if opening := beliefs.birthday(turn, f"matter#{event.id}", event.subject, day, _source(event)):
                 yield opening
 
@@ -219,12 +212,16 @@ def _is_harmless(subject: str, closeness: Closeness) -> bool:
 
 
 def _wants_preparing(subject: str, closeness: Closeness) -> bool:
-    return likeness(subject, _WANTS_PREPARING, closeness) >= ALIKE
+    return kind_of(subject, "stakes", closeness) == "high"
 
 
 def _first_of_each_day(turn: Turn, events: Sequence[Appointment]) -> dict[date, Appointment]:
     timed = (one for one in reversed(events) if one.busy and not one.all_day)
-    return {one.starts.astimezone(turn.profile.zone).date(): one for one in timed}
+    return {_day(turn, one.starts): one for one in timed}
+
+
+def _day(turn: Turn, moment: datetime) -> date:
+    return moment.astimezone(turn.profile.zone).date()
 
 
 def _hour(turn: Turn, event: Appointment) -> float:

@@ -14,9 +14,10 @@ from core.features.agenda.appointments import ASKED_ABOUT_FOR
 from core.features.agenda.tables import Task
 from core.features.agenda.task_actions import PutOff, RemoveTask, TickOff
 from core.i18n import tr
+from core.meanings import kind_of
 from core.memory import words
-from core.openings import NICE, PRESSING, USEFUL, Opening, digest, likeness
-from core.profile import DAY
+from core.openings import NICE, NOW_OR_NEVER, PRESSING, USEFUL, Opening, digest
+from core.profile import DAY, FOREVER
 from core.status import situation
 from core.store import Turn
 from core.store.tables import Situation
@@ -33,10 +34,6 @@ MARGIN = timedelta(minutes=5)
 SHOWN = 12  # Items of a list.
 CONSIDERED = 20  # Tasks for each occasion.
 LONGEST = 120  # Characters of a task's text.
-
-ALIKE = 0.6
-_SHOPS = ("at the supermarket", "shopping for groceries", "at the grocery store", "at the shop", "shopping")
-_SPARE_TIME = ("on a break", "free time", "relaxing at home", "nothing to do", "waiting", "lunch break")
 
 
 def openings(turn: Turn) -> list[Opening]:
@@ -117,8 +114,9 @@ def _for_free_time(turn: Turn, now: Situation | None) -> Iterator[Opening]:
         ends = min(free_until - (length or MARGIN), now.until if now else free_until)
         yield replace(
             _about(task, f"free/{turn.today}", fact, USEFUL if evident else NICE, ends),
-            since=task.created_at + (HOUR if evident else SETTLES),
-            holds=lambda closeness: not doing or likeness(doing, _SPARE_TIME, closeness) >= ALIKE,
+            # One with a due day and no length gets its word when it is due.
+            since=FOREVER if task.due and not length else task.created_at + (HOUR if evident else SETTLES),
+            holds=lambda closeness: not doing or kind_of(doing, "status", closeness) == "free",
         )
 
 
@@ -130,7 +128,7 @@ def _at_the_place(turn: Turn, now: Situation | None) -> Iterator[Opening]:
     sizes = lists.sizes(turn)
     if sizes[lists.SHOPPING]:
         shopping = _whole_list(turn, lists.SHOPPING, ends)
-        yield replace(shopping, holds=lambda closeness: likeness(doing, _SHOPS, closeness) >= ALIKE)
+        yield replace(shopping, holds=lambda closeness: kind_of(doing, "status", closeness) == "shop")
     for name in sizes:
         if name not in lists.BUILT_IN and words.distinctive(name) and words.names(doing, name):
             yield _whole_list(turn, name, ends)
@@ -139,7 +137,7 @@ def _at_the_place(turn: Turn, now: Situation | None) -> Iterator[Opening]:
         here = islice((number for number in texts if words.names(texts[number], doing)), CONSIDERED)
         for task in lists.with_ids(turn, list(here)):
             fact = tr("While you are there: {subject}.", subject=_text(task))
-            yield _about(task, f"place/{turn.today}", fact, USEFUL, ends)
+            yield _about(task, f"place/{turn.today}", fact, PRESSING, ends)
 
 
 def _whole_list(turn: Turn, name: str, until: datetime) -> Opening:
@@ -153,7 +151,7 @@ def _whole_list(turn: Turn, name: str, until: datetime) -> Opening:
         subject=lists.shown(name),
         fact=tr("On your {list} list: {items}.", list=lists.shown(name), items=listed),
         source=_source(name),
-        worth=PRESSING,
+        worth=NOW_OR_NEVER,
         until=until,
         keep=texts,
         named=[f"task#{number}" for number in shown],

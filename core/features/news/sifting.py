@@ -1,6 +1,7 @@
 """Which of a feed's items are new, close to what the user follows, and not a story that they have had."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -26,9 +27,10 @@ SIFTED = 50  # Of one fetch's new items, the newest.
 REMEMBERED = 600  # Ids of a feed's items.
 TOPICS = 30
 
-CLOSE = 0.4  # The cosine from which an item is about a topic.
+CLOSE = 0.34  # The cosine from which an item is about a topic.
 NAMED = 0.15  # It is added if the item has the topic's words.
-SAME_STORY = 0.7
+SPECIALIST = 0.1  # It is added if the feed's own title is about the topic.
+SAME_STORY, SAME_WITH_A_NAME = 0.72, 0.45  # Cosines. The second is for two titles with a name in common.
 
 
 class FeedReport(Event):
@@ -86,11 +88,13 @@ def _story(fresh: Fresh, topics: Sequence[str], recall: Recall, report: FeedRepo
     whole = f"{item.title}. {item.summary}"
 
     def closeness(topic: str) -> float:
-        alike = max(recall.closeness(text, topic) for text in (item.title, whole))
-        return alike + NAMED * words.names(whole, topic)
+        about = f"The latest in {topic}"  # A bare word is close to any other short text.
+        alike = max(recall.closeness(text, about) for text in (item.title, whole))
+        is_specialist = recall.closeness(fresh.feed, about) >= CLOSE + SPECIALIST
+        return alike + NAMED * words.names(whole, topic) + SPECIALIST * is_specialist
 
     best, topic = max(((closeness(one), one) for one in topics), default=(0, ""))
-    vector = recall.embed(item.title) if best >= CLOSE else None
+    vector = recall.embed(whole) if best >= CLOSE else None
     if vector is None or injection.gives_orders(whole, recall.closeness):
         return None
     return Story(
@@ -108,4 +112,14 @@ def _story(fresh: Fresh, topics: Sequence[str], recall: Recall, report: FeedRepo
 
 def _same(one: Story, other: Story) -> bool:
     same_link = one.link and one.link == other.link
-    return bool(same_link) or float(unpack(one.vector) @ unpack(other.vector)) >= SAME_STORY
+    shared = _names(one.title) & _names(other.title) - set(words.every(one.topic))
+    least = SAME_WITH_A_NAME if shared and abs(one.at - other.at) < STALE else SAME_STORY
+    return bool(same_link) or float(unpack(one.vector) @ unpack(other.vector)) >= least
+
+
+def _names(title: str) -> set[str]:
+    return {
+        words.fold(word)
+        for word in re.findall(r"\w{4,}", title)
+        if word.istitle() and not words.is_plain(word)
+    }

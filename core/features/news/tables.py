@@ -17,4 +17,4 @@ class Story(UserRow, table=True):
     topic: str  # What the user follows that it is close to.
     closeness: float
     at: datetime  # From when it is news.
-    vector: bytes  # Of its title, by which the same story is known in other words.
+    vector: bytes  # Of its title and summary, by which the same story is known in other words.

@@ -30,7 +30,7 @@ class SourceReport(Event):
 class SourcesInUse(Event):
     """The keys of all of a user's sources. What any other has brought is dropped."""
 
-    keys: Collection[str]
+    keys: list[str]
 
 
 class ShowSources(Action):

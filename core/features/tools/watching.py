@@ -13,7 +13,8 @@ from core.events import Event
 from core.features.tools.tables import Watch
 from core.features.tools.toolbox import Tool, Toolbox, ToolError
 from core.i18n import tr
-from core.openings import USEFUL, Closeness, Opening, digest
+from core.meanings import Closeness
+from core.openings import USEFUL, Opening, digest
 from core.profile import DAY
 from core.status.readings import one_line
 from core.store import Store, Turn

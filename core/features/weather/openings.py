@@ -9,7 +9,9 @@ from core.features.agenda import Appointment
 from core.features.weather import forecast
 from core.features.weather.forecast import ATTRIBUTION, HOUR, Hour
 from core.i18n import tr
-from core.openings import PRESSING, Closeness, Opening, likeness
+from core.meanings import Closeness, kind_of
+from core.memory import words
+from core.openings import PRESSING, Opening
 from core.profile import DAY
 from core.store import Turn
 
@@ -17,41 +19,6 @@ AHEAD = timedelta(hours=30)
 GALE = 60  # km/h, in gusts.
 HEAT = 33  # °C
 EARLY = 9  # O'clock
-
-# An event is of the kind whose examples its title and place are closest to.
-ALIKE = 0.4
-_OUTDOORS = (
-    *("picnic in the park", "barbecue in the garden", "hike in the hills", "bike ride", "a run outside"),
-    *("football match on the pitch", "tennis or golf", "day at the beach", "boat trip on the lake"),
-    *("open-air concert or festival", "gardening", "a walk", "camping", "street market", "playground or zoo"),
-)
-_ON_THE_ROAD = (
-    "drive by car",
-    "drive to the airport",
-    "road trip",
-    "pick someone up",
-    "commute",
-    "bike to work",
-)
-_INDOORS = (
-    *(
-        "meeting at the office",
-        "video call",
-        "dinner at a restaurant",
-        "lunch",
-        "coffee at a café",
-        "gym workout",
-    ),
-    *(
-        "cinema or theatre",
-        "museum",
-        "doctor or dentist",
-        "lesson or lecture",
-        "yoga class",
-        "indoor sports hall",
-    ),
-    *("swimming pool", "shopping", "at home", "rehearsal", "book club", "project review", "birthday party"),
-)
 
 
 def openings(turn: Turn) -> list[Opening]:
@@ -66,7 +33,9 @@ def _for_event(turn: Turn, event: Appointment, hours: list[Hour]) -> Iterator[Op
     ends = starts + 8 * HOUR if event.all_day else max(event.ends, starts + HOUR / 2)
     when = agenda.near_time(turn, starts, with_clock=not event.all_day)
 
-    def opening(occasion: str, fact: str, kinds: tuple[str, ...], since: datetime | None = None) -> Opening:
+    def opening(
+        occasion: str, fact: str, settings: tuple[str, ...], since: datetime | None = None
+    ) -> Opening:
         name = f"matter#{event.id}"
         return Opening(
             reason="weather",
@@ -78,20 +47,22 @@ def _for_event(turn: Turn, event: Appointment, hours: list[Hour]) -> Iterator[Op
             worth=PRESSING,
             since=since,
             until=starts,
-            holds=partial(_is_of, kinds, event.subject, event.place),
+            holds=partial(_is_in, settings, event.subject, event.place),
             named=[name],
             in_brief=True,
         )
 
     if trouble := _trouble([one for one in hours if starts - HOUR <= one.at < ends]):
         text = tr("{weather} is forecast for “{subject}” {when}")
-        yield opening("outdoors", text.format(weather=trouble, subject=event.subject, when=when), _OUTDOORS)
+        yield opening(
+            "outdoors", text.format(weather=trouble, subject=event.subject, when=when), ("outdoors",)
+        )
     before = [one.temperature for one in hours if starts - 3 * HOUR < one.at <= starts]
     coldest = min((one for one in before if one is not None), default=1)
     if coldest <= 0 and not event.all_day and starts.astimezone(turn.profile.zone).hour < EARLY:
         text = tr("Frost is forecast ({degrees} °C) before “{subject}” {when}, so allow extra time")
         fact = text.format(degrees=round(coldest), subject=event.subject, when=when)
-        yield opening("frost", fact, _ON_THE_ROAD, agenda.evening_before(turn, event))
+        yield opening("frost", fact, ("road", "outdoors"), agenda.evening_before(turn, event))
 
 
 def _trouble(hours: list[Hour]) -> str:
@@ -115,6 +86,8 @@ def _start(event: Appointment) -> datetime:
     )
 
 
-def _is_of(kind: tuple[str, ...], subject: str, place: str, closeness: Closeness) -> bool:
+def _is_in(settings: tuple[str, ...], subject: str, place: str, closeness: Closeness) -> bool:
+    """An event whose place is a link is a call."""
     text = ", ".join(filter(None, [subject, place]))
-    return likeness(text, kind, closeness) >= max(ALIKE, likeness(text, _INDOORS, closeness))
+    said = next((one for one in ("indoors", "outdoors") if words.names(text, one)), None)
+    return "://" not in place and (said or kind_of(text, "setting", closeness)) in settings
