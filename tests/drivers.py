@@ -25,6 +25,7 @@ from core.errors import ModelError
 from core.models import hub
 from core.store.tables import Message
 from scheduler.clocks import VirtualClock
+from tests.doubles.bot_api import labels
 from tests.doubles.models import WordEmbedder
 
 MONDAY = datetime.fromisoformat("2026-03-02T09:00:00+01:00")
@@ -45,6 +46,10 @@ def tiny_model():
 
 def times(messages):
     return [datetime.fromisoformat(message["at"]) for message in messages]
+
+
+def reasons(messages):
+    return [message["reason"] for message in messages if "reason" in message]
 
 
 def until(condition, seconds=120):
@@ -196,6 +201,11 @@ class RunningBot:
         query = self.api.tap(user, message, label)
         until(lambda: query in self.api.answers)
         return self.api.answers[query]
+
+    def when_shown(self, message, label):
+        """The message, once an edit has given it this button."""
+        until(lambda: any(label in one for one in labels(message)))
+        return message
 
     def wait(self, **duration):
         """Tick by tick, with time to deliver after each, as on the wall clock."""

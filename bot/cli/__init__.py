@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from bot.cli import evolve, learning, pretrain, push, serve, setup, simulate, upkeep
+from bot.cli import demo, evolve, learning, pretrain, push, serve, setup, simulate, upkeep
 from core.errors import TactError, first_line
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(serve.run)
+app.command()(demo.demo)
 app.command()(setup.setup)
 app.command()(setup.doctor)
 app.command()(upkeep.health)

@@ -116,17 +116,7 @@ class Run:
         chance = self.nudges_to_match * settings.tick_seconds / max(free.total_seconds(), 1)
         trains = settings.train and not settings.vllm and preset.trains and not conditions.moments_only
         foresight = settings.foresight or preset.foresight
-        own = settings.model_copy(
-            update={
-                # The database and the Qdrant server are the real user's, so a run must not touch them.
-                "database_url": None,
-                "qdrant_url": None,
-                "home": home,
-                "seed": self.seed,
-                "train": trains,
-                "foresight": foresight,
-            }
-        )
+        own = settings.apart(home, seed=self.seed, train=trains, foresight=foresight)
         model = CachedModel(models.assistant, answers)
         ratings_so_far = [0]
         calls_so_far = [0]

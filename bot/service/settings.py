@@ -172,6 +172,12 @@ class Settings(BaseSettings, Config):
 
         return read_servers(self.mcp.expanduser())
 
+    def apart(self, home: Path, **changes: Any) -> "Settings":
+        """For a scratch home, which touches neither the real user's data nor their sources and tools."""
+        theirs = dict.fromkeys([*_SOURCES, "mcp", "database_url", "qdrant_url"])
+        fields = {name: getattr(self, name) for name in Settings.model_fields}
+        return Settings.model_construct(**fields | theirs | {"home": home} | changes)
+
     @property
     def trainable(self) -> bool:
         """Whether an adapter that is trained here can be served."""

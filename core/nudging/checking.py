@@ -100,7 +100,7 @@ def _counts(text: str, language: str) -> Iterator[str]:
 def _days(text: str) -> set[str]:
     """Each as one name for all its forms. "May" and "Sun" count only with a capital."""
     names = _day_names()
-    found = (word for word in _WORD.findall(text) if len(word) > 5 or word.istitle() or word == "today")
+    found = (word for word in _WORD.findall(text) if len(word) > 3 or word.istitle())
     return {names[stem] for word in found if (stem := words.stem(words.fold(word))) in names}
 
 

@@ -1,0 +1,127 @@
+"""A sample day in fast motion. The data is made up, and the assistant that acts on it is the real one."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime, time, timedelta
+from email.utils import format_datetime
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import icalendar
+
+from bot.service.runtime import Runtime
+from core.events import Event, Input, Status
+from core.features.sources.actions import SourceReport
+from core.features.weather.forecast import HOUR, Forecast, Hour
+from core.nudging.writer import Draft
+from core.profile import DAY
+from core.store.tables import Delivery, Kind
+from scheduler.clocks import VirtualClock
+
+CHANNEL = "terminal"
+CALENDAR, FEED = "calendar.ics", "feed.xml"
+
+_SET_UP = (
+    "/profile interests astronomy",
+    "/list todo add send the insurance form by today",
+    "/list shopping add oat milk\nlemons\nbasil",
+    "/brief 07:30",
+)
+# Each is a title, a number of days from now, the hour at which it starts, and its length in hours.
+_EVENTS = (("Team meeting", 0, 9.5, 1), ("Design review", 0, 14, 2), ("Picnic with Ana", 1, 13, 2))
+_ITEMS = ("A new comet is bright enough to see with binoculars", "Ten sofas for small flats")
+
+
+class PlainWriter:
+    """For a run with no language model. Each opening goes out in its plain wording."""
+
+    def write(self, event: Event, draft: Draft) -> None:
+        draft.text = draft.choice.opening.fact or None
+
+
+class Demo:
+    def __init__(self, folder: Path, zone: str, show: Callable[[str], None]) -> None:
+        self._midnight = datetime.combine(datetime.now(ZoneInfo(zone)).date(), time(), ZoneInfo(zone))
+        self._clock = VirtualClock(self._at(6))
+        self._ids = count()
+        self._show = show
+        self._is_set_up = False
+        (folder / CALENDAR).write_bytes(self._calendar())
+        (folder / FEED).write_text(self._feed(), encoding="utf-8")
+
+    def play(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._user = runtime.store.enrol(CHANNEL, "", self._clock.now(), runtime.settings.timezone).id
+        runtime.watcher.patience = 10
+        runtime.start(self._clock, lambda user: True, self._deliver)
+        for line in _SET_UP:
+            self._say(line)
+        self._is_set_up = True
+        day: list[tuple[float, Callable[[], None]]] = [
+            (8.5, partial(self._status, "working", 4)),
+            (12.5, partial(self._status, "on my lunch break", 0.75)),
+            (13.25, partial(self._status, "working", 4)),
+            (13.5, partial(self._say, "I've sent the insurance form")),
+            (15, self._forecast_rain),
+            (17.5, partial(self._status, "at the supermarket", 0.75)),
+            (18.5, partial(self._status, "relaxing at home", 3)),
+            (21.5, partial(self._say, "/why")),
+        ]
+        for hour, step in day:
+            self._clock.move_to(self._at(hour))
+            step()
+
+    def _say(self, text: str) -> None:
+        self._print("You:", text)
+        self._runtime.receive(Input(**self._header(), text=text))
+
+    def _status(self, text: str, hours: float) -> None:
+        self._print("", f"({text})")
+        self._runtime.assistant.handle(Status(**self._header(), text=text, source="demo", holds=hours * HOUR))
+
+    def _forecast_rain(self) -> None:
+        hours = [Hour(self._at(hour).astimezone(UTC), 14, 2.0 * (36 <= hour < 40), 80) for hour in range(48)]
+        forecast = Forecast(place="", hours=hours)
+        self._runtime.assistant.handle(
+            SourceReport(**self._header(), source="weather", key="weather/demo", forecast=forecast)
+        )
+
+    def _deliver(self) -> None:
+        while message := self._runtime.outbox.take([self._user], self._clock.now()):
+            self._runtime.outbox.settle(message, Delivery.DONE)
+            if message.kind == Kind.NUDGE:
+                labels = " ".join(f"[{label}]" for row in self._runtime.keyboard(message) for label, _ in row)
+                self._print("💡", f"{message.text}\n{labels}")
+            else:
+                self._print("Tact:", message.text)
+
+    def _print(self, speaker: str, text: str) -> None:
+        if self._is_set_up:
+            now = self._clock.now().astimezone(self._midnight.tzinfo)
+            first, *rest = f"{speaker} {text}".strip().split("\n")
+            self._show("\n".join([f"{now:%H:%M}  {first}", *(f"          {line}" for line in rest if line)]))
+
+    def _calendar(self) -> bytes:
+        calendar = icalendar.Calendar.new()
+        for title, days, hour, hours in _EVENTS:
+            starts = (self._at(hour) + days * DAY).astimezone(UTC)
+            calendar.add_component(
+                icalendar.Event.new(summary=title, start=starts, end=starts + hours * HOUR)
+            )
+        return bytes(calendar.to_ical())
+
+    def _feed(self) -> str:
+        items = "".join(
+            f"<item><title>{title}</title><link>https://example.org/{number}</link>"
+            f"<pubDate>{format_datetime(self._at(11))}</pubDate></item>"
+            for number, title in enumerate(_ITEMS, start=1)
+        )
+        return f'<rss version="2.0"><channel><title>The Sample Times</title>{items}</channel></rss>'
+
+    def _at(self, hour: float) -> datetime:
+        return self._midnight + timedelta(hours=hour)
+
+    def _header(self) -> dict[str, Any]:
+        return {"user": self._user, "id": f"demo/{next(self._ids)}", "at": self._clock.now()}
