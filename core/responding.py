@@ -59,7 +59,8 @@ def _act(turn: Turn, message: Input, reading: Reading) -> Ack | None:
         turn.say(meaning.notice)
     said_before = len(turn.outgoing)
     result = runner.run(turn, meaning.actions, _FINISHERS, tapped=message.tapped)
-    confirmed = len(turn.outgoing) > said_before
+    # An action that leaves work to the backlog gets its answer from there.
+    confirmed = len(turn.outgoing) > said_before or bool(turn.deferred)
     if meaning.remembered and confirmed and not meaning.wants_reply:
         messages.hear(turn, text).conversation = False  # Shown a confirmation, a model makes up more of them.
     elif meaning.remembered:

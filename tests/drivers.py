@@ -207,6 +207,11 @@ class RunningBot:
         until(lambda: any(label in one for one in labels(message)))
         return message
 
+    def criteria(self, user, nudge):
+        """The nudge, once a tap on its last button has opened the criteria."""
+        self.tap(user, nudge, labels(nudge)[-1])
+        return self.when_shown(nudge, "👎")
+
     def wait(self, **duration):
         """Tick by tick, with time to deliver after each, as on the wall clock."""
         end = self.clock.now() + timedelta(**duration)

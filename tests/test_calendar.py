@@ -118,10 +118,13 @@ def test_an_event_is_followed_up_unless_it_is_deleted(owner):
         f"SUMMARY:{title}|DTSTART:20260303T150000|DTEND:20260303T160000" for title in ("Dentist", "Tennis")
     ]
     person = owner(*events)
-    person.send()
+    person.send(say="/pause 1h")
     Path("mine.ics").write_bytes(calendar(events[0]))
     texts = [message["text"] for message in person.wait(days=3) if not message["text"].startswith("Try")]
-    assert texts == ["Coming up today: Dentist. Would you like help to prepare?", "How did it go: Dentist?"]
+    assert texts == [
+        "Coming up tomorrow at 15:00: Dentist. Would you like help to prepare?\nFrom your calendar",
+        "How did it go: Dentist?\nFrom your calendar",
+    ]
 
 
 def test_a_file_that_is_no_calendar_reads_as_unknown(model, monkeypatch):

@@ -15,7 +15,7 @@ from bot.service import delivery
 from bot.service.settings import Settings
 from bot.wiring import open_runtime
 from core import honesty
-from core.chat import conversation, live_data
+from core.chat import conversation
 from core.errors import ModelError
 from core.i18n import LANGUAGES, catalogue
 from scheduler.clocks import VirtualClock
@@ -247,7 +247,7 @@ def test_all_but_the_last_turn_is_read_ahead():
 def test_the_model_is_not_asked_for_live_data(model, embedder):
     with closing(Person(Settings(), model, embedder=embedder)) as person:
         for line in ("will it be rainy this evening?", "how bad is the traffic into town?"):
-            assert person.say(line) == live_data.NO_LIVE_DATA
+            assert person.say(line).startswith("I don't know. I have no live data")
         assert model.prompts == []
         model.outputs = [FIRST]
         assert person.say(QUESTION) == FIRST

@@ -64,8 +64,10 @@ def test_a_lasting_blocker_and_a_stall_are_each_raised_once(eager):
     eager.say("/project close boat")
     texts = [one["text"] for _ in range(9) for one in eager.send(say="/resume") + eager.wait(days=1)]
     assert [text for text in texts if any(name in text for name in ("thesis", "shed", "boat"))] == [
-        "thesis has been held up for 3 days by: the archive is shut. Shall we look for a way round it?",
-        "No news of shed for 5 days. What would be the smallest next step?",
+        "thesis has been held up for 3 days by: the archive is shut. Shall we look for a way round it?"
+        "\nFrom your project log",
+        "Your last step was “bought wood”. No news of shed for 5 days. What would be the smallest next step?"
+        "\nFrom your project log",
     ]
 
 

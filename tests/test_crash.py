@@ -8,7 +8,7 @@ import pytest
 
 from core.store.tables import Feedback, Message
 from tests.doubles.bot_api import TOKEN, labels
-from tests.drivers import TACT, rows, until
+from tests.drivers import ALL_GOOD, TACT, rows, until
 
 OWNER = 11
 
@@ -29,17 +29,17 @@ def test_nothing_acknowledged_is_lost_and_no_nudge_is_doubled(api, server, home,
     monkeypatch.setenv("TACT_TICK_SECONDS", "0.2")
 
     def nudges():
-        return [message for message in api.sent[OWNER] if len(labels(message)) == 11]
+        return [message for message in api.sent[OWNER] if "Rate…" in labels(message)]
 
     with killed_afterwards():  # While Telegram holds its response to a nudge that a real tick made.
         api.say(OWNER, "/quiet off")
-        api.stall = lambda message: len(labels(message)) == 11
+        api.stall = lambda message: "Rate…" in labels(message)
         (nudge,) = until(nudges)
 
     with killed_afterwards():  # While the model is at work on a message that Telegram has been told we have.
         server.script = ["hang"]
         api.say(OWNER, "are you there")
-        query = api.tap(OWNER, nudge, "👎 Timing")
+        query = api.tap(OWNER, nudge, "All good")
         until(lambda: query in api.answers and not api.updates and not server.script)
 
     with killed_afterwards() as process:
@@ -49,7 +49,7 @@ def test_nothing_acknowledged_is_lost_and_no_nudge_is_doubled(api, server, home,
         assert process.wait(60) == 0
 
     assert len(nudges()) == 1
-    assert rows(home, Feedback)[0].marks == {"timing": False}
+    assert rows(home, Feedback)[0].marks == ALL_GOOD
     assert [message.text for message in rows(home, Message) if message.kind == "heard"] == ["are you there"]
     log = Path("log").read_text()
     assert TOKEN not in log

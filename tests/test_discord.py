@@ -108,11 +108,12 @@ async def test_every_command_is_a_slash_command_and_every_button_works(discord):
 async def test_a_nudges_buttons_survive_a_restart_and_what_was_written_meanwhile_is_answered(discord, model):
     async with discord() as chat:
         nudge = await chat.wait(minutes=12)
-        assert len(labels(nudge)) == 11
+        assert labels(nudge)[-2:] == ["👍 All good", "Rate…"]
         chat.env.bot.on_message = lambda message: asyncio.sleep(0)
         await chat.user.send_dm("are you there")
         await chat.env.restart_bot(DiscordChannel(chat.runtime, chat.clock))
-        await chat.user.click(nudge, label="👎 Timing")
+        await chat.user.click(nudge, label="Rate…")
+        await chat.user.click(chat.received[-1], label="👎 Timing")
         assert rows(chat.runtime, Feedback)[0].marks == {"timing": False}
         assert "✓ 👎 Timing" in labels(chat.received[-1])
         model.outputs = ["I am here."]

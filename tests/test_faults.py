@@ -80,7 +80,7 @@ def test_no_acknowledged_rating_or_reminder_is_lost_and_no_nudge_is_doubled(api,
         return process
 
     def nudges():
-        return [message for message in api.sent[OWNER] if len(labels(message)) == 11]
+        return [message for message in api.sent[OWNER] if "Rate…" in labels(message)]
 
     def reminded():
         return {one["text"].split()[2] for one in api.sent[OWNER] if one["text"].startswith("⏰ run")}
@@ -98,7 +98,7 @@ def test_no_acknowledged_rating_or_reminder_is_lost_and_no_nudge_is_doubled(api,
                     f"/remind in {rng.randint(2, 9)} hours to run errand{(reminders := reminders + 1)} now",
                 )
             elif untapped := [one for one in nudges() if one["text"] not in taps]:
-                taps[untapped[0]["text"]] = api.tap(OWNER, untapped[0], "👎 Timing")
+                taps[untapped[0]["text"]] = api.tap(OWNER, untapped[0], "All good")
             if step == 0 and kill % 5 == 1:  # From now on, no file takes another byte.
                 resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (0, 0))
             elif step == 0 and kill % 5 == 2:
@@ -113,14 +113,14 @@ def test_no_acknowledged_rating_or_reminder_is_lost_and_no_nudge_is_doubled(api,
     server.script, process = [], start()
     api.say(OWNER, "/nudge")
     last = until(lambda: next((one for one in nudges() if one["text"] not in taps), None))
-    taps[last["text"]] = api.tap(OWNER, last, "👎 Timing")
+    taps[last["text"]] = api.tap(OWNER, last, "All good")
     until(lambda: not api.updates and taps[last["text"]] in api.answers)
     offset.value += timedelta(days=1).total_seconds()
     until(lambda: len(reminded()) == reminders, 60)
     process.kill()
 
     assert reminders
-    rated = {one.nudge_id for one in rows(home, Feedback) if one.timing is False}
+    rated = {one.nudge_id for one in rows(home, Feedback) if one.timing}
     assert {one.text for one in rows(home, Message) if one.id in rated} == set(taps)
     assert set(Counter(one["text"] for one in nudges()).values()) == {1}
     print(f"{KILLS} kills: {len(nudges())} nudges, {len(taps)} ratings, {reminders} reminders.")

@@ -98,7 +98,7 @@ def test_a_plan_is_raised_once_before_and_once_after_as_a_nudge(person):
     (day, before), (later, after) = about("interview", messages := stay(person, 7))
     assert day in ("2026-03-04", "2026-03-05")
     assert later in ("2026-03-05", "2026-03-06")
-    assert (before[:9], after) == ("Coming up", "How did it go: interview?")
+    assert (before[:9], after) == ("Coming up", "How did it go: interview?\nFrom what you told me")
     for nudge in messages:
         if "interview" in nudge["text"]:
             person.rate(nudge, **ALL_GOOD | {"timing": 0})
@@ -151,6 +151,7 @@ def test_scenario_6_nor_in_other_words(model, embedder, request):
     request.addfinalizer(person.close)
     person.say("/profile goals do my tax return, learn Spanish")
     assert "off your goals" in person.say("I finally finished my tax return")
+    person.say("/mute goals")
     model.outputs = ["Заполните налоговую декларацию."] * 2
     assert person.nudge()["text"].startswith("Try")
     person.say("I finished my Spanish lesson")

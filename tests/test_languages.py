@@ -53,7 +53,7 @@ def test_a_russian_app_gets_the_interview_the_buttons_and_the_menu_in_russian(ap
         nudge = bot.say(11, "/nudge")
         assert "👍 Всё хорошо" in labels(nudge)
         assert "Answer in Russian." in model.last_prompt
-        assert "Записано" in bot.tap(11, nudge, "👎 Момент")
+        assert "Записано" in bot.tap(11, bot.criteria(11, nudge), "👎 Момент")
         for command in ("/why", "/status", "/help", "/memory", "/reminders", "/quiet", "/pause 2 часа"):
             assert not re.search(r"\b(the|you|your|I|is)\b", bot.say(11, command)["text"])
         api.language = "en"
@@ -73,7 +73,7 @@ def test_a_german_app_gets_the_interview_the_buttons_and_the_menu_in_german(api,
         nudge = bot.say(11, "/nudge")
         assert "👍 Alles gut" in labels(nudge)
         assert "Answer in German." in model.last_prompt
-        assert "Notiert" in bot.tap(11, nudge, "👎 Zeitpunkt")
+        assert "Notiert" in bot.tap(11, bot.criteria(11, nudge), "👎 Zeitpunkt")
         assert "📅 Im Meeting" in labels(bot.say(11, "/status"))
         for command in ("/why", "/status", "/help", "/memory", "/reminders", "/quiet", "/pause 2h"):
             assert not re.search(r"\b(the|you|your|I|is)\b", bot.say(11, command)["text"])

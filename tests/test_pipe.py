@@ -50,7 +50,8 @@ def test_a_file_from_windows_reads(person):
 
 def test_a_nudge_has_the_documented_shape_and_the_time_of_its_tick(person):
     (nudge,) = person.wait(hours=1)
-    assert nudge == {"id": "1", "at": "2026-03-02T09:02:30+01:00", "kind": "nudge", "text": nudge["text"]}
+    assert nudge.pop("text")
+    assert nudge == {"id": "1", "at": "2026-03-02T09:02:30+01:00", "kind": "nudge", "reason": "idea"}
 
 
 def test_nudges_on_the_way_to_a_bad_rating_are_not_lost(person):

@@ -130,7 +130,7 @@ def test_a_source_that_fails_reads_as_unknown_until_it_recovers(
 
 def test_the_doctor_names_a_dead_source(server, site):
     result = tact("doctor", TACT_CALENDAR=f"{site.url}/private-abc")
-    assert "FAIL  Calendar       For the owner: It answers with error 404" in result.stdout
+    assert "FAIL  Calendar       For the owner, at 127.0.0.1: It answers with error 404" in result.stdout
     assert "private-abc" not in result.stdout + result.stderr
 
 

@@ -15,6 +15,7 @@ def person(model, embedder):
     with closing(Person(Settings(), model, embedder)) as person:
         for command in ("/pause", "/profile interests jazz, chess, birds", "/profile goals run a 10k"):
             person.say(command)
+        person.say("/mute goals")  # Or the goal's first step would come before any idea.
         yield person
 
 

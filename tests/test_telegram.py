@@ -90,8 +90,8 @@ def test_users_never_see_each_others_data(bot, api, model):
     assert rows(bot.runtime, Feedback) == []
 
 
-def test_a_fault_takes_two_taps_and_can_be_taken_back(bot):
-    nudge = bot.say(OWNER, "/nudge")
+def test_a_fault_and_the_rest_are_rated_apart_and_can_be_taken_back(bot):
+    nudge = bot.criteria(OWNER, bot.say(OWNER, "/nudge"))
     assert bot.tap(OWNER, nudge, "👎 Timing") == "Noted: timing 👎"
     until(lambda: "✓ 👎 Timing" in labels(nudge))
     bot.tap(OWNER, nudge, "Rest is good")
@@ -160,7 +160,7 @@ def test_scenario_14_markup_characters_arrive_whole_with_the_buttons(bot, model)
     model.outputs = [text := "Check that a < b & <i>c</i> > 2 * d_e, `now."] * 2
     nudge = bot.say(OWNER, "/nudge")
     assert nudge["text"] == text
-    assert len(labels(nudge)) == 11
+    assert "Rate…" in labels(nudge)
 
 
 @pytest.mark.parametrize("fault", ["lose", 502])

@@ -55,11 +55,11 @@ def test_a_long_result_is_summed_up_unless_the_summary_invents(owner, mail, mode
     mail.inbox = [f"From {name}: hello" for name in ("Bo", "Jo", "Al", "Ed")]
     model.outputs = [
         call("unread_mail"),
-        "Bo, Jo, Al and Ed wrote.",
+        "You have mail from Bo, Jo, Al and Ed.",
         call("unread_mail"),
-        "Bo and Tom wrote.",
+        "You have mail from Bo and Tom.",
     ]
-    assert owner.say("any unread mail?").startswith("Bo, Jo, Al and Ed wrote.\n")
+    assert owner.say("any unread mail?").startswith("You have mail from Bo, Jo, Al and Ed.\n")
     assert owner.say("any unread mail?").startswith("From Bo: hello\nFrom Jo")
 
 
@@ -126,6 +126,8 @@ def test_a_sentence_starts_a_watch(owner, model):
 
 def test_the_tools_are_the_owners_alone(api, mail, model):
     with running_bot(api, Settings(), model) as bot:
+        for user in (11, 22):
+            bot.say(user, "/resume", 2)
         assert "No tool is connected for you" in bot.say(22, "/tool unread_mail")["text"]
         assert mail.calls == []
         answer = bot.say(11, "/tool unread_mail")

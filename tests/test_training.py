@@ -71,13 +71,14 @@ def test_from_the_interview_to_a_nudge_from_the_new_adapter(api, home, monkeypat
         tone = bot.press(OWNER, bot.say(OWNER, "run a 10k"), "5 a day")
         assert "All set" in bot.press(OWNER, tone, "warm")["text"]
         assert "working" in bot.press(OWNER, bot.say(OWNER, "/status"), "Working")["text"]
+        bot.say(OWNER, "/mute goals")
         nudge = ask_for_a_nudge(bot)
-        bot.tap(OWNER, nudge, "👎 Communication")
+        bot.tap(OWNER, bot.criteria(OWNER, nudge), "👎 Communication")
         bot.say(OWNER, "/pause")
 
     with running_bot(api, Settings(), at=bot.clock.now()) as bot:
         assert "communication 👎" in bot.tap(OWNER, nudge, "Rest is good")
-        bot.press(OWNER, nudge, "Rewrite")
+        bot.press(OWNER, bot.criteria(OWNER, bot.when_shown(nudge, "Rate…")), "Rewrite")
         bot.say(OWNER, "Stand up and stretch.")
         with ThreadPoolExecutor() as pool:
             night = pool.submit(bot.wait, hours=20)

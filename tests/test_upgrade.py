@@ -70,6 +70,8 @@ def test_what_was_finished_or_forgotten_stays_out_of_nudges(bot, model):
         "Ring the garage now.",
     )
     model.outputs = list(stale)
+    for reason in ("tasks", "events", "goals", "follow-ups"):
+        bot.say(11, f"/mute {reason}")
     assert bot.say(11, "/nudge")["text"].startswith("Try")
 
 
@@ -101,4 +103,7 @@ def test_the_buttons_on_old_messages_work(bot):
         assert bot.press(11, old_message(bot, start), label)["text"].startswith(expected)
     assert bot.tap(11, old_message(bot, "⏰ take the bread"), "Done") == "Done: take the bread out"
     assert bot.tap(11, old_message(bot, "How did it go"), "All good").startswith("Noted: alignment 👍")
-    assert bot.tap(11, old_message(bot, "Try stretch"), "👎 Timing") == "Noted: timing 👎"
+    nudge = old_message(bot, "Try stretch")
+    as_it_was = {"text": "👎 Timing", "callback_data": f"/rate #{nudge['message_id'] - 10_000} timing 0"}
+    nudge["reply_markup"]["inline_keyboard"] = [[as_it_was]]
+    assert bot.tap(11, nudge, "👎 Timing") == "Noted: timing 👎"

@@ -177,7 +177,13 @@ def test_muting_works_at_once_and_can_be_lifted(person, line, topic):
 
 
 @pytest.mark.parametrize(
-    ("line", "answer"), [("done", "Ticked off on todo"), ("later", "All right."), ("not this", "Noted. I'll")]
+    ("line", "answer"),
+    [
+        ("done", "Ticked off on todo"),
+        ("later", "All right."),
+        ("remind me later", "All right."),
+        ("not this", "Noted. I'll"),
+    ],
 )
 def test_a_typed_word_answers_as_the_button_does(person, line, answer):
     due(person, "ring the bank")
@@ -187,13 +193,13 @@ def test_a_typed_word_answers_as_the_button_does(person, line, answer):
 
 def test_a_nudge_has_five_buttons_and_one_opens_the_criteria(api, model):
     with running_bot(api, Settings(), model) as bot:
+        bot.say(11, "/resume", 2)
         assert labels(bot.say(11, "/nudge")) == ["🔄 Another", "✕ Not this", "👍 All good", "Rate…"]
         bot.say(11, "/list todo add ring the bank by today")
         nudge = bot.say(11, "/nudge")
         five = ["✓ Done", "⏳ Later", "✕ Not this", "👍 All good", "Rate…"]
         assert labels(nudge) == five
-        bot.tap(11, nudge, "Rate…")
-        bot.tap(11, bot.when_shown(nudge, "👎 Timing"), "👎 Timing")
+        bot.tap(11, bot.criteria(11, nudge), "👎 Timing")
         assert (
             bot.tap(11, bot.when_shown(nudge, "Rest is good"), "Rest is good").count("👍")
             == len(ALL_GOOD) - 1

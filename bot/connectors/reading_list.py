@@ -28,14 +28,14 @@ class ReadingList:
 
     def fetch(self, now: datetime) -> Report:
         if not self._is_list:
-            return Report(feeds={"": self._reader(self._setup).read()})
+            return Report(feeds={"": _until(now, self._reader(self._setup).read())})
         listed = self._listed()
         with ThreadPoolExecutor(AT_ONCE) as pool:
             found = dict(zip(listed, pool.map(self._read, listed), strict=True))
         failed = [host(one) for one, feed in found.items() if feed is None]
         text = tr("{n} of its {total} feeds cannot be read: {hosts}.")
         return Report(
-            feeds={digest(one): feed for one, feed in found.items() if feed},
+            feeds={digest(one): _until(now, feed) for one, feed in found.items() if feed},
             trouble=text.format(n=len(failed), total=len(listed), hosts=", ".join(failed[:5]))
             if failed
             else "",
@@ -68,3 +68,8 @@ class ReadingList:
     def _reader(self, setup: str) -> FeedReader:
         """It is kept, since it knows what it last fetched."""
         return self._readers.setdefault(setup, FeedReader(setup, self._fetcher))
+
+
+def _until(now: datetime, feed: Feed) -> Feed:
+    """An item that is dated ahead becomes news at its date."""
+    return feed._replace(items=[one for one in feed.items if (one.published or now) <= now])

@@ -176,7 +176,7 @@ class Settings(BaseSettings, Config):
         """For a scratch home, which touches neither the real user's data nor their sources and tools."""
         theirs = dict.fromkeys([*_SOURCES, "mcp", "database_url", "qdrant_url"])
         fields = {name: getattr(self, name) for name in Settings.model_fields}
-        return Settings.model_construct(**fields | theirs | {"home": home} | changes)
+        return Settings.model_construct(None, **fields | theirs | {"home": home} | changes)
 
     @property
     def trainable(self) -> bool:

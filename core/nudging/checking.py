@@ -64,7 +64,7 @@ def _unknown(
         for place, word in enumerate(_WORD.findall(sentence)):
             if word.istitle() and words.stem(words.fold(word)) not in stems and not _days(word):
                 starts = place == 0 and not sentence[0].isdigit()
-                if not starts or (with_first_words and not words.is_plain(word, language)):
+                if not starts or (with_first_words and len(word) > 2 and not words.is_plain(word, language)):
                     yield word
 
 

@@ -1,5 +1,8 @@
 """Nudging's commands and forgetting. It is built on the features, so it is not listed among them."""
 
+import re
+from datetime import datetime, time
+
 from sqlmodel import col, func, select
 
 from core.actions import Action
@@ -47,14 +50,16 @@ def _brief(line: CommandLine) -> Action:
         return AskForBrief()
     if line.argument.casefold() in ("off", "aus", "выкл"):
         return SetBrief(at=None)
-    return daily_brief(line.argument)
+    return daily_brief(line.argument, line.now)
 
 
-def daily_brief(text: str, language: str | None = None) -> Action:
+def daily_brief(text: str, now: datetime, language: str | None = None) -> Action:
     """A bare hour is as it is written: "at 7" is in the morning."""
-    if said := finding.clock(text, language):
-        clock, part = said
-        return SetBrief(at=clock.times(part)[0] if part else clock.as_written)
+    said = finding.read(text, now, language)
+    if said and said.clock:
+        return SetBrief(at=said.clock.times(said.part)[0] if said.part else said.clock.as_written)
+    if re.fullmatch(r"1?[0-9]", text):
+        return SetBrief(at=time(int(text)))
     raise InputError(tr("Say when, as in /brief 07:30."))
 
 

@@ -43,7 +43,9 @@ def unavailable(turn: Turn) -> Hold | None:
 
 
 def against_brief(turn: Turn) -> Hold | None:
-    """The user has picked its time, so their other hours do not bar it."""
+    """The user has picked its time, so their other hours do not bar it. Their days off do."""
+    if turn.local.weekday() in turn.profile.days_off:
+        return _unwanted(turn)
     past = recent(turn)
     return (
         _first(rule(turn) for rule in (_unreachable, _paused, _busy))

@@ -24,6 +24,7 @@ class Turn:
     at: datetime  # In UTC, so that sums and differences are real durations.
     outgoing: list[Message] = field(default_factory=list)
     event_id: str = ""  # Of the event that it has claimed.
+    deferred: list[Slow] = field(default_factory=list)
     _profile: tuple[dict[str, Any], Profile] | None = None
 
     @property
@@ -98,4 +99,5 @@ class Turn:
         """Put a slow event in the backlog. Its id follows from that of the event that led to it."""
         user = fields.pop("user", self.user.id)
         event = kind(user=user, id=f"{self.event_id}/{kind.__name__}/{user}", at=self.at, **fields)
+        self.deferred.append(event)
         self.db.add(Receipt(id=event.id, user_id=user, at=self.at, waiting=event.model_dump_json()))

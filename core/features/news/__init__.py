@@ -38,9 +38,7 @@ def keep_only(turn: Turn, origins: Collection[str]) -> None:
 
 def _current(turn: Turn) -> Sequence[Story]:
     """The closest first. One whose topic the user has given up is left out."""
-    query = select(Story).where(
-        Story.user_id == turn.user.id, col(Story.at).between(turn.at - NEWS_FOR, turn.at)
-    )
+    query = select(Story).where(Story.user_id == turn.user.id, Story.at > turn.at - NEWS_FOR)
     stories = turn.db.exec(query.order_by(col(Story.closeness).desc())).all()
     topics = followed(turn) if stories else []
     return [one for one in stories if one.topic in topics]

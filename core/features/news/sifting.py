@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import NamedTuple
 
 from sqlmodel import col, delete
 
@@ -40,12 +39,6 @@ class FeedReport(Event):
     feeds: Mapping[str, Feed]  # By a digest of the address.
 
 
-class Fresh(NamedTuple):
-    feed: str
-    item: Item
-    at: datetime
-
-
 def take_in(store: Store, recall: Recall, report: FeedReport) -> None:
     with store.turn(report.user, report.at) as turn:
         state = sources.state(turn, report.key)
@@ -54,8 +47,8 @@ def take_in(store: Store, recall: Recall, report: FeedReport) -> None:
     seen: dict[str, list[str]] = json.loads(state.data) if state else {}
     stories = []
     for name, feed in report.feeds.items():
-        for fresh in _fresh(feed, seen.get(name), report.at)[:SIFTED]:
-            story = _story(fresh, topics, recall, report)
+        for item in reversed(_fresh(feed, seen.get(name), report.at)[:SIFTED]):
+            story = _story(item, feed.title, topics, recall, report)
             if story and not any(_same(story, other) for other in known):
                 known.append(story)
                 stories.append(story)
@@ -72,25 +65,19 @@ def followed(turn: Turn) -> list[str]:
     return list(dict.fromkeys([*turn.profile.interests, *beliefs.likes(turn), *turn.profile.goals]))[:TOPICS]
 
 
-def _fresh(feed: Feed, seen: Sequence[str] | None, now: datetime) -> list[Fresh]:
-    """At the first fetch, only what is dated later counts. It becomes news at its date."""
-    found = []
-    for item in feed.items:
-        published = item.published or now
-        is_new = published > now if seen is None else digest(item.id) not in seen
-        if is_new and item.title and now - published < STALE:
-            found.append(Fresh(feed.title, item, max(published, now)))
-    return sorted(found, key=lambda one: one.at)
+def _fresh(feed: Feed, seen: Sequence[str] | None, now: datetime) -> list[Item]:
+    """What a feed holds at its first fetch is no news."""
+    unseen = [] if seen is None else [one for one in feed.items if digest(one.id) not in seen]
+    return [one for one in unseen if now - (one.published or now) < STALE]
 
 
-def _story(fresh: Fresh, topics: Sequence[str], recall: Recall, report: FeedReport) -> Story | None:
-    item = fresh.item
+def _story(item: Item, feed: str, topics: Sequence[str], recall: Recall, report: FeedReport) -> Story | None:
     whole = f"{item.title}. {item.summary}"
 
     def closeness(topic: str) -> float:
         about = f"The latest in {topic}"  # A bare word is close to any other short text.
         alike = max(recall.closeness(text, about) for text in (item.title, whole))
-        is_specialist = recall.closeness(fresh.feed, about) >= CLOSE + SPECIALIST
+        is_specialist = recall.closeness(feed, about) >= CLOSE + SPECIALIST
         return alike + NAMED * words.names(whole, topic) + SPECIALIST * is_specialist
 
     best, topic = max(((closeness(one), one) for one in topics), default=(0, ""))
@@ -100,12 +87,12 @@ def _story(fresh: Fresh, topics: Sequence[str], recall: Recall, report: FeedRepo
     return Story(
         user_id=report.user,
         origin=report.key,
-        feed=one_line(fresh.feed),
+        feed=one_line(feed),
         title=one_line(item.title),
         link=item.link,
         topic=topic,
         closeness=best,
-        at=fresh.at,
+        at=report.at,
         vector=vector.tobytes(),
     )
 

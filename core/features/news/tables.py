@@ -16,5 +16,5 @@ class Story(UserRow, table=True):
     link: str
     topic: str  # What the user follows that it is close to.
     closeness: float
-    at: datetime  # From when it is news.
+    at: datetime  # When it was first seen.
     vector: bytes  # Of its title and summary, by which the same story is known in other words.

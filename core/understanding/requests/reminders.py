@@ -35,6 +35,9 @@ class Remind(Request):
     when: list[str] = []
 
     def actions(self, scene: Scene) -> list[Action]:
+        names_nothing = not (self.what or scene.when(self.when) or scene.says_alarm_or_timer)
+        if names_nothing and (later := scene.answer_to_nudge("later")):
+            return later
         what, when = reminder_times.sorted_out(scene, self.what, self.when)
         return self.model_copy(update={"what": what, "when": when})._set(scene)
 

@@ -54,7 +54,7 @@ class WantBrief(Request):
 
     def actions(self, scene: Scene) -> list[Action]:
         if self.kind == "daily":
-            return [daily_brief(self.at, scene.language)]
+            return [daily_brief(self.at, scene.turn.local, scene.language)]
         return [AskForBrief() if self.kind == "now" else SetBrief(at=None)]
 
 
