@@ -122,7 +122,7 @@ def test_an_event_is_followed_up_unless_it_is_deleted(owner):
     Path("mine.ics").write_bytes(calendar(events[0]))
     texts = [message["text"] for message in person.wait(days=3) if not message["text"].startswith("Try")]
     assert texts == [
-        "Coming up tomorrow at 15:00: Dentist. Would you like help to prepare?\nFrom your calendar",
+        "Coming up today at 15:00: Dentist. Would you like help to prepare?\nFrom your calendar",
         "How did it go: Dentist?\nFrom your calendar",
     ]
 

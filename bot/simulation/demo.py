@@ -60,13 +60,13 @@ class Demo:
             self._say(line)
         self._is_set_up = True
         day: list[tuple[float, Callable[[], None]]] = [
-            (8.5, partial(self._status, "working", 4)),
-            (12.5, partial(self._status, "on my lunch break", 0.75)),
-            (13.25, partial(self._status, "working", 4)),
+            (8.5, partial(self._status, "working")),
+            (12.5, partial(self._status, "on my lunch break")),
+            (13.25, partial(self._status, "working")),
             (13.5, partial(self._say, "I've sent the insurance form")),
             (15, self._forecast_rain),
-            (17.5, partial(self._status, "at the supermarket", 0.75)),
-            (18.5, partial(self._status, "relaxing at home", 3)),
+            (17.5, partial(self._status, "at the supermarket")),
+            (18.5, partial(self._status, "relaxing at home")),
             (21.5, partial(self._say, "/why")),
         ]
         for hour, step in day:
@@ -77,9 +77,9 @@ class Demo:
         self._print("You:", text)
         self._runtime.receive(Input(**self._header(), text=text))
 
-    def _status(self, text: str, hours: float) -> None:
+    def _status(self, text: str) -> None:
         self._print("", f"({text})")
-        self._runtime.assistant.handle(Status(**self._header(), text=text, source="demo", holds=hours * HOUR))
+        self._runtime.assistant.handle(Status(**self._header(), text=text, source="demo", holds=DAY))
 
     def _forecast_rain(self) -> None:
         hours = [Hour(self._at(hour).astimezone(UTC), 14, 2.0 * (36 <= hour < 40), 80) for hour in range(48)]

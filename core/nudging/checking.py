@@ -19,7 +19,7 @@ _LINK = re.compile(r"\S+://\S+|\S+@\S+|\b[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}\b(?:/\S*
 _CLOCK = re.compile(r"\b\d{1,2}(?::\d\d|(?= ?[ap]\.?m\b))", re.IGNORECASE)
 _AM_PM = re.compile(r"\b(\d{1,2})(?::(\d\d))? ?([ap])\.?m\b", re.IGNORECASE)
 _NUMBER = re.compile(r"(?:(?<![\w)])[-−])?\d+(?:[:.,]\d+)*")
-_WORD = re.compile(r"[^\W\d_]{2,}")
+_WORD = re.compile(r"\b[^\W\d_]{2,}")
 
 
 def bears_out(draft: str, opening: Opening, language: str) -> bool:
@@ -115,6 +115,8 @@ def _day_names() -> dict[str, str]:
             forms += [(f"day {day}", name) for day, name in locale.days["format"][width].items()]
             forms += [(f"month {month}", name) for month, name in locale.months["format"][width].items()]
         names |= {
-            words.stem(words.fold(name).rstrip(".")): meaning for meaning, name in forms if len(name) > 2
+            words.stem(words.fold(name).rstrip(".")): meaning
+            for meaning, name in forms
+            if len(name.rstrip(".")) > 2
         }
     return names

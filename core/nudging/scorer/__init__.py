@@ -117,11 +117,9 @@ def _why(value: Value, opening: Opening, user_model: UserModel) -> str:
     )
     if value.welcome >= LIKELY:
         return odds
-    return odds + (
-        tr(", and it seemed worth the risk")
-        if opening.worth > ORDINARY
-        else tr(", and I tried it to find out")
-    )
+    if opening.worth > ORDINARY:
+        return tr("It seemed to matter, and I expected no better moment for it")
+    return odds + tr(", and I tried it to find out")
 
 
 def _why_not(value: Value, timing: Estimate, user_model: UserModel) -> str:
