@@ -31,6 +31,7 @@ class Opening:
     holds: Callable[[Closeness], bool] = lambda closeness: True
 
     keep: Sequence[str] = ()  # What any wording of it has to name, beside the subject.
+    quotes: bool = False  # Its subject is someone else's words, which no wording may change.
     implied: bool = False  # Any other opening on the same thing says as much.
     wants_step: bool = False  # The model is to add a small next step.
 

@@ -55,14 +55,17 @@ def test_a_task_comes_for_a_break_that_it_fits(life):
     assert life.wait(hours=4) == []
     life.send(status="on a coffee break")
     (nudge,) = life.wait(minutes=50)
-    assert nudge["text"].startswith("You are free until 14:00, and “ring the bank” takes about 20 min.")
+    assert nudge["text"].startswith("Before your next event at 14:00, there is time for “ring the bank”")
 
 
 @pytest.mark.parametrize(
     ("status", "expected"),
     [
-        ("at the supermarket", ["On your shopping list: milk, eggs.\nFrom your shopping list"]),
-        ("beim Einkaufen", ["On your shopping list: milk, eggs.\nFrom your shopping list"]),
+        (
+            "at the supermarket",
+            ["While you are there, remember to get: milk, eggs.\nFrom your shopping list"],
+        ),
+        ("beim Einkaufen", ["While you are there, remember to get: milk, eggs.\nFrom your shopping list"]),
         (
             "at the post office",
             ["While you are there: fetch the parcel from the post office.\nFrom your todo list"],

@@ -1,5 +1,6 @@
 """How an opening is weighed, worded, explained and answered."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -61,6 +62,12 @@ def test_a_draft_adds_and_loses_nothing(draft, sound):
 )
 def test_questions_dates_and_other_languages(fact, draft, language, sound):
     assert checking.bears_out(draft, opening(fact, "interview"), language) is sound
+
+
+def test_a_headline_is_quoted_as_it_is():
+    story = replace(opening("New on chess: “Our club is hiring”", "Our club is hiring"), quotes=True)
+    assert checking.bears_out("One for your chess: “Our club is hiring”.", story, "en")
+    assert not checking.bears_out("Our chess club is hiring.", story, "en")
 
 
 def test_the_model_words_it_and_a_bad_draft_gives_way_to_the_plain_wording(person, model):

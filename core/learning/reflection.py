@@ -11,6 +11,7 @@ from core import honesty, prompts
 from core.config import Config
 from core.errors import ModelError
 from core.events import Event
+from core.features import agenda
 from core.features.beliefs import beliefs
 from core.features.beliefs.beliefs import INSIGHT, RATINGS, TASTE, Taste
 from core.features.beliefs.exclusions import Exclusions
@@ -116,7 +117,8 @@ def _observe(turn: Turn) -> None:
     known, start = {one.text for one in seen}, max((one.at for one in seen), default=turn.at - LOOKS_BACK)
     query = select(Situation).where(Situation.user_id == turn.user.id, Situation.until > start)
     for situation in turn.db.exec(query.order_by(col(Situation.since))).all():
-        if situation.text not in known:
+        # A calendar's titles are other people's text, and a model makes habits of them.
+        if situation.text not in known and situation.source != agenda.CALENDAR:
             known.add(situation.text)
             stream.record(turn, Kind.OBSERVATION, situation.text, at=situation.since)
 

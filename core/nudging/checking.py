@@ -34,6 +34,8 @@ def bears_out(draft: str, opening: Opening, language: str) -> bool:
         return False
     if not all(_names(draft, one) for one in (opening.subject, *opening.keep)):
         return False
+    if opening.quotes and words.fold(opening.subject) not in words.fold(draft):
+        return False
     if opening.wants_step:
         return True
     only_asks = all(one.endswith("?") for one in words.sentences(fact))

@@ -27,6 +27,7 @@ from core.store.tables import Decision
 log = logging.getLogger(__name__)
 
 REMEMBERED = 200  # The latest nudges, whose ratings steer the topic and the style.
+LATELY = 2  # Lines of the timeline that bear on an opening. A CPU takes a second to read each.
 LONGEST_FACT = 200  # Characters. A longer one, such as a whole list, goes out as it is.
 
 
@@ -65,6 +66,7 @@ class ModelWriter:
         decision.adapter = snapshot.adapter_version
         draft.scene = self.recall.embed(_scene(snapshot))
         similar = self.recall.similar_situations(event, draft.scene, self.config.similar_situations)
+        lines = lines[:LATELY] if opening.fact else lines
         examples = [_example(one, snapshot) for one in similar if one.message.text]
         memories: prompts.Memories = {
             "timeline": [line for line in lines if not snapshot.exclusions.stale_in(line)],

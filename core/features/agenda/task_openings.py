@@ -97,7 +97,7 @@ def _for_free_time(turn: Turn, now: Situation | None) -> Iterator[Opening]:
             continue
         if length and coming:
             fact = tr(
-                "You are free until {time}, and “{subject}” takes about {length}.",
+                "Before your next event at {time}, there is time for “{subject}”, which takes about {length}.",
                 time=turn.clock(free_until),
                 subject=_text(task),
                 length=i18n.length(length),
@@ -148,8 +148,8 @@ def _whole_list(turn: Turn, name: str, until: datetime) -> Opening:
     return Opening(
         reason="task",
         key=f"list-{digest(name)}-{turn.today}",
-        subject=lists.shown(name),
-        fact=tr("On your {list} list: {items}.", list=lists.shown(name), items=listed),
+        subject=listed,
+        fact=tr("While you are there, remember to get: {items}.", items=listed),
         source=_source(name),
         worth=NOW_OR_NEVER,
         until=until,

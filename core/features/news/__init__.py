@@ -53,6 +53,7 @@ def _openings(turn: Turn) -> list[Opening]:
             fact=tr("New on {topic}: “{title}”", topic=story.topic, title=story.title),
             source=story.feed or tr("your feeds"),
             link=story.link,
+            quotes=True,
             worth=NICE,
             until=story.at + NEWS_FOR,
             answers={"later": None},

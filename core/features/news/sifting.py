@@ -26,9 +26,8 @@ SIFTED = 50  # Of one fetch's new items, the newest.
 REMEMBERED = 600  # Ids of a feed's items.
 TOPICS = 30
 
-CLOSE = 0.34  # The cosine from which an item is about a topic.
+CLOSE = 0.32  # The cosine from which an item is about a topic.
 NAMED = 0.15  # It is added if the item has the topic's words.
-SPECIALIST = 0.1  # It is added if the feed's own title is about the topic.
 SAME_STORY, SAME_WITH_A_NAME = 0.72, 0.45  # Cosines. The second is for two titles with a name in common.
 
 
@@ -77,8 +76,7 @@ def _story(item: Item, feed: str, topics: Sequence[str], recall: Recall, report:
     def closeness(topic: str) -> float:
         about = f"The latest in {topic}"  # A bare word is close to any other short text.
         alike = max(recall.closeness(text, about) for text in (item.title, whole))
-        is_specialist = recall.closeness(feed, about) >= CLOSE + SPECIALIST
-        return alike + NAMED * words.names(whole, topic) + SPECIALIST * is_specialist
+        return alike + NAMED * words.names(whole, topic)
 
     best, topic = max(((closeness(one), one) for one in topics), default=(0, ""))
     vector = recall.embed(whole) if best >= CLOSE else None

@@ -86,6 +86,7 @@ def openings(turn: Turn) -> list[Opening]:
                     subject=news,
                     fact=tr("New in {tool}: “{news}”", tool=watch.tool.replace("_", " "), news=news),
                     source=tr("{server}, which you asked me to watch", server=watch.server),
+                    quotes=True,
                     worth=USEFUL,
                     until=watch.changed_at + NEWS_FOR,
                     raised=partial(_raised, watch.id, lines),
