@@ -36,9 +36,9 @@ def quoted(text: str) -> str:
     return f"“{one_line(text)}”"
 
 
-def one_line(text: str) -> str:
+def one_line(text: str, length: int = LONGEST_QUOTE) -> str:
     printable = "".join(character if character.isprintable() else " " for character in text)
-    return " ".join(printable.replace("“", '"').replace("”", '"').split())[:LONGEST_QUOTE]
+    return " ".join(printable.replace("“", '"').replace("”", '"').split())[:length]
 
 
 def last(turn: Turn, source: str) -> LastReading | None:

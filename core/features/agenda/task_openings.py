@@ -97,7 +97,7 @@ def _for_free_time(turn: Turn, now: Situation | None) -> Iterator[Opening]:
             continue
         if length and coming:
             fact = tr(
-                "Before your next event at {time}, there is time for “{subject}”, which takes about {length}.",
+                "Before your next event at {time}, there is time for “{subject}” (about {length}).",
                 time=turn.clock(free_until),
                 subject=_text(task),
                 length=i18n.length(length),

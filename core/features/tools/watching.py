@@ -21,6 +21,7 @@ from core.store import Store, Turn
 
 MOST = 10  # For each user.
 NEWS_FOR = 2 * DAY
+LONGEST = 300  # Characters of a line.
 KEPT, SHOWN = 20, 3  # New lines.
 
 
@@ -100,7 +101,7 @@ def lines_of(result: str) -> list[str]:
     """JSON gives a line for each record, so that one new record is one new line."""
     with suppress(ValueError, RecursionError):
         result = "\n".join(_records(json.loads(result)))
-    return list(dict.fromkeys(filter(None, map(one_line, result.splitlines()))))
+    return list(dict.fromkeys(filter(None, (one_line(one, LONGEST) for one in result.splitlines()))))
 
 
 def _records(value: Any) -> list[str]:
