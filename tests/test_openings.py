@@ -184,6 +184,16 @@ def test_a_goal_gets_the_next_step_from_the_last_one(life, model):
     assert "go through the first lesson's words" in model.last_prompt
 
 
+@pytest.mark.parametrize(
+    ("said", "counts"), [("I ran five kilometres today", True), ("I ran out of patience", False)]
+)
+def test_what_the_user_tells_in_passing_can_be_the_last_step(life, model, said, counts):
+    life.say("/profile goals run a marathon")
+    life.wait(minutes=1)
+    life.say(said)
+    assert (said in life.nudge()["text"]) is counts
+
+
 def test_a_full_day_has_four_nudges_and_the_rules_still_hold(life):
     for task in ("bank", "rent", "visa", "form", "boiler", "roof"):
         life.say(f"/list todo add see to the {task} by tomorrow")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from sqlmodel import col, select
@@ -10,6 +11,7 @@ from core import i18n
 from core.features import agenda, coaching, projects
 from core.features.base import Feature
 from core.i18n import tr
+from core.meanings import Closeness
 from core.memory import stream, words
 from core.openings import NICE, ORDINARY, Opening
 from core.profile import DAY
@@ -22,6 +24,7 @@ RESTS = timedelta(hours=40)  # After a step.
 SETTLES = 2 * DAY  # Before a new goal gets its first step.
 LATEST = 100  # Of the user's messages.
 GOALS = 10
+ALIKE = 0.35
 LONGEST = 140  # Characters of a step.
 
 
@@ -37,8 +40,9 @@ def _openings(turn: Turn) -> list[Opening]:
     found = []
     for goal in agenda.open_goals(turn)[:GOALS]:
         matter = f"task#{goal.id}"
-        told = (one for one in steps if one.at > goal.created_at and _bears_on(one.text, goal.text))
-        last = max(filter(None, [next(told, None), _last_taken_up(turn, matter)]), default=None)
+        keys, later = set(words.keys(goal.text)), (one for one in steps if one.at > goal.created_at)
+        told = next((one for one in later if keys & _forms(one.text, turn.user.language)), None)
+        last = max(filter(None, [told, _last_taken_up(turn, matter)]), default=None)
         if last:
             fact = tr(
                 "Your goal: {goal}. The latest, on {day}: “{step}”. What is one small next step?",
@@ -58,6 +62,7 @@ def _openings(turn: Turn) -> list[Opening]:
                 worth=NICE if last else ORDINARY,
                 since=last.at + RESTS if last else goal.created_at + SETTLES,
                 until=turn.at + 2 * DAY,
+                holds=partial(_is_alike, told.text if told and last == told else goal.text, goal.text),
                 wants_step=True,
                 answers={"done": None, "later": None},  # The step is done, and the goal stays.
             )
@@ -92,10 +97,16 @@ def _last_taken_up(turn: Turn, matter: str) -> Step | None:
     return found and Step(found[0], words.sentences(found[1].partition("\n")[0])[-1])
 
 
-def _bears_on(text: str, goal: str) -> bool:
-    said, keys = words.split(text), words.keys(goal)
-    telling = [word for word in words.split(goal) if words.stem(word) in keys]
-    return any(words.same_word(one, other) for one in telling for other in said)
+@lru_cache(4096)
+def _forms(text: str, language: str) -> frozenset[str]:
+    """The stems of its words as they are and as the dictionary has them, so that "ran" meets "run"."""
+    said = words.split(text)
+    return frozenset(map(words.stem, [*said, *(words.lemma(word, language) for word in said)]))
+
+
+def _is_alike(step: str, goal: str, closeness: Closeness) -> bool:
+    """A word in common is not enough: to run out of milk is no step towards a 10k."""
+    return closeness(step, goal) >= ALIKE
 
 
 FEATURE = Feature(openings=_openings)
