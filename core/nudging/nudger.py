@@ -13,7 +13,7 @@ from core.nudging.brief import Briefer
 from core.nudging.choosing import Choice
 from core.nudging.gate import Gate, Go
 from core.nudging.writer import Draft, Writer
-from core.openings import PRESSING
+from core.openings import PRESSING, Opening
 from core.status import situation
 from core.store import Store, Turn
 from core.store.tables import Decision, Kind, Message
@@ -22,6 +22,7 @@ STALE_AFTER = timedelta(minutes=15)  # An unasked nudge that has not left by the
 DECLINED_RESTS = timedelta(
     hours=2
 )  # So that an opening which the model turns down does not block the others.
+IDEAS_KEEP = timedelta(hours=2)
 PASSED_OVER = 3  # That /why names.
 
 
@@ -40,6 +41,7 @@ class Nudger:
         self._briefer = Briefer(store, recall.closeness)
         # For each user, their version in the store and the stretch of time for which the last hold is good.
         self._holds: dict[int, tuple[int, datetime, datetime]] = {}
+        self._only_ideas: dict[int, tuple[int, datetime, list[Opening]]] = {}
 
     def tick(self, event: Tick) -> list[Message]:
         chance = self.consider(event)
@@ -60,7 +62,7 @@ class Nudger:
             if not obstacle and turn.handled(event):
                 return None
             doubt, next_brief = turn.user.doubt, brief.due_at(turn)
-            openings = [] if obstacle else choosing.ranked(turn, requested=False)
+            openings = [] if obstacle else self._openings(turn, version)
         choice = choosing.choose(openings, self._recall.closeness)
         outcome = obstacle or self._gate.assess(event, choice)
         if isinstance(outcome, Go):
@@ -70,6 +72,17 @@ class Nudger:
             with self._store.turn(event.user, event.at) as turn:
                 turn.user.doubt = outcome.reason
         return None
+
+    def _openings(self, turn: Turn, version: int) -> list[Opening]:
+        """Asking every feature is most of a tick's work. With nothing but ideas, it is done less often."""
+        if kept := self._only_ideas.get(turn.user.id):
+            kept_version, since, openings = kept
+            if kept_version == version and since <= turn.at < since + IDEAS_KEEP:
+                return openings
+        openings = choosing.ranked(turn, requested=False)
+        if [one.reason for one in openings] == ["idea"] and not choosing.has_reasons(turn):
+            self._only_ideas[turn.user.id] = version, turn.at, openings
+        return openings
 
     def brief(self, event: Brief) -> list[Message]:
         return self._briefer.send(event)

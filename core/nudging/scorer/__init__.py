@@ -56,9 +56,10 @@ class Scorer:
             past = [one for one in rules.recent(turn) if one.spoke and one.at <= turn.at]
             sent = sum(one.at >= turn.midnight and not one.requested for one in past)
             gap = turn.at - past[0].at if past else DAY
-            key = turn.user.answers, turn.user.prior, local.date(), sent, busy_times(turn)
+            calendar = busy_times(turn) if choice.opening.worth > ORDINARY else []
+            key = turn.user.answers, turn.user.prior, local.date(), sent, calendar
             is_newcomer = not past and turn.at - turn.user.created_at < NEWCOMER
-            is_spent = sent >= _allowance(turn, choice.opening)
+            is_spent = _is_spent(turn, choice.opening, sent)
         if is_spent:
             return Hold(tr("I have said enough for now"), event.at + SLOT)
         cached = self._plan(event, key)
@@ -98,16 +99,15 @@ class Scorer:
         return Contexts.of([(local, vectors.get(text)) for local, text in moments])
 
 
-def _allowance(turn: Turn, opening: Opening) -> int:
-    """How many nudges the day may have, with this one. A lesser opening leaves a place for what may come."""
+def _is_spent(turn: Turn, opening: Opening, sent: int) -> bool:
+    """Whether the day has no place left for it. A lesser opening leaves one for what may come."""
     profile = turn.profile
-    limit = profile.per_day
-    if opening.worth <= ORDINARY and not choosing.has_reasons(turn):
-        return limit
-    limit = USUAL_MOST if limit == MAX_PER_DAY else limit
+    limit = USUAL_MOST if profile.per_day == MAX_PER_DAY else profile.per_day
     brief_to_come = profile.brief_at is not None and turn.local.time() < profile.brief_at
     keeps_a_place = opening.worth <= NICE and limit > 2 and turn.local.hour < LATE
-    return limit - brief_to_come - keeps_a_place
+    if sent < limit - brief_to_come - keeps_a_place:
+        return False
+    return opening.worth > ORDINARY or choosing.has_reasons(turn)
 
 
 def _why(value: Value, opening: Opening, user_model: UserModel) -> str:
