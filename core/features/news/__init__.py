@@ -9,6 +9,7 @@ from core.features.news.items import Feed
 from core.features.news.sifting import FeedReport, followed, take_in
 from core.features.news.tables import Story
 from core.i18n import tr
+from core.memory import words
 from core.memory.target import Target, Traces
 from core.openings import NICE, Opening
 from core.profile import DAY
@@ -19,6 +20,7 @@ __all__ = ["FEATURE", "FEED", "Feed", "FeedReport", "followed", "headlines", "ke
 FEED = "feed"
 NEWS_FOR = 2 * DAY
 SHOWN = 5
+SURE = 0.5  # Below this closeness, the nearest of several topics is often the wrong one.
 
 
 def headlines(turn: Turn) -> str:
@@ -37,11 +39,18 @@ def keep_only(turn: Turn, origins: Collection[str]) -> None:
 
 
 def _current(turn: Turn) -> Sequence[Story]:
-    """The closest first. One whose topic the user has given up is left out."""
+    """The closest first. One whose topic the user has given up or muted is left out."""
     query = select(Story).where(Story.user_id == turn.user.id, Story.at > turn.at - NEWS_FOR)
     stories = turn.db.exec(query.order_by(col(Story.closeness).desc())).all()
     topics = followed(turn) if stories else []
-    return [one for one in stories if one.topic in topics]
+    wanted = [one for one in topics if not any(words.names(one, word) for word in turn.profile.avoid)]
+    return [one for one in stories if one.topic in wanted]
+
+
+def _fact(turn: Turn, story: Story) -> str:
+    if story.closeness < SURE and len(followed(turn)) > 1:
+        return tr("This may interest you: “{title}”", title=story.title)
+    return tr("New on {topic}: “{title}”", topic=story.topic, title=story.title)
 
 
 def _openings(turn: Turn) -> list[Opening]:
@@ -50,7 +59,7 @@ def _openings(turn: Turn) -> list[Opening]:
             reason="feed",
             key=f"story#{story.id}",
             subject=story.title,
-            fact=tr("New on {topic}: “{title}”", topic=story.topic, title=story.title),
+            fact=_fact(turn, story),
             source=story.feed or tr("your feeds"),
             link=story.link,
             quotes=True,
