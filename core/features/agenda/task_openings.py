@@ -38,7 +38,7 @@ LONGEST = 120  # Characters of a task's text.
 
 def openings(turn: Turn) -> list[Opening]:
     to_do = select(Task.id).where(
-        lists.is_open(turn), (Task.list_name != lists.GOALS) | col(Task.due).is_not(None)
+        lists.is_open(turn), (col(Task.list_name) != lists.GOALS) | col(Task.due).is_not(None)
     )
     if turn.db.exec(to_do.limit(1)).first() is None:
         return []
