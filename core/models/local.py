@@ -58,12 +58,19 @@ class LocalModel:
         with self._using(adapter) as loaded:
             prompt = loaded.encode(chat)
             cache = self._read(prompt, adapter)
+
+            def after(ids: list[int]) -> Any:
+                return loaded.network(self._tensor(ids), cache=cache).logits[0].float().log_softmax(-1)
+
+            opening = after(prompt[-1:])[0]  # Answers of one token need no pass but this one.
             totals = []
             for answer in answers:
-                ids = loaded.tokenizer.encode(loaded.escape(answer), add_special_tokens=False)
-                logits = loaded.network(self._tensor([prompt[-1], *ids[:-1]]), cache=cache).logits
-                totals.append(logits[0].float().log_softmax(-1)[range(len(ids)), ids].sum().item())
-                cache.crop(-len(ids))
+                first, *rest = loaded.tokenizer.encode(loaded.escape(answer), add_special_tokens=False)
+                total = opening[first]
+                if rest:
+                    total = total + after([first, *rest[:-1]])[range(len(rest)), rest].sum()
+                    cache.crop(-len(rest))
+                totals.append(total.item())
             return totals
 
     def write(self, chat: Chat, *, count: int, max_tokens: int, seed: int, adapter: Path | None) -> list[str]:
