@@ -55,9 +55,13 @@ def test_the_cluster_gives_the_results_of_one_process(address, server, tmp_path,
     assert here.probes
 
 
-def test_an_address_with_no_cluster_and_what_workers_are_not_told(api):
+def test_an_address_with_no_cluster_and_what_workers_are_not_told(api, monkeypatch):
     api.down()
     with pytest.raises(TactError, match="No Ray cluster answers"):
         list(cluster.run_tasks(f"127.0.0.1:{api.port}", Settings(), None, print, []))
     api.up()
-    assert cluster.for_workers(Settings()).telegram_bot_token is None
+    monkeypatch.setenv("TACT_FEEDS", "https://example.org/private-feed")
+    monkeypatch.setenv("OPENAI_API_KEY", "the-key")
+    settings = Settings()
+    assert len(settings.secrets) > 2
+    assert cluster.for_workers(settings).secrets == ["the-key"]

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
+from pydantic import SecretStr
+
 from bot.evaluation.run import Models
 from bot.service import logs
 from bot.service.settings import Settings
@@ -14,22 +16,16 @@ from core.errors import TactError, first_line
 
 T = TypeVar("T")
 
-_PRIVATE = {
-    "telegram_bot_token",
-    "discord_bot_token",
-    "push_token",
-    "database_url",
-    "qdrant_api_key",
-    "calendar",
-    "activitywatch",
-    "homeassistant",
-}
+_KEYS = {"openai_api_key", "judge_api_key"}  # The only secrets that a worker needs.
 _loaded: dict[str, Models] = {}  # A worker keeps its models here from one task to the next.
 
 
 def for_workers(settings: Settings) -> Settings:
-    """Leave out the secrets. Workers need only the model server's key."""
-    return Settings.model_construct(**{name: value for name, value in settings if name not in _PRIVATE})
+    fields = {name: getattr(settings, name) for name in Settings.model_fields}
+    shared = {
+        name: value for name, value in fields.items() if name in _KEYS or not isinstance(value, SecretStr)
+    }
+    return Settings.model_construct(**shared)
 
 
 def run_tasks(
