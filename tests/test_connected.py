@@ -116,6 +116,21 @@ def test_a_feed_brings_what_is_new_and_close_once(start, site):
     assert holding(person.runtime, "comet") == set()
 
 
+def test_an_unclear_topic_is_not_named_and_can_still_be_muted(start, site):
+    person = start(feeds=site.url)
+    person.say("/pause")
+    person.say("/profile interests astronomy, cooking")
+    site.publish(COMET, at=MONDAY)
+    site.publish("Astronomy club finds a galaxy", at=MONDAY)
+    person.wait(hours=1)
+    brief = person.say("/brief")
+    assert f"This may interest you: “{COMET}”" in brief
+    assert "New on astronomy: “Astronomy club" in brief
+    assert COMET in person.say("what's in the news today?")
+    person.say("/mute astronomy")
+    assert COMET not in person.say("what's in the news today?")
+
+
 def test_an_opml_file_brings_its_feeds_and_names_those_that_fail(start, site, tmp_path):
     (secret := tmp_path / "secret.xml").write_text("<rss version='2.0'><channel/></rss>")
     outlines = "".join(f'<outline type="rss" xmlUrl="{one}"/>' for one in (site.feed_url, secret))
