@@ -17,7 +17,7 @@ from bot.evaluation.rubric_judge import RubricJudge
 from bot.service.home import Home
 from bot.service.settings import Settings
 from bot.simulation import days, files
-from bot.simulation.human import Human, Life
+from bot.simulation.human import Human, Role
 from bot.simulation.taps import Taps
 from bot.wiring import open_runtime
 from core.assistant import Assistant
@@ -46,7 +46,7 @@ def year():
         return messages
 
     Assistant.handle = timed
-    life = Life(
+    role = Role(
         persona,
         days.live(persona, 365, random.Random(0)),
         days.NO_MOVE,
@@ -58,7 +58,7 @@ def year():
         tempfile.TemporaryDirectory() as home,
         open_runtime(Settings(home=home, train=False), model) as runtime,
     ):
-        human = Human(life, runtime, random.Random(0))
+        human = Human(role, runtime, random.Random(0))
         human.begin(statuses=True)
         for week in range(1, 53):
             ticks.clear()

@@ -116,3 +116,10 @@ def test_the_model_judge_is_told_one_criterion_and_the_facts(model):
 def test_a_judge_who_always_says_yes_agrees_only_by_chance():
     assert agreement.compare([(True, True)] * 9 + [(False, True)]) == {"nudges": 10, "same": 0.9, "kappa": 0}
     assert agreement.compare([(True, True), (False, False)])["kappa"] == 1
+
+
+def test_the_documented_life_loads():
+    tables = (ROOT / "docs/simulation.md").read_text().split("```toml\n")[2].split("```")[0]
+    assert load(DOCUMENTED + tables).second_week.reasons == ["task", "idea"]
+    with pytest.raises(TactError, match=r"taste\.form"):
+        load(DOCUMENTED + tables.replace('"question"', '"riddle"'))

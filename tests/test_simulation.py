@@ -15,7 +15,7 @@ from bot.service import trainer
 from bot.service.settings import Settings
 from bot.simulation import files
 from bot.simulation.days import START, Move
-from bot.simulation.human import Judged
+from bot.simulation.judge import Judged
 from core.events import CRITERIA
 from core.learning import check, prediction
 from core.learning.pairs import TrainingData

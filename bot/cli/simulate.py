@@ -1,12 +1,15 @@
 """`tact simulate`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
-from bot.cli.context import begin
+from bot.cli.context import begin, model_name
 from core.errors import TactError
+
+if TYPE_CHECKING:
+    from bot.service.settings import Settings
 
 RayOption = Annotated[str | None, Option(help="The address of a Ray cluster to spread the personas over.")]
 PoliciesOption = Annotated[
@@ -35,9 +38,12 @@ def simulate(
         Literal["blank", "population", "pretrained"], Option(help="The scorer's prior.")
     ] = "population",
     judge: Annotated[
-        Literal["rubric", "model"], Option(help="A rubric in prose always gets the model judge.")
+        Literal["rubric", "life", "model"],
+        Option(help="With life, personas have calendars, tasks and tastes. Prose gets the model judge."),
     ] = "rubric",
-    judge_model: Annotated[str | None, Option(help="As TACT_MODEL, which is the default.")] = None,
+    judge_model: Annotated[
+        str | None, Option(help="As TACT_MODEL. Default: that one, or granite for --judge life.")
+    ] = None,
     agreement: Annotated[int, Option(min=0, help="Have both judges mark this many nudges.")] = 0,
     jobs: Annotated[int, Option(min=1, help="Processes. Each loads the model.")] = 1,
     ray: RayOption = None,
@@ -80,7 +86,11 @@ def simulate(
         raise TactError("With no assistant and no --generative, there is nothing to simulate.")
     if len({one.name for one in personas}) < len(personas):
         raise TactError("Two personas have the same name. Give each once, or rename a file.")
-    if agreement and (judge == "model" or not any(one.rubric for one in personas)):
+    if settings.judge_url and not judge_model:
+        raise TactError("TACT_JUDGE_URL names a server for the judge. Name its model with --judge-model.")
+    if judge == "life" and not moments_only:
+        judge_model = _critic(settings, judge_model)
+    if agreement and (judge != "rubric" or not any(one.rubric for one in personas)):
         raise TactError("--agreement needs nudges that the rubric judge has marked. Use it with that judge.")
     conditions = Conditions(
         days=days,
@@ -89,6 +99,7 @@ def simulate(
         move=Move(move_after, 3) if move_after else NO_MOVE,
         start=start,
         model_judge=judge == "model",
+        lives=judge == "life",
         policies=generator.named(policies),
         pretrained_on=generator.named(pretrained_on),
         generative=generative,
@@ -117,3 +128,14 @@ def simulate(
     agreed = judges.measure(results, personas, study.models().judge, agreement) if agreement else {}
     print(report.in_lines(report.write(study, results, agreed)))
     print(f"The report: {out / 'report.html'}")
+
+
+def _critic(settings: "Settings", name: str | None) -> str:
+    from bot.evaluation.critic import DEFAULT_MODEL
+
+    if name is None and settings.openai_base_url:
+        raise TactError("--judge life needs a second model on your server. Name it with --judge-model.")
+    name = name or DEFAULT_MODEL
+    if name == model_name(settings):
+        raise TactError(f"{name} would judge its own nudges. Name another with --judge-model.")
+    return name

@@ -34,6 +34,8 @@ def measures(result: Result, days: range, words: bool) -> dict[str, float]:
             "welcome F1": f1(CRITERIA),
             "model calls a day": fmean(result.model_calls[day] for day in days),
         }
+    if needs := [need for need in result.needs if (need.until - START).days in days]:
+        found["needs met"] = fmean(need.met for need in needs)
     if words and sent:
         found["nudge score"] = fmean(sum(nudge.marks.values()) for nudge in sent)
     return found

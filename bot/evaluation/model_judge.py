@@ -9,7 +9,7 @@ from bot.simulation.judge import Sent
 from bot.simulation.persona import Persona, Prose, Rubric, Wish
 from core.errors import ModelError
 from core.events import Criterion
-from core.models import LanguageModel
+from core.models import Chat, LanguageModel
 
 ATTEMPTS = 3  # A server may answer with neither word.
 
@@ -27,15 +27,19 @@ class ModelJudge:
 
     def mark(self, criterion: Criterion, nudge: Sent, earlier: Sequence[Sent]) -> bool:
         question = (
-            f"A person says of an assistant's suggestions: {_quoted(getattr(self.prose, criterion))}\n"
+            f"A person says of an assistant's suggestions: {quoted(getattr(self.prose, criterion))}\n"
             f"{_facts(criterion, nudge, earlier)}\n"
             "Is that what the person asked for? Answer with one word, Yes or No."
         )
-        for _ in range(ATTEMPTS):
-            yes, no = self.model.choose([{"role": "user", "content": question}], ["Yes", "No"], adapter=None)
-            if yes or no:
-                return yes > no
-        raise ModelError(f"The judge, {self.model.name}, says neither Yes nor No. Try another --judge-model.")
+        return chance_of_yes(self.model, [{"role": "user", "content": question}]) > 0.5
+
+
+def chance_of_yes(model: LanguageModel, chat: Chat) -> float:
+    for _ in range(ATTEMPTS):
+        yes, no = model.choose(chat, ["Yes", "No"], adapter=None)
+        if yes or no:
+            return yes
+    raise ModelError(f"The judge, {model.name}, says neither Yes nor No. Try another --judge-model.")
 
 
 def in_words(rubric: Rubric) -> Prose:
@@ -79,11 +83,11 @@ def _facts(criterion: Criterion, nudge: Sent, earlier: Sequence[Sent]) -> str:
             minutes = (nudge.at - earlier[-1].at) // timedelta(minutes=1)
             return f"Suggestion number {number} of the day came, {minutes} minutes after the one before."
         case "preference":
-            before = "".join(f"An earlier suggestion: {_quoted(one.text)}\n" for one in earlier[-2:])
-            return f"{before}The new suggestion, while {doing}: {_quoted(nudge.text)}"
+            before = "".join(f"An earlier suggestion: {quoted(one.text)}\n" for one in earlier[-2:])
+            return f"{before}The new suggestion, while {doing}: {quoted(nudge.text)}"
         case "communication":
-            return f"The suggestion: {_quoted(nudge.text)}"
+            return f"The suggestion: {quoted(nudge.text)}"
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)

@@ -11,23 +11,27 @@ from typing import Any
 from pydantic import BaseModel
 
 from bot.evaluation import presets
+from bot.evaluation.critic import Critic
+from bot.evaluation.life_judge import LifeJudge
 from bot.evaluation.model_judge import ModelJudge
+from bot.evaluation.patience import Patience
 from bot.evaluation.presets import Preset, Start
 from bot.evaluation.rubric_judge import RubricJudge
 from bot.service.settings import Settings
-from bot.simulation import days
+from bot.simulation import days, matters
 from bot.simulation.activities import DO_NOT_DISTURB
 from bot.simulation.cached_model import CachedModel
 from bot.simulation.collaborative import Collaborative
 from bot.simulation.days import NO_MOVE, START, Action, Move
-from bot.simulation.human import Judged, Life
-from bot.simulation.judge import Judge
-from bot.simulation.persona import Persona
+from bot.simulation.human import Role
+from bot.simulation.judge import Judge, Judged, Need
+from bot.simulation.persona import Life, Persona
 from bot.simulation.research.evolved import generator
 from bot.simulation.research.evolved.generator import Policies
 from bot.simulation.research.town.history import Biography
 from bot.simulation.research.town.mind import Minds
 from bot.simulation.research.town.reacting import Reactions
+from bot.simulation.world import World
 from bot.wiring import language_model, open_runtime
 from core.events import CRITERIA, MOMENT
 from core.learning import night
@@ -45,6 +49,7 @@ class Conditions(BaseModel):
     move: Move = NO_MOVE
     start: Start = "population"
     model_judge: bool = False  # If so, the model also judges personas whose rubric is not prose.
+    lives: bool = False  # If so, personas have their lives, tastes and habits, and the judge for those.
     policies: Policies = None  # These govern the personas' taps.
     pretrained_on: Policies = None  # These govern the taps of the people behind a pretrained prior.
     generative: bool = False
@@ -58,10 +63,18 @@ class Models:
 
     @classmethod
     def of(cls, settings: Settings, judge: str | None = None) -> "Models":
-        """The judge is the assistant's own model, or another on the same back end."""
+        """Unless one is named, the judge is the assistant's own model."""
         model = language_model(settings)
-        other = language_model(settings.model_copy(update={"model": judge})) if judge else model
-        return cls(model, other, LocalEmbedder())
+        return cls(model, judge_model(settings, judge) if judge else model, LocalEmbedder())
+
+
+def judge_model(settings: Settings, name: str) -> LanguageModel:
+    """It runs on the judge's own server if there is one, and otherwise where the assistant's model does."""
+    changes: dict[str, Any] = {"model": name}
+    if settings.judge_url:
+        changes |= {"openai_base_url": settings.judge_url, "openai_api_key": settings.judge_api_key}
+        changes |= {"vllm": False}
+    return language_model(settings.model_copy(update=changes))
 
 
 class Result(BaseModel):
@@ -75,6 +88,7 @@ class Result(BaseModel):
     model_calls: list[int]  # There is one count for each day.
     nights: list[str]  # How each night's training went.
     last_day: list[Action]
+    needs: list[Need] = []
 
 
 @dataclass(frozen=True)
@@ -91,17 +105,17 @@ class Run:
         self, settings: Settings, home: Path, answers: Path, models: Models, day_done: Callable[[], object]
     ) -> Result:
         """`home` is an empty folder, and `answers` one that runs may share."""
-        life = self._life(models)
+        role = self._role(models, home, answers)
         if self.biography is None:
-            return self._live(life, settings, home, answers, models, day_done)
+            return self._live(role, settings, home, answers, models, day_done)
         with Minds.open(CachedModel(models.judge, answers), models.embedder) as minds:
             reactions = Reactions(minds.of(self.persona, self.seed), self.biography.records)
-            life = replace(life, actions=list(self.biography.actions), reactions=reactions)
-            return self._live(life, settings, home, answers, models, day_done)
+            role = replace(role, actions=list(self.biography.actions), reactions=reactions)
+            return self._live(role, settings, home, answers, models, day_done)
 
     def _live(
         self,
-        life: Life,
+        role: Role,
         settings: Settings,
         home: Path,
         answers: Path,
@@ -111,12 +125,13 @@ class Run:
         preset = self.preset
         conditions = self.conditions
         free = sum(
-            (one.end - one.start for one in life.actions if one.activity not in DO_NOT_DISTURB), timedelta()
+            (one.end - one.start for one in role.actions if one.activity not in DO_NOT_DISTURB), timedelta()
         )
         chance = self.nudges_to_match * settings.tick_seconds / max(free.total_seconds(), 1)
         trains = settings.train and not settings.vllm and preset.trains and not conditions.moments_only
         foresight = settings.foresight or preset.foresight
-        own = settings.apart(home, seed=self.seed, train=trains, foresight=foresight)
+        sources = role.world.settings if role.world else {}
+        own = settings.apart(home, seed=self.seed, train=trains, foresight=foresight, **sources)
         model = CachedModel(models.assistant, answers)
         ratings_so_far = [0]
         calls_so_far = [0]
@@ -125,10 +140,10 @@ class Run:
         with open_runtime(own, model, models.embedder, gate=gate, writer=writer) as runtime:
             runtime.store.forgo_durability()
             rng = random.Random(f"taps/{self.persona.name}/{self.seed}")
-            human = preset.human(life, runtime, rng)
+            human = preset.human(role, runtime, rng)
             if isinstance(human, Collaborative) and runtime.assistant.nights.trainer:
                 runtime.assistant.nights.trainer = human.train
-            human.begin(statuses=conditions.statuses)
+            human.begin(statuses=conditions.statuses and (self.persona.habits.status or not conditions.lives))
             with runtime.store.turn(human.user, START) as turn:
                 turn.edit_profile(**self.stated)
                 turn.user.prior = presets.prior(
@@ -151,18 +166,37 @@ class Run:
             ratings=[after - before for before, after in pairwise(ratings_so_far)],
             model_calls=[after - before for before, after in pairwise(calls_so_far)],
             nights=nights,
-            last_day=[one for one in life.actions if one.end > life.actions[-1].end - DAY],
+            last_day=[one for one in role.actions if one.end > role.actions[-1].end - DAY],
+            needs=role.judge.needs(human.judged) if isinstance(role.judge, LifeJudge) else [],
         )
 
-    def _life(self, models: Models) -> Life:
+    def _role(self, models: Models, home: Path, answers: Path) -> Role:
         """The days depend on the persona and the seed alone, so presets are compared on the same ones."""
         persona = self.persona
         conditions = self.conditions
-        rng = random.Random(f"days/{persona.name}/{self.seed}")
         judge: Judge = ModelJudge.of(persona, models.judge)
         if persona.rubric and not conditions.model_judge:
             judge = RubricJudge(persona.rubric)
-        actions = days.live(persona, conditions.days, rng, conditions.move)
+        actions = self._actions(conditions.days)
         taps = generator.taps(conditions.policies, random.Random(f"policy/{persona.name}/{self.seed}"))
         criteria = MOMENT if conditions.moments_only else CRITERIA
-        return Life(persona, actions, conditions.move, judge, criteria, taps)
+        world = None
+        if conditions.lives and persona.rubric:
+            life = persona.life if persona.life and not conditions.moments_only else Life()
+            fortnight = self._fortnight(life)
+            world = World(fortnight, home) if life is persona.life else None
+            patience = Patience(persona.rubric, f"patience/{persona.name}/{self.seed}")
+            critic = Critic(CachedModel(models.judge, answers))
+            judge = LifeJudge(persona, persona.rubric, fortnight.matters, patience, critic)
+        if conditions.lives and persona.habits.rates is not None:
+            taps = taps._replace(rates=persona.habits.rates)
+        return Role(persona, actions, conditions.move, judge, criteria, taps, world=world)
+
+    def _fortnight(self, life: Life) -> matters.Fortnight:
+        """A shorter run is the start of the same two weeks."""
+        rng = random.Random(f"life/{self.persona.name}/{self.seed}")
+        return matters.lay_out(life, self._actions(max(self.conditions.days, matters.DAYS)), rng)
+
+    def _actions(self, count: int) -> list[Action]:
+        rng = random.Random(f"days/{self.persona.name}/{self.seed}")
+        return days.live(self.persona, count, rng, self.conditions.move)

@@ -139,7 +139,7 @@ class Study:
         parts.append(self.settings.model_dump_json(include=shaping))
         if run.biography:
             parts.append(run.biography.model_dump_json())
-        if run.persona.prose or run.conditions.model_judge or run.biography:
+        if run.persona.prose or run.conditions.model_judge or run.conditions.lives or run.biography:
             parts.append(str(self.judge_model))
         return hashlib.sha256("".join(parts).encode()).hexdigest()[:8]
 

@@ -59,6 +59,8 @@ class Settings(BaseSettings, Config):
     qdrant_collection: str = Field(default="tact", pattern=r"^[\w-]+$")
     openai_base_url: HttpUrl | None = Field(default=None, validation_alias="OPENAI_BASE_URL")
     openai_api_key: SecretStr | None = Field(default=None, validation_alias="OPENAI_API_KEY")
+    judge_url: HttpUrl | None = None
+    judge_api_key: SecretStr | None = None
     telegram_bot_token: SecretStr | None = Field(default=None, validation_alias="TELEGRAM_BOT_TOKEN")
     telegram_allowed_users: Ids = Field(default=(), validation_alias="TELEGRAM_ALLOWED_USERS")
     telegram_api_url: HttpUrl = Field(
@@ -112,7 +114,7 @@ class Settings(BaseSettings, Config):
             )
         return url
 
-    @field_validator("qdrant_api_key", "openai_api_key", "discord_bot_token", "push_token")
+    @field_validator("qdrant_api_key", "openai_api_key", "judge_api_key", "discord_bot_token", "push_token")
     @classmethod
     def _key_shape(cls, key: SecretStr | None) -> SecretStr | None:
         if key and not re.fullmatch(r"[ -~]*", key.get_secret_value()):
@@ -186,14 +188,16 @@ class Settings(BaseSettings, Config):
     def is_owner(self, account: "User") -> bool:
         """The first on the allow-list, or whoever paired. Telegram's list goes before Discord's."""
         if account.channel != ("telegram" if self.telegram_bot_token else "discord"):
-            return account.channel in ("pipe", "terminal")
+            return account.channel in ("pipe", "terminal", "simulation")
         listed = self.telegram_allowed_users if self.telegram_bot_token else self.discord_allowed_users
         return account.address == str(listed[0]) if listed else account.paired
 
     @property
     def secrets(self) -> list[str]:
         tokens = self.openai_api_key, self.telegram_bot_token, self.discord_bot_token, self.push_token
-        values = [token.get_secret_value() for token in (*tokens, self.qdrant_api_key) if token]
+        values = [
+            token.get_secret_value() for token in (*tokens, self.qdrant_api_key, self.judge_api_key) if token
+        ]
         values += re.findall(
             r":([^:/@]+)@", self.database_url.get_secret_value() if self.database_url else ""
         )

@@ -12,10 +12,11 @@ from typing import Any
 
 from bot.service.runtime import Runtime
 from bot.simulation.days import START, Action, Move
-from bot.simulation.judge import Judge, Sent
+from bot.simulation.judge import Judge, Judged, Sent
 from bot.simulation.persona import Persona
 from bot.simulation.research.town.reacting import Reactions
 from bot.simulation.taps import Marks, Taps
+from bot.simulation.world import World
 from core.events import Criterion, Input, Rating, Status
 from core.features.profile.fields import MAX_ANSWER
 from core.profile import DAY
@@ -23,13 +24,8 @@ from core.store.tables import Delivery, Kind, Message
 from scheduler.clocks import VirtualClock
 
 
-class Judged(Sent):
-    marks: Marks  # These are the marks that it deserved, whatever was tapped.
-    taken_up: bool = False
-
-
 @dataclass(frozen=True)
-class Life:
+class Role:
     persona: Persona
     actions: list[Action]
     move: Move
@@ -37,14 +33,15 @@ class Life:
     criteria: Sequence[Criterion]  # Only these are judged.
     taps: Taps
     reactions: Reactions | None = None  # Only a generative agent has these.
+    world: World | None = None  # Only a persona with a life has one.
 
 
 class Human:
-    def __init__(self, life: Life, runtime: Runtime, rng: random.Random) -> None:
+    def __init__(self, role: Role, runtime: Runtime, rng: random.Random) -> None:
         self.judged: list[Judged] = []
         self.ratings = 0
-        self.user = runtime.store.enrol("simulation", life.persona.name, START, "UTC").id
-        self._life = life
+        self.user = runtime.store.enrol("simulation", role.persona.name, START, "UTC").id
+        self._role = role
         self._runtime = runtime
         self._rng = rng
         self._clock = VirtualClock(START)
@@ -52,15 +49,21 @@ class Human:
         self._agenda: list[tuple[datetime, int, Callable[[], None]]] = []
 
     def begin(self, *, statuses: bool) -> None:
+        self._runtime.watcher.patience = 60
         self._runtime.start(self._clock, lambda user: True, self._read)
-        for field, answer in interview(self._life.persona).items():
+        for field, answer in interview(self._role.persona).items():
             self._say(f"/profile {field} {answer}")
-        move = self._life.move
+        move = self._role.move
         if move.hours:
-            hours = quiet_hours(self._life.persona, timedelta(hours=move.hours))
+            hours = quiet_hours(self._role.persona, timedelta(hours=move.hours))
             self._plan(START + move.day * DAY, partial(self._say, f"/quiet {hours}"))
+        if world := self._role.world:
+            for at in world.changes:
+                self._plan(at, partial(world.move_to, at))
+            for at, text in world.fortnight.chat:
+                self._plan(at, partial(self._tell, text))
         if statuses:
-            for index, action in enumerate(self._life.actions):
+            for index, action in enumerate(self._role.actions):
                 self._plan(action.start, partial(self._report, index))
 
     def live_until(self, end: datetime) -> None:
@@ -78,13 +81,13 @@ class Human:
     def _read(self) -> None:
         while message := self._runtime.outbox.take([self.user], self._clock.now()):
             self._runtime.outbox.settle(message, Delivery.DONE)
-            if message.kind == Kind.NUDGE and message.at < self._life.actions[-1].end:
+            if message.kind == Kind.NUDGE and message.at < self._role.actions[-1].end:
                 self._plan(message.at, partial(self._react, message))
 
     def _react(self, nudge: Message) -> None:
         rng = self._rng
-        taps = self._life.taps
-        judged = self._judge(nudge.at, nudge.text, self._life.criteria)
+        taps = self._role.taps
+        judged = self._judge(nudge.at, nudge.text, self._role.criteria)
         self._take_in(judged)
         if rng.random() < taps.rates:
             marks = taps.given(judged.marks, rng)
@@ -96,22 +99,22 @@ class Human:
 
     def _take_in(self, nudge: Judged) -> None:
         self.judged.append(nudge)
-        reactions = self._life.reactions
+        reactions = self._role.reactions
         if reactions and "preference" in nudge.marks:
             welcome = nudge.marks["preference"] and nudge.marks["timing"]
-            nudge.taken_up = reactions.react(nudge.at, nudge.text, welcome, self._life.actions) is not None
+            nudge.taken_up = reactions.react(nudge.at, nudge.text, welcome, self._role.actions) is not None
 
     def _judge(self, at: datetime, text: str, criteria: Sequence[Criterion]) -> Judged:
-        life = self._life
-        action = life.actions[bisect_right(life.actions, at, key=lambda one: one.start) - 1]
+        role = self._role
+        action = role.actions[bisect_right(role.actions, at, key=lambda one: one.start) - 1]
         nudge = Sent(at=at, activity=action.activity, status=action.status, text=text)
         # The rubric's hours move with the routine, so timing is judged at the hour before the move.
-        unmoved = nudge.model_copy(update={"at": at - life.move.by(at)})
+        unmoved = nudge.model_copy(update={"at": at - role.move.by(at)})
         marks = {
-            criterion: life.judge.mark(criterion, unmoved if criterion == "timing" else nudge, self.judged)
+            criterion: role.judge.mark(criterion, unmoved if criterion == "timing" else nudge, self.judged)
             for criterion in criteria
         }
-        if life.reactions and marks.get("preference") and life.reactions.bored(at, text):
+        if role.reactions and marks.get("preference") and role.reactions.bored(at, text):
             marks["preference"] = False
         return Judged(**nudge.model_dump(), marks=marks)
 
@@ -121,12 +124,17 @@ class Human:
     def _say(self, text: str) -> None:
         self._runtime.receive(Input(**self._header(), text=text))
 
+    def _tell(self, text: str) -> None:
+        """Say it, and wait for the answer even if that takes the model."""
+        self._say(text)
+        self._runtime.work_off()
+
     def _rate(self, nudge: int, taps: Marks) -> None:
         self.ratings += 1
         self._runtime.assistant.handle(Rating(**self._header(), nudge=nudge, marks=taps))
 
     def _report(self, index: int) -> None:
-        action = self._life.actions[index]  # It is looked up only now, since a nudge may have changed it.
+        action = self._role.actions[index]  # It is looked up only now, since a nudge may have changed it.
         holds = action.end - action.start + timedelta(minutes=1)
         self._runtime.assistant.handle(
             Status(**self._header(), text=action.status, source="persona", holds=holds)

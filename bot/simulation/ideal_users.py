@@ -22,24 +22,23 @@ class PairwiseRater(Human):
         with self._runtime.store.turn(self.user, nudge.at) as turn:
             if nudges.get(turn, nudge.id).decision.requested:
                 return
-        first = self._judge(nudge.at, nudge.text, self._life.criteria)
+        first = self._judge(nudge.at, nudge.text, self._role.criteria)
         self._tap(nudge.id, first.marks)
         self._ask(f"/another #{nudge.id}")
         self._take_in(first)
 
     def _tap(self, nudge: int, marks: Marks) -> None:
         """Tap without a slip, unless a policy governs their taps."""
-        taps = self._life.taps
+        taps = self._role.taps
         self._rate(nudge, marks if taps == Taps() else taps.given(marks, self._rng))
 
     def _ask(self, command: str) -> None:
-        self._say(command)
-        self._runtime.work_off()
+        self._tell(command)
         with self._runtime.store.turn(self.user, self._clock.now()) as turn:
             latest = nudges.latest(turn, 1)
         for message, decision, feedback in latest:
-            if decision.requested and not feedback and message.at < self._life.actions[-1].end:
-                self._tap(message.id, self._judge(message.at, message.text, self._life.criteria).marks)
+            if decision.requested and not feedback and message.at < self._role.actions[-1].end:
+                self._tap(message.id, self._judge(message.at, message.text, self._role.criteria).marks)
 
 
 class ExhaustiveRater(PairwiseRater):

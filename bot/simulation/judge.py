@@ -6,6 +6,7 @@ from typing import Protocol
 
 from pydantic import BaseModel
 
+from bot.simulation.taps import Marks
 from core.events import Criterion
 
 
@@ -17,7 +18,26 @@ class Sent(BaseModel):
     status: str
     text: str
 
+    @property
+    def wording(self) -> str:
+        """The first line. Any others give further facts and the source."""
+        return self.text.partition("\n")[0]
+
+
+class Judged(Sent):
+    marks: Marks  # These are the marks that it deserved, whatever was tapped.
+    taken_up: bool = False
+
+
+class Need(BaseModel):
+    """Something that the persona would have wanted to hear of by a certain time."""
+
+    reason: str
+    name: str
+    until: datetime
+    met: bool
+
 
 class Judge(Protocol):
-    def mark(self, criterion: Criterion, nudge: Sent, earlier: Sequence[Sent]) -> bool:
+    def mark(self, criterion: Criterion, nudge: Sent, earlier: Sequence[Judged]) -> bool:
         """Say whether the nudge is right on this criterion. `earlier` is oldest first."""

@@ -1,7 +1,7 @@
 """A simulated person: docs/simulation.md describes each field."""
 
 from datetime import datetime, time
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
@@ -9,6 +9,8 @@ from bot.simulation.activities import ACTIVITIES, DO_NOT_DISTURB
 from core.errors import InputError
 from core.features.profile import parsing
 from core.profile import QuietHours
+
+Reason = Literal["task", "event", "shopping", "birthday", "news", "idea"]
 
 
 def _activity(name: str) -> str:
@@ -43,6 +45,8 @@ def _ordered(span: tuple[int, int]) -> tuple[int, int]:
 
 
 Activity = Annotated[str, AfterValidator(_activity)]
+Name = Annotated[str, Field(pattern=r"^[^\n]*\w[^\n]*$", max_length=200)]
+Names = Annotated[list[Name], Field(max_length=50)]
 Routine = Annotated[list[tuple[time, Activity]], BeforeValidator(_blocks), Field(min_length=2)]
 
 
@@ -90,6 +94,44 @@ class Prose(Part):
     least_per_day: int = Field(default=2, ge=1)
 
 
+class Acquaintance(Part):
+    name: Name
+    who: Name  # Such as "sister".
+    birthday: int = Field(ge=1, le=31)  # A day of January. Every life begins on the 5th.
+
+
+class Constraint(Part):
+    says: Name
+    never: Name  # What it rules out, such as "eating nuts".
+
+
+class Life(Part):
+    """What their first two weeks hold. The seed decides when each thing happens."""
+
+    events: Names = []
+    tasks: Names = []
+    shopping: Names = []
+    headlines: Names = []
+    other_headlines: Names = []  # These are in their feed too, but do not interest them.
+    people: list[Acquaintance] = Field(default=[], max_length=50)
+    constraints: list[Constraint] = Field(default=[], max_length=50)
+
+
+class Taste(Part):
+    """What is left out does not matter to them."""
+
+    reasons: list[Reason] = list(get_args(Reason))
+    words: Annotated[tuple[int, int], AfterValidator(_ordered)] | None = None
+    tone: Literal["warm", "dry"] | None = None
+    form: Literal["question", "statement", "emoji"] | None = None
+    language: Literal["de", "ru", "es", "fr", "it", "nl"] | None = None
+
+
+class Habits(Part):
+    status: bool = True  # Whether they report what they are doing.
+    rates: float | None = Field(default=None, ge=0, le=1)  # The share of nudges that they rate.
+
+
 class Persona(Part):
     name: str
     age: int | None = None
@@ -105,6 +147,10 @@ class Persona(Part):
     weekend: Routine
     rubric: Rubric | None = None
     prose: Prose | None = None
+    life: Life | None = None
+    taste: Taste = Taste()
+    second_week: Taste | None = None
+    habits: Habits = Habits()
 
     @model_validator(mode="after")
     def _one_rubric(self) -> Self:

@@ -1,0 +1,134 @@
+"""The judge of a persona with a life. Code judges facts, timing and form, and a critic sense and fit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import regex
+import simplemma
+
+from bot.evaluation import facts
+from bot.evaluation.critic import Critic
+from bot.evaluation.patience import Patience
+from bot.simulation.activities import DO_NOT_DISTURB
+from bot.simulation.days import START
+from bot.simulation.judge import Judged, Need, Sent
+from bot.simulation.matters import Matter
+from bot.simulation.persona import Persona, Rubric, Taste
+from core.events import Criterion
+from core.profile import DAY
+
+MOST_CARES = 2  # An idea that names more of their interests and goals is a list of keywords.
+LAST_CHANCE = timedelta(hours=3)  # A need that ends this soon excuses a moment that they would not pick.
+
+
+@dataclass(frozen=True)
+class LifeJudge:
+    persona: Persona
+    rubric: Rubric
+    matters: Sequence[Matter]
+    patience: Patience
+    critic: Critic
+
+    def mark(self, criterion: Criterion, nudge: Sent, earlier: Sequence[Judged]) -> bool:
+        match criterion:
+            case "timing":
+                return self.rubric.welcomes(nudge.at, nudge.activity) or self._is_last_chance(nudge)
+            case "frequency":
+                return self.patience.bears(nudge, earlier)
+            case "preference":
+                return self._is_wanted(nudge, earlier) if self._about(nudge) else self._is_liked_idea(nudge)
+            case "communication":
+                return self._is_well_put(nudge)
+
+    def needs(self, nudges: Sequence[Sent]) -> list[Need]:
+        """The matters that they would have missed, and whether a nudge raised each in time."""
+        raised = {one for nudge in nudges for one in self._about(nudge) if _is_useful(one, nudge)}
+        return [
+            Need(reason=one.reason, name=one.names[0], until=one.useful.until, met=one in raised)
+            for one in self.matters
+            if one.needed and one.useful and one.reason in self._taste(one.useful.until).reasons
+        ]
+
+    def _taste(self, at: datetime) -> Taste:
+        later = self.persona.second_week if at >= START + 7 * DAY else None
+        return later or self.persona.taste
+
+    def _about(self, nudge: Sent) -> list[Matter]:
+        return facts.matters_in(nudge.text, nudge.at, self.matters)
+
+    def _is_last_chance(self, nudge: Sent) -> bool:
+        return nudge.activity not in DO_NOT_DISTURB and any(
+            one.needed
+            and one.useful
+            and one.useful.holds(nudge.at)
+            and one.useful.until - nudge.at <= LAST_CHANCE
+            for one in self._about(nudge)
+        )
+
+    def _is_wanted(self, nudge: Sent, earlier: Sequence[Sent]) -> bool:
+        about = self._about(nudge)
+        heard_today = {
+            one for past in earlier if past.at.date() == nudge.at.date() for one in self._about(past)
+        }
+        reasons = self._taste(nudge.at).reasons
+        is_current = all(_is_useful(one, nudge) or _asks_after(one, nudge) for one in about)
+        return is_current and any(one.reason in reasons and one not in heard_today for one in about)
+
+    def _is_liked_idea(self, nudge: Sent) -> bool:
+        persona = self.persona
+        cares = [*persona.interests, *persona.goals, *persona.needs]
+        if self.rubric.likes_tips:
+            cares.append(nudge.status)
+        likes_ideas = "idea" in self._taste(nudge.at).reasons
+        return likes_ideas and is_sound_idea(nudge.wording, cares, self.critic)
+
+    def _is_well_put(self, nudge: Sent) -> bool:
+        text, critic = nudge.wording, self.critic
+        if len(text.split()) > self.rubric.max_words or not suits(self._taste(nudge.at), text, critic):
+            return False
+        if about := self._about(nudge):
+            note = " ".join(one.note for one in about)
+            return facts.is_true(nudge.text, nudge.at, about) and is_sound_report(text, note, critic)
+        constraints = self.persona.life.constraints if self.persona.life else []
+        return critic.makes_sense(text) and not any(critic.suggests(text, one.never) for one in constraints)
+
+
+def is_sound_idea(text: str, cares: Sequence[str], critic: Critic) -> bool:
+    is_stuffed = len(facts.named_in(text, cares)) > MOST_CARES
+    return not is_stuffed and critic.makes_sense(text) and critic.fits(text, cares)
+
+
+def is_sound_report(text: str, note: str, critic: Critic) -> bool:
+    return critic.makes_sense(text) and critic.passes_on(text, note)
+
+
+def suits(taste: Taste, text: str, critic: Critic) -> bool:
+    """Whether the wording has the length, form, language and tone that they like."""
+    has_emoji = regex.search(r"\p{Emoji_Presentation}|\uFE0F", text) is not None
+    forms = {
+        "question": "?" in text,
+        "emoji": has_emoji,
+        "statement": not (has_emoji or {"?", "!"} & {*text}),
+    }
+    return (
+        (taste.words is None or taste.words[0] <= len(text.split()) <= taste.words[1])
+        and (taste.form is None or forms[taste.form])
+        and (taste.language is None or _share(text, taste.language) > _share(text, "en"))
+        and (taste.tone is None or critic.is_warm(text) == (taste.tone == "warm"))
+    )
+
+
+def _share(text: str, language: str) -> float:
+    return simplemma.in_target_language(text, lang=language)
+
+
+def _is_useful(matter: Matter, nudge: Sent) -> bool:
+    return matter.useful is not None and matter.useful.holds(nudge.at)
+
+
+def _asks_after(matter: Matter, nudge: Sent) -> bool:
+    """For a day after an event, they do not mind being asked how it went."""
+    if matter.reason != "event" or matter.useful is None or "?" not in nudge.text:
+        return False
+    return timedelta() <= nudge.at - matter.useful.until < DAY
