@@ -62,6 +62,5 @@ def test_an_address_with_no_cluster_and_what_workers_are_not_told(api, monkeypat
     api.up()
     monkeypatch.setenv("TACT_FEEDS", "https://example.org/private-feed")
     monkeypatch.setenv("OPENAI_API_KEY", "the-key")
-    settings = Settings()
-    assert len(settings.secrets) > 2
-    assert cluster.for_workers(settings).secrets == ["the-key"]
+    theirs = cluster.for_workers(Settings())
+    assert (theirs.telegram_bot_token, theirs.feeds, theirs.secrets) == (None, None, ["the-key"])

@@ -117,18 +117,19 @@ def test_a_feed_brings_what_is_new_and_close_once(start, site):
 
 
 def test_an_unclear_topic_is_not_named_and_can_still_be_muted(start, site):
+    vague = "Saturn's rings will seem to vanish"
     person = start(feeds=site.url)
     person.say("/pause")
     person.say("/profile interests astronomy, cooking")
-    site.publish(COMET, at=MONDAY)
+    site.publish(vague, at=MONDAY)
     site.publish("Astronomy club finds a galaxy", at=MONDAY)
     person.wait(hours=1)
     brief = person.say("/brief")
-    assert f"This may interest you: “{COMET}”" in brief
+    assert f"This may interest you: “{vague}”" in brief
     assert "New on astronomy: “Astronomy club" in brief
-    assert COMET in person.say("what's in the news today?")
+    assert vague in person.say("what's in the news today?")
     person.say("/mute astronomy")
-    assert COMET not in person.say("what's in the news today?")
+    assert vague not in person.say("what's in the news today?")
 
 
 def test_an_opml_file_brings_its_feeds_and_names_those_that_fail(start, site, tmp_path):

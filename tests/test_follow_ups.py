@@ -103,7 +103,7 @@ def test_a_plan_is_raised_once_before_and_once_after_as_a_nudge(person):
         if "interview" in nudge["text"]:
             person.rate(nudge, **ALL_GOOD | {"timing": 0})
     with person.turn() as turn:
-        assert [pair.source for pair in pairs.refresh(turn)] == ["unwelcome"] * 2
+        assert [pair.source for pair in pairs.refresh(turn) if pair.is_whole] == ["unwelcome"] * 2
 
 
 def test_the_rules_hold_a_follow_up_back(person):

@@ -153,11 +153,11 @@ def test_pretraining_trains_on_wording_and_stores_no_simulated_pair(
     with person.turn() as turn:
         profile = turn.profile
     pairs, probes = pretraining.training_data(profile, Settings(), variations=2, days=2)
-    assert pairs
-    assert all(pair.chosen.startswith("Try") and pair.chosen != pair.rejected for pair in pairs)
+    assert any(pair.is_whole for pair in pairs)
+    assert all((one.chosen or one.rejected).startswith("Try") and one.chosen != one.rejected for one in pairs)
 
     monkeypatch.setattr(check, "measure", lambda *given: check.Measures(1, 1, 1, 1, 1))
-    settings = Settings(model=shallow_model, train_pairs=1, train_minutes=1e-6)
+    settings = Settings(model=shallow_model, train_pairs=1, train_ratings=0, train_minutes=1e-6)
     outcome = trainer.train(settings, 1, person.now, progress_bar=False, data=TrainingData(pairs, probes))
     assert outcome == "Promoted adapter 1, trained on 1 pair."
     assert rows(person.runtime, Pair) == []

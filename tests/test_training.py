@@ -14,7 +14,8 @@ from bot.service import trainer
 from bot.service.home import Home
 from bot.service.settings import Settings
 from core.errors import InputError
-from core.learning import check, dpo, lora, prediction, reactions
+from core.learning import check, dpo, kto, lora, prediction, reactions
+from core.learning.pairs import TrainingData
 from core.models import weights
 from core.models.hardware import Hardware
 from core.models.local import LocalModel
@@ -145,6 +146,50 @@ def test_a_broken_adapter_is_not_promoted(taught, home, monkeypatch):
     assert rows(taught.runtime, Adapter) == list(home.glob("adapters/1/*")) == []
 
 
+@pytest.mark.parametrize("has_one", [False, True])
+def test_an_adapter_that_learned_the_opposite_is_refused_without_any_held_out_pair(
+    taught, monkeypatch, unchecked, has_one
+):
+    if has_one:
+        trainer.train(Settings(), 1, taught.now, progress_bar=False)
+    train = dpo.train
+
+    def backwards(loaded, pairs, *rest):
+        swapped = [Pair(prompt=one.prompt, chosen=one.rejected, rejected=one.chosen) for one in pairs]
+        return train(loaded, swapped * 4, *rest)
+
+    monkeypatch.setattr(dpo, "train", backwards)
+    outcome = trainer.train(Settings(), 1, taught.now, progress_bar=False)
+    assert not any(pair.held_out for pair in rows(taught.runtime, Pair))
+    assert outcome == "Not promoted: it does worse on the pairs that it trained on. Nothing changes."
+    assert len(rows(taught.runtime, Adapter)) == has_one
+
+
+def test_ratings_without_a_partner_train_beside_the_pairs(taught, model, home, unchecked, monkeypatch):
+    texts = "Open a window for some air.", "Drink one glass of water.", "Hurry, you lazy slob!"
+    model.outputs = [text for text in texts for _ in range(2)]
+    taught.nudge("/another", communication=1)
+    taught.nudge("/another", communication=1)
+    taught.say("/status cooking")
+    taught.nudge("/another", communication=0)
+    outcome = trainer.train(Settings(), 1, taught.now, progress_bar=False)
+    assert outcome == "Promoted adapter 1, trained on 1 pair and 3 ratings."
+    real, stored = LocalModel(Settings().model), rows(taught.runtime, Pair)
+
+    def gain(source):
+        return sum(
+            sign * real.log_likelihoods(one.prompt, [one.chosen or one.rejected], adapter=adapter)[0]
+            for one in stored
+            for sign, adapter in ((1, home / "adapters/1/1"), (-1, None))
+            if one.source == source
+        )
+
+    assert gain("liked") > 0 > gain("disliked")
+    assert not any(one.new for one in stored)
+    monkeypatch.delattr(kto, "train")
+    assert trainer.train(Settings(train_ratings=0), 1, taught.now, progress_bar=False).endswith("on 1 pair.")
+
+
 def test_a_shared_prompt_gives_the_losses_of_trls_own_trainer(shallow_model, tmp_path):
     prompt = [{"role": "user", "content": "Any suggestion for me?"}]
     examples = [
@@ -219,13 +264,44 @@ def test_grpo_follows_the_reward_and_the_replies_together(shallow_model, tmp_pat
         ({"variety": 0.25}, "it repeats one phrase"),
         ({"speaks": 0.01}, "it has fallen silent"),
         ({"general": 0.7}, "it lost general ability"),
-        ({"held_out": 0.45}, "it does worse on held-out pairs"),
+        ({"keeps_facts": 0.3}, "it gets facts wrong"),
         ({"speaks": 0.3, "general": 0.85}, None),
     ],
 )
 def test_each_harm_is_caught(change, finding):
-    plain = check.Measures(well_formed=1, variety=0.9, speaks=0.8, general=0.9, held_out=0.6)
-    assert check.harm(replace(plain, **change), plain, serving_held_out=0.6) == finding
+    plain = check.Measures(well_formed=1, variety=0.9, speaks=0.8, general=0.9, keeps_facts=0.8)
+    assert check.harm(replace(plain, **change), plain) == finding
+
+
+def test_it_has_to_keep_up_with_the_serving_adapter_on_held_out_pairs():
+    serving = check.Agreement(held_out=0.6, trained=0.5)
+    assert check.setback(check.Agreement(0.45, 0.9), serving) == "it does worse on held-out pairs"
+    assert check.setback(check.Agreement(0.55, 0.9), serving) is None
+
+
+def test_the_check_counts_the_drafts_that_keep_their_facts(eager, model):
+    eager.say("/list todo add ring the bank by today")
+    eager.nudge()
+    with eager.turn() as turn:
+        probes = TrainingData.of(turn).probes
+    model.outputs = ["Ring the bank today.", "Ring the bank on Friday.", "Ring Olga at the bank today."]
+    assert check.measure(model, None, probes, "en").keeps_facts == pytest.approx(1 / 3)
+
+
+def test_stats_shows_a_nudge_before_and_after_until_it_is_forgotten(taught, home, model, monkeypatch):
+    def measure(model, adapter, *rest):
+        drafts = ["Poker?", None] if adapter else ["You could play a hand of poker.", "Have some tea."]
+        return check.Measures(1, 1, 1, 1, 1, drafts)
+
+    monkeypatch.setattr(check, "measure", measure)
+    trainer.train(Settings(), 1, taught.now, progress_bar=False)
+    assert taught.say("/stats").splitlines()[-4:-1] == [
+        "Without your adapter I would write: “You could play a hand of poker.”",
+        "With adapter 1: “Poker?”",
+        "What has changed: shorter, more questions.",
+    ]
+    taught.say("/forget poker")
+    assert "poker" not in repr(rows(taught.runtime, Adapter)).lower()
 
 
 def test_the_last_good_adapter_for_this_model_serves(taught, model, home):

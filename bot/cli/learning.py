@@ -25,18 +25,23 @@ def train(user: UserOption = None) -> None:
     print(trainer.train(settings, user_id, now, progress_bar=True))
 
 
-def pairs(user: UserOption = None) -> None:
+def pairs(
+    user: UserOption = None,
+    unpaired: Annotated[
+        bool, typer.Option("--unpaired", help="The ratings without a partner, for KTO.")
+    ] = False,
+) -> None:
     """Print your preference pairs as JSON lines, in TRL's format."""
     settings = begin()
 
-    from core.learning.pairs import as_example, refresh
+    from core.learning.pairs import exported
 
     with user_turn(settings, user) as (turn, _):
-        found = refresh(turn)
-    for pair in found:
-        print(json.dumps(as_example(pair) | {"source": pair.source}))
-    noun = "pair" if len(found) == 1 else "pairs"
-    typer.echo(f"{len(found)} {noun}.", err=True)
+        found = exported(turn, whole=not unpaired)
+    for example in found:
+        print(json.dumps(example))
+    noun = "rating" if unpaired else "pair"
+    typer.echo(f"{len(found)} {noun}{'' if len(found) == 1 else 's'}.", err=True)
 
 
 @adapters.callback(invoke_without_command=True)

@@ -70,6 +70,7 @@ class Preset:
     trains: bool = False
     human: type[Human] = Human
     foresight: bool = False
+    pairs_only: bool = False  # If so, ratings without a partner do not train.
 
     def gate(self, seed: int, chance: float) -> Gate | None:
         """Return None to use the scorer. `chance` is the one that makes a random gate match Tact's rate."""
@@ -85,7 +86,7 @@ PRESETS = (
     Preset("no-scorer", every=DAY / MAX_PER_DAY, trains=True),
     Preset("random", at_random=True),
     Preset("heartbeat", every=timedelta(minutes=30)),
-    Preset("paper", every=timedelta(), trains=True, human=ExhaustiveRater),
+    Preset("paper", every=timedelta(), trains=True, human=ExhaustiveRater, pairs_only=True),
     Preset("memory-only", every=timedelta(), human=ExhaustiveRater),
     Preset("foresight", trains=True, foresight=True),
     Preset("ctom", trains=True, foresight=True, human=Collaborative),

@@ -131,7 +131,10 @@ class Run:
         trains = settings.train and not settings.vllm and preset.trains and not conditions.moments_only
         foresight = settings.foresight or preset.foresight
         sources = role.world.settings if role.world else {}
-        own = settings.apart(home, seed=self.seed, train=trains, foresight=foresight, **sources)
+        ratings = 0 if preset.pairs_only else settings.train_ratings
+        own = settings.apart(
+            home, seed=self.seed, train=trains, train_ratings=ratings, foresight=foresight, **sources
+        )
         model = CachedModel(models.assistant, answers)
         ratings_so_far = [0]
         calls_so_far = [0]

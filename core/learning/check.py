@@ -1,19 +1,25 @@
 """The no-harm check. A few held-out pairs cannot prove a gain, but they can show a breakage."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from statistics import fmean
+from typing import NamedTuple
 
-from core.learning.dpo import BETA
+from core.learning.lora import BETA
+from core.learning.pairs import Probe
 from core.models import Chat
 from core.models.local import LocalModel
-from core.nudging import candidates
+from core.nudging import candidates, checking
+from core.openings import ORDINARY, Opening
+from core.profile import FOREVER
 from core.prompts import SILENCE, SPEAK
-from core.store.tables import Decision, Pair
+from core.store.tables import Pair
 
 SAMPLES = 3  # Nudges written for each probe.
 HELD_OUT = 12  # The check uses at most this many held-out pairs.
+TRAINED = 6  # And this many of those that the night trained on.
 
 # Each entry is a question, its right answer, and a wrong one.
 GENERAL = (
@@ -38,49 +44,60 @@ class Measures:
     variety: float
     speaks: float  # The chance of speaking, at the probe where it is highest.
     general: float
-    held_out: float  # DPO's own estimate that the chosen answer wins: 0.5 for the plain model.
+    keeps_facts: float  # It is 1 if every probe is an idea.
+    drafts: list[str | None] = field(default_factory=list)  # Each is None if it is malformed.
 
 
-def measure(
-    model: LocalModel, adapter: Path | None, probes: list[Decision], held_out: list[Pair]
-) -> Measures:
-    texts = []
+class Agreement(NamedTuple):
+    """DPO's own estimate that the user's choice wins. It is 0.5 for the plain model, and without pairs."""
+
+    held_out: float
+    trained: float
+
+
+def measure(model: LocalModel, adapter: Path | None, probes: list[Probe], language: str) -> Measures:
+    texts, true = [], []
     for seed, probe in enumerate(probes):
-        texts += model.write(
+        written = model.write(
             probe.nudge_prompt, count=SAMPLES, max_tokens=candidates.MAX_TOKENS, seed=seed, adapter=adapter
         )
+        texts += written
+        if probe.fact:
+            true += [checking.bears_out(text, _opening(probe), language) for text in written]
     beginnings = {tuple(text.casefold().split()[:6]) for text in texts}
+    drafts = list(map(candidates.tidy, texts))
     return Measures(
-        well_formed=fmean(candidates.tidy(text) is not None for text in texts),
+        well_formed=fmean(one is not None for one in drafts),
         variety=len(beginnings) / len(texts),
         speaks=max(
             model.choose(probe.verdict_prompt, [SPEAK, SILENCE], adapter=adapter)[0] for probe in probes
         ),
         general=fmean(model.choose(_quiz(ask), options, adapter=adapter)[0] for ask, *options in GENERAL),
-        held_out=held_out_score(model, adapter, held_out),
+        keeps_facts=fmean(true or [True]),
+        drafts=drafts,
     )
 
 
-def held_out_score(model: LocalModel, adapter: Path | None, pairs: list[Pair]) -> float:
-    if adapter is None or not pairs:
-        return 0.5
+def agreements(
+    model: LocalModel, adapters: list[Path | None], held_out: list[Pair], trained: list[Pair]
+) -> list[Agreement]:
+    """Return one for each adapter."""
 
-    def margin(pair: Pair, adapter: Path | None) -> float:
-        chosen, rejected = model.log_likelihoods(pair.prompt, [pair.chosen, pair.rejected], adapter=adapter)
-        return chosen - rejected
+    @cache
+    def margins(adapter: Path | None) -> list[float]:
+        return [_margin(model, pair, adapter) for pair in held_out + trained]
 
-    def win_chance(pair: Pair) -> float:
-        reward = BETA * (margin(pair, adapter) - margin(pair, None))
-        return (1 + math.tanh(reward / 2)) / 2  # This is the sigmoid, in a form that cannot overflow.
+    def agreement(adapter: Path | None) -> Agreement:
+        rewards = [BETA * (ours - plain) for ours, plain in zip(margins(adapter), margins(None), strict=True)]
+        # This is the sigmoid, in a form that cannot overflow.
+        chances = [(1 + math.tanh(reward / 2)) / 2 for reward in rewards]
+        return Agreement(fmean(chances[: len(held_out)] or [0.5]), fmean(chances[len(held_out) :] or [0.5]))
 
-    return fmean(win_chance(pair) for pair in pairs)
+    return list(map(agreement, adapters))
 
 
-def harm(new: Measures, plain: Measures, serving_held_out: float) -> str | None:
-    """Say what the new adapter broke, if anything.
-
-    All but the held-out pairs are set against the plain model, so that small losses cannot add up.
-    """
+def harm(new: Measures, plain: Measures) -> str | None:
+    """Say what the new adapter broke. It is set against the plain model, so small losses cannot add up."""
     if new.well_formed < plain.well_formed - 0.35:
         return "its nudges are malformed"
     if new.variety < plain.variety / 2:
@@ -89,9 +106,30 @@ def harm(new: Measures, plain: Measures, serving_held_out: float) -> str | None:
         return "it has fallen silent"
     if new.general < plain.general - 0.1:
         return "it lost general ability"
-    if new.held_out < serving_held_out - 0.1:
-        return "it does worse on held-out pairs"
+    if new.keeps_facts < plain.keeps_facts - 0.35:
+        return "it gets facts wrong"
     return None
+
+
+def setback(new: Agreement, serving: Agreement) -> str | None:
+    """Say how it suits the user less than the adapter that serves, even if no pair is held out."""
+    if new.held_out < serving.held_out - 0.1:
+        return "it does worse on held-out pairs"
+    if new.trained < serving.trained - 0.02:
+        return "it does worse on the pairs that it trained on"
+    return None
+
+
+def _margin(model: LocalModel, pair: Pair, adapter: Path | None) -> float:
+    sides = [(text, sign) for text, sign in ((pair.chosen, 1), (pair.rejected, -1)) if text]
+    likelihoods = model.log_likelihoods(pair.prompt, [text for text, _ in sides], adapter=adapter)
+    return sum(sign * likelihood for (_, sign), likelihood in zip(sides, likelihoods, strict=True))
+
+
+def _opening(probe: Probe) -> Opening:
+    return Opening(
+        reason="task", key="", subject=probe.subject, fact=probe.fact, worth=ORDINARY, until=FOREVER
+    )
 
 
 def _quiz(question: str) -> Chat:

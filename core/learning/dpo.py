@@ -9,13 +9,11 @@ from transformers import GradientCheckpointingLayer
 from trl import DPOConfig, DPOTrainer  # type: ignore[attr-defined]
 
 from core.learning import lora
-from core.learning.lora import Progress
+from core.learning.lora import BETA, EPOCHS, Progress
 from core.learning.pairs import as_example
 from core.models.weights import TEMPLATE_OPTIONS, Weights
 from core.store.tables import Pair
 
-BETA = 0.1
-EPOCHS = 2
 KEEPS_ACTIVATIONS = 1.7e9  # Bytes, on a CPU. A longer pair has its activations computed again instead.
 
 

@@ -14,6 +14,8 @@ from core.models.weights import Weights
 
 # ProPerSim's 5e-5 is for 400 steps a night. A person's few pairs barely move the model at that rate.
 LEARNING_RATE = 3e-4
+BETA = 0.1
+EPOCHS = 2
 
 # It is called with the steps done and the steps planned. Training stops when it returns False.
 Progress = Callable[[int, int], bool]

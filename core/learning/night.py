@@ -41,7 +41,7 @@ class Nights:
             night = _claim(turn)
             if night is None:
                 return
-            new = sum(pair.new for pair in pairs.refresh(turn))
+            new = sum(one.new for one in pairs.refresh(turn) if one.is_whole or self._config.train_ratings)
             name = turn.user.name
             tainted = select(Adapter.id).where(Adapter.user_id == event.user, col(Adapter.tainted))
             must_unlearn = turn.db.exec(tainted).first() is not None

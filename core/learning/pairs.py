@@ -2,40 +2,57 @@
 
 The assistant asks the model two things: whether to speak, and what to say. Timing and frequency make
 pairs for the first and the other criteria for the second, so a good nudge at a bad moment loses nothing.
+Both sides of a pair answer the same prompt. A rating of wording that has no such partner is kept alone.
 """
 
 import random
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import numpy as np
+from pydantic import BaseModel
 from sqlmodel import col, select
 
 from core.events import CRITERIA, MOMENT, WORDING, Criterion
-from core.memory.index import unpack
 from core.models import Chat
 from core.prompts import SILENCE, SPEAK
 from core.store import Turn, nudges
 from core.store.nudges import Nudge
-from core.store.tables import Adapter, Decision, Pair
+from core.store.tables import Adapter, Mention, Pair
 
-SIMILAR = 0.75  # The cosine from which two situations count as alike.
 HOLD_OUT_EVERY = 5
 PROBES = 4
+
+
+class Probe(BaseModel):
+    """A recent nudge, whose prompts the no-harm check runs again."""
+
+    verdict_prompt: Chat
+    nudge_prompt: Chat
+    subject: str
+    fact: str  # An idea has none.
+
+    @classmethod
+    def of(cls, turn: Turn, nudge: Nudge) -> "Probe":
+        query = select(Mention).filter_by(user_id=turn.user.id, message_id=nudge.message.id)
+        mention = turn.db.exec(query.order_by(col(Mention.id))).first()
+        return cls(
+            verdict_prompt=nudge.decision.verdict_prompt,
+            nudge_prompt=nudge.decision.nudge_prompt,
+            subject=mention.subject if mention else "",
+            fact=mention.fact if mention else "",
+        )
 
 
 class TrainingData(NamedTuple):
     """What a training run needs."""
 
     pairs: list[Pair]
-    probes: list[Decision]  # The no-harm check runs the prompts of these recent decisions again.
+    probes: list[Probe]
 
     @classmethod
     def of(cls, turn: Turn) -> "TrainingData":
-        written = [
-            nudge.decision for nudge in nudges.latest(turn, 50 * PROBES) if nudge.decision.nudge_prompt
-        ]
-        return cls(refresh(turn), written[:PROBES])
+        written = [nudge for nudge in nudges.latest(turn, 50 * PROBES) if nudge.decision.nudge_prompt]
+        return cls(refresh(turn), [Probe.of(turn, nudge) for nudge in written[:PROBES]])
 
 
 def refresh(turn: Turn) -> list[Pair]:
@@ -74,12 +91,20 @@ def draw(pairs: list[Pair], count: int, rng: random.Random) -> list[Pair]:
 
 
 def as_example(pair: Pair) -> dict[str, Any]:
-    """Return the pair in TRL's conversational preference format."""
+    """Return it in TRL's conversational format, for a pair or for an unpaired rating."""
+    chosen, rejected = ([{"role": "assistant", "content": text}] for text in (pair.chosen, pair.rejected))
+    if pair.is_whole:
+        return {"prompt": pair.prompt, "chosen": chosen, "rejected": rejected}
     return {
         "prompt": pair.prompt,
-        "chosen": [{"role": "assistant", "content": pair.chosen}],
-        "rejected": [{"role": "assistant", "content": pair.rejected}],
+        "completion": chosen if pair.chosen else rejected,
+        "label": bool(pair.chosen),
     }
+
+
+def exported(turn: Turn, *, whole: bool = True) -> list[dict[str, Any]]:
+    """Return the pairs, or else the unpaired ratings, each with its source."""
+    return [as_example(pair) | {"source": pair.source} for pair in refresh(turn) if pair.is_whole == whole]
 
 
 def _derive(history: list[Nudge]) -> Iterator[Pair]:
@@ -87,38 +112,30 @@ def _derive(history: list[Nudge]) -> Iterator[Pair]:
         if nudge.decision.verdict_prompt:
             yield from _moment_pairs(nudge)
     # Code words the brief, and a forgotten nudge has no prompt either.
-    history = [nudge for nudge in history if nudge.decision.nudge_prompt]
-    # Two nudges on different facts are no two answers to one prompt, so only ideas are compared.
-    ideas = {nudge.message.id: nudge for nudge in history if nudge.message.reason == "idea"}
-    liked = [
-        nudge for nudge in ideas.values() if nudge.message.vector and any(_marks(nudge, WORDING).values())
-    ]
-    vectors = np.array([unpack(nudge.message.vector) for nudge in liked if nudge.message.vector])
-    replacements = {nudge.decision.instead_of: nudge for nudge in history}
-
-    for nudge in history:
-        message, decision, feedback = nudge
+    written = {nudge.message.id: nudge for nudge in history if nudge.decision.nudge_prompt}
+    paired = set()
+    for number, nudge in written.items():
+        prompt, feedback = nudge.decision.nudge_prompt, nudge.feedback
         if feedback and feedback.rewrite and feedback.rewrite != nudge.wording:
-            yield _pair("rewrite", nudge, decision.nudge_prompt, feedback.rewrite, nudge.wording)
-        if message.id not in ideas:
-            continue
-        first = ideas.get(decision.instead_of or 0)
-        lead = _lead(nudge, first) if first else 0
-        if first and lead:
+            paired.add(number)
+            yield _pair("rewrite", nudge, prompt, feedback.rewrite, nudge.wording)
+        first = written.get(nudge.decision.instead_of or 0)
+        if first and first.decision.nudge_prompt == prompt and (lead := _lead(nudge, first)):
             better, worse = (nudge, first) if lead > 0 else (first, nudge)
-            yield _pair(
-                "another", nudge, better.decision.nudge_prompt, better.message.text, worse.message.text
-            )
-        # A disliked nudge makes one pair only, with the closest liked nudge that is worded better.
-        if liked and message.vector and not all(_marks(nudge, WORDING).values()):
-            cosines = vectors @ unpack(message.vector)
-            alike = [liked[i] for i in np.argsort(-cosines, kind="stable") if cosines[i] >= SIMILAR]
-            already_paired = (first, replacements.get(message.id))
-            for rival in alike:
-                if rival not in already_paired and _lead(rival, nudge) > 0:
-                    prompt = rival.decision.nudge_prompt
-                    yield _pair("similar", nudge, prompt, rival.message.text, message.text)
-                    break
+            paired |= {number, first.message.id}
+            yield _pair("another", nudge, prompt, better.wording, worse.wording)
+    for number, nudge in written.items():
+        if number not in paired:
+            yield from _unpaired(nudge)
+
+
+def _unpaired(nudge: Nudge) -> Iterator[Pair]:
+    if marks := _wording_marks(nudge):
+        prompt = nudge.decision.nudge_prompt
+        if all(marks.values()):
+            yield _pair("liked", nudge, prompt, nudge.wording, "")
+        else:
+            yield _pair("disliked", nudge, prompt, "", nudge.wording)
 
 
 def _moment_pairs(nudge: Nudge) -> Iterator[Pair]:
@@ -135,11 +152,16 @@ def _marks(nudge: Nudge, criteria: tuple[Criterion, ...]) -> dict[Criterion, boo
     return {criterion: mark for criterion, mark in nudge.marks.items() if criterion in criteria}
 
 
+def _wording_marks(nudge: Nudge) -> dict[Criterion, bool]:
+    """The model makes up an idea. Whether a fact was wanted is not its doing."""
+    return _marks(nudge, WORDING if nudge.message.reason == "idea" else ("communication",))
+
+
 def _lead(one: Nudge, other: Nudge) -> int:
     """Count by how many marks `one` is better worded, on the criteria for which both were rated."""
-    if one.message.text == other.message.text:
+    if one.wording == other.wording:
         return 0
-    ours, theirs = _marks(one, WORDING), _marks(other, WORDING)
+    ours, theirs = _wording_marks(one), _wording_marks(other)
     return sum(ours[criterion] - theirs[criterion] for criterion in ours.keys() & theirs.keys())
 
 

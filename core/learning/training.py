@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 from datetime import datetime
 
 from core.config import Config
-from core.learning import check, dpo, pairs, prediction, reactions
+from core.learning import check, dpo, kto, pairs, prediction, reactions
 from core.learning.lora import Progress
 from core.models import memory, weights
 from core.models.hardware import Quantize
@@ -48,9 +48,11 @@ def train_user(
         snapshot = replace(Snapshot.of(turn, adapters, model.name), situation="")
         forgotten = turn.user.forgotten
         replies = reactions.latest(turn) if config.foresight else []
-    drawn = pairs.draw([pair for pair in buffer if not pair.held_out], config.train_pairs, rng)
+    trainable = [pair for pair in buffer if not pair.held_out]
+    drawn = pairs.draw([one for one in trainable if one.is_whole], config.train_pairs, rng)
+    ratings = pairs.draw([one for one in trainable if not one.is_whole], config.train_ratings, rng)
     held_out = [pair for pair in buffer if pair.held_out][-check.HELD_OUT :]
-    if not drawn or not probes:
+    if not (drawn or ratings) or not probes:
         return "Skipped: there are no pairs to train on yet. Rate or rewrite a few nudges first."
 
     start = snapshot.adapter
@@ -62,20 +64,26 @@ def train_user(
     ]
     if tasks:
         steps = prediction.train_jointly(loaded, tasks, examples, start, workspace, seed, progress)
-        seen = len(drawn)
-        basis = _count(steps, "group") + " of drafts"
+        seen, rated = len(drawn), len(ratings)
+        basis = [_count(steps, "group") + " of drafts"]
     else:
-        seen = dpo.train(loaded, drawn, start, workspace, seed, progress)
-        basis = _count(seen, "pair")
+        # The ratings go first. They are few, and a long replay of pairs would leave them no time.
+        rated = kto.train(loaded, ratings, start, workspace, seed, progress) if ratings else 0
+        resume = workspace if ratings else start
+        seen = dpo.train(loaded, drawn, resume, workspace, seed, progress) if drawn else 0
+        basis = [_count(count, noun) for count, noun in ((seen, "pair"), (rated, "rating")) if count]
         if examples:
             prediction.train(loaded, examples, workspace, seed, progress)
     del loaded
     memory.release()  # The check loads the model again, as serving will, so this copy must go first.
 
     log.info("Checking that the new adapter does no harm.")
-    plain = check.measure(model, None, probes, held_out)
-    new = check.measure(model, workspace, probes, held_out)
-    harm = check.harm(new, plain, check.held_out_score(model, start, held_out))
+    plain, new = (check.measure(model, one, probes, snapshot.language) for one in (None, workspace))
+    learned = drawn[:seen] + ratings[:rated]
+    trained = [] if tasks else rng.sample(learned, min(len(learned), check.TRAINED))
+    ours, theirs = check.agreements(model, [workspace, start], held_out, trained)
+    harm = check.harm(new, plain) or check.setback(ours, theirs)
+    drafts = [both for both in zip(plain.drafts, new.drafts, strict=True) if all(both)]
 
     with store.turn(user, at) as turn:
         if turn.user.forgotten != forgotten:
@@ -83,7 +91,7 @@ def train_user(
             return "Not promoted: something was forgotten meanwhile. The next run leaves it out."
         if data is None:
             # Pairs that were drawn but not reached in time stay new. All others stop being new.
-            unseen = {pair.id for pair in drawn[seen:]}
+            unseen = {pair.id for pair in drawn[seen:] + ratings[rated:]}
             for pair in buffer:
                 row = turn.db.get(Pair, pair.id)
                 if row and pair.id not in unseen:
@@ -91,12 +99,14 @@ def train_user(
         if harm:
             shutil.rmtree(workspace)
             return f"Not promoted: {harm}. Nothing changes."
-        adapter = adapters.promote(turn, workspace, model.name, seen, asdict(new))
+        adapter = adapters.promote(
+            turn, workspace, model.name, len(learned), asdict(new) | ours._asdict() | {"drafts": drafts}
+        )
     with store.turn(user, at) as turn:
         adapters.prune(turn)
     if examples:
-        basis += f" and {_count(len(examples), 'reaction')}"
-    return f"Promoted adapter {adapter.version}, trained on {basis}."
+        basis.append(_count(len(examples), "reaction"))
+    return f"Promoted adapter {adapter.version}, trained on {' and '.join(basis) or 'a part of the ratings'}."
 
 
 def _count(number: int, noun: str) -> str:

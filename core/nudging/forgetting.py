@@ -10,7 +10,7 @@ from core.i18n import tr
 from core.memory import messages
 from core.memory.target import Target, Traces
 from core.store import Turn
-from core.store.tables import Decision, Feedback, Kind, Mention, Message, Pair
+from core.store.tables import Adapter, Decision, Feedback, Kind, Mention, Message, Pair
 
 
 def forget(turn: Turn, target: Target) -> Traces:
@@ -27,6 +27,7 @@ def forget(turn: Turn, target: Target) -> Traces:
     _decisions(turn, target)
     _mentions(turn, target)
     _pairs(turn, target)
+    _drafts(turn, target)
     return traces
 
 
@@ -77,6 +78,13 @@ def _pairs(turn: Turn, target: Target) -> None:
     turn.db.exec(delete(Pair).where(col(Pair.id).in_(gone)))
     if changed:
         turn.db.exec(update(Pair), params=changed)
+
+
+def _drafts(turn: Turn, target: Target) -> None:
+    """These are the drafts that /stats shows of an adapter."""
+    for adapter in turn.all(Adapter):
+        if target.found_in([text for both in adapter.check.get("drafts", []) for text in both]):
+            adapter.check = adapter.check | {"drafts": []}
 
 
 def _rows(turn: Turn, table: type[Decision | Mention | Pair]) -> Sequence[Row[Any]]:

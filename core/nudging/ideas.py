@@ -1,6 +1,7 @@
 """An idea: code picks a topic, a length and a tone, and the model makes something of them."""
 
 import random
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 
@@ -47,11 +48,16 @@ class Ideas:
             "phone_only": kind == topics.PHONE_ONLY,
             "constraints": [one for one in snapshot.exclusions.constraints if one.always_holds],
         }
+        style, again = decision.style, self._asked_again(decision, options)
         for _ in range(ROUNDS):
-            topic = taste.pick_topic(options, earlier, scene, rng)
-            prompt = prompts.build(
-                "nudge", self.model, self.config.prompt_tokens, facts | {"topic": topic}, memories
-            )
+            if again:
+                topic, first = again
+                prompt, decision.style, again = first.nudge_prompt, first.style, None
+            else:
+                topic, decision.style = taste.pick_topic(options, earlier, scene, rng), style
+                prompt = prompts.build(
+                    "nudge", self.model, self.config.prompt_tokens, facts | {"topic": topic}, memories
+                )
             drafts = self.model.write(
                 prompt,
                 count=self.config.candidates,
@@ -79,6 +85,15 @@ class Ideas:
             memories = {name: [] for name in memories}
             options = {other: promise for other, promise in options.items() if other != topic} or options
         return None
+
+    def _asked_again(
+        self, decision: Decision, options: Iterable[topics.Topic]
+    ) -> tuple[topics.Topic, Decision] | None:
+        """Another is first tried as a second answer to the same prompt, so that the two can make a pair."""
+        first = next((one.decision for one in self.earlier if one.message.id == decision.instead_of), None)
+        if first is None or not first.nudge_prompt or first.situation != decision.situation:
+            return None
+        return next(((topic, first) for topic in options if str(topic) == first.topic), None)
 
     def _topics(self, kind: str) -> dict[topics.Topic, float]:
         snapshot, profile = self.snapshot, self.snapshot.profile

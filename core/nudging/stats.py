@@ -11,6 +11,7 @@ from core.actions import Action, Outcomes, Show
 from core.events import CRITERIA
 from core.i18n import tr
 from core.memory.index import unpack
+from core.nudging import voice
 from core.nudging.muting import name_of
 from core.nudging.scorer.contexts import Contexts
 from core.nudging.scorer.user_model import UserModel
@@ -53,7 +54,7 @@ class ShowStats(Action):
                 old=old.model,
                 new=turn.user.model,
             )
-        return Show(text, chart=figures.model_dump_json())
+        return Show("\n".join([text, *voice.describe(turn)]), chart=figures.model_dump_json())
 
 
 def _week(turn: Turn, user_model: UserModel, history: list[Nudge]) -> list[list[float | None]]:

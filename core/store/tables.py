@@ -232,7 +232,10 @@ class Feedback(SQLModel, table=True):
 
 
 class Pair(UserRow, table=True):
-    """An export has these in TRL's format, in place of the rows."""
+    """Two answers to one prompt. For a rating without a partner, one of them is empty.
+
+    An export has the pairs in TRL's format, in place of the rows.
+    """
 
     __table_args__ = (UniqueConstraint("user_id", "source", "nudge_id"), {"info": NOT_EXPORTED})
 
@@ -243,6 +246,10 @@ class Pair(UserRow, table=True):
     rejected: str
     held_out: bool = False
     new: bool = True
+
+    @property
+    def is_whole(self) -> bool:
+        return bool(self.chosen and self.rejected)
 
 
 class Adapter(UserRow, table=True):

@@ -67,7 +67,7 @@ class Erase(Action):
 def export(store: Store, user: int, at: datetime) -> bytes:
     """JSON, a list for each table. Without vectors, or the set-up of sources, which holds secrets."""
     with store.turn(user, at) as turn:
-        examples = [pairs.as_example(pair) | {"source": pair.source} for pair in pairs.refresh(turn)]
+        examples = pairs.exported(turn)
         accounts = _accounts(turn)
         data: dict[str, Any] = {"format": schema.HEAD, "exported_at": at}
         data["accounts"] = [
