@@ -102,7 +102,7 @@ def open_runtime(
             closing(TrainerProcess(settings, model)) as trainer,
             open_toolbox(settings) as toolbox,
         ):
-            note_model(store, model.name)
+            note_model(store, settings.train_model or model.name)
             recall = Recall(store, index, embedder or LocalEmbedder())
             if warm:
                 model.count_tokens([{"role": "user", "content": "Hello"}])

@@ -37,6 +37,11 @@ def model_name(settings: "Settings") -> str:
     return Hardware.detect().default_model
 
 
+def adapter_model(settings: "Settings") -> str:
+    """The model that adapters are trained on."""
+    return settings.train_model or model_name(settings)
+
+
 @contextmanager
 def user_turn(settings: "Settings", name: str | None) -> Iterator[tuple["Turn", "Home"]]:
     from bot.service.home import Home

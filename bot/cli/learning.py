@@ -1,21 +1,27 @@
 """`tact train`, `tact adapters` and `tact pairs`. All of them work while the bot runs."""
 
 import json
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from bot.cli.context import UserOption, begin, model_name, user_turn
+from bot.cli.context import UserOption, adapter_model, begin, user_turn
 from core.errors import TactError
 
-adapters = typer.Typer(help="List your adapters, or go back to an earlier one.", rich_markup_mode=None)
+adapters = typer.Typer(
+    help="List your adapters, go back to an earlier one, or export one.", rich_markup_mode=None
+)
 
 
 def train(user: UserOption = None) -> None:
     """Train your adapter now, however few new pairs there are."""
     settings = begin()
     if not settings.trainable:
-        raise TactError("A remote model cannot be trained here. `tact pairs` exports the pairs for training.")
+        raise TactError(
+            "A remote model cannot be trained here. Set TACT_TRAIN_MODEL to its Hugging Face id to train a "
+            "copy, or export the pairs with `tact pairs`."
+        )
 
     from bot.service import trainer
 
@@ -58,7 +64,7 @@ def list_adapters(user: UserOption = None) -> None:
     from core.learning.night import runs
     from core.store.adapters import left_behind
 
-    model = model_name(settings)
+    model = adapter_model(settings)
     with user_turn(settings, user) as (turn, home):
         lines = []
         for adapter in home.adapters.all(turn):
@@ -93,7 +99,26 @@ def rollback(
 ) -> None:
     """Serve an earlier adapter, from the next message on."""
     settings = begin()
-    model = model_name(settings)
+    model = adapter_model(settings)
     with user_turn(settings, user) as (turn, home):
         adapter = home.adapters.roll_back(turn, model, version)
     print(f"Adapter {adapter.version} now serves." if adapter else "The plain model now serves.")
+
+
+@adapters.command()
+def export(
+    file: Annotated[Path, typer.Argument(help="Such as adapter.gguf.")], user: UserOption = None
+) -> None:
+    """Write the adapter that is in use as a GGUF file, for llama.cpp."""
+    settings = begin()
+    model = adapter_model(settings)
+    with user_turn(settings, user) as (turn, home):
+        adapter = home.adapters.serving(turn, model)
+    if adapter is None:
+        raise TactError(f"There is no adapter for {model}. `tact train` makes one.")
+
+    from core.learning.export import to_gguf
+    from core.models import hub
+
+    to_gguf(home.adapters.folder(adapter), hub.fetch(model), file)
+    print(f"Wrote adapter {adapter.version}. Start llama-server on a GGUF of {model} with --lora {file}.")

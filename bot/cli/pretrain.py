@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from bot.cli.context import UserOption, begin, model_name, user_turn
+from bot.cli.context import UserOption, adapter_model, begin, user_turn
 from bot.cli.simulate import PoliciesOption, RayOption
 from core.errors import TactError
 
@@ -31,7 +31,7 @@ def pretrain(
     from core.models.embeddings import LocalEmbedder
 
     people = generator.named(policies)
-    model = model_name(settings)
+    model = adapter_model(settings)
     with user_turn(settings, user) as (turn, home):
         profile = turn.profile
         has_adapter = home.adapters.serving(turn, model) is not None

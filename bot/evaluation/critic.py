@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 from bot.evaluation.model_judge import chance_of_yes, quoted
 from core.models import Chat, LanguageModel
@@ -78,7 +77,7 @@ SUGGESTS = Question(
 
 class Critic:
     def __init__(self, model: LanguageModel) -> None:
-        self._ask = cache(lambda question, case: chance_of_yes(model, question.about(case)) > question.enough)
+        self._model = model
 
     def makes_sense(self, text: str) -> bool:
         return self._ask(SENSE, quoted(text))
@@ -94,3 +93,6 @@ class Critic:
 
     def suggests(self, text: str, activity: str) -> bool:
         return self._ask(SUGGESTS, f"Activity: {quoted(activity)}\nMessage: {quoted(text)}")
+
+    def _ask(self, question: Question, case: str) -> bool:
+        return chance_of_yes(self._model, question.about(case)) > question.enough

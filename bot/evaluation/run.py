@@ -128,7 +128,8 @@ class Run:
             (one.end - one.start for one in role.actions if one.activity not in DO_NOT_DISTURB), timedelta()
         )
         chance = self.nudges_to_match * settings.tick_seconds / max(free.total_seconds(), 1)
-        trains = settings.train and not settings.vllm and preset.trains and not conditions.moments_only
+        is_local = not settings.openai_base_url
+        trains = settings.train and is_local and preset.trains and not conditions.moments_only
         foresight = settings.foresight or preset.foresight
         sources = role.world.settings if role.world else {}
         ratings = 0 if preset.pairs_only else settings.train_ratings

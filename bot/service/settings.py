@@ -51,6 +51,7 @@ class Settings(BaseSettings, Config):
     model_timeout: float = Field(default=90, gt=0, le=3600)
     model_calls: int = Field(default=4, ge=1, le=64)
     unload_minutes: float = Field(default=0, ge=0)
+    train_model: str | None = None
     vllm: bool = False
     vllm_adapters: str | None = None
     database_url: SecretStr | None = Field(default=None, validation_alias="DATABASE_URL")
@@ -182,8 +183,8 @@ class Settings(BaseSettings, Config):
 
     @property
     def trainable(self) -> bool:
-        """Whether an adapter that is trained here can be served."""
-        return self.vllm or not self.openai_base_url
+        """Whether there is a model here to train an adapter on."""
+        return self.vllm or not self.openai_base_url or self.train_model is not None
 
     def is_owner(self, account: "User") -> bool:
         """The first on the allow-list, or whoever paired. Telegram's list goes before Discord's."""
@@ -208,7 +209,7 @@ class Settings(BaseSettings, Config):
         values += [one for server in self.tool_servers.values() for one in server.secrets() if len(one) >= 12]
         values += [
             url.password or ""
-            for url in (self.openai_base_url, self.telegram_api_url, self.qdrant_url)
+            for url in (self.openai_base_url, self.telegram_api_url, self.qdrant_url, self.judge_url)
             if url
         ]
         return list(filter(None, [*values, os.environ.get("HF_TOKEN")]))
@@ -232,6 +233,10 @@ def load() -> Settings:
         raise TactError("OPENAI_BASE_URL is set without TACT_MODEL. Set that to one of the server's models.")
     if settings.vllm and not settings.openai_base_url:
         raise TactError("TACT_VLLM is set without OPENAI_BASE_URL. Set that to the server's, ending in /v1.")
+    if settings.train_model and (settings.vllm or not settings.openai_base_url):
+        raise TactError(
+            "TACT_TRAIN_MODEL is for a server other than vLLM. Unset it, and TACT_MODEL is trained."
+        )
     return settings
 
 

@@ -77,7 +77,7 @@ def train(
             settings,
             user,
             at,
-            model_name=settings.model,
+            model_name=settings.train_model or settings.model,
             quantize=settings.quantize,
             progress=progress,
             data=data,
@@ -111,7 +111,7 @@ class TrainerProcess:
 
     def _attempt(self, user: int, at: datetime, interruptible: bool = False) -> tuple[int, str]:
         settings = self._settings
-        fields = {*Config.model_fields, "home", "model", "quantize"}
+        fields = {*Config.model_fields, "home", "model", "train_model", "quantize"}
         request = TrainingRequest(
             user=user,
             at=at,
