@@ -160,6 +160,11 @@ def test_an_event_comes_with_what_is_known_of_the_person_and_a_plain_one_not_at_
     assert "at 15:00: Coffee with Mira. You told me: “My sister lives in Ghent”." in nudge["text"]
 
 
+def test_a_name_after_a_relation_is_no_part_of_the_birthday(life):
+    assert "birthday is on 6 March" in life.say("My sister Marta's birthday is on 6 March")
+    assert life.nudge()["text"].startswith("Marta's birthday is on Fri 06 Mar.")
+
+
 def test_a_birthday_comes_in_time_for_a_present(life):
     life.plan("SUMMARY:Leo's birthday|DTSTART;VALUE=DATE:19900306|RRULE:FREQ=YEARLY")
     life.say("Mum's birthday is on 9 March")

@@ -94,6 +94,9 @@ class TellFact(Request):
         )
 
     def actions(self, scene: Scene) -> list[Action]:
+        if name := self._name_after_who(scene):
+            naming = TellFact(kind="name", who=self.who, value=[name])
+            return naming.actions(scene) + self.model_copy(update={"value": self.value[1:]}).actions(scene)
         who = self.who or _whom(scene)
         if self.kind == "age" and not self.value and (age := re.search(r"\d+", scene.text)):
             return self.model_copy(update={"value": [age[0]]}).actions(scene)
@@ -114,6 +117,13 @@ class TellFact(Request):
             if age := re.search(rf"{re.escape(name)} ?\((\d\d?)\)", scene.text):
                 notes.append(NoteDetail(kind="age", who=name, value=age[1], quote=scene.message))
         return notes
+
+    def _name_after_who(self, scene: Scene) -> str:
+        """A name that stands right after the relation says who is meant, and is no part of the value."""
+        if self.kind in ("name", "fix") or not self.who or len(self.value) < 2:
+            return ""
+        name = re.sub(r"['’]s?$", "", self.value[0])
+        return name if re.search(rf"{re.escape(self.who)},? {re.escape(name)}", scene.text) else ""
 
 
 class TellConstraint(Request):
