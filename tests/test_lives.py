@@ -87,6 +87,15 @@ def test_a_matter_is_wanted_while_it_is_of_use_and_once_a_day(sent, earlier, wan
     assert judge().mark("preference", sent, earlier) is wanted
 
 
+def test_an_event_with_someone_is_not_taken_for_their_birthday():
+    party, birthday = (
+        Matter("event", ("Party at Olga's",), "", START),
+        Matter("birthday", ("Olga",), "", START),
+    )
+    assert facts.matters_in("The party at Olga's is new.", START, [party, birthday]) == [party]
+    assert facts.matters_in("Olga turns 30 soon.", START, [party, birthday]) == [birthday]
+
+
 def test_the_taste_in_reasons_can_change_in_the_second_week():
     fickle = judge(taste=Taste(reasons=["idea"]), second_week=Taste(reasons=["task"]))
     assert not fickle.mark("preference", nudge(15), [])

@@ -15,7 +15,9 @@ _TIME = re.compile(r"\b(\d{1,2})(?::(\d\d) ?(?:([ap])\.?m\b)?| ?([ap])\.?m\b)", 
 
 
 def matters_in(text: str, at: datetime, matters: Sequence[Matter]) -> list[Matter]:
-    return [one for one in matters if one.known <= at and named_in(text, one.names)]
+    named = [one for one in matters if one.known <= at and named_in(text, one.names)]
+    # A birthday goes by a person's name alone, which an event or a task may hold too.
+    return [one for one in named if one.reason != "birthday"] or named
 
 
 def named_in(text: str, names: Sequence[str]) -> list[str]:
