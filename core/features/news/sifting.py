@@ -28,7 +28,8 @@ TOPICS = 30
 
 CLOSE = 0.32  # The cosine from which an item is about a topic.
 NAMED = 0.15  # It is added if the item has the topic's words.
-SAME_STORY, SAME_WITH_A_NAME = 0.72, 0.45  # Cosines. The second is for two titles with a name in common.
+# The cosines from which two items are one story: always, within two days, and then with a name in common.
+SAME_STORY, SAME_LATELY, SAME_WITH_A_NAME = 0.72, 0.62, 0.45
 
 
 class FeedReport(Event):
@@ -48,7 +49,7 @@ def take_in(store: Store, recall: Recall, report: FeedReport) -> None:
     for name, feed in report.feeds.items():
         for item in reversed(_fresh(feed, seen.get(name), report.at)[:SIFTED]):
             story = _story(item, feed.title, topics, recall, report)
-            if story and not any(_same(story, other) for other in known):
+            if story and not any(is_same(story, item.summary, other) for other in known):
                 known.append(story)
                 stories.append(story)
         ids = [digest(one.id) for one in feed.items]
@@ -95,16 +96,19 @@ def _story(item: Item, feed: str, topics: Sequence[str], recall: Recall, report:
     )
 
 
-def _same(one: Story, other: Story) -> bool:
+def is_same(one: Story, summary: str, other: Story) -> bool:
+    """`summary` is the new story's. No summary is stored."""
     same_link = one.link and one.link == other.link
-    shared = _names(one.title) & _names(other.title) - set(words.every(one.topic))
-    least = SAME_WITH_A_NAME if shared and abs(one.at - other.at) < STALE else SAME_STORY
+    shared = _names(f"{one.title} {summary}") & _names(other.title) - set(words.every(one.topic))
+    least = SAME_STORY
+    if abs(one.at - other.at) < STALE:
+        least = SAME_WITH_A_NAME if shared else SAME_LATELY
     return bool(same_link) or float(unpack(one.vector) @ unpack(other.vector)) >= least
 
 
-def _names(title: str) -> set[str]:
+def _names(text: str) -> set[str]:
     return {
         words.fold(word)
-        for word in re.findall(r"\w{4,}", title)
+        for word in re.findall(r"\w{4,}", text)
         if word.istitle() and not words.is_plain(word)
     }
