@@ -4,14 +4,12 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from datasets import Dataset
 from transformers import GradientCheckpointingLayer
 from trl import DPOConfig, DPOTrainer  # type: ignore[attr-defined]
 
 from core.learning import lora
 from core.learning.lora import BETA, EPOCHS, Progress
-from core.learning.pairs import as_example
-from core.models.weights import TEMPLATE_OPTIONS, Weights
+from core.models.weights import Weights
 from core.store.tables import Pair
 
 KEEPS_ACTIVATIONS = 1.7e9  # Bytes, on a CPU. A longer pair has its activations computed again instead.
@@ -27,10 +25,6 @@ def train(
 
 
 def prepare(kind: type[DPOTrainer], weights: Weights, pairs: list[Pair], out: Path, seed: int) -> Any:
-    examples = []
-    for pair in pairs:
-        example = {part: weights.escape_chat(chat) for part, chat in as_example(pair).items()}
-        examples.append(example | {"chat_template_kwargs": TEMPLATE_OPTIONS})
     arguments = DPOConfig(
         **lora.arguments(weights, out, seed),
         beta=BETA,
@@ -41,7 +35,7 @@ def prepare(kind: type[DPOTrainer], weights: Weights, pairs: list[Pair], out: Pa
     return kind(
         model=weights.network,
         args=arguments,
-        train_dataset=Dataset.from_list(examples),
+        train_dataset=lora.dataset(weights, pairs),
         processing_class=weights.tokenizer,
         peft_config=lora.fresh(),
     )

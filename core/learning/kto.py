@@ -2,13 +2,11 @@
 
 from pathlib import Path
 
-from datasets import Dataset
 from trl import KTOConfig, KTOTrainer  # type: ignore[attr-defined]
 
 from core.learning import lora
 from core.learning.lora import BETA, EPOCHS, Progress
-from core.learning.pairs import as_example
-from core.models.weights import TEMPLATE_OPTIONS, Weights
+from core.models.weights import Weights
 from core.store.tables import Pair
 
 
@@ -19,12 +17,6 @@ def train(
 
     Returns how many ratings were seen: all or none, since TRL shuffles them.
     """
-    examples = [
-        example
-        | {part: weights.escape_chat(example[part]) for part in ("prompt", "completion")}
-        | {"chat_template_kwargs": TEMPLATE_OPTIONS}
-        for example in map(as_example, ratings)
-    ]
     liked = sum(bool(one.chosen) for one in ratings)
     arguments = KTOConfig(
         **lora.arguments(weights, out, seed),
@@ -39,7 +31,7 @@ def train(
     trainer = KTOTrainer(
         model=weights.network,
         args=arguments,
-        train_dataset=Dataset.from_list(examples),
+        train_dataset=lora.dataset(weights, ratings),
         processing_class=weights.tokenizer,
         peft_config=lora.fresh(),
     )

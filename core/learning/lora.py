@@ -5,12 +5,15 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from datasets import Dataset
 from peft import LoraConfig, load_peft_weights, set_peft_model_state_dict
 from transformers import PrinterCallback, TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 
 from core.errors import ModelError
+from core.learning.pairs import as_example
 from core.models import memory
-from core.models.weights import Weights
+from core.models.weights import TEMPLATE_OPTIONS, Weights
+from core.store.tables import Pair
 
 # ProPerSim's 5e-5 is for 400 steps a night. A person's few pairs barely move the model at that rate.
 LEARNING_RATE = 3e-4
@@ -23,6 +26,16 @@ Progress = Callable[[int, int], bool]
 
 def fresh() -> LoraConfig:
     return LoraConfig(r=8, lora_alpha=16, target_modules="all-linear", task_type="CAUSAL_LM")
+
+
+def dataset(weights: Weights, pairs: list[Pair]) -> Dataset:
+    """Return pairs, or unpaired ratings, with their text escaped as it is for serving."""
+    examples = [
+        {part: value if part == "label" else weights.escape_chat(value) for part, value in example.items()}
+        | {"chat_template_kwargs": TEMPLATE_OPTIONS}
+        for example in map(as_example, pairs)
+    ]
+    return Dataset.from_list(examples)
 
 
 def arguments(weights: Weights, out: Path, seed: int, batch: int = 1) -> dict[str, Any]:
