@@ -47,19 +47,21 @@ def _current(turn: Turn) -> Sequence[Story]:
     return [one for one in stories if one.topic in wanted]
 
 
-def _fact(turn: Turn, story: Story) -> str:
-    if story.closeness < SURE and len(followed(turn)) > 1:
+def _fact(story: Story, has_several_topics: bool) -> str:
+    if story.closeness < SURE and has_several_topics:
         return tr("This may interest you: “{title}”", title=story.title)
     return tr("New on {topic}: “{title}”", topic=story.topic, title=story.title)
 
 
 def _openings(turn: Turn) -> list[Opening]:
+    stories = _current(turn)
+    has_several_topics = bool(stories) and len(followed(turn)) > 1
     return [
         Opening(
             reason="feed",
             key=f"story#{story.id}",
             subject=story.title,
-            fact=_fact(turn, story),
+            fact=_fact(story, has_several_topics),
             source=story.feed or tr("your feeds"),
             link=story.link,
             quotes=True,
@@ -68,7 +70,7 @@ def _openings(turn: Turn) -> list[Opening]:
             answers={"later": None},
             in_brief=True,
         )
-        for story in _current(turn)
+        for story in stories
     ]
 
 
