@@ -186,9 +186,10 @@ class Run:
         criteria = MOMENT if conditions.moments_only else CRITERIA
         world = None
         if conditions.lives and persona.rubric:
-            life = persona.life if persona.life and not conditions.moments_only else Life()
-            fortnight = self._fortnight(life)
-            world = World(fortnight, home) if life is persona.life else None
+            fortnight = matters.Fortnight()
+            if persona.life and not conditions.moments_only:
+                fortnight = self._fortnight(persona.life)
+                world = World(fortnight, home)
             patience = Patience(persona.rubric, f"patience/{persona.name}/{self.seed}")
             critic = Critic(CachedModel(models.judge, answers))
             judge = LifeJudge(persona, persona.rubric, fortnight.matters, patience, critic)
