@@ -57,12 +57,15 @@ class LocalModel:
         """Return the log-probability that the model's answer starts with each of these."""
         with self._using(adapter) as loaded:
             prompt = loaded.encode(chat)
-            cache = self._read(prompt, adapter)
+            known, cache = self._prefix_cache.longest(adapter, prompt[:-1])
+            read = loaded.network(self._tensor(prompt[known:]), cache=cache, use_cache=True, logits_to_keep=1)
+            cache = read.cache
+            self._prefix_cache.keep(adapter, prompt, cache)
 
             def after(ids: list[int]) -> Any:
                 return loaded.network(self._tensor(ids), cache=cache).logits[0].float().log_softmax(-1)
 
-            opening = after(prompt[-1:])[0]  # Answers of one token need no pass but this one.
+            opening = read.logits[0, 0].float().log_softmax(-1)  # Answers of one token need no other pass.
             totals = []
             for answer in answers:
                 first, *rest = loaded.tokenizer.encode(loaded.escape(answer), add_special_tokens=False)

@@ -4,6 +4,7 @@ import ctypes
 import gc
 import json
 import math
+import mmap
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,6 +18,7 @@ PACKED = 2.3  # The same for 16-bit linear layers, with the other layers in 32 b
 # Each of these is the room needed on top of the weights: a share of their size, and a fixed number of bytes.
 TO_SERVE = 0.12, 0.2e9
 TO_TRAIN = 0.4, 0.6e9
+MADV_PAGEOUT = 21  # Linux's number for it, which Python does not have.
 
 
 def parameters(folder: Path) -> int:
@@ -73,6 +75,13 @@ def trim() -> None:
     """Return the C heap's free pages to the system. Otherwise the holes that training steps leave add up."""
     with suppress(OSError, AttributeError):
         ctypes.CDLL("libc.so.6").malloc_trim(0)
+
+
+def page_out(weight: torch.Tensor) -> None:
+    """Weights are mapped from their file, and the system keeps what was read until the last of them goes."""
+    start = weight.data_ptr() - weight.data_ptr() % mmap.PAGESIZE
+    with suppress(OSError, AttributeError):
+        ctypes.CDLL("libc.so.6").madvise(ctypes.c_void_p(start), ctypes.c_size_t(weight.nbytes), MADV_PAGEOUT)
 
 
 def _control_group() -> Path:

@@ -12,6 +12,8 @@ from typing import Any
 import torch
 from torch import nn
 
+from core.models import memory
+
 
 def available() -> bool:
     has_kernels = "fbgemm" in torch.backends.quantized.supported_engines
@@ -36,7 +38,9 @@ def pack(network: nn.Module) -> None:
     """Convert layer by layer, so that the whole model is never in 32 bits. Other layers become float32."""
 
     def convert(name: str) -> None:
-        network.set_submodule(name, PackedLinear(network.get_submodule(name)))
+        layer: Any = network.get_submodule(name)
+        network.set_submodule(name, PackedLinear(layer))
+        memory.page_out(layer.weight)
 
     names = [name for name, layer in network.named_modules() if type(layer) is nn.Linear]
     with ThreadPoolExecutor(min(torch.get_num_threads(), 4)) as pool:
