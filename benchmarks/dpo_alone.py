@@ -66,7 +66,7 @@ def main(folder: Path) -> None:
         drafts = []
         for seed, situation in enumerate(NEW):
             topic = random.Random(seed).choice([Topic("tip", situation), Topic("interest", "jazz")])
-            facts = {"situation": situation, "topic": topic, "phone_only": False, "style": "", "words": 20}
+            facts = {"situation": situation, "topic": topic, "phone_only": False, "words": 20}
             memories = {"timeline": [], "similar": []}
             prompt = prompts.build("nudge", model, settings.prompt_tokens, snapshot.facts | facts, memories)
             drafts += model.write(

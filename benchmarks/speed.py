@@ -1,8 +1,8 @@
 """The speed table. Each row measures its sides in one run.
 
-    python -m benchmarks.speed [nudge] [night] [year] [retrieval] [taps] [idle]
+    python -m benchmarks.speed [nudge] [night] [whole-night] [year] [retrieval] [taps] [idle]
 
-`nudge`, `night` and `taps` use TACT_MODEL. Nothing else should be running.
+`nudge`, the nights and `taps` use TACT_MODEL. Nothing else should be running.
 """
 
 import subprocess
@@ -14,6 +14,7 @@ from bot.service import logs
 ROWS = {
     "nudge": speed_models.nudge,
     "night": speed_models.night,
+    "whole-night": speed_models.whole_night,
     "year": speed_service.year,
     "retrieval": speed_service.retrieval,
     "taps": speed_service.taps,

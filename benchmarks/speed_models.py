@@ -12,15 +12,23 @@ from peft import PeftModel, get_peft_model
 from transformers import AutoModelForCausalLM
 from trl import DPOTrainer
 
+from bot.service import trainer
 from bot.service.settings import Settings
 from core.learning import dpo, lora, pairs
 from core.models import hub, memory, output, weights
 from core.models.local import LocalModel
 from core.nudging.candidates import MAX_TOKENS
+from core.store.tables import Pair
 from tests.doubles.models import ScriptedModel
 from tests.drivers import Person
 
 STATUSES = ["answering email", "on a coffee break", "washing the dishes", "on the bus", "cooking", "relaxing"]
+# In place of an empty one, Tact sends an idea, whose prompt is far longer.
+TASKS = (
+    "ring the bank", "pay the rent", "post the form", "book the dentist", "", "water the ferns",
+    "return the library books", "send the invoice", "order printer ink", "", "renew the permit",
+    "call the plumber", "back up the laptop", "sign the lease", "",
+)  # fmt: skip
 
 
 def material():
@@ -50,7 +58,7 @@ def nudge():
     model, prompts = LocalModel(Settings().model), [probe.nudge_prompt for probe in material().probes][::-1]
     with tempfile.TemporaryDirectory() as folder:
         loaded = weights.load(model.name, "none")
-        adapted = get_peft_model(loaded.network, lora.fresh())
+        adapted = get_peft_model(loaded.network, lora.shape(loaded.network))
         for name, weight in adapted.named_parameters():
             if "lora_B" in name:
                 torch.nn.init.normal_(weight, std=0.002)
@@ -102,7 +110,7 @@ def night():
         for one in [p for p in chosen if p.source == source][-count:]
     ]
     results = {}
-    for kind in (dpo.SharedPrompt, DPOTrainer)[: int(os.environ.get("SIDES", 2))]:
+    for kind in (dpo.Packed, DPOTrainer)[: int(os.environ.get("SIDES", 2))]:
         results[kind] = losses, seconds = _train(kind, name, chosen)
         memory.release()
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
@@ -112,15 +120,41 @@ def night():
             flush=True,
         )
     if len(results) == 2:
-        print(f"  {results[DPOTrainer][1] / results[dpo.SharedPrompt][1]:.1f}x")
+        print(f"  {results[DPOTrainer][1] / results[dpo.Packed][1]:.1f}x")
+
+
+def whole_night():
+    """All of a night, with its loading and its check. Fifteen nudges are rated and rewritten."""
+    with tempfile.TemporaryDirectory() as home:
+        with closing(Person(Settings(home=home), ScriptedModel())) as person:
+            for line in ("pause", "profile interests jazz, chess", "profile goals run a 10k", "mute goals"):
+                person.say(f"/{line}")
+            for number, task in enumerate(TASKS):
+                person.send(status=STATUSES[number % len(STATUSES)])
+                if task:
+                    person.say(f"/list todo add {task} by today")
+                person.nudge(timing=0)
+                person.say(f"/rewrite A gentle reminder: {task or 'stand up and stretch'}, when you can.")
+                person.wait(minutes=40)
+            with person.turn() as turn:
+                found, probes = pairs.TrainingData.of(turn)
+        chosen = [
+            Pair(**one.model_dump() | {"held_out": False}) for one in found if one.source != "requested"
+        ]
+        data = pairs.TrainingData(chosen, probes)
+        outcome, seconds = timed(
+            trainer.train, Settings(home=home), 1, person.now, progress_bar=True, data=data
+        )
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    print(f"whole night: {outcome} {seconds / 60:.1f} minutes, peak {peak:.1f} GB.")
 
 
 def _train(kind, name, chosen):
     with tempfile.TemporaryDirectory() as folder:
         torch.manual_seed(0)
-        loaded = weights.load(name, "none", narrow=kind is dpo.SharedPrompt)
-        trainer = dpo.prepare(kind, loaded, chosen, Path(folder), 0)
-        losses, step = [], trainer.training_step
-        trainer.training_step = lambda *given: losses.append(step(*given)) or losses[-1]
-        _, seconds = timed(lora.run, trainer, None, Path(folder), lambda done, planned: True)
+        loaded = weights.load(name, "none", narrow=kind is dpo.Packed)
+        made = dpo.prepare(kind, loaded, chosen, None, Path(folder), 0)
+        losses, step = [], made.training_step
+        made.training_step = lambda *given: losses.append(step(*given)) or losses[-1]
+        _, seconds = timed(lora.run, made, None, Path(folder), lambda done, planned: True)
     return [round(loss.item(), 4) for loss in losses], seconds

@@ -15,5 +15,5 @@ class Config(BaseModel):
     train: bool = True
     train_minutes: float = Field(default=60, gt=0, le=24 * 60)
     train_pairs: int = Field(default=200, ge=1)
-    train_ratings: int = Field(default=12, ge=0)
+    train_ratings: int = Field(default=16, ge=0)
     min_new_pairs: int = Field(default=5, ge=1)

@@ -31,7 +31,7 @@ def random_model(kind):
     network = AutoModelForCausalLM.from_config(config)
     network.save_pretrained("model")
     tokenizer.save_pretrained("model")
-    adapted = get_peft_model(network, lora.fresh())
+    adapted = get_peft_model(network, lora.shape(network))
     for name, weight in adapted.named_parameters():
         if "lora_B" in name:
             torch.nn.init.normal_(weight, std=0.1)

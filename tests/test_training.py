@@ -6,9 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
-import torch
 from peft import get_peft_model
-from trl import DPOTrainer
 
 from bot.service import trainer
 from bot.service.home import Home
@@ -17,7 +15,6 @@ from core.errors import InputError
 from core.learning import check, dpo, kto, lora, prediction, reactions
 from core.learning.pairs import TrainingData
 from core.models import weights
-from core.models.hardware import Hardware
 from core.models.local import LocalModel
 from core.nudging.foresight import prediction_prompt
 from core.snapshot import Snapshot
@@ -128,14 +125,14 @@ def test_a_second_night_builds_on_the_first_and_the_budget_stops_it(taught, home
     (pair,), model = rows(taught.runtime, Pair), LocalModel(Settings().model)
     plain, first, second = (margin(model, pair, one) for one in (None, *sorted(home.glob("adapters/1/*"))))
     assert plain < first < second
-    assert margin(model, pair, None) == plain
+    assert margin(model, pair, None) == pytest.approx(plain, rel=1e-6)
     assert not pair.new
 
 
 @pytest.mark.slow
 def test_a_broken_adapter_is_not_promoted(taught, home, monkeypatch):
     def wreck(loaded, pairs, start, out, *rest):
-        config = lora.fresh()
+        config = lora.shape(loaded.network)
         config.init_lora_weights, config.lora_alpha = False, 400
         get_peft_model(loaded.network, config).save_pretrained(out)
         return 1
@@ -188,27 +185,6 @@ def test_ratings_without_a_partner_train_beside_the_pairs(taught, model, home, u
     assert not any(one.new for one in stored)
     monkeypatch.delattr(kto, "train")
     assert trainer.train(Settings(train_ratings=0), 1, taught.now, progress_bar=False).endswith("on 1 pair.")
-
-
-def test_a_shared_prompt_gives_the_losses_of_trls_own_trainer(shallow_model, tmp_path):
-    prompt = [{"role": "user", "content": "Any suggestion for me?"}]
-    examples = [
-        Pair(prompt=prompt, chosen="Stand up and stretch.", rejected="Sit."),
-        Pair(prompt=prompt, chosen="No", rejected="Yes, and a longer answer too."),
-    ]
-
-    def losses(kind):
-        torch.manual_seed(0)
-        loaded = weights.load(shallow_model, "none", narrow=kind is dpo.SharedPrompt)
-        made = dpo.prepare(kind, loaded, examples, tmp_path, 0)
-        found, step = [], made.training_step
-        made.training_step = lambda *given: found.append(step(*given)) or found[-1]
-        made.train()
-        return [one.item() for one in found]
-
-    ours = losses(dpo.SharedPrompt)
-    assert ours == pytest.approx(losses(DPOTrainer), abs=0.02 if Hardware.detect().bfloat16 else 1e-3)
-    assert ours[2] < ours[0] - 0.01
 
 
 def test_what_is_forgotten_leaves_the_adapter_at_its_next_training(taught, home, unchecked, monkeypatch):

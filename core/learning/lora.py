@@ -7,7 +7,14 @@ from typing import Any
 import torch
 from datasets import Dataset
 from peft import LoraConfig, load_peft_weights, set_peft_model_state_dict
-from transformers import PrinterCallback, TrainerCallback, TrainerControl, TrainerState, TrainingArguments
+from transformers import (
+    GradientCheckpointingLayer,
+    PrinterCallback,
+    TrainerCallback,
+    TrainerControl,
+    TrainerState,
+    TrainingArguments,
+)
 
 from core.errors import ModelError
 from core.learning.pairs import as_example
@@ -18,14 +25,32 @@ from core.store.tables import Pair
 # ProPerSim's 5e-5 is for 400 steps a night. A person's few pairs barely move the model at that rate.
 LEARNING_RATE = 3e-4
 BETA = 0.1
-EPOCHS = 2
+BATCH = 4
+MOMENTUM = 0.5  # Adam's usual 0.9 overshoots, and a night has too few steps to come back.
 
 # It is called with the steps done and the steps planned. Training stops when it returns False.
 Progress = Callable[[int, int], bool]
 
 
-def fresh() -> LoraConfig:
-    return LoraConfig(r=8, lora_alpha=16, target_modules="all-linear", task_type="CAUSAL_LM")
+def layers(network: Any) -> list[Any]:
+    return [one for one in network.modules() if isinstance(one, GradientCheckpointingLayer)]
+
+
+def shape(network: Any, start: Path | None = None) -> LoraConfig:
+    """That of the adapter in `start`. A new one has the top third of the layers, which can carry a voice."""
+    if start is not None:
+        config: LoraConfig = LoraConfig.from_pretrained(str(start))
+        config.inference_mode = False
+        return config
+    every = layers(network)
+    linear = (name for name, one in every[-1].named_modules() if isinstance(one, torch.nn.Linear))
+    return LoraConfig(
+        r=8,
+        lora_alpha=16,
+        target_modules=sorted({name.rpartition(".")[2] for name in linear}),
+        layers_to_transform=list(range(len(every) * 2 // 3, len(every))),
+        task_type="CAUSAL_LM",
+    )
 
 
 def dataset(weights: Weights, pairs: list[Pair]) -> Dataset:
@@ -55,6 +80,20 @@ def arguments(weights: Weights, out: Path, seed: int, batch: int = 1) -> dict[st
         "logging_strategy": "no",
         "report_to": "none",
         "disable_tqdm": True,
+    }
+
+
+def preference_arguments(weights: Weights, out: Path, seed: int, rate: float, epochs: int) -> dict[str, Any]:
+    """For DPO and KTO. On a GPU, a step's examples go one by one, to save memory."""
+    together = 1 if weights.hardware.gpu_bytes else BATCH
+    return arguments(weights, out, seed, together) | {
+        "gradient_accumulation_steps": BATCH // together,
+        "adam_beta1": MOMENTUM,
+        "learning_rate": rate,
+        "num_train_epochs": epochs,
+        "beta": BETA,
+        "train_sampling_strategy": "sequential",
+        "max_length": None,  # With a limit, TRL drops or truncates examples in silence. Prompts are capped.
     }
 
 

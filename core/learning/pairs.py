@@ -90,6 +90,12 @@ def draw(pairs: list[Pair], count: int, rng: random.Random) -> list[Pair]:
     return sorted(rng.sample(pairs, len(pairs)), key=lambda pair: not pair.new)[:count]
 
 
+def latest(ratings: list[Pair], count: int, rng: random.Random) -> list[Pair]:
+    """Return up to `count` in a random order. Older ones may be from a taste that has changed."""
+    newest = sorted(ratings, key=lambda one: (one.new, one.nudge_id), reverse=True)[:count]
+    return rng.sample(newest, len(newest))
+
+
 def as_example(pair: Pair) -> dict[str, Any]:
     """Return it in TRL's conversational format, for a pair or for an unpaired rating."""
     chosen, rejected = ([{"role": "assistant", "content": text}] for text in (pair.chosen, pair.rejected))

@@ -35,7 +35,7 @@ def train(weights: Weights, examples: Sequence[Example], folder: Path, seed: int
         args=SFTConfig(**lora.arguments(weights, folder, seed), num_train_epochs=1, max_length=None),
         train_dataset=Dataset.from_list([_tokens(weights, example) for example in examples]),
         processing_class=weights.tokenizer,
-        peft_config=lora.fresh(),
+        peft_config=lora.shape(weights.network, folder),
     )
     lora.run(trainer, folder, folder, progress)
 
@@ -81,7 +81,7 @@ def train_jointly(
         args=arguments,
         train_dataset=Dataset.from_list(rows),
         processing_class=weights.tokenizer,
-        peft_config=lora.fresh(),
+        peft_config=lora.shape(weights.network, start),
     )
     return lora.run(trainer, start, out, progress)
 

@@ -50,7 +50,7 @@ def train_user(
         replies = reactions.latest(turn) if config.foresight else []
     trainable = [pair for pair in buffer if not pair.held_out]
     drawn = pairs.draw([one for one in trainable if one.is_whole], config.train_pairs, rng)
-    ratings = pairs.draw([one for one in trainable if not one.is_whole], config.train_ratings, rng)
+    ratings = pairs.latest([one for one in trainable if not one.is_whole], config.train_ratings, rng)
     held_out = [pair for pair in buffer if pair.held_out][-check.HELD_OUT :]
     if not (drawn or ratings) or not probes:
         return "Skipped: there are no pairs to train on yet. Rate or rewrite a few nudges first."
