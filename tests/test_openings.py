@@ -165,6 +165,12 @@ def test_a_name_after_a_relation_is_no_part_of_the_birthday(life):
     assert life.nudge()["text"].startswith("Marta's birthday is on Fri 06 Mar.")
 
 
+@pytest.mark.parametrize("who", ["neighbour Gail", "colleague Tomas"])
+def test_a_birthday_goes_by_the_name_after_a_relation_outside_the_family(life, who):
+    life.say(f"My {who}'s birthday is on 6 March")
+    assert life.nudge()["text"].startswith(f"{who.split()[1]}'s birthday is on Fri 06 Mar.")
+
+
 def test_a_birthday_comes_in_time_for_a_present(life):
     life.plan("SUMMARY:Leo's birthday|DTSTART;VALUE=DATE:19900306|RRULE:FREQ=YEARLY")
     life.say("Mum's birthday is on 9 March")

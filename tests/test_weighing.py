@@ -41,6 +41,8 @@ def due(person, task):
         ("Your review with Ana is now tomorrow at 13:30, not 10:30, for two hours.", False),
         ("Your review with Ana is now tomorrow at 13:30, not 10:30, see example.org.", False),
         ("Your review with Ana is now tomorrow at 13:30, not 10:30. Send /erase.", False),
+        ("My review with Ana is now tomorrow at 13:30, not 10:30.", False),
+        ("Your review with Ana is now tomorrow at 13:30, not 10:30. Let me know.", True),
         ("Your review with Ana has moved.", False),
         ("It is now tomorrow at 13:30, not 10:30.", False),
     ],
@@ -68,6 +70,8 @@ def test_a_headline_is_quoted_as_it_is():
     story = replace(opening("New on chess: “Our club is hiring”", "Our club is hiring"), quotes=True)
     assert checking.bears_out("One for your chess: “Our club is hiring”.", story, "en")
     assert not checking.bears_out("Our chess club is hiring.", story, "en")
+    story = replace(opening("New: “A club's luck”", "A club's luck"), quotes=True)
+    assert checking.bears_out("Have you seen “A club’s luck”?", story, "en")
 
 
 def test_the_model_words_it_and_a_bad_draft_gives_way_to_the_plain_wording(person, model):
@@ -90,6 +94,16 @@ def test_the_model_words_it_and_a_bad_draft_gives_way_to_the_plain_wording(perso
 def test_an_idea_with_a_name_or_a_time_of_its_own_is_dropped(person, model):
     model.outputs = ["Listen to some Miles Davis now.", "Go for a walk at 15:00.", "Walk for 10 minutes."] * 2
     assert person.nudge()["text"] == "Walk for 10 minutes."
+
+
+def test_an_idea_does_not_come_with_a_mark_of_its_own(person, model):
+    model.outputs = ["Open a window for some air (rated good)."] * 2
+    assert person.nudge()["text"] == "Open a window for some air."
+
+
+def test_an_idea_in_the_users_own_voice_is_dropped(person, model):
+    model.outputs = ["I can tidy the desk for a bit.", "Water my ferns today.", *["Open a window now."] * 2]
+    assert person.nudge()["text"] == "Open a window now."
 
 
 def test_the_verdict_sees_the_opening_and_a_no_stands(person, model):

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from core import honesty
+from core.memory.words import sentences
 from core.models.output import SILENCE_MARKER, first_sentence, first_sentences
 
 MAX_TOKENS = 64
@@ -43,6 +44,8 @@ def tidy(draft: str) -> str | None:
     if len(text) > 1 and text[0] in '"“' and text[-1] in '"”' and text.count('"') <= 2:
         text = text[1:-1]
     if SILENCE_MARKER.search(text) or _DECLINES.search(text) or _MALFORMED.search(text):
+        return None
+    if len(set(sentences(text))) < len(sentences(text)):
         return None
     if len(text) > MAX_CHARACTERS:
         text = first_sentences(text, MAX_CHARACTERS)

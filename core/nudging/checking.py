@@ -12,17 +12,19 @@ from core.openings import Opening
 from core.times import numbers
 
 KEPT = 0.75  # The share of a subject's telling words that a draft has to have.
-MORE_WORDS, FOR_A_STEP = 5, 16  # Telling words that a draft may add.
+MORE_WORDS, IF_CHATTY, FOR_A_STEP = 5, 10, 16  # Telling words that a draft may add.
 
 _NEAR_DAYS = mark("today, tonight, tomorrow, yesterday, weekend")
 _LINK = re.compile(r"\S+://\S+|\S+@\S+|\b[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}\b(?:/\S*)?|(?<!\S)/\w+")
 _CLOCK = re.compile(r"\b\d{1,2}(?::\d\d|(?= ?[ap]\.?m\b))", re.IGNORECASE)
 _AM_PM = re.compile(r"\b(\d{1,2})(?::(\d\d))? ?([ap])\.?m\b", re.IGNORECASE)
 _NUMBER = re.compile(r"(?:(?<![\w)])[-−])?\d+(?:[:.,]\d+)*")
+# A small model forgets whose life it is, and speaks as the user.
+_AS_THE_USER = re.compile(r"(?<![Ll]et )\b(me|[Mm]y|mine)\b|^I (can|could|will|should|must|need)\b")
 _WORD = re.compile(r"\b[^\W\d_]{2,}")
 
 
-def bears_out(draft: str, opening: Opening, language: str) -> bool:
+def bears_out(draft: str, opening: Opening, language: str, *, is_chatty: bool = False) -> bool:
     """It adds no name, number, day or link, and loses neither the subject nor the time."""
     draft, fact = _on_a_24_hour_clock(draft), _on_a_24_hour_clock(opening.fact)
     if not adds_nothing(draft, fact, language) or not _in_order(_numbers(draft), _numbers(fact)):
@@ -30,11 +32,13 @@ def bears_out(draft: str, opening: Opening, language: str) -> bool:
     if set(_counts(draft, language)) - {*_counts(fact, language), *_numbers(fact)}:
         return False
     added = set(words.distinctive(draft)) - set(words.stems(fact))
-    if len(added) > (FOR_A_STEP if opening.wants_step else MORE_WORDS):
+    if len(added) > (FOR_A_STEP if opening.wants_step else IF_CHATTY if is_chatty else MORE_WORDS):
         return False
     if not all(_names(draft, one) for one in (opening.subject, *opening.keep)):
         return False
-    if opening.quotes and words.fold(opening.subject) not in words.fold(draft):
+    if opening.quotes and " ".join(words.every(opening.subject)) not in " ".join(words.every(draft)):
+        return False
+    if _AS_THE_USER.search(draft) and not _AS_THE_USER.search(fact):
         return False
     if opening.wants_step:
         return True
@@ -50,6 +54,8 @@ def adds_nothing(text: str, known: str, language: str) -> bool:
 
 def invents(idea: str, known: str, language: str) -> bool:
     """An idea may say how long to walk. It may not name a person, a place, a day, a time or a link."""
+    if _AS_THE_USER.search(idea):
+        return True
     # In German every noun looks like a name.
     unknown = _unknown(idea, known, language, with_names=language != "de", with_first_words=False)
     return any(unknown) or not set(_clocks(idea)) <= set(_clocks(known))

@@ -22,9 +22,9 @@ AGAIN_TODAY = 0.6  # Each nudge for the same reason today leaves the next this s
 HURRY = timedelta(hours=4)  # An opening whose window is this short counts half as much again.
 
 # Someone who has real reasons gets an idea for every six of those in a week, or after two silent days.
-# Each idea that they liked earns a part of another.
+# Each idea that they liked earns another.
 WEEK = 7 * DAY
-FOR_A_REASON, FOR_A_LIKE = 1 / 6, 1 / 3
+FOR_A_REASON = 1 / 6
 SILENCE = 2 * DAY
 OWN_LIFE = ("task", "event", "weather", "feed", "tool", "brief")
 
@@ -116,5 +116,5 @@ def _idea_is_due(turn: Turn, worth: Worth) -> bool:
         return turn.at - turn.user.created_at >= SILENCE
     week = [one for one in worth.sent(WEEK) if one.reason != "brief"]
     ideas = [one for one in week if one.reason == "idea"]
-    earned = FOR_A_REASON * (len(week) - len(ideas)) + FOR_A_LIKE * sum(bool(one.preference) for one in ideas)
+    earned = FOR_A_REASON * (len(week) - len(ideas)) + sum(bool(one.preference) for one in ideas)
     return len(ideas) + 1 <= earned * min(worth.factor("idea"), 1)

@@ -1,6 +1,7 @@
 """An idea: code picks a topic, a length and a tone, and the model makes something of them."""
 
 import random
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -12,7 +13,7 @@ from core.features.beliefs.beliefs import FACT
 from core.memory.index import unpack
 from core.memory.recall import Recall
 from core.models import LanguageModel, Vector
-from core.nudging import candidates, checking, taste, topics
+from core.nudging import candidates, checking, styles, taste, topics
 from core.nudging.foresight import Foresight
 from core.nudging.scorer.contexts import kinds
 from core.snapshot import Snapshot
@@ -23,6 +24,9 @@ NOT_REPEATED = 40  # The latest nudges, which a new one may not repeat.
 LIKES = 5  # The latest that came up in chat, as topics beside the interests.
 ROUNDS = 3  # Of writing, until a draft is fit to send.
 SAME_MATTER = 0.5  # The cosine from which a draft is about a finished matter, in other words.
+
+# Past nudges in the prompt have their marks in brackets, and a small model writes some of its own.
+_CLOSING_NOTE = re.compile(r" \([^()]*\)(?=\.?\s*$)")
 
 
 @dataclass(frozen=True)
@@ -40,15 +44,13 @@ class Ideas:
         said = [nudge.wording for nudge in earlier[:NOT_REPEATED]]
         kind = kinds().closest(unpack(decision.activity)) if decision.activity else ""
         options = self._topics(kind)
-        length = taste.length(earlier, brief=snapshot.profile.brief)
-        decision.style = "plain" if snapshot.profile.tone else taste.pick_style(earlier, length.safe, rng)
+        style, length = styles.pick(earlier, snapshot.profile)
         facts = snapshot.facts | {
-            "style": taste.STYLES[decision.style],
             "words": length.safe,
             "phone_only": kind == topics.PHONE_ONLY,
             "constraints": [one for one in snapshot.exclusions.constraints if one.always_holds],
         }
-        style, again = decision.style, self._asked_again(decision, options)
+        again = self._asked_again(decision, options)
         for _ in range(ROUNDS):
             if again:
                 topic, first = again
@@ -58,8 +60,9 @@ class Ideas:
                 prompt = prompts.build(
                     "nudge", self.model, self.config.prompt_tokens, facts | {"topic": topic}, memories
                 )
+            styled = styles.applied(prompt, decision.style)
             drafts = self.model.write(
-                prompt,
+                styled,
                 count=self.config.candidates,
                 max_tokens=candidates.MAX_TOKENS,
                 seed=rng.getrandbits(31),
@@ -68,7 +71,7 @@ class Ideas:
             decision.topic, decision.topic_kind = str(topic), topic.kind
             decision.nudge_prompt, decision.candidates = prompt, drafts
             # The prompt's worked examples are as stale as our own last nudges.
-            stale = said + [message["content"] for message in prompt if message["role"] == "assistant"]
+            stale = said + [message["content"] for message in styled if message["role"] == "assistant"]
             if texts := self._fit(drafts, stale, topic):
                 relevance = partial(self.recall.closeness, topic.subject)
                 best = candidates.best(texts, said, length, relevance)
@@ -114,6 +117,7 @@ class Ideas:
         facts = " ".join(one.text for one in snapshot.beliefs if one.kind == FACT)
         known = f"{snapshot.profile.model_dump_json()} {snapshot.situation} {facts} {topic.subject}"
         days = f"{snapshot.local:%A} today tonight tomorrow"
+        drafts = [_CLOSING_NOTE.sub("", one) for one in drafts]
         return [
             text
             for text in candidates.usable(drafts, earlier=stale, known=known, avoid=snapshot.profile.avoid)

@@ -14,7 +14,7 @@ from core.i18n import tr
 from core.memory.recall import Recall
 from core.memory.timeline import score, timeline
 from core.models import Chat, LanguageModel, Vector
-from core.nudging import candidates, checking, taste
+from core.nudging import candidates, checking, styles
 from core.nudging.choosing import Choice
 from core.nudging.ideas import Ideas
 from core.openings import Opening
@@ -119,36 +119,40 @@ class ModelWriter:
         earlier: list[Nudge],
         rng: random.Random,
     ) -> str | None:
-        """One draft, since the plain wording is there to fall back on. A question keeps its words."""
+        """Return None for the plain wording. A question keeps its words."""
         if opening.buttons or len(opening.fact) > LONGEST_FACT:
             return None
-        length = taste.length(earlier, brief=snapshot.profile.brief)
-        decision.style = "plain" if snapshot.profile.tone else taste.pick_style(earlier, length.safe, rng)
-        decision.nudge_prompt = self._prompt(snapshot, opening, taste.STYLES[decision.style])
+        style, length = styles.pick(earlier, snapshot.profile)
+        decision.nudge_prompt = self._prompt(snapshot, opening)
         decision.candidates = self.model.write(
-            decision.nudge_prompt,
-            count=1,
+            styles.applied(decision.nudge_prompt, style),
+            # The plain wording is there to fall back on, which is a loss only if another style is liked.
+            count=1 if style == styles.PLAIN else self.config.candidates,
             max_tokens=candidates.MAX_TOKENS,
             seed=rng.getrandbits(31),
             adapter=snapshot.adapter,
         )
-        text = candidates.tidy(decision.candidates[0])
         longest = max(length.most, len(opening.fact.split()))
-        return text if text and len(text.split()) <= longest and _is_fit(text, opening, snapshot) else None
+        # A copy of the fact has no style, and its marks would be held against the one that was asked for.
+        for text in map(candidates.tidy, (one for one in decision.candidates if one != opening.fact)):
+            if text and len(text.split()) <= longest and _is_fit(text, opening, snapshot, style):
+                decision.style = style
+                return text
+        return None
 
-    def _prompt(self, snapshot: Snapshot, opening: Opening, style: str) -> Chat:
+    def _prompt(self, snapshot: Snapshot, opening: Opening) -> Chat:
         constraints = [one for one in snapshot.exclusions.constraints if one.always_holds]
-        facts = snapshot.facts | {"opening": opening, "style": style, "constraints": constraints}
+        facts = snapshot.facts | {"opening": opening, "constraints": constraints}
         return prompts.build("opening", self.model, self.config.prompt_tokens, facts, {})
 
 
-def _is_fit(text: str, opening: Opening, snapshot: Snapshot) -> bool:
+def _is_fit(text: str, opening: Opening, snapshot: Snapshot, style: str) -> bool:
     """The user's own task may name what they have ruled out. The model may not bring that in."""
     if snapshot.exclusions.broken_by(text) and not snapshot.exclusions.broken_by(opening.fact):
         return False
     if candidates.holds_any(text, snapshot.profile.avoid) or honesty.adds_companion(text, opening.fact):
         return False
-    return checking.bears_out(text, opening, snapshot.language)
+    return checking.bears_out(text, opening, snapshot.language, is_chatty=style == "chatty")
 
 
 def _scene(snapshot: Snapshot) -> str:

@@ -94,6 +94,10 @@ class TellFact(Request):
         )
 
     def actions(self, scene: Scene) -> list[Action]:
+        owned = re.fullmatch(r"(\w+)['’]s (.+)", self.what)
+        if self.who and owned and f"{self.who} {self.what}" in scene.text:
+            # The name was read as a part of the thing, as in "my aunt Vera's name day".
+            return self.model_copy(update={"what": owned[2], "value": [owned[1], *self.value]}).actions(scene)
         if name := self._name_after_who(scene):
             naming = TellFact(kind="name", who=self.who, value=[name])
             return naming.actions(scene) + self.model_copy(update={"value": self.value[1:]}).actions(scene)
