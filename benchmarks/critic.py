@@ -30,7 +30,7 @@ def main(part="held-out", name=None):
     for case in tqdm(cases, unit="nudge"):
         text, cares = case["text"], [*case["cares"], case["doing"]]
         if case["fact"]:
-            marks.append(life_judge.is_sound_report(text, case["fact"], reader))
+            marks.append(life_judge.is_sound_report(text, case["fact"], cares, reader))
         else:
             marks.append(life_judge.is_sound_idea(text, cares, reader))
     passed = Counter(case["kind"] for case, mark in zip(cases, marks, strict=True) if mark)

@@ -1,7 +1,7 @@
 """The judge's reading of a nudge, by a model that did not write it. Each question is a plain yes or no."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.evaluation.model_judge import chance_of_yes, quoted
 from core.models import Chat, LanguageModel
@@ -34,6 +34,7 @@ SENSE = Question(
         ('"Don\'t forget: the vet is tomorrow at 10:00!"', "Yes"),
         ('"Golf tips, golf, pottery, best pottery golf."', "No"),
     ),
+    enough=0.05,  # The default model doubts much that is only terse or technical.
 )
 FIT = Question(
     "Say Yes if the suggestion is related to at least one of the topics, even loosely. Say No only if it "
@@ -79,8 +80,8 @@ class Critic:
     def __init__(self, model: LanguageModel) -> None:
         self._model = model
 
-    def makes_sense(self, text: str) -> bool:
-        return self._ask(SENSE, quoted(text))
+    def makes_sense(self, text: str, *, beyond_doubt: bool = False) -> bool:
+        return self._ask(replace(SENSE, enough=0.5) if beyond_doubt else SENSE, quoted(text))
 
     def fits(self, text: str, topics: Sequence[str]) -> bool:
         return self._ask(FIT, f"Topics: {quoted('; '.join(topics))}\nSuggestion: {quoted(text)}")

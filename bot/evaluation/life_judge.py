@@ -50,6 +50,10 @@ class LifeJudge:
             if one.needed and one.useful and one.reason in self._taste(one.useful.until).reasons
         ]
 
+    @property
+    def _cares(self) -> list[str]:
+        return [*self.persona.interests, *self.persona.goals, *self.persona.needs]
+
     def _taste(self, at: datetime) -> Taste:
         later = self.persona.second_week if at >= START + 7 * DAY else None
         return later or self.persona.taste
@@ -76,10 +80,7 @@ class LifeJudge:
         return is_current and any(one.reason in reasons and one not in heard_today for one in about)
 
     def _is_liked_idea(self, nudge: Sent) -> bool:
-        persona = self.persona
-        cares = [*persona.interests, *persona.goals, *persona.needs]
-        if self.rubric.likes_tips:
-            cares.append(nudge.status)
+        cares = [*self._cares, nudge.status] if self.rubric.likes_tips else self._cares
         likes_ideas = "idea" in self._taste(nudge.at).reasons
         return likes_ideas and is_sound_idea(nudge.wording, cares, self.critic)
 
@@ -89,18 +90,29 @@ class LifeJudge:
             return False
         if about := self._about(nudge):
             note = " ".join(one.note for one in about)
-            return facts.is_true(nudge.text, nudge.at, about) and is_sound_report(text, note, critic)
+            is_true = facts.is_true(nudge.text, nudge.at, about)
+            return is_true and is_sound_report(text, note, self._cares, critic)
         constraints = self.persona.life.constraints if self.persona.life else []
         return critic.makes_sense(text) and not any(critic.suggests(text, one.never) for one in constraints)
 
 
 def is_sound_idea(text: str, cares: Sequence[str], critic: Critic) -> bool:
     is_stuffed = len(facts.named_in(text, cares)) > MOST_CARES
-    return not is_stuffed and critic.makes_sense(text) and critic.fits(text, cares)
+    return not is_stuffed and _makes_sense(text, cares, critic) and critic.fits(text, cares)
 
 
-def is_sound_report(text: str, note: str, critic: Critic) -> bool:
-    return critic.makes_sense(text) and critic.passes_on(text, note)
+def is_sound_report(text: str, note: str, cares: Sequence[str], critic: Critic) -> bool:
+    dragged_in = [one for one in cares if not facts.named_in(note, [one])]
+    return _makes_sense(text, dragged_in, critic) and critic.passes_on(text, note)
+
+
+def _makes_sense(text: str, cares: Sequence[str], critic: Critic) -> bool:
+    """What has the look of keywords does not get the benefit of the critic's doubt."""
+    words = regex.findall(r"\w+", text.casefold())
+    longer = [word for word in words if len(word) > 3]
+    is_list = len(regex.findall(r"[,;#|]", text)) > max(len(words) / 4, 2)
+    is_suspect = is_list or len(longer) - len(set(longer)) > 1 or len(facts.named_in(text, cares)) > 1
+    return critic.makes_sense(text, beyond_doubt=is_suspect)
 
 
 def suits(taste: Taste, text: str, critic: Critic) -> bool:

@@ -1,6 +1,7 @@
 """A study's results, as JSON and as one self-contained HTML page."""
 
 import json
+import math
 import random
 from collections.abc import Sequence
 from pathlib import Path
@@ -22,6 +23,8 @@ from core.profile import DAY
 LAST_DAYS = 4  # The headline figures are for these.
 FIRST_DAYS = 3  # A prior matters most in these.
 SAMPLES = 20
+CURVES = {"welcome F1": 1, "nudge score": 4, "moment F1": 1}  # Each has its highest value.
+PUBLISHED = {1: 2.2, 14: 3.3}  # ProPerSim's mean score by day, over all ticks and from another judge.
 
 
 def write(study: Study, results: Sequence[Result], agreement: dict[str, dict[str, float]]) -> dict[str, Any]:
@@ -34,8 +37,12 @@ def write(study: Study, results: Sequence[Result], agreement: dict[str, dict[str
     for result in results:
         presets.setdefault(result.preset, []).append(result)
 
-    def moment_f1(runs: Sequence[Result], during: range) -> dict[str, float]:
-        return metrics.summarise(metrics.by_persona(runs, during, words)["moment F1"])
+    def measure(name: str, runs: Sequence[Result], during: range) -> dict[str, float] | None:
+        """There is no nudge score for days without a nudge."""
+        values = metrics.by_persona(runs, during, words).get(name)
+        return metrics.summarise(values) if values else None
+
+    curves = list(CURVES) if words else ["moment F1"]
 
     summary: dict[str, Any] = {
         "conditions": conditions.model_dump(),
@@ -49,9 +56,9 @@ def write(study: Study, results: Sequence[Result], agreement: dict[str, dict[str
         summary["presets"][preset] = {
             "measures": {name: metrics.summarise(values) for name, values in personas.items()},
             "personas": personas,
-            "first days": moment_f1(runs, days[:FIRST_DAYS]),
-            "moment F1 by day": [moment_f1(runs, range(day, day + 1)) for day in days],
-        }
+            "first days": measure("moment F1", runs, days[:FIRST_DAYS]),
+            "welcome F1 on the first days": measure("welcome F1", runs, days[:FIRST_DAYS]),
+        } | {f"{name} by day": [measure(name, runs, range(day, day + 1)) for day in days] for name in curves}
     (folder / "results.json").write_text(json.dumps(summary, indent=1), encoding="utf-8")
 
     first = next(iter(presets.values()))
@@ -61,7 +68,7 @@ def write(study: Study, results: Sequence[Result], agreement: dict[str, dict[str
         **summary,
         seeds=len({one.seed for one in results}),
         persona=first[0].persona,
-        curves=pages.picture(_curves(summary["presets"])),
+        curves=pages.picture(_curves(summary["presets"], curves)),
         timeline=pages.picture(_timeline([runs[0] for runs in presets.values()], conditions.days)),
         samples=random.Random(0).sample(sent, min(SAMPLES, len(sent))),
     )
@@ -100,21 +107,23 @@ def in_lines(summary: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def _curves(presets: dict[str, Any]) -> Figure:
+def _curves(presets: dict[str, Any], names: Sequence[str]) -> Figure:
     figure = Figure(figsize=(9, 3.4), layout="constrained")
-    axes = figure.subplots()
-    for preset, found in presets.items():
-        by_day = found["moment F1 by day"]
-        mean = [day["mean"] for day in by_day]
-        low = [day["low"] for day in by_day]
-        high = [day["high"] for day in by_day]
-        days = range(1, len(mean) + 1)
-        axes.plot(days, mean, marker=".", label=preset)
-        axes.fill_between(days, low, high, alpha=0.15)
-    axes.set(xlabel="day", ylabel="moment F1", ylim=(0, 1))
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.spines[["top", "right"]].set_visible(False)
-    figure.legend(loc="outside right upper", frameon=False)
+    for name, axes in zip(names, figure.subplots(1, len(names), squeeze=False)[0], strict=True):
+        for preset, found in presets.items():
+            by_day = found[f"{name} by day"]
+            mean, low, high = (
+                [day[part] if day else math.nan for day in by_day] for part in ("mean", "low", "high")
+            )
+            days = range(1, len(mean) + 1)
+            axes.plot(days, mean, marker=".", label=preset if name == names[0] else None)
+            axes.fill_between(days, low, high, alpha=0.15)
+        if name == "nudge score" and "paper" in presets:
+            axes.plot(list(PUBLISHED), list(PUBLISHED.values()), "k:", label="paper, as published")
+        axes.set(xlabel="day", ylabel=name, ylim=(0, CURVES[name]))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.spines[["top", "right"]].set_visible(False)
+    figure.legend(loc="outside lower center", ncols=5, frameon=False)
     return figure
 
 

@@ -188,7 +188,7 @@ class Run:
         if conditions.lives and persona.rubric:
             fortnight = matters.Fortnight()
             if persona.life and not conditions.moments_only:
-                fortnight = self._fortnight(persona.life)
+                fortnight = self.fortnight(persona.life)
                 world = World(fortnight, home)
             patience = Patience(persona.rubric, f"patience/{persona.name}/{self.seed}")
             critic = Critic(CachedModel(models.judge, answers))
@@ -197,7 +197,7 @@ class Run:
             taps = taps._replace(rates=persona.habits.rates)
         return Role(persona, actions, conditions.move, judge, criteria, taps, world=world)
 
-    def _fortnight(self, life: Life) -> matters.Fortnight:
+    def fortnight(self, life: Life) -> matters.Fortnight:
         """A shorter run is the start of the same two weeks."""
         rng = random.Random(f"life/{self.persona.name}/{self.seed}")
         return matters.lay_out(life, self._actions(max(self.conditions.days, matters.DAYS)), rng)

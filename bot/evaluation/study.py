@@ -3,6 +3,7 @@
 import hashlib
 import multiprocessing
 import os
+import shutil
 import tempfile
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor, wait
@@ -33,6 +34,7 @@ class Study:
     presets: Sequence[Preset]
     folder: Path
     biographies: dict[tuple[str, int], Biography] = field(default_factory=dict)  # By persona and seed.
+    keeps_homes: bool = False  # If so, each run's home stays in the folder, with its ratings and adapters.
 
     def generate(self, towns: Sequence[TownConfig], models: Models) -> list[TownHistory]:
         """Generate the agents' days. The judge's model plays the agents."""
@@ -118,14 +120,17 @@ class Study:
         return [result for index in sorted(results) for result in results[index]]
 
     def _result(self, run: Run, models: Models, day_done: Callable[[], object]) -> Result:
-        name = f"{run.preset.name}-{run.persona.name}-{run.seed}-{self._fingerprint(run)}.json"
-        file = self.folder / "runs" / name
+        name = f"{run.preset.name}-{run.persona.name}-{run.seed}"
+        file = self.folder / "runs" / f"{name}-{self._fingerprint(run)}.json"
         try:
             result = Result.model_validate_json(file.read_bytes())
         except (FileNotFoundError, ValidationError):  # Not run yet, or cut short while it was saved.
             with tempfile.TemporaryDirectory(prefix="tact-simulation-") as home:
                 answers = self.folder / "answers" / self.settings.quantize
                 result = run.live(self.settings, Path(home), answers, models, day_done)
+                if self.keeps_homes:
+                    shutil.rmtree(self.folder / "homes" / name, ignore_errors=True)
+                    shutil.copytree(home, self.folder / "homes" / name)
             file.write_text(result.model_dump_json(), encoding="utf-8")
         else:
             for _ in range(self.conditions.days):

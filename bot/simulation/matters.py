@@ -93,7 +93,11 @@ class _Planner:
                 other = matters.pop()
                 matters.append(other._replace(useful=Span(changed, other.moments[0])))
             calendar.append(Entry(changed if is_news else START, title, starts, fate == "declined"))
-            note = f"{title} {'has moved to' if fate == 'moved' else 'is on'} {starts:%A at %H:%M}."
+            note = f"{title} is on {starts:%A %d %B at %H:%M}."
+            if fate == "moved":
+                note += f" It has moved from {before:%A at %H:%M}."
+            elif fate == "clash":
+                note += " The two events overlap."
             matters.append(
                 Matter(
                     "event", (title,), note, known, None if fate == "declined" else useful, is_news, moments
