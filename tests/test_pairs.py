@@ -3,6 +3,7 @@ import random
 import pytest
 
 from core.learning import pairs
+from core.store.tables import Pair
 from tests.drivers import ALL_GOOD
 
 
@@ -113,3 +114,11 @@ def test_a_fifth_is_held_out_and_new_pairs_are_drawn_first(person):
     for pair in buffer[:8]:
         pair.new = False
     assert [pair.new for pair in pairs.draw(buffer, 3, random.Random(0))] == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("count", "expected"), [(20, ["Rest.", "Yes", "No", "Yes", "No"]), (4, ["Rest.", "Yes", "No"])]
+)
+def test_as_many_pairs_are_drawn_for_speaking_as_for_silence(count, expected):
+    buffer = [Pair(chosen=chosen, rejected="…") for chosen in ["No"] * 7 + ["Yes"] * 2 + ["Rest."]]
+    assert [one.chosen for one in pairs.draw_balanced(buffer, count, random.Random(0))] == expected

@@ -70,7 +70,7 @@ class Preset:
     trains: bool = False
     human: type[Human] = Human
     foresight: bool = False
-    pairs_only: bool = False  # If so, ratings without a partner do not train.
+    pairs_only: bool = False  # If so, a night has the pairs as they are drawn, and no unpaired ratings.
 
     def gate(self, seed: int, chance: float) -> Gate | None:
         """Return None to use the scorer. `chance` is the one that makes a random gate match Tact's rate."""

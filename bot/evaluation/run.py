@@ -132,10 +132,8 @@ class Run:
         trains = settings.train and is_local and preset.trains and not conditions.moments_only
         foresight = settings.foresight or preset.foresight
         sources = role.world.settings if role.world else {}
-        ratings = 0 if preset.pairs_only else settings.train_ratings
-        own = settings.apart(
-            home, seed=self.seed, train=trains, train_ratings=ratings, foresight=foresight, **sources
-        )
+        night_of = {"train_ratings": 0, "train_balanced": False} if preset.pairs_only else {}
+        own = settings.apart(home, seed=self.seed, train=trains, foresight=foresight, **night_of | sources)
         model = CachedModel(models.assistant, answers)
         ratings_so_far = [0]
         calls_so_far = [0]

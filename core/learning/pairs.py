@@ -7,6 +7,7 @@ Both sides of a pair answer the same prompt. A rating of wording that has no suc
 
 import random
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel
@@ -88,6 +89,18 @@ def offer_to(turn: Turn, model: str) -> None:
 def draw(pairs: list[Pair], count: int, rng: random.Random) -> list[Pair]:
     """Draw up to `count` at random, the new ones first, since a night may run out of time."""
     return sorted(rng.sample(pairs, len(pairs)), key=lambda pair: not pair.new)[:count]
+
+
+def draw_balanced(pairs: list[Pair], count: int, rng: random.Random) -> list[Pair]:
+    """As `draw`, but each pair for silence comes next to one for speaking.
+
+    From more of one kind, the model learns to give that answer always. How often to speak is for the scorer.
+    """
+    drawn = draw(pairs, len(pairs), rng)
+    speaking, silent = ([one for one in drawn if one.chosen == answer] for answer in (SPEAK, SILENCE))
+    couples = list(zip(speaking, silent, strict=False))
+    wording = [one for one in drawn if one.chosen not in (SPEAK, SILENCE)][:count]
+    return [*wording, *chain.from_iterable(couples[: (count - len(wording)) // 2])]
 
 
 def latest(ratings: list[Pair], count: int, rng: random.Random) -> list[Pair]:
