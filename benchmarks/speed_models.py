@@ -27,7 +27,7 @@ STATUSES = ["answering email", "on a coffee break", "washing the dishes", "on th
 TASKS = (
     "ring the bank", "pay the rent", "post the form", "book the dentist", "", "water the ferns",
     "return the library books", "send the invoice", "order printer ink", "", "renew the permit",
-    "call the plumber", "back up the laptop", "sign the lease", "",
+    "call the plumber", "back up the laptop", "sign the lease", "", "defrost the freezer",
 )  # fmt: skip
 
 
@@ -124,7 +124,7 @@ def night():
 
 
 def whole_night():
-    """All of a night, with its loading and its check. Fifteen nudges are rated and rewritten."""
+    """All of a night, with its loading and its check. Its 30 pairs are 16 rewrites and 14 moments."""
     with tempfile.TemporaryDirectory() as home:
         with closing(Person(Settings(home=home), ScriptedModel())) as person:
             for line in ("pause", "profile interests jazz, chess", "profile goals run a 10k", "mute goals"):
@@ -133,17 +133,15 @@ def whole_night():
                 person.send(status=STATUSES[number % len(STATUSES)])
                 if task:
                     person.say(f"/list todo add {task} by today")
-                person.nudge(timing=0)
+                person.nudge(timing=number % 2)
                 person.say(f"/rewrite A gentle reminder: {task or 'stand up and stretch'}, when you can.")
                 person.wait(minutes=40)
             with person.turn() as turn:
                 found, probes = pairs.TrainingData.of(turn)
-        chosen = [
-            Pair(**one.model_dump() | {"held_out": False}) for one in found if one.source != "requested"
-        ]
+        chosen = [Pair(**one.model_dump() | {"held_out": False}) for one in found]
         data = pairs.TrainingData(chosen, probes)
         outcome, seconds = timed(
-            trainer.train, Settings(home=home), 1, person.now, progress_bar=True, data=data
+            trainer.train, Settings(home=home, train_pairs=30), 1, person.now, progress_bar=True, data=data
         )
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
     print(f"whole night: {outcome} {seconds / 60:.1f} minutes, peak {peak:.1f} GB.")

@@ -80,6 +80,8 @@ def test_a_cut_off_sentence_is_dropped():
         "The user might like to open a window.",
         "Here are some ideas for you:",
         "and so on " * 40,
+        "Rest your eyes. Rest your eyes.",
+        "It would be good to walk, and it would be good to swim.",
         "As you mentioned, your knee hurts. Rest it.",
         "Take your dog for a walk.",
         "Have a Coffee in the sun.",

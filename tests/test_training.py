@@ -84,7 +84,7 @@ def test_from_the_interview_to_a_nudge_from_the_new_adapter(api, home, monkeypat
             assert "Noted" in bot.tap(OWNER, nudge, "👍 Timing")
             assert not night.done()
             night.result()
-        assert rows(bot.runtime, NightRun)[0].outcome == "Promoted adapter 1, trained on 2 pairs."
+        assert rows(bot.runtime, NightRun)[0].outcome == "Promoted adapter 1, trained on 1 pair."
         ask_for_a_nudge(bot)
         assert rows(bot.runtime, Decision)[-1].adapter == 1
         assert "Your adapter 1 wrote it" in bot.say(OWNER, "/why")["text"]

@@ -26,6 +26,7 @@ _DECLINES = re.compile(
 _MALFORMED = re.compile(
     r"^[{\[]|```|https?://|\[[A-Z][\w ]*\]|\b[Tt]he user\b|\b[Aa]s an AI\b|^\d\. .* \d\. "
 )
+_LOOPS = re.compile(r"\b((?:[^\W\d]+ ){4}).*\b\1", re.IGNORECASE)  # The same four words twice.
 
 
 class Length(NamedTuple):
@@ -45,7 +46,7 @@ def tidy(draft: str) -> str | None:
         text = text[1:-1]
     if SILENCE_MARKER.search(text) or _DECLINES.search(text) or _MALFORMED.search(text):
         return None
-    if len(set(sentences(text))) < len(sentences(text)):
+    if len(set(sentences(text))) < len(sentences(text)) or _LOOPS.search(text):
         return None
     if len(text) > MAX_CHARACTERS:
         text = first_sentences(text, MAX_CHARACTERS)
