@@ -20,7 +20,7 @@ PERSONAS = {
     "grandmother": "warm", "illustrator": "questions", "librarian": "chatty", "pharmacist": "statements",
 }  # fmt: skip
 STRANGER = "animator"  # The adapters word this persona's openings, which none of them has seen.
-OPENINGS = 12
+OPENINGS = 12  # At most.
 FOLDER = Path("simulation/personal")
 
 
