@@ -67,6 +67,12 @@ def test_scenario_2_reasoning_reaches_no_chat_history_or_pair(person, model):
     assert "secret" not in repr(everything)
 
 
+def test_a_repeated_sentence_is_malformed_and_an_idea_is_rid_of_it():
+    draft = "Rest your eyes. Rest your eyes."
+    assert candidates.tidy(draft) is None
+    assert candidates.usable([draft], earlier=[], known="", avoid=[]) == ["Rest your eyes."]
+
+
 def test_a_cut_off_sentence_is_dropped():
     assert answer("Take 2.5 minutes. Then:\n1. Stand up and", cut_off=True) == "Take 2.5 minutes."
 
@@ -80,7 +86,6 @@ def test_a_cut_off_sentence_is_dropped():
         "The user might like to open a window.",
         "Here are some ideas for you:",
         "and so on " * 40,
-        "Rest your eyes. Rest your eyes.",
         "It would be good to walk, and it would be good to swim.",
         "As you mentioned, your knee hurts. Rest it.",
         "Take your dog for a walk.",

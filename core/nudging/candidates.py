@@ -60,13 +60,18 @@ def usable(drafts: Sequence[str], *, earlier: Sequence[str], known: str, avoid: 
     """`known` is all that the user has told us, and `avoid` the words that they do not want to see."""
     kept = []
     for draft in drafts:
-        text = tidy(draft)
+        text = tidy(_without_repeats(draft))
         if not text:
             continue
         repeats = any(likeness(text, other) >= REPEAT for other in earlier)
         if not repeats and not holds_any(text, avoid) and not honesty.invents(text, known):
             kept.append(text)
     return kept
+
+
+def _without_repeats(draft: str) -> str:
+    said = sentences(draft)
+    return " ".join(dict.fromkeys(said)) if len(set(said)) < len(said) else draft
 
 
 def holds_any(text: str, beginnings: Sequence[str]) -> bool:
