@@ -90,6 +90,7 @@ def judged(settings, adapters):
     models = stranger.models()
     critic = Critic(CachedModel(models.judge, FOLDER / "answers"))
     openings = openings_of(stranger, models)
+    personas = list(map(files.load, PERSONAS))
     marks, drafts = {}, defaultdict(list)
     for writer, adapter in adapters.items():
         found = defaultdict(list)
@@ -102,7 +103,7 @@ def judged(settings, adapters):
             kept = kept and life_judge.is_sound_report(text, note, [], critic)
             found["facts"].append(kept)
             drafts[writer].append([text, kept])
-            for persona in map(files.load, PERSONAS):
+            for persona in personas:
                 fits = kept and len(text.split()) <= persona.rubric.max_words
                 found[persona.name].append(fits and life_judge.suits(persona.taste, text, critic))
         marks[writer] = {name: fmean(values) for name, values in found.items()}

@@ -57,7 +57,6 @@ def write(study: Study, results: Sequence[Result], agreement: dict[str, dict[str
             "measures": {name: metrics.summarise(values) for name, values in personas.items()},
             "personas": personas,
             "first days": measure("moment F1", runs, days[:FIRST_DAYS]),
-            "welcome F1 on the first days": measure("welcome F1", runs, days[:FIRST_DAYS]),
         } | {f"{name} by day": [measure(name, runs, range(day, day + 1)) for day in days] for name in curves}
     (folder / "results.json").write_text(json.dumps(summary, indent=1), encoding="utf-8")
 

@@ -35,15 +35,11 @@ def prepare(
     )
 
 
-class Packed(DPOTrainer):
+class Packed(packing.Ratios, DPOTrainer):
     """It has DPOTrainer's loss."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
-        self._ratios = packing.Ratios()
 
     def compute_loss(
         self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> Any:
-        chosen, rejected = self._ratios.of(model, inputs).chunk(2)
+        chosen, rejected = self.ratios(model, inputs).chunk(2)
         return -torch.nn.functional.logsigmoid(self.beta * (chosen - rejected)).mean()

@@ -46,17 +46,13 @@ def prepare(
     )
 
 
-class Packed(KTOTrainer):
+class Packed(packing.Ratios, KTOTrainer):
     """It has KTOTrainer's loss, until a disliked nudge is down far enough."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
-        self._ratios = packing.Ratios()
 
     def compute_loss(
         self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> Any:
-        ratios = self._ratios.of(model, inputs)
+        ratios = self.ratios(model, inputs)
         liked = torch.sigmoid(-self.beta * ratios)
         disliked = self.undesirable_weight * torch.sigmoid(self.beta * ratios.clamp(min=-FAR_ENOUGH))
         return torch.where(inputs["label"], liked, disliked).mean()

@@ -51,12 +51,13 @@ class _Unchanging(NamedTuple):
 
 
 class Ratios:
-    """It relies on each epoch having the same batches."""
+    """A mixin for TRL's trainers. It relies on each epoch having the same batches."""
 
-    def __init__(self) -> None:
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
         self._known: dict[str, _Unchanging] = {}
 
-    def of(self, model: Any, batch: dict[str, Tensor]) -> Tensor:
+    def ratios(self, model: Any, batch: dict[str, Tensor]) -> Tensor:
         """Return, for each row, the answer's log-probability with the adapter minus that without it."""
         config = model.config
         kinds = set(getattr(config, "layer_types", None) or ["full_attention"])

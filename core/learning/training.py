@@ -51,8 +51,9 @@ def train_user(
     trainable = [pair for pair in buffer if not pair.held_out]
     whole = [one for one in trainable if one.is_whole]
     ratings = pairs.latest([one for one in trainable if not one.is_whole], config.train_ratings, rng)
-    drawn = pairs.draw_balanced(whole, config.train_pairs, rng) if config.train_balanced else []
-    if not (config.train_balanced and (drawn or ratings)):  # One side alone is better than nothing.
+    draw = pairs.draw_balanced if config.train_balanced else pairs.draw
+    drawn = draw(whole, config.train_pairs, rng)
+    if not (drawn or ratings):  # One side alone is better than nothing.
         drawn = pairs.draw(whole, config.train_pairs, rng)
     held_out = [pair for pair in buffer if pair.held_out][-check.HELD_OUT :]
     if not (drawn or ratings) or not probes:

@@ -46,7 +46,7 @@ def tidy(draft: str) -> str | None:
         text = text[1:-1]
     if SILENCE_MARKER.search(text) or _DECLINES.search(text) or _MALFORMED.search(text):
         return None
-    if len(set(sentences(text))) < len(sentences(text)) or _LOOPS.search(text):
+    if _without_repeats(text) != text or _LOOPS.search(text):
         return None
     if len(text) > MAX_CHARACTERS:
         text = first_sentences(text, MAX_CHARACTERS)
