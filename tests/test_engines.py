@@ -151,3 +151,13 @@ def test_a_qdrant_server_that_refuses_or_is_down_is_named(qdrant, model, monkeyp
     with pytest.raises(TactError, match="runs at QDRANT_URL"):
         Person(Settings(), model)
     qdrant.up()
+
+
+@pytest.mark.parametrize("headers", [[], [("Retry-After", "0")]])
+def test_qdrants_429_is_retried_and_then_named(qdrant, model, headers):
+    qdrant.limited = [headers] * 2
+    with closing(Person(Settings(), model)) as person:
+        assert qdrant.engine.collection_exists("tact")
+        qdrant.limited = [headers] * 4
+        with pytest.raises(TactError, match="Raise its rate limit"):
+            person.restart()

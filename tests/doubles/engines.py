@@ -53,11 +53,14 @@ class Qdrant(Server):
 
     def __init__(self):
         self.engine = QdrantClient(":memory:")
+        self.limited = []  # For each of the next requests, the headers of its 429.
         super().__init__()
 
     def answer(self, method, path, headers, body):
         if headers.get("api-key") != "qdrant-key":
             return 401, b"Invalid API key"
+        if self.limited:
+            return 429, {"status": {"error": "Rate limiting exceeded"}}, *self.limited.pop()
         _, _, name, *rest = urlsplit(path).path.split("/")
         done, engine = {"operation_id": 0, "status": "completed"}, self.engine
         match method, "/".join(rest):
