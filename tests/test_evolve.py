@@ -165,3 +165,10 @@ def test_traits_govern_taps():
     assert generator.taps(generator.named("forgetful,impatient"), rng) == Taps.of(["impatient", "forgetful"])
     with pytest.raises(TactError, match="is no generator"):
         generator.named("grumpy")
+
+
+def test_an_error_far_down_a_file_names_its_line(tmp_path):
+    line = '{"turns": [{"role": "user", "text": "hello"}]}\n\n'
+    (file := tmp_path / "many.jsonl").write_text(line * 20_000 + "{oops")
+    with pytest.raises(TactError, match="line 40001 is not JSON"):
+        dialogues.read(file)

@@ -98,9 +98,11 @@ def _text(file: Path) -> str:
 def _parse(file: Path, text: str) -> list[Dialogue]:
     found = []
     decoder = json.JSONDecoder()
-    end = 0
+    end = counted = 0
+    line = 1
     while start := re.compile(r"\S").search(text, end):
-        line = text.count("\n", 0, start.start()) + 1
+        line += text.count("\n", counted, start.start())
+        counted = start.start()
         place = f"{file}, line {line}"
         try:
             value, end = decoder.raw_decode(text, start.start())
