@@ -66,6 +66,26 @@ def test_home_assistant(opened, model, states, status):
 
 
 @pytest.mark.parametrize(
+    ("entity", "state", "minutes"),
+    [
+        ("sensor.pixel_sleep_confidence", "95", 30),
+        ("binary_sensor.in_bed", "on", 12 * 60),
+        ("binary_sensor.android_auto", "on", 6 * 60),
+        ("binary_sensor.focus", "on", 24 * 60),
+    ],
+)
+def test_a_sensor_that_has_stopped_updating_means_silence_no_longer(opened, model, entity, state, minutes):
+    server = opened(HomeAssistantServer())
+    person = opened(Person(Settings(homeassistant=f"{server.url} {server.TOKEN} {entity}"), model))
+    server.states[entity], server.reported[entity] = state, person.now - timedelta(minutes=minutes - 2)
+    assert "busy" in person.say("/status")
+    person.wait(minutes=6)
+    shown = person.say("/status")
+    assert "busy" not in shown
+    assert f"{entity} has stopped updating" in shown
+
+
+@pytest.mark.parametrize(
     ("setup", "remedy"),
     [("wrong-token person.me", "(401). Check the token"), ("long-lived-token person.you", "404")],
 )

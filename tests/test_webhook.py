@@ -79,6 +79,10 @@ def test_owntracks_posts_count_in_the_order_of_their_stamps(person, hook):
     assert "at a place: “Gym”" in post(1, _type="waypoint")
     assert "out and about" in post(0, _type="transition", event="leave", desc="Gym")
 
+    person.wait(hours=6)
+    ping = {"_type": "location", "t": "p", "created_at": int(person.now.timestamp())}
+    assert "at a place: “Home”" in post(5 * 60, **ping, inregions=["Home"], vel=60)
+
 
 def test_push_reports_a_laptop_without_its_window_titles(person, hook):
     with closing(ActivityWatchServer()) as laptop:

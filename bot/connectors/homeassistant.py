@@ -1,14 +1,15 @@
 """Home Assistant: presence, focus, driving and sleep."""
 
-import json
 import re
 from datetime import UTC, datetime, timedelta
+
+from pydantic import AwareDatetime, BaseModel
 
 from bot.connectors.base import Report
 from bot.connectors.fetching import Fetcher
 from core.features.sources import setups
 from core.features.sources.setups import SourceError, address
-from core.i18n import mark
+from core.i18n import mark, tr
 from core.status.readings import Priority, Reading, quoted
 
 HOLDS = timedelta(minutes=6)
@@ -21,6 +22,21 @@ _BUSY = {
     "driving": (mark("driving"), {"on", "in_vehicle", "automotive"}),
     "sleep": (mark("asleep"), {"on"}),
 }
+# A phone that is off, or an app that has stopped, leaves its last state standing. A confidence comes about
+# every ten minutes. The others come only when they change, so they get the longest that they could be true.
+_BELIEVED_FOR = {"focus": timedelta(hours=24), "driving": timedelta(hours=6), "sleep": timedelta(hours=12)}
+_CONFIDENCE_BELIEVED_FOR = timedelta(minutes=30)
+
+
+class State(BaseModel):
+    state: str
+    last_changed: AwareDatetime | None = None
+    last_updated: AwareDatetime | None = None  # An attribute has changed.
+    last_reported: AwareDatetime | None = None  # Even if nothing has.
+
+    def is_stale(self, role: str, now: datetime) -> bool:
+        heard = max(filter(None, [self.last_changed, self.last_updated, self.last_reported]), default=now)
+        return now - heard > (_CONFIDENCE_BELIEVED_FOR if _percent(self.state) else _BELIEVED_FOR[role])
 
 
 class HomeAssistant:
@@ -32,22 +48,28 @@ class HomeAssistant:
         self._fetcher = fetcher
 
     def fetch(self, now: datetime) -> Report:
-        now, readings = now.astimezone(UTC), []
+        now, readings, stale = now.astimezone(UTC), [], []
         for role, entity in self._entities:
-            try:
-                state = json.loads(
-                    self._fetcher.get(address(f"{self._url}/api/states/{entity}"), self._token)
-                )["state"]
-            except SourceError as error:
-                raise SourceError(f"{entity}: {error}") from None
+            found = self._state(entity)
+            state = found.state
             if state in ("unknown", "unavailable"):
                 continue
             if role == "presence":
                 text = {"home": AT_HOME, "not_home": OUT}.get(state, f"{AT_PLACE}: {quoted(state)}")
                 readings.append(Reading(text, now, now + HOLDS, Priority.PLACE))
             elif state.casefold() in _BUSY[role][1] or (role == "sleep" and _percent(state) >= ASLEEP_FROM):
-                readings.append(Reading(_BUSY[role][0], now, now + HOLDS, Priority.REPORTED, busy=True))
-        return Report(readings)
+                if found.is_stale(role, now):
+                    stale.append(tr("{entity} has stopped updating, so I pass it over.", entity=entity))
+                else:
+                    readings.append(Reading(_BUSY[role][0], now, now + HOLDS, Priority.REPORTED, busy=True))
+        return Report(readings, trouble=" ".join(stale))
+
+    def _state(self, entity: str) -> State:
+        try:
+            answer = self._fetcher.get(address(f"{self._url}/api/states/{entity}"), self._token)
+        except SourceError as error:
+            raise SourceError(f"{entity}: {error}") from None
+        return State.model_validate_json(answer)
 
 
 def _percent(state: str) -> float:

@@ -14,7 +14,8 @@ DRIVING_FROM = 40  # km/h
 
 
 class Post(BaseModel):
-    tst: AwareDatetime
+    tst: AwareDatetime  # Of the last fix, which is old in the ping of a phone that has not moved since.
+    created_at: AwareDatetime | None = None  # Of the message.
     event: str = ""
     desc: str = ""
     inregions: list[str] = []
@@ -27,9 +28,10 @@ def reading(body: dict[str, Any], now: datetime) -> Reading | None:
     if body["_type"] not in ("location", "transition"):
         return None
     post = Post.model_validate(body)
-    at = min(post.tst, now)
-    if "automotive" in post.motionactivities or post.vel >= DRIVING_FROM:
-        return Reading("driving", at, at + MOTION_HOLDS, Priority.REPORTED, busy=True)
+    at = min(max(post.tst, post.created_at or post.tst), now)
+    moving_until = min(post.tst, now) + MOTION_HOLDS
+    if ("automotive" in post.motionactivities or post.vel >= DRIVING_FROM) and at < moving_until:
+        return Reading("driving", at, moving_until, Priority.REPORTED, busy=True)
     places = [post.desc] if post.event == "enter" else post.inregions
     text = f"{AT_PLACE}: {quoted(places[0])}" if places else OUT
     return Reading(text, at, at + PLACE_HOLDS, Priority.PLACE)

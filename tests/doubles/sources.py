@@ -3,6 +3,7 @@
 from urllib.parse import parse_qs, urlsplit
 
 from tests.doubles.http import Server
+from tests.drivers import MONDAY
 
 
 def calendar(*events):
@@ -54,6 +55,7 @@ class HomeAssistantServer(Server):
 
     def __init__(self):
         self.states = {}
+        self.reported = {}  # When each entity was last heard from.
         super().__init__()
 
     def respond(self, path, headers, body):
@@ -61,4 +63,6 @@ class HomeAssistantServer(Server):
             return 401, b"401: Unauthorized"
         if (entity := path.removeprefix("/api/states/")) not in self.states:
             return 404, {"message": "Entity not found."}
-        return 200, {"entity_id": entity, "state": self.states[entity], "attributes": {}}
+        heard = self.reported.get(entity, MONDAY).isoformat()
+        stamps = dict.fromkeys(("last_changed", "last_updated", "last_reported"), heard)
+        return 200, {"entity_id": entity, "state": self.states[entity], "attributes": {}, **stamps}
