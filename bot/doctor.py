@@ -108,13 +108,14 @@ def _sources(settings: Settings) -> Iterator[tuple[str, Callable[[Settings], str
     def check(subscription: Subscription, whose: str, settings: Settings) -> str:
         if subscription.kind in SEVERAL:
             whose += f", at {host(subscription.setup)}"
+        now = datetime.now(ZoneInfo(settings.timezone))
         try:
-            found = report(subscription.connect(), datetime.now(ZoneInfo(settings.timezone)))
+            found = report(subscription.connect(), now)
         except TactError as error:
             raise TactError(f"For {whose}: {error}") from None
         if found.trouble:
             raise TactError(f"For {whose}: {found.trouble}")
-        return f"For {whose}: it answers{_what(found)}."
+        return " ⚠️ ".join([f"For {whose}: it answers{_what(found)}.", *found.flaws.all(now.date())])
 
     people = [("the owner", subscriptions({}, settings, owner=True))]
     with suppress(TactError):  # The database's own check has said why.

@@ -43,14 +43,14 @@ def speaking(language: Callable[[], str]) -> Iterator[None]:
 
 
 def tr(text: str, /, **values: object) -> str:
-    translated: str = catalogue(_current()).get(text, text)
+    translated: str = catalogue(current_language()).get(text, text)
     return translated.format(**values) if values else translated
 
 
 def tr_count(one: str, other: str, n: int, /, **values: object) -> str:
     """A phrase whose form depends on the number `{n}`. A catalogue lists its forms under `other`."""
-    forms = catalogue(_current()).get(other, {"one": one, "other": other})
-    text: str = forms.get(_locale(_current()).plural_form(n), other)
+    forms = catalogue(current_language()).get(other, {"one": one, "other": other})
+    text: str = forms.get(_locale(current_language()).plural_form(n), other)
     return text.format(n=n, **values)
 
 
@@ -76,12 +76,12 @@ def catalogue(language: str) -> dict[str, Any]:
 
 def weekdays() -> list[str]:
     """Their short names, from Monday on."""
-    names = dates.get_day_names("abbreviated", locale=_locale(_current()))
+    names = dates.get_day_names("abbreviated", locale=_locale(current_language()))
     return [names[day] for day in range(7)]
 
 
 def day_and_month(day: date) -> str:
-    return _format(day, _date_style().day_and_month, _current())
+    return _format(day, _date_style().day_and_month, current_language())
 
 
 def short_date(day: date, today: date) -> str:
@@ -90,14 +90,14 @@ def short_date(day: date, today: date) -> str:
 
 
 def weekday_and_date(day: date, today: date) -> str:
-    return f"{_format(day, _date_style().weekday, _current())} {short_date(day, today)}"
+    return f"{_format(day, _date_style().weekday, current_language())} {short_date(day, today)}"
 
 
 def length(span: timedelta) -> str:
     """In the units that it needs, such as "1 hr 30 min"."""
     hours, minutes = divmod(span.seconds // 60, 60)
     amounts = {"day": span.days, "hour": hours, "minute": minutes}
-    locale = _locale(_current())
+    locale = _locale(current_language())
     return " ".join(
         units.format_unit(amount, f"duration-{unit}", length="short", locale=locale)
         for unit, amount in amounts.items()
@@ -110,15 +110,15 @@ def city(zone: str) -> str:
         return "UTC" + zone.removeprefix("Etc/GMT").translate(str.maketrans("+-", "-+"))
     if "/" not in zone:
         return zone
-    return dates.get_timezone_location(zone, locale=_locale(_current()), return_city=True)
+    return dates.get_timezone_location(zone, locale=_locale(current_language()), return_city=True)
 
 
-def _current() -> str:
+def current_language() -> str:
     return _language.get()()
 
 
 def _date_style() -> _DateStyle:
-    return _DATE_STYLES.get(_current(), _DateStyle())
+    return _DATE_STYLES.get(current_language(), _DateStyle())
 
 
 @lru_cache(2000)

@@ -1,16 +1,20 @@
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import pytest
 
+from bot.connectors import calendar as calendars
+from bot.connectors import occurrences
 from bot.connectors.base import report
 from bot.connectors.calendar import Calendar
 from bot.connectors.fetching import Fetcher
 from bot.service.settings import Settings
+from core.features.agenda import Flaws
 from tests.doubles.gates import Eager
 from tests.doubles.sources import calendar
-from tests.drivers import Person, times
+from tests.drivers import MONDAY, Person, times
 
 EXPORTS = Path(__file__).parent.parent.parent / "shared/data/calendars"
 RESAVED = {
@@ -132,3 +136,154 @@ def test_a_file_that_is_no_calendar_reads_as_unknown(model, monkeypatch):
     monkeypatch.setenv("TACT_CALENDAR", "mine.ics")
     with closing(Person(Settings(), model)) as person:
         assert "right now.\nCalendar: ⚠️ What came back is not in the expected format" in person.say("/status")
+
+
+MEETING = "SUMMARY:Budget|DTSTART:20260302T080000|DTEND:20260302T120000"
+ODD = "SUMMARY:Odd|DTSTART:20260101T080000|DURATION:PT1M|"
+
+
+def read(data):
+    return calendars.read(data, MONDAY.astimezone(ZoneInfo("Europe/Berlin")))
+
+
+def titles(data):
+    return {plan.subject for plan in read(data).plans}
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        "SUMMARY:Odd|DTEND:20260302T120000",
+        "SUMMARY:Odd|DTSTART:next Monday",
+        "SUMMARY:Odd|DTSTART:20260302T080000|DTEND:noon",
+        ODD + "RRULE:FREQ=DAILY;INTERVAL=0",
+        ODD + "RRULE:FREQ=WEEKLY;INTERVAL=-1",
+        ODD + "RRULE:FREQ=MINUTELY",
+        ODD + "RRULE:FREQ=SECONDLY;COUNT=99999999",
+        ODD + "RRULE:FREQ=SECONDLY;COUNT=2;BYSETPOS=2",
+        ODD + "RRULE:FREQ=DAILY;BYMONTH=2;BYMONTHDAY=30",
+        ODD + "RRULE:FREQ=DAILY;BYHOUR=1,2,3,4,5,6,7,8,9;BYMINUTE=1,2,3,4,5,6,7,8,9",
+        ODD + "RRULE:FREQ=SOMETIMES",
+        "SUMMARY:Odd|DTSTART:19000101T080000|RRULE:FREQ=HOURLY",
+    ],
+)
+def test_a_bad_event_is_named_and_the_rest_stays(owner, event):
+    person = owner(event, MEETING)
+    for shown in (person.say("/status"), person.say("/today")):
+        assert "Budget" in shown
+        assert "⚠️ I left out “Odd”" in shown
+
+
+@pytest.mark.parametrize(
+    ("rule", "count"),
+    [
+        ("FREQ=MINUTELY;INTERVAL=5;COUNT=6", 6),
+        ("FREQ=MINUTELY;UNTIL=20260302T080900", 10),
+        ("FREQ=HOURLY;INTERVAL=8;UNTIL=20260304T080000", 7),
+        ("FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1;COUNT=3", 4),
+        ("FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=29", 1),
+    ],
+)
+def test_an_unusual_repeat_is_read(rule, count):
+    found = read(calendar(f"{MEETING}|RRULE:{rule}"))
+    assert (len(found.plans), found.flaws) == (count, Flaws())
+
+
+@pytest.mark.parametrize(
+    ("after", "line", "named"),
+    [
+        (b"VERSION:2.0", b"X-WR-CALDESC broken line", "X-WR-CALDESC"),
+        (b"VERSION:2.0", b"X-WR-TIMEZONE:Mars/Olympus", "X-WR-TIMEZONE"),
+        (b"SUMMARY:Budget", b"rest of a secret note", "rest"),
+        (b"SUMMARY:Budget", b"BEGIN:VALARM\r\nTRIGGER:soon\r\nEND:VALARM", ""),
+        (b"VERSION:2.0", b"BEGIN:VTIMEZONE\r\nTZID:Empty\r\nEND:VTIMEZONE", ""),
+        (b"VERSION:2.0", b"BEGIN:VTODO\r\nDUE:never", ""),
+    ],
+)
+def test_a_bad_line_costs_no_event(owner, after, line, named):
+    person = owner()
+    Path("mine.ics").write_bytes(calendar(MEETING).replace(after, after + b"\r\n" + line))
+    shown = person.say("/status")
+    assert "in an event: “Budget”" in shown
+    assert (f"I skipped lines that I can't read: “{named}”." in shown) == bool(named)
+    assert "⚠️" not in person.say("/today")
+
+
+def test_a_calendar_that_is_cut_short_leaves_the_agenda_as_it_was(owner):
+    person = owner(MEETING.replace("0302", "0303"))
+    person.say("/pause")
+    Path("mine.ics").write_bytes(Path("mine.ics").read_bytes()[:40])
+    person.wait(minutes=11)
+    assert "cut short" in person.say("/status")
+    assert "Budget" in person.say("/week")
+
+
+def test_an_unknown_zone_is_named_until_it_is_mended(owner):
+    person = owner("SUMMARY:Budget|DTSTART;TZID=Mars/Olympus:20260302T150000")
+    person.say("/pause")
+    assert "zone “Mars/Olympus”, so I read “Budget” as local time" in person.say("/today")
+    Path("mine.ics").write_bytes(calendar(MEETING))
+    person.wait(minutes=11)
+    assert "⚠️" not in person.say("/today")
+
+
+def test_a_zone_that_one_calendar_defines_does_not_reach_another():
+    def starts(offset):
+        zone = (
+            "BEGIN:VTIMEZONE|TZID:Customized Time Zone|BEGIN:STANDARD|DTSTART:16010101T000000|"
+            f"TZOFFSETFROM:{offset}|TZOFFSETTO:{offset}|END:STANDARD|END:VTIMEZONE|END:VCALENDAR"
+        )
+        data = calendar("DTSTART;TZID=Customized Time Zone:20260302T150000")
+        return read(data.replace(b"END:VCALENDAR", zone.replace("|", "\r\n").encode())).plans[0].starts.hour
+
+    assert [starts("+0300"), starts("-0500")] == [12, 20]
+
+
+def test_a_meeting_after_thousands_of_other_events_is_kept():
+    many = [f"SUMMARY:Slot {number}|DTSTART:20260303T{number % 24:02}0000" for number in range(2500)]
+    found = read(calendar(*many, MEETING))
+    assert len(found.plans) == 2501
+    assert any("Budget" in one.text and one.busy for one in found.readings)
+    assert found.flaws == Flaws()
+
+
+def test_past_the_limits_the_nearest_and_rarest_stay_and_the_rest_is_named(owner, monkeypatch):
+    monkeypatch.setattr(occurrences, "MAX_SINGLE", 3)
+    monkeypatch.setattr(occurrences, "MAX_REPEATS", 100)
+    hourly = [f"SUMMARY:Sip {number}|DTSTART:20260302T230000|RRULE:FREQ=HOURLY" for number in (1, 2)]
+    later = [f"SUMMARY:Day {day}|DTSTART:202603{day:02}T080000" for day in (20, 6, 5, 4)]
+    person = owner(*hourly, *later, "SUMMARY:Choir|DTSTART:20260302T190000|RRULE:FREQ=WEEKLY", MEETING)
+    today = person.say("/today")
+    assert all(words in today for words in ("Budget", "Choir", "I left out “Sip 2”"))
+    assert "missing from" not in today
+    assert "events are missing from 06 Mar on" in person.say("/today 2026-03-06")
+
+
+@pytest.mark.parametrize(
+    ("title", "encoding"),
+    [
+        ("Встреча с врачом", "cp1251"),
+        ("Встреча с врачом", "koi8-r"),
+        ("Стоматолог", "cp1251"),
+        ("Стоматолог", "utf-16"),
+        ("Zahnarzt Müller", "cp1252"),
+        ("Fête", "cp1252"),
+        ("Mum’s rent – £20", "cp1252"),
+        ("é", "utf-8"),
+    ],
+)
+def test_a_title_is_read_in_its_encoding(title, encoding):
+    text = calendar(*[MEETING] * 50, f"SUMMARY:{title}|DTSTART:20260303T080000").decode()
+    assert titles(text.encode(encoding)) == {"Budget", title}
+
+
+def test_what_is_declined_or_called_off_is_left_out():
+    guest = (
+        "ATTENDEE;PARTSTAT={}:mailto:me@example.org|ORGANIZER:mailto:{}@example.org|DTSTART:20260303T080000"
+    )
+    data = calendar(
+        "SUMMARY:Kept|" + guest.format("ACCEPTED", "ann"),
+        "SUMMARY:Declined|" + guest.format("DECLINED", "bob"),
+        "SUMMARY:Canceled: Review|DTSTART:20260303T080000",
+    )
+    assert titles(data) == {"Kept"}

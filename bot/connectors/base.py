@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple, Protocol
 
 from bot.connectors.fetching import parsing
-from core.features.agenda import Planned
+from core.features.agenda import Flaws, Planned
 from core.features.news import Feed
 from core.features.weather import Forecast
 from core.status.readings import Reading
@@ -17,6 +17,7 @@ class Report(NamedTuple):
     feeds: Mapping[str, Feed] | None = None
     forecast: Forecast | None = None
     trouble: str = ""  # With a part of it.
+    flaws: Flaws = Flaws()  # Of a calendar.
 
 
 class Source(Protocol):

@@ -1,5 +1,6 @@
 """The list of feeds that a feed reader exports."""
 
+from bot.connectors.decoding import decode
 from core.features.sources.setups import SourceError
 from core.i18n import tr
 
@@ -7,9 +8,8 @@ from core.i18n import tr
 def addresses(data: bytes) -> list[str]:
     """Those of every folder, each once and in the file's order. They are as written, and not yet checked."""
     import listparser
-    from bs4 import UnicodeDammit
 
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    text = decode(data)
     try:
         # listparser reads bytes as Latin-1, and would fetch a string that looks like an address.
         parsed = listparser.parse(text.encode("ascii", "xmlcharrefreplace"))

@@ -64,8 +64,11 @@ class Poll:
         if latest.feeds is not None:
             self._assistant.handle(FeedReport(**header, key=key, feeds=latest.feeds))
         elif latest.plans is not None or latest.forecast:
-            content: dict[str, Any] = {"plans": latest.plans, "forecast": latest.forecast}
+            content = {name: getattr(latest, name) for name in ("plans", "flaws", "forecast")}
             self._assistant.handle(SourceReport(**header | content, source=kind, key=key))
+        is_news = self._told is None or self._told.flaws != latest.flaws
+        if is_news and latest.flaws.all(header["at"].date()):
+            log.warning("A part of a calendar could not be read. /status and `tact doctor` name it.")
         self._told = latest
 
 

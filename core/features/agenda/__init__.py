@@ -19,6 +19,7 @@ from core.features.agenda.appointments import Planned, near_time
 from core.features.agenda.appointments import between as appointments_between
 from core.features.agenda.calendars import CALENDAR, keep_only, sync
 from core.features.agenda.event_openings import evening_before
+from core.features.agenda.flaws import Flaws, keep_flaws, stored_flaws
 from core.features.agenda.lists import done_since, open_goals, set_goals
 from core.features.agenda.matching import same_matter
 from core.features.agenda.publishing import CALDAV
@@ -34,6 +35,7 @@ __all__ = [
     "CALENDAR",
     "FEATURE",
     "Appointment",
+    "Flaws",
     "Planned",
     "appointments_between",
     "done_since",
@@ -41,11 +43,13 @@ __all__ = [
     "follow_zone",
     "hand_over",
     "has_anything_before",
+    "keep_flaws",
     "keep_only",
     "near_time",
     "open_goals",
     "same_matter",
     "set_goals",
+    "stored_flaws",
     "sync",
 ]
 

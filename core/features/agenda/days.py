@@ -10,7 +10,7 @@ from sqlmodel import col, select
 
 from core import i18n
 from core.actions import Action, Outcomes, Show
-from core.features.agenda import appointments, lists, reminders
+from core.features.agenda import appointments, flaws, lists, reminders
 from core.features.agenda.tables import Appointment, Reminder, Task
 from core.i18n import tr
 from core.profile import DAY
@@ -59,7 +59,9 @@ class ShowDays(Action):
             more = f"{self._command(self.first)} page {max(self.page, 1) + 1}"
             lines[LINES:] = ["", tr("Next: {command}", command=more)]
             row.append((tr("More ▶"), more))
-        return Show("\n".join([*lines, *self._beyond_calendar(turn)]).strip(), [row])
+        missing = flaws.stored_flaws(turn).of_events(turn.today, self.first + length - DAY)
+        warnings = [f"\n⚠️ {one}" for one in missing]
+        return Show("\n".join([*lines, *self._beyond_calendar(turn), *warnings]).strip(), [row])
 
     def _command(self, first: date) -> str:
         return f"/today {first}" if self.days == 1 else f"/week {first}"

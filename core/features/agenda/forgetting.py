@@ -2,7 +2,7 @@
 
 from sqlmodel import col, delete, select
 
-from core.features.agenda import lists, reminders
+from core.features.agenda import flaws, lists, reminders
 from core.features.agenda.tables import Appointment, Reminder, Task
 from core.i18n import tr
 from core.memory.target import Target, Traces
@@ -17,6 +17,7 @@ def forget(turn: Turn, target: Target) -> Traces:
     traces = Traces()
     for step in (_tasks, _reminders, _appointments):
         step(turn, target, traces)
+    flaws.forget(turn, target)
     lists.copy_goals_to_profile(turn)
     return traces
 

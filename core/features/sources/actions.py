@@ -22,8 +22,9 @@ class SourceReport(Event):
     source: str
     reading: Reading | None = None
     may_be_late: bool = False  # A phone queues its posts, so a later one may have arrived already.
-    key: str = ""  # Of the calendar or the place that the next two are from.
+    key: str = ""  # Of the calendar or the place that the next three are from.
     plans: Sequence[agenda.Planned] | None = None
+    flaws: agenda.Flaws = agenda.Flaws()
     forecast: weather.Forecast | None = None
 
 
@@ -107,6 +108,7 @@ def take_in(turn: Turn, report: SourceReport) -> None:
             situation.read(turn, report.source, reading)
     if report.plans is not None:
         agenda.sync(turn, report.key, report.plans)
+        agenda.keep_flaws(turn, report.key, report.flaws)
     if report.forecast is not None:
         weather.keep(turn, report.key, report.forecast)
 

@@ -4,7 +4,7 @@ import re
 from datetime import timedelta
 
 from core.actions import Action, Done, Outcomes, Show
-from core.features import sources
+from core.features import agenda, sources
 from core.i18n import mark, tr
 from core.profile import FOREVER
 from core.status import readings, situation
@@ -54,6 +54,7 @@ class ShowStatus(Action):
             for one in readings.live(turn)
             if one.source in sources.LABELS and situation.shown(one.text) not in believed
         ]
+        others += [f"{tr('Calendar')}: ⚠️ {one}" for one in agenda.stored_flaws(turn).all(turn.today)]
         hint = tr("Tap one, or send something like /status cooking for 45m.")
         return Show("\n".join([believed, *others, hint]), in_rows(buttons, 2))
 

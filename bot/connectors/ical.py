@@ -1,0 +1,152 @@
+"""Parsing iCalendar part by part, so that a fault costs only the line or the event that has it."""
+
+import re
+import threading
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import icalendar
+from icalendar.timezone import tzp
+
+from bot.connectors.decoding import decode
+from core.features.sources.setups import SourceError
+from core.i18n import tr
+from core.status.readings import one_line
+
+_PARTS = ("VCALENDAR", "VEVENT", "VTIMEZONE", "VTODO", "VJOURNAL", "VFREEBUSY")
+_PROPERTY = re.compile(r"([\w-]+)(?:;.*?)?:(.*)")
+
+# icalendar keeps the zones that calendars define in one table for the whole process. Outlook calls many
+# different zones "Customized Time Zone", so each document gets that table to itself.
+_zones_in_use = threading.Lock()
+
+
+class Series(NamedTuple):
+    """An event, with its repeats and the changes to single ones."""
+
+    events: list[Any]
+    default_zone: str  # The calendar's, for a time without one.
+
+    @property
+    def title(self) -> str:
+        return title_of(self.events[0])
+
+    @property
+    def repeats(self) -> bool:
+        return any("RRULE" in event or "RDATE" in event for event in self.events)
+
+    @property
+    def unknown_zone(self) -> str:
+        """The name of a zone that neither the calendar defines nor Tact knows."""
+        for start in (event["DTSTART"] for event in self.events):
+            if isinstance(start.dt, datetime) and start.dt.tzinfo is None and "TZID" in start.params:
+                return one_line(start.params["TZID"])
+        return ""
+
+
+@dataclass
+class Document:
+    names: list[str] = field(default_factory=list)  # Of its calendars.
+    series: list[Series] = field(default_factory=list)
+    bad_events: list[str] = field(default_factory=list)  # Their titles.
+    bad_lines: list[str] = field(default_factory=list)  # Their first words. The rest could be a secret.
+
+
+def parse(data: bytes) -> Document:
+    document = Document()
+    with _zones_in_use:
+        for parts in _calendars(_lines(data)):
+            tzp.use_default()
+            _add_calendar(document, parts)
+    return document
+
+
+def title_of(event: Any) -> str:
+    return str(event.get("SUMMARY", ""))
+
+
+def _lines(data: bytes) -> list[str]:
+    # Some programs fold a long line in the middle of a character, which has to be whole to be decoded.
+    data = re.sub(rb"(?<![\r\n])[\r\n]+[ \t](?=[\x80-\xbf])", b"", data)
+    text = re.sub(r"[\r\n]+", "\n", decode(data).replace("\ufeff", "").strip())
+    return list(filter(None, (line.rstrip(" \t") for line in re.sub(r"\n[ \t]", "", text).split("\n"))))
+
+
+def _calendars(lines: list[str]) -> Iterator[dict[str, list[list[str]]]]:
+    """For each calendar, the lines of its parts, by kind. A part that lacks its END stops at the next."""
+    if not any(line.upper() == "BEGIN:VCALENDAR" for line in lines):
+        raise ValueError("It is no calendar.")
+    parts: dict[str, list[list[str]]] = defaultdict(list)
+    current: list[str] = []
+    for line in lines:
+        edge, _, name = line.upper().partition(":")
+        if edge == "BEGIN" and name in _PARTS:
+            current = []
+            parts[name].append(current)
+        elif edge == "END" and name == "VCALENDAR":
+            yield parts
+            parts, current = defaultdict(list), []
+        elif edge == "END" and name in _PARTS:
+            current = parts["VCALENDAR"][-1] if parts["VCALENDAR"] else []
+        else:
+            current.append(line)
+    if any(parts.values()):  # To take its start for the whole would remove the later events from the agenda.
+        raise SourceError(tr("The calendar is cut short: it has no END:VCALENDAR. Export it again."))
+
+
+def _add_calendar(document: Document, parts: dict[str, list[list[str]]]) -> None:
+    header = {}
+    for line in (line for lines in parts["VCALENDAR"] for line in lines):
+        if match := _PROPERTY.fullmatch(line):
+            header[match[1].upper()] = match[2]
+        else:
+            document.bad_lines.append(_first_word(line))
+    document.names.append(header.get("X-WR-CALNAME", ""))
+    for lines in parts["VTIMEZONE"]:
+        with suppress(Exception):  # The events in that zone are then named for having an unknown one.
+            _component("VTIMEZONE", [line for line in lines if _PROPERTY.fullmatch(line)])
+    default_zone = header.get("X-WR-TIMEZONE", "")
+    if default_zone and tzp.timezone(default_zone) is None:
+        document.bad_lines.append("X-WR-TIMEZONE")
+        default_zone = ""
+    by_uid = defaultdict(list)
+    for number, lines in enumerate(parts["VEVENT"]):
+        if event := _event(document, lines):
+            by_uid[str(event.get("UID", "")) or number].append(event)
+    document.series += [Series(events, default_zone) for events in by_uid.values()]
+
+
+def _event(document: Document, lines: list[str]) -> Any:
+    """None if it has no start that can be read."""
+    own = list(_without_subcomponents(lines))
+    document.bad_lines += [_first_word(line) for line in own if not _PROPERTY.fullmatch(line)]
+    try:
+        event = _component("VEVENT", own)
+        event.start  # noqa: B018  It raises if it is missing or broken.
+    except Exception:
+        titles = (line.partition(":")[2] for line in own if line.upper().startswith("SUMMARY"))
+        document.bad_events.append(next(titles, ""))
+        return None
+    return event
+
+
+def _without_subcomponents(lines: list[str]) -> Iterator[str]:
+    """Tact has no use for an event's alarms, and a fault in one would take the event with it."""
+    inside = False
+    for line in lines:
+        if line.upper().startswith(("BEGIN:", "END:")):
+            inside = line.upper().startswith("BEGIN:")
+        elif not inside:
+            yield line
+
+
+def _component(name: str, lines: list[str]) -> Any:
+    return icalendar.Component.from_ical("\n".join([f"BEGIN:{name}", *lines, f"END:{name}"]))
+
+
+def _first_word(line: str) -> str:
+    return one_line(re.split(r"[\s/=?]", line)[0], 30)
