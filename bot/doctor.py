@@ -11,7 +11,7 @@ from itertools import chain
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from telegram.error import InvalidToken, TelegramError
+from telegram import Bot
 
 from bot.channels.telegram import api
 from bot.connectors.base import Report, report
@@ -59,18 +59,12 @@ def _telegram(settings: Settings) -> str:
     if settings.telegram_bot_token is None:
         return _NO_TOKEN
 
-    async def name() -> str:
-        async with api.connect(settings) as bot:
-            return bot.username
+    async def name(bot: Bot) -> str:
+        if (await bot.get_webhook_info()).url:
+            raise TactError(api.WEBHOOK_SET)
+        return bot.username
 
-    try:
-        username = asyncio.run(name())
-    except InvalidToken:
-        raise TactError(api.TOKEN_REFUSED) from None
-    except TelegramError:
-        raise TactError(
-            f"No Bot API answers at {settings.telegram_api_url.host}. Check the network and TELEGRAM_API_URL."
-        ) from None
+    username = asyncio.run(api.ask(settings, name))
     access = "allow-list" if settings.telegram_allowed_users else "pairing code"
     return f"The token is @{username}'s. Access is by {access}."
 

@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Iterator
+from collections.abc import Awaitable, Iterator
+from concurrent.futures import Future
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
@@ -25,7 +26,7 @@ from core.learning.reflection import Reflector
 from core.memory.index import Index
 from core.memory.recall import Recall
 from core.memory.vector_store import VectorStore
-from core.models import Embedder, LanguageModel, tagger
+from core.models import Embedder, LanguageModel
 from core.models.embeddings import LocalEmbedder
 from core.models.speech import Whisper
 from core.nudging.gate import Gate
@@ -89,12 +90,12 @@ def open_runtime(
     *,
     gate: Gate | None = None,
     writer: Writer | None = None,
-    warm: bool = False,
 ) -> Iterator[Runtime]:
-    """A simulation swaps parts. With `warm`, the models are loaded now rather than when first needed."""
+    """A simulation swaps parts. Models load when they are first needed."""
     home = Home.of(settings)
     with home.running():
         store = home.open_store()
+        store.check()
         model = model or language_model(settings)
         with (
             store.exclusive(),
@@ -104,10 +105,6 @@ def open_runtime(
         ):
             note_model(store, settings.train_model or model.name)
             recall = Recall(store, index, embedder or LocalEmbedder())
-            if warm:
-                model.count_tokens([{"role": "user", "content": "Hello"}])
-                recall.embed("Hello")
-                tagger.tag("Hello")
             gate = gate or Scorer(store, recall)
             reflect = None if writer else Reflector(store, settings, model, recall).night
             writer = writer or ModelWriter(store, settings, model, recall, home.adapters)
@@ -127,9 +124,10 @@ def open_runtime(
             yield Runtime(assistant, settings)
 
 
-async def serve_chats(runtime: Runtime, clock: Clock) -> None:
-    """Each channel that has a token, until cancelled."""
-    settings, channels = runtime.settings, []
+async def serve_chats(runtime: Runtime, clock: Clock, loading: Future[None] | None = None) -> None:
+    """Each channel that has a token, until cancelled, or until `loading` fails."""
+    settings = runtime.settings
+    channels: list[Awaitable[None]] = [asyncio.wrap_future(loading)] if loading else []
     if settings.telegram_bot_token:
         from bot.channels.telegram.channel import TelegramChannel
 

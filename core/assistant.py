@@ -18,6 +18,7 @@ from core.events import (
     Publish,
     Rating,
     Request,
+    SetAside,
     Status,
     Sweep,
     Text,
@@ -104,7 +105,7 @@ class Assistant:
             return [*turn.outgoing, ack] if ack else [*turn.outgoing]
 
     def _as_typed(self, event: Voice | Unclear, text: str) -> Input:
-        fields = event.model_dump(include={"user", "id", "at", "forwarded", "quoted"})
+        fields = event.model_dump(include={"user", "id", "at", "origin", "forwarded", "quoted"})
         return Input(**fields, text=text, channel=self.store.user(event.user).via)
 
     def _listen(self, event: Voice) -> list[Message | Ack]:
@@ -145,7 +146,22 @@ def _apply(turn: Turn, event: Event) -> None:
             if event.text:
                 messages.hear(turn, event.text)
             turn.say(tr("Sorry, I failed on that one. Tact's log has the cause, and `tact doctor` may help."))
+        case SetAside():
+            turn.say(_why_set_aside(event))
         case Sweep():
             pass
         case _:
             raise TypeError(f"The assistant takes no {type(event).__name__}.")
+
+
+def _why_set_aside(event: SetAside) -> str:
+    if event.too_old:
+        return tr(
+            "I was away for long, and have not acted on messages over a week old ({n}). "
+            "Please send again what still matters.",
+            n=event.too_old,
+        )
+    return tr(
+        "I could not read one of your messages, so I have done nothing with it. "
+        "It may hold a broken character. Please type it anew."
+    )

@@ -11,6 +11,10 @@ class InputError(TactError):
     """What the user sent cannot be used. Nothing was changed."""
 
 
+class StorageError(TactError):
+    """The database is damaged, or cannot be written. The transaction was rolled back."""
+
+
 class ModelError(TactError):
     """The model could not be loaded or reached."""
 

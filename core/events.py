@@ -1,9 +1,9 @@
 """Everything that can happen to the assistant."""
 
-from datetime import timedelta
-from typing import Annotated, Any, Literal, get_args
+from datetime import datetime, timedelta
+from typing import Annotated, Any, Literal, NamedTuple, get_args
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, TypeAdapter, field_validator
 
 Criterion = Literal["preference", "frequency", "timing", "communication"]
 CRITERIA: tuple[Criterion, ...] = get_args(Criterion)
@@ -19,6 +19,31 @@ MAX_INPUT = 2000  # Characters
 MAX_AUDIO = 3_000_000  # Bytes
 
 
+class Planned(NamedTuple):
+    """An appointment, as a calendar or a sentence gives it."""
+
+    subject: str
+    starts: datetime
+    ends: datetime
+    all_day: bool = False
+    busy: bool = True
+    ask_before: bool = True
+    ask_after: bool = True
+    place: str = ""
+
+
+class CalendarFile(NamedTuple):
+    """What an iCalendar file that was sent in chat holds."""
+
+    plans: list[Planned]
+    flaws: list[str]  # Sentences on what could not be read.
+
+
+class Place(NamedTuple):
+    latitude: float
+    longitude: float
+
+
 class Event(BaseModel):
     """Two events with the same `id` are the same event, and act once."""
 
@@ -27,19 +52,36 @@ class Event(BaseModel):
     user: int
     id: str
     at: AwareDatetime
+    origin: str = ""  # The keys of the user's chat messages that led to it, each followed by a space.
 
 
 class Input(Event):
     """A message from the user, or the command on a button that they tapped."""
 
     text: str
+    key: str = ""  # The message's id in its app. It stays the same when the message is edited.
+    edited: bool = False
     tapped: bool = False
     forwarded: bool = False  # Then the text is someone else's, and no order.
     quoted: str | None = None  # The text that it replies to.
     audio: bytes | None = None  # A voice message. Empty if it was too large, or could not be fetched.
+    calendar: CalendarFile | None = None
+    place: Place | None = None  # A shared location.
     locale: str | None = None  # Of the user's app.
     channel: str | None = None
     secret: str = Field(default="", repr=False)  # Random letters, for an action that makes a code or a token.
+
+    @field_validator("text", "quoted")
+    @classmethod
+    def _can_be_stored(cls, text: str | None) -> str | None:
+        """JSON can carry half of a character, a lone surrogate, which has no form in UTF-8."""
+        return text and text.encode().decode()
+
+
+class SetAside(Event):
+    """Messages that were not acted on. Their sender is to be told."""
+
+    too_old: int = 0  # How many. Without any, it is one message that could not be read.
 
 
 class Tick(Event):
@@ -137,6 +179,8 @@ class Sweep(Event):
     """Something was deleted for good, and its traces are to leave the files too."""
 
     kind: Literal["sweep"] = "sweep"
+    target: dict[str, Any] | None = None  # What was forgotten, until the snapshots have forgotten it too.
+    erased: bool = False  # All of the user's data went.
 
 
 class GaveUp(Event):

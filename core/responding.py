@@ -1,6 +1,8 @@
 """One message from the user: it is understood, its actions run, and what is left goes to chat."""
 
-from core.actions import Ack, runner, waiting
+from collections.abc import Sequence
+
+from core.actions import Ack, Action, edits, runner, waiting
 from core.errors import InputError
 from core.events import MAX_AUDIO, Input, Text, Unclear, Voice
 from core.features import FEATURES
@@ -15,13 +17,19 @@ _FINISHERS = [feature.finish for feature in FEATURES]
 
 def respond(turn: Turn, message: Input, reading: Reading) -> Ack | None:
     """It never waits for a model. A tap's answer is returned, and all else goes to the outbox."""
+    if message.edited and edits.changes_nothing(turn, message):
+        return None
+    if message.key:
+        turn.origin = f"{message.key} "
+    if message.key and not message.edited:
+        edits.note(turn, message)
     turn.note_answer()
     turn.user.via = message.channel
     turn.user.locale = language.locale_after(message, reading, turn.user.locale)
     said_before = len(turn.outgoing)
     try:
         with turn.db.begin_nested():
-            ack = _act(turn, message, reading)
+            ack = (_redo if message.edited else _act)(turn, message, reading)
     except InputError as error:
         del turn.outgoing[said_before:]
         text = str(error)
@@ -31,6 +39,19 @@ def respond(turn: Turn, message: Input, reading: Reading) -> Ack | None:
     if ack and ack.notice:
         turn.say(ack.notice)
     return None
+
+
+def _redo(turn: Turn, edit: Input, reading: Reading) -> Ack | None:
+    said_before = len(turn.outgoing)
+    with edits.redoing(turn, edit) as taken_back:
+        ack = _act(turn, edit, reading)
+    if taken_back:
+        note = tr("You edited that, so I took back: “{what}”", what="; ".join(taken_back))
+        if answers := turn.outgoing[said_before:]:
+            answers[0].text = f"{note}\n{answers[0].text}"
+        else:
+            turn.say(note)
+    return ack
 
 
 def _act(turn: Turn, message: Input, reading: Reading) -> Ack | None:
@@ -45,14 +66,15 @@ def _act(turn: Turn, message: Input, reading: Reading) -> Ack | None:
         raise InputError(
             tr("I could not fetch that recording. Send one under {n} MB, or type it.", n=megabytes)
         )
-    if not text:
-        raise InputError(tr("I can only read text and hear voice messages. Please type it."))
+    if not (text or message.calendar or message.place):
+        raise InputError(tr("I can only read text and .ics files, and hear voice messages. Please type it."))
 
     if reading.second_look and waiting.question(turn) is None:
         turn.defer(Unclear, text=text, quoted=message.quoted)
         return None
 
     meaning = understand(turn, message, reading)
+    _note_what_it_answers(turn, message, meaning.actions)
     if not meaning.keeps_question:
         waiting.wait_for(turn, None)
     if meaning.notice:
@@ -67,3 +89,12 @@ def _act(turn: Turn, message: Input, reading: Reading) -> Ack | None:
         undo = result.step.id if result.step and not confirmed else None
         turn.defer(Text, text=text, quoted=message.quoted, undo=undo)
     return result.ack
+
+
+def _note_what_it_answers(turn: Turn, message: Input, actions: Sequence[Action]) -> None:
+    """If "remind me at 9" is edited, the "pm" that completed it goes too. An interview's answers stay."""
+    question = waiting.question(turn)
+    if question is None or question.outlasts_commands or message.edited:
+        return
+    if any(type(one) is type(question) for one in actions) and (asked := waiting.latest_question(turn)):
+        turn.follow(asked)

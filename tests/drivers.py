@@ -224,12 +224,12 @@ class RunningBot:
 
 
 @contextmanager
-def running_bot(api, settings, model=None, embedder=None, at=MONDAY, gate=None):
-    """The real channel, in a thread, on a virtual clock."""
+def running_bot(api, settings, model=None, embedder=None, at=MONDAY, gate=None, loads=False):
+    """The real channel, in a thread, on a virtual clock. If it `loads`, it starts as `tact run` does."""
     clock, loop = VirtualClock(at), asyncio.new_event_loop()
     api.now = lambda: clock.now().timestamp()
     with open_runtime(settings, model, embedder or (model and WordEmbedder()), gate=gate) as runtime:
-        task = loop.create_task(serve_chats(runtime, clock))
+        task = loop.create_task(serve_chats(runtime, clock, runtime.load_models() if loads else None))
 
         def serve():
             with suppress(asyncio.CancelledError):

@@ -19,12 +19,13 @@ from bot.service.settings import Settings
 from bot.wiring import open_runtime
 from core.errors import TactError
 from core.events import Input
+from core.features.agenda import Task
 from core.store.tables import Feedback, Message, User
 from core.understanding.commands import MENU
 from scheduler.clocks import VirtualClock
 from tests.doubles.gates import Eager
 from tests.doubles.models import WordEmbedder
-from tests.doubles.sources import Site
+from tests.doubles.sources import Site, calendar
 from tests.drivers import rows, until
 
 START = datetime.fromisoformat("2025-12-31T09:00+01:00")  # SimCord's own clock starts the night after.
@@ -156,6 +157,65 @@ async def test_a_forward_is_no_order_and_a_reply_to_it_keeps_its_text(discord):
         reply = {"channel_id": str(forward.channel.id), "message_id": str(forward.id)}
         answer = await chat.say("remind me about this tomorrow", reference=reply)
         assert answer.content == "I'll remind you tomorrow (Thu 01 Jan 2026) at 09:00: /pause"
+
+
+async def while_down(chat, *texts):
+    chat.env.bot.on_message = lambda message: asyncio.sleep(0)
+    return [await chat.user.send_dm(text) for text in texts]
+
+
+async def come_back(chat):
+    await chat.env.restart_bot(DiscordChannel(chat.runtime, chat.clock))
+    return await chat.answer()
+
+
+@in_a_loop
+async def test_all_that_was_written_meanwhile_is_done_once_and_in_order(discord):
+    async with discord() as chat:
+        await chat.say("/list todo add sand")
+        edited = await chat.user.send_dm("/list todo add pain")
+        await while_down(chat, *(f"/list shopping add thing {number}" for number in range(120)))
+        await chat.user.edit(edited, "/list todo add paint")
+        await come_back(chat)
+        await come_back(chat)
+        added = [f"thing {number}" for number in range(120)]
+        assert [one.text for one in rows(chat.runtime, Task)] == ["sand", "paint", *added]
+
+
+@in_a_loop
+async def test_messages_that_are_too_old_to_act_on_are_counted_once(discord):
+    async with discord() as chat:
+        await while_down(chat, "/list todo add stale", "/pause")
+        await chat.env.advance_time(timedelta(days=8).total_seconds())
+        await while_down(chat, "/list todo add fresh")
+        await come_back(chat)
+        await come_back(chat)
+        notice, added = (one.content for one in chat.received[-2:])
+        assert "messages over a week old (2)" in notice
+        assert added == "Added to todo: fresh"
+
+
+@in_a_loop
+async def test_an_edit_redoes_the_message(discord):
+    async with discord() as chat:
+        message = await chat.user.send_dm("remind me tomorrow at 9am to call the bank")
+        await chat.user.edit(message, "remind me tomorrow at 11am to call the bank")
+        assert (await chat.answer()).content.startswith("You edited that")
+        listed = (await chat.say("/reminders")).content
+        assert re.findall(r"\d\d:\d\d: .*", listed) == ["11:00: call the bank"]
+
+
+@in_a_loop
+async def test_a_calendar_file_is_offered_and_a_broken_message_set_aside(discord):
+    async with discord() as chat:
+        data = calendar("SUMMARY:Dentist|DTSTART:20260102T140000")
+        offer = await chat.say(
+            "", attachments=[chat.env.backend.cdn.store_attachment(1, 1, "a.ics", data, None)]
+        )
+        await chat.user.click(offer, label="📅 Add to agenda")
+        assert "Dentist" in (await chat.say("/week")).content
+        assert "could not read one of your messages" in (await chat.say("half an emoji \ud83d")).content
+        assert "Nudges are on" in (await chat.say("/resume")).content
 
 
 @in_a_loop

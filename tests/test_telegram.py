@@ -1,11 +1,13 @@
 """The real python-telegram-bot, over HTTP, against a strict Bot API."""
 
 import re
+import threading
 
 import pytest
 
 from bot.channels.telegram import channel
 from bot.service.settings import Settings
+from core.models import tagger
 from core.store.tables import Decision, Feedback, Message, User
 from tests.doubles.bot_api import labels
 from tests.doubles.gates import Eager
@@ -222,6 +224,51 @@ def test_a_user_who_blocks_the_bot_is_left_alone_until_they_write(bot, api, mode
     api.blocked.clear()
     bot.say(OWNER, "/status")
     assert "👍 All good" in labels(bot.exchange(OWNER, lambda: bot.wait(minutes=3)))
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"text": "half an emoji \ud83d"},
+        {"text": "/list todo add \udc00", "entities": [{"type": "blockquote", "offset": 0, "length": 2}]},
+        {"text": "hello", "date": "yesterday"},
+        {"voice": {"no": "file"}},
+    ],
+    ids=["surrogate", "with entities", "date", "voice"],
+)
+def test_an_update_that_cannot_be_read_is_set_aside_and_holds_up_nobody(bot, api, fields):
+    bad = api.say(OWNER, fields.pop("text", None), **fields)
+    api.say(STRANGER, "\ud83d")
+    assert bot.say(OTHER, "/resume")["text"] == "Nudges are on."
+    until(lambda: not api.updates)
+    api.redeliver(bad)
+    until(lambda: not api.updates)
+    bot.say(OWNER, "/status")
+    assert [text[:32] for text in texts(api)] == [
+        "I could not read one of your mes",
+        "I don't know what you are doing ",
+    ]
+    assert api.sent[STRANGER] == []
+
+
+def test_taps_are_answered_while_the_models_load_and_messages_keep_their_order(api, model, monkeypatch):
+    with running_bot(api, Settings(), model) as bot:
+        buttons = bot.say(OWNER, "/status", 2)
+    loaded, tag = threading.Event(), tagger.tag
+    monkeypatch.setattr(tagger, "tag", lambda text: loaded.wait(120) and tag(text))
+    with running_bot(api, Settings(), model, loads=True) as bot:
+        api.say(OWNER, "add milk to my shopping list")
+        api.say(OWNER, "/list shopping")
+        assert "Your status: working" in bot.press(OWNER, buttons, "Working")["text"]
+        assert bot.exchange(OWNER, loaded.set, 2)["text"] == "• milk"
+
+
+def test_a_webhook_is_named_in_the_log_until_it_goes(api, model, caplog):
+    api.webhook = "https://old.example.org/hook"
+    with running_bot(api, Settings(), model) as bot:
+        until(lambda: "`tact setup` can remove it" in caplog.text)
+        api.webhook = ""
+        bot.say(OWNER, "/help", 2)
 
 
 def test_it_starts_while_telegram_is_down(api, model):

@@ -52,7 +52,8 @@ class Result:
 def opened():
     with tempfile.TemporaryDirectory() as home:
         settings = Settings(home=Path(home), train=False, timezone=stored.ZONE.key)
-        with open_runtime(settings, Curt(), warm=True) as runtime:
+        with open_runtime(settings, Curt()) as runtime:
+            runtime.load_models().result()
             yield Trial(runtime)
 
 

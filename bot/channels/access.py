@@ -13,9 +13,9 @@ from core.store.tables import User
 log = logging.getLogger(__name__)
 
 
-def sent_at(stamped: datetime, now: datetime) -> datetime:
-    """A message sent while the bot was down is as old as its stamp, which is a day at most."""
-    return stamped if timedelta(minutes=1) < now - stamped < timedelta(days=1) else now
+def sent_at(stamped: datetime, now: datetime, oldest: timedelta = timedelta(days=1)) -> datetime:
+    """A message sent while the bot was down is as old as its stamp. Past `oldest`, a clock is wrong."""
+    return stamped if timedelta(minutes=1) < now - stamped < oldest else now
 
 
 class Access:

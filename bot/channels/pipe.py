@@ -9,7 +9,7 @@ from typing import Annotated, Any, BinaryIO, TextIO
 from pydantic import AwareDatetime, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from bot.service.runtime import Runtime
-from core.errors import InputError, check_length
+from core.errors import InputError, StorageError, check_length
 from core.events import CRITERIA, MAX_INPUT, Input, Rating, Status
 from core.status.situation import MAX_STATUS
 from core.store import nudges
@@ -72,7 +72,7 @@ class Pipe:
             answer: dict[str, Any] = {}
             try:
                 self._apply(_parse(raw))
-            except InputError as error:
+            except (InputError, StorageError) as error:
                 answer["error"] = f"line {number}: {error}"
             print(json.dumps({"messages": self._messages} | answer), file=sink, flush=True)
             self._messages = []

@@ -21,15 +21,17 @@ def run() -> None:
     clock = WallClock()
     with (
         suppress(KeyboardInterrupt),
-        open_runtime(settings, warm=True) as runtime,
+        open_runtime(settings) as runtime,
         closing(clock),
         Webhook(runtime, clock).serving(),
     ):
+        loading = runtime.load_models()
         if settings.telegram_bot_token or settings.discord_bot_token:
-            asyncio.run(serve_chats(runtime, clock))
+            asyncio.run(serve_chats(runtime, clock, loading))
         else:
             from bot.channels.terminal import Terminal
 
+            loading.result()
             Terminal(runtime, clock).serve()
 
 

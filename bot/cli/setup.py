@@ -38,6 +38,8 @@ def setup() -> None:
             if answer:
                 known[name] = answers[name] = answer
     settings.add_to_env_file(answers)
+    if "TELEGRAM_BOT_TOKEN" in known:
+        _offer_to_remove_webhook()
     print(
         f"Settings are in {settings.ENV_FILE.absolute()}. `tact doctor` checks them, and `tact run` starts."
     )
@@ -54,6 +56,38 @@ def doctor() -> None:
         print(f"{'ok  ' if passed else 'FAIL'}  {part:<14} {finding}", flush=True)
         healthy &= passed
     raise typer.Exit(0 if healthy else 1)
+
+
+def _offer_to_remove_webhook() -> None:
+    """One that an earlier program left on the token keeps every message from Tact."""
+    import asyncio
+    from urllib.parse import urlsplit
+
+    from bot.channels.telegram import api
+
+    try:
+        settings = begin()
+        url = asyncio.run(api.ask(settings, lambda bot: bot.get_webhook_info())).url
+        if not url:
+            return
+        # Only the host is shown, since the rest of such an address is often a secret.
+        print(
+            f"Telegram sends this bot's messages to a webhook at {urlsplit(url).hostname}, and not to Tact."
+        )
+        if _agrees("Remove the webhook? The program behind it then gets no more messages."):
+            asyncio.run(api.ask(settings, lambda bot: bot.delete_webhook()))
+            print("The webhook is removed.")
+        else:
+            print("It stays, so Tact gets no messages. Run `tact setup` again, or use another bot's token.")
+    except TactError as error:
+        print(f"Could not check the bot for a webhook. {error}")
+
+
+def _agrees(question: str) -> bool:
+    try:
+        return typer.confirm(question)
+    except typer.Abort:
+        return False
 
 
 def _ask(name: str, question: str) -> str:

@@ -3,8 +3,9 @@
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
+from zoneinfo import ZoneInfo
 
-from typer import Argument
+from typer import Argument, prompt
 
 from bot.cli.context import begin
 from core.errors import TactError
@@ -20,20 +21,38 @@ def backup(file: Annotated[Path, Argument(help="A zip file to write.")]) -> None
     print(create(Home.of(settings), file))
 
 
-def restore(file: Annotated[Path, Argument(help="From `tact backup`.")]) -> None:
-    """Bring back a backup. Stop the bot first."""
+def restore(
+    file: Annotated[Path | None, Argument(help="From `tact backup`. Without one, pick a snapshot.")] = None,
+) -> None:
+    """Bring back a backup, or one of the nightly snapshots. Stop the bot first."""
     settings = begin()
 
     from bot.service import backup
     from bot.service.home import Home
     from bot.wiring import index_place
 
+    file = file or _pick_snapshot(Home.of(settings).backups, ZoneInfo(settings.timezone))
     place = index_place(settings)
     if not isinstance(place, Path):
         place.count()  # This fails if the server is down, before anything has changed.
     print(backup.restore(Home.of(settings), file, datetime.now(UTC)))
     if not isinstance(place, Path):
         place.clear()  # It is filled again at the next start.
+
+
+def _pick_snapshot(folder: Path, zone: ZoneInfo) -> Path:
+    from bot.service.snapshots import Snapshots
+
+    files = {str(number): file for number, file in enumerate(Snapshots(folder).all(), start=1)}
+    if not files:
+        raise TactError(f"There is no snapshot in {folder}. Name a backup: tact restore FILE.")
+    for number, file in files.items():
+        taken = datetime.fromtimestamp(file.stat().st_mtime, zone)
+        print(f"{number}. {taken:%a %d %b %Y %H:%M}  {file} ({file.stat().st_size / 1e6:.1f} MB)")
+    answer = prompt("Which one shall I bring back? (Enter: none)", default="", show_default=False)
+    if answer.strip(" .") not in files:
+        raise TactError("Nothing was changed. To restore, answer with a number from the list.")
+    return files[answer.strip(" .")]
 
 
 def health() -> None:

@@ -12,8 +12,9 @@ from bot.connectors.dav import CalDav
 from bot.connectors.fetching import Fetcher
 from bot.connectors.occurrences import WEEK, Occurrence, occurrences
 from core import i18n
+from core.events import Planned
 from core.features.agenda import Flaws
-from core.features.agenda.appointments import CALENDAR_AHEAD, CALENDAR_PAST, Planned
+from core.features.agenda.appointments import CALENDAR_AHEAD, CALENDAR_PAST
 from core.features.sources.setups import SourceError, address, caldav
 from core.i18n import mark, tr
 from core.profile import DAY

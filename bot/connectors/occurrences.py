@@ -205,7 +205,11 @@ def _owner(document: Document, account: str) -> str:
 
 
 def _replies(event: Any) -> dict[str, str]:
-    return {_email(one): str(one.params.get("PARTSTAT", "")).upper() for one in event.attendees}
+    guests = event.get("ATTENDEE", [])
+    return {
+        _email(one): str(one.params.get("PARTSTAT", "")).upper()
+        for one in (guests if isinstance(guests, list) else [guests])
+    }
 
 
 def _email(value: object) -> str:

@@ -7,7 +7,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from sqlalchemy.exc import DatabaseError
 from sqlmodel import select
 
 from bot.service.home import Home
-from core.errors import TactError, first_line
+from core.errors import StorageError, TactError, first_line
 from core.store import Store, engines, schema
 from core.store.tables import Adapter, User
 
@@ -25,13 +25,15 @@ _ADAPTER_FILE = re.compile(r"adapters/\d+/\d+/\w[\w.]*")
 
 def create(home: Home, file: Path) -> str:
     """This blocks no writer. An earlier backup of that name stays until the new one is complete."""
-    if file.is_dir() or (file.exists() and not zipfile.is_zipfile(file) and file.stat().st_size):
-        raise TactError(f"{file} exists and is no backup. Name another file, such as tact-backup.zip.")
+    if file.is_dir() or (file.exists() and file.stat().st_size and not _is_backup(file)):
+        raise TactError(
+            f"{file} exists and is no backup of Tact's. Name another file, such as tact-backup.zip."
+        )
     if isinstance(home.database, Path) and not home.database.exists():
         raise TactError(f"There is nothing to back up in {home.path}. Check TACT_HOME.")
     with _scratch(file.absolute().parent) as folder:
         schema.snapshot(home.open_store().engine, folder / DATABASE)
-        with _opened(folder / DATABASE) as copy, copy.session() as db:
+        with closing(Store(folder / DATABASE)) as copy, copy.session() as db:
             adapters = db.exec(select(Adapter)).all()
             users = len(db.exec(select(User)).all())
         draft = folder / "backup.zip"
@@ -56,11 +58,12 @@ def restore(home: Home, file: Path, now: datetime) -> str:
     with home.running(), training, _scratch(home.path) as folder:
         whole = _unpack(file, folder)
         try:
-            with _opened(folder / DATABASE) as copy:
+            with closing(Store(folder / DATABASE)) as copy:
                 copy.check()
                 users = len(copy.users())
         except TactError as error:
-            raise TactError(str(error).replace(str(folder / DATABASE), str(file))) from None
+            cause = str(error).replace(str(folder / DATABASE), str(file)).partition(" Stop Tact")[0]
+            raise TactError(f"{cause} Nothing was changed.") from None
         home.backups.mkdir(mode=0o700, exist_ok=True)
         aside = Path(tempfile.mkdtemp(prefix=f"before-restore-{now:%Y%m%d}-", dir=home.backups))
         if isinstance(home.database, Path):
@@ -82,7 +85,7 @@ def restore(home: Home, file: Path, now: datetime) -> str:
 
 
 def _unpack(file: Path, folder: Path) -> bool:
-    """Return whether it is a whole backup, and not the bare database that an upgrade leaves."""
+    """Return whether it is a whole backup, and not a snapshot, which is the bare database."""
     (folder / DATABASE).touch(mode=0o600)
     with file.open("rb") as handle:
         bare = handle.read(15) == b"SQLite format 3"
@@ -105,7 +108,7 @@ def _unpack(file: Path, folder: Path) -> bool:
             ) from None
     engine = engines.connect(folder / DATABASE)
     # The caller's `check` says what is wrong with a damaged database.
-    with suppress(DatabaseError), engine.connect() as connection:
+    with suppress(DatabaseError, StorageError), engine.connect() as connection:
         if schema.revision(connection) is None:
             raise TactError(f"{file} is no backup of Tact's. Nothing was changed.")
     engine.dispose()
@@ -116,18 +119,22 @@ def _into_server(store: Store, database: Path, aside: Path) -> None:
     with store.exclusive():
         if store.users():
             schema.snapshot(store.engine, aside / DATABASE)
-        with _opened(database) as copy, copy.engine.connect() as source, store.engine.begin() as target:
+        with (
+            closing(Store(database)) as copy,
+            copy.engine.connect() as source,
+            store.engine.begin() as target,
+        ):
             schema.fill(target, source)
 
 
-@contextmanager
-def _opened(database: Path) -> Iterator[Store]:
-    """The store is closed afterwards, so that SQLite folds its write-ahead log into the one file."""
-    store = Store(database)
+def _is_backup(file: Path) -> bool:
+    """Office documents and many other files are zips too."""
     try:
-        yield store
-    finally:
-        store.engine.dispose()
+        with zipfile.ZipFile(file) as archive:
+            names = archive.namelist()
+    except (zipfile.BadZipFile, OSError):
+        return False
+    return DATABASE in names and all(name == DATABASE or name.startswith("adapters/") for name in names)
 
 
 @contextmanager

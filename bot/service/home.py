@@ -1,5 +1,6 @@
 """The folder of all stored data."""
 
+import logging
 import stat
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -10,13 +11,14 @@ from filelock import FileLock, Timeout
 from sqlalchemy import make_url
 
 import core.features  # noqa: F401  The features declare their tables, and a new database needs them all.
-from core.errors import TactError
-from core.store import Store
+from core.errors import StorageError, TactError
+from core.store import Store, schema
 from core.store.adapters import Adapters
-from core.store.database import BEFORE_UPGRADE
 
 if TYPE_CHECKING:
     from bot.service.settings import Settings
+
+log = logging.getLogger(__name__)
 
 
 class Home:
@@ -45,10 +47,26 @@ class Home:
         self.database = url if url.get_backend_name() != "sqlite" else Path(url.database or path / "tact.db")
 
     def open_store(self) -> Store:
-        # Opening the file a second time would release this process's SQLite locks.
-        if isinstance(self.database, Path) and not self.database.exists():
-            self.database.touch(mode=0o600)
-        return Store(self.database, self.backups)
+        file = self.database
+        if isinstance(file, Path) and not file.exists():
+            return self._create_store(file)
+        # SQLite would take an empty file for a new database, and delete the log beside it.
+        if isinstance(file, Path) and not file.stat().st_size:
+            raise StorageError(
+                f"{file} is empty, as after a crash or a failed copy. Run `tact restore` to bring back a "
+                "snapshot or a backup, or delete the file to start afresh."
+            )
+        return Store(file, self.backups)
+
+    def _create_store(self, file: Path) -> Store:
+        if any(self.backups.glob("*.db")):
+            log.warning("%s is missing, so Tact starts afresh. `tact restore` offers the snapshots.", file)
+        file.touch(mode=0o600)
+        try:
+            return Store(file)
+        except StorageError:
+            schema.remove(file)  # Or the next start would take it for one that has lost its data.
+            raise
 
     def export(self, user: int) -> Path:
         """Where it is saved by a channel that cannot attach a file."""
@@ -56,11 +74,7 @@ class Home:
 
     def sweep(self, user: int) -> None:
         """Remove the files that may still hold what the user has had deleted."""
-        for file in (
-            self.export(user),
-            self.path / "stats.png",
-            *self.backups.glob(BEFORE_UPGRADE.format("*")),
-        ):
+        for file in (self.export(user), self.path / "stats.png"):
             file.unlink(missing_ok=True)
 
     def running(self) -> AbstractContextManager[None]:

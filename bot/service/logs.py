@@ -5,6 +5,8 @@ import os
 import sys
 from collections.abc import Sequence
 
+from core.errors import TactError
+
 
 class Handler(logging.Handler):
     """This redacts the secrets, in tracebacks and in other libraries' lines too."""
@@ -20,6 +22,8 @@ class Handler(logging.Handler):
         self.setFormatter(logging.Formatter(layout, "%Y-%m-%d %H:%M:%S"))
 
     def emit(self, record: logging.LogRecord) -> None:
+        if record.exc_info and isinstance(error := record.exc_info[1], TactError):  # It explains itself.
+            record = logging.makeLogRecord({"msg": f"{record.getMessage()} {error}"})
         line = self.format(record)
         for secret in self._secrets:
             line = line.replace(secret, "<secret>")

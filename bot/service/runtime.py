@@ -3,26 +3,30 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from bot.service import charts, codes
 from bot.service.health import Health
 from bot.service.home import Home
 from bot.service.settings import Settings
+from bot.service.snapshots import Snapshots
 from bot.service.watcher import Watcher
 from bot.service.work_queue import WorkQueue
 from core.actions import Ack
 from core.assistant import Assistant
-from core.errors import ModelError
-from core.events import GaveUp, Input, Slow, Sweep, Text, Tick, Unclear
+from core.errors import ModelError, StorageError
+from core.events import GaveUp, Input, Night, SetAside, Slow, Sweep, Text, Tick, Unclear
 from core.i18n import speaking
-from core.models import Offloadable
+from core.models import Offloadable, tagger
 from core.nudging import ratings
 from core.store import backlog
 from core.store.outbox import Outbox
 from core.store.tables import Keyboard, Message, User
-from core.userdata import whole
+from core.understanding import commands
+from core.userdata import copies, whole
 from scheduler.clocks import Clock
 from scheduler.jobs import DUE, Job, job_table
 
@@ -48,6 +52,26 @@ class Runtime:
         self._tick = next(job for job in self._jobs if job.event_type is Tick)
         self.home, self.health = Home.of(settings), Health(settings.home)
         self.health.reset()
+        self._snapshots = Snapshots(self.home.backups)
+        self.ready = threading.Event()  # It is unset while the two small models load.
+        self.ready.set()
+
+    def load_models(self) -> Future[None]:
+        """In a thread, so that taps and commands are answered meanwhile."""
+
+        def load() -> None:
+            tagger.tag("Hello")
+            self.assistant.conversation.recall.embed("Hello")
+            self.ready.set()
+            self.assistant.conversation.model.count_tokens([{"role": "user", "content": "Hello"}])
+
+        # Other work on a model waits, since two threads cannot import transformers at once.
+        self.ready.clear()
+        return ThreadPoolExecutor(1, "loading").submit(load)
+
+    def can_read(self, event: Input) -> bool:
+        """Whether `receive` would answer without waiting for the reader to load."""
+        return self.ready.is_set() or not commands.sentence_in(event)
 
     def start(self, clock: Clock, serves: Callable[[User], bool], deliver: Callable[[], None]) -> None:
         """Run the jobs for the accounts that a channel `serves`. `deliver` is called when messages wait."""
@@ -93,6 +117,10 @@ class Runtime:
         self._work.set()
         return next((one for one in answers if isinstance(one, Ack)), None)
 
+    def set_aside(self, event: SetAside) -> None:
+        self.assistant.handle(event)
+        self._deliver()
+
     def catch_up(self, now: datetime) -> None:
         """Read the sources and send the reminders that are due, without waiting for their job."""
         self._run_job(DUE, now)
@@ -124,13 +152,13 @@ class Runtime:
         stopped = threading.Event()
 
         def work() -> None:
-            while self._work.wait() and not stopped.is_set():
+            while self.ready.wait() and self._work.wait() and not stopped.is_set():
                 self._work.clear()
                 try:
                     self.work_off()
                     self._warm()
                 except Exception:
-                    log.exception("Could not use the database. Check the disk. Trying again shortly.")
+                    log.exception("Could not work off the backlog. Trying again shortly.")
                     stopped.wait(RETRY_SECONDS)
                     self._work.set()
             self._work.set()
@@ -167,7 +195,7 @@ class Runtime:
         for account in self._accounts():
             if only in (None, account.person):
                 owns[account.person] = owns.get(account.person) or self.settings.is_owner(account)
-        for user, owner in owns.items():
+        for user, owner in owns.items() if self.ready.is_set() else ():
             try:
                 self.watcher.look(self.store.user(user), owner, now)
             except Exception:
@@ -175,6 +203,13 @@ class Runtime:
         return list(owns)
 
     def _run_job(self, job: Job, at: datetime) -> None:
+        if job is not DUE and not self.ready.is_set():
+            return
+        if job.event_type is Night and self.store.durable:
+            try:
+                self._snapshots.take_if_due(self.store, at.astimezone(ZoneInfo(self.settings.timezone)))
+            except Exception:
+                log.exception("Could not take the nightly snapshot.")
         users = self._look(at)
         # On the wall clock, one user's nudge must not hold up the others' ticks, so the workers write it.
         propose = job is self._tick and self._has_workers and not self._clock.waits
@@ -202,10 +237,16 @@ class Runtime:
     def _try_to_answer(self, event: Slow) -> None:
         try:
             self._answer(event)
+        except StorageError:  # No fault of the event's, so it is not given up on.
+            backlog.count_attempt(self.store, event, -1)
+            raise
         except Exception:
             log.exception("Could not answer an event.")
 
     def _sweep(self, event: Sweep) -> None:
+        accounts = [one.id for one in self.store.users() if one.person == event.user]
+        self._snapshots.delete_from(lambda copy: copies.repeat_deletion(copy, event, accounts))
+        copies.drop_target(self.store, event)
         self.home.sweep(event.user)
         with self.store.turn(event.user, event.at) as turn:
             self.home.adapters.sweep(turn)

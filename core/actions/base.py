@@ -56,6 +56,10 @@ class Question(Action):
     def answered(self, turn: Turn, text: str) -> Action | None:
         """The complete action, or None if the line is about something else."""
 
+    def revisited(self) -> "Question":
+        """The question to put an edited answer to, once the talk has moved on."""
+        return self
+
     def unanswered(self, turn: Turn) -> str:
         """What to tell a user who goes on to chat about something else."""
         return ""

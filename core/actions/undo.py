@@ -35,6 +35,7 @@ class UndoStep(UserRow, table=True):
     summary: str
     changes: list[dict[str, Any]] = Field(sa_type=JSON)
     buttons: Keyboard = Field(sa_type=JSON)  # Those that the message with the Undo button had before.
+    origin: str = ""  # See `Event`.
 
 
 class Undo(Action):
@@ -66,6 +67,7 @@ def keep(turn: Turn, summary: str, changes: Sequence[Change], buttons: Keyboard)
         summary=clip(summary, LONGEST_SUMMARY),
         changes=[one.model_dump() for one in changes],
         buttons=buttons,
+        origin=turn.origin,
     )
     turn.db.add(step)
     turn.db.flush()

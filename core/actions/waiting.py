@@ -29,6 +29,7 @@ class Pick(Action):
             raise InputError(tr("That choice is no longer open. Tell me in words."))
         action = Action.load(offer.offers[self.option])
         offer.offers = []
+        turn.follow(offer)
         return [Ack(buttons=[]), *listed(action.run(turn))]
 
 
@@ -56,7 +57,11 @@ def cancel_button() -> tuple[str, str]:
 
 def question(turn: Turn) -> Question | None:
     """The one that the user's next line of text may answer."""
-    action = Action.load(json.loads(turn.user.awaiting)) if turn.user.awaiting else None
+    return load_question(turn.user.awaiting)
+
+
+def load_question(stored: str | None) -> Question | None:
+    action = Action.load(json.loads(stored)) if stored else None
     return action if isinstance(action, Question) else None
 
 
@@ -85,6 +90,11 @@ def latest_sent(turn: Turn) -> Message | None:
     sent = select(Message).where(Message.user_id == turn.user.id, col(Message.kind).in_(_SENT))
     recent = sent.where(Message.at > turn.at - DAY)
     return turn.db.exec(recent.order_by(col(Message.id).desc()).limit(1)).first()
+
+
+def latest_question(turn: Turn) -> Message | None:
+    asked = select(Message).where(Message.user_id == turn.user.id, Message.kind == Kind.QUESTION)
+    return turn.db.exec(asked.order_by(col(Message.id).desc()).limit(1)).first()
 
 
 def latest_offer(turn: Turn) -> Message | None:

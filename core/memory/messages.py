@@ -22,7 +22,7 @@ def hear(turn: Turn, text: str) -> Message:
     turn.user.talked_at = turn.latest(turn.user.talked_at)
     turn.note_answer()
     heard = stream.record(turn, Kind.HEARD, text)
-    heard.conversation = True
+    heard.conversation, heard.origin = True, turn.origin
     return heard
 
 

@@ -12,6 +12,8 @@ from core.models import Vector, hub
 
 RATE = 16_000  # Samples a second
 MAX_SECONDS = 120
+# Some formats are playlists, which would have FFmpeg open whatever they name.
+_FORMATS = {"format_whitelist": "ogg,mp3,mov,wav,matroska,flac"}
 SILENCE = 0.01  # Of full scale. Whisper makes up words for silence.
 
 
@@ -55,16 +57,33 @@ class Whisper:
         return str(processor.batch_decode(tokens, skip_special_tokens=True)[0]).strip()
 
 
+def sound_of(video: bytes) -> bytes:
+    """Its audio track, which is a fraction of its size. Empty if it has none."""
+    import av
+
+    sound = io.BytesIO()
+    try:
+        with (
+            av.open(io.BytesIO(video), "r", options=_FORMATS) as file,
+            av.open(sound, "w", "matroska") as copy,
+        ):
+            track = copy.add_stream_from_template(file.streams.audio[0])
+            for packet in file.demux(file.streams.audio[0]):
+                if packet.dts is not None:  # The last one only marks the end.
+                    packet.stream = track
+                    copy.mux(packet)
+    except (av.FFmpegError, IndexError, ValueError):
+        return b""
+    return sound.getvalue()
+
+
 def _decode(audio: bytes) -> Vector:
     import av
 
     resampler = av.AudioResampler("flt", "mono", RATE)
     parts = [np.zeros(0, np.float32)]
     try:
-        # Some formats are playlists, which would have FFmpeg open whatever they name.
-        with av.open(
-            io.BytesIO(audio), "r", options={"format_whitelist": "ogg,mp3,mov,wav,matroska,flac"}
-        ) as file:
+        with av.open(io.BytesIO(audio), "r", options=_FORMATS) as file:
             for frame in file.decode(audio=0):
                 parts += [np.asarray(part.to_ndarray()[0], np.float32) for part in resampler.resample(frame)]
                 if (frame.time or 0) > MAX_SECONDS:

@@ -14,12 +14,12 @@ def waiting(db: Session) -> list[Slow]:
     return sorted(events, key=lambda event: event.at)
 
 
-def count_attempt(store: Store, event: Slow) -> int:
+def count_attempt(store: Store, event: Slow, step: int = 1) -> int:
     with store.session() as db:
         receipt = db.get(Receipt, event.id)
         if receipt is None:  # The user has erased their data.
             return 0
-        receipt.attempts += 1
+        receipt.attempts += step
         return receipt.attempts
 
 

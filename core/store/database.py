@@ -13,7 +13,7 @@ from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import sessionmaker
 from sqlmodel import Session, col, select
 
-from core.errors import TactError, first_line
+from core.errors import StorageError, TactError, first_line
 from core.i18n import speaking
 from core.profile import Profile
 from core.store import engines, schema
@@ -30,6 +30,7 @@ class Store:
         """An older database is copied into `backups` before it is migrated."""
         self.engine = engines.connect(path)
         self.embedded = self.engine.dialect.name == "sqlite"
+        self.durable = True
         # A user's goes up when this process changes a row of theirs. What was read can be kept till then.
         self.versions: Counter[int] = Counter()
         self._sessions = sessionmaker(self.engine, class_=Session, expire_on_commit=False)
@@ -56,6 +57,10 @@ class Store:
             turn = Turn(db, db.get_one(User, user), at.astimezone(UTC))
             with speaking(lambda: turn.user.language):
                 yield turn
+
+    def close(self) -> None:
+        """SQLite then folds its write-ahead log into the one file."""
+        self.engine.dispose()
 
     def users(self) -> list[User]:
         return list(self._current().values())
@@ -94,6 +99,7 @@ class Store:
 
     def forgo_durability(self) -> None:
         """For a store that will be thrown away: commits no longer wait for the disk."""
+        self.durable = False
         event.listen(
             self.engine, "connect", lambda connection, _: connection.execute("PRAGMA synchronous=OFF")
         )
@@ -102,11 +108,11 @@ class Store:
     def compact(self) -> None:
         """Until this, SQLite's files still hold the bytes of what was deleted. PostgreSQL vacuums itself."""
         if self.embedded:
-            with closing(self.engine.raw_connection()) as connection:
-                for statement in ("VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"):
-                    connection.cursor().execute(statement)
+            engines.run_outside_transaction(self.engine, "VACUUM")
+            engines.run_outside_transaction(self.engine, "PRAGMA wal_checkpoint(TRUNCATE)")
 
     def check(self) -> None:
+        """Read every page, so that damage is found before anything is built on it."""
         try:
             with self.engine.connect() as connection:
                 query = "PRAGMA quick_check(1)" if self.embedded else "SELECT 'ok'"
@@ -132,16 +138,12 @@ class Store:
                 self._outdated.add(row.id)
             self.versions[row.id if isinstance(row, User) else getattr(row, "user_id", 0)] += 1
 
-    def _unusable(self, cause: object) -> TactError:
-        if not self.embedded:
-            return TactError(
-                f"Cannot use the database at {self.engine.url.host or 'its socket'} "
-                f"({first_line(Exception(cause))}). "
-                "Check that PostgreSQL runs, and DATABASE_URL."
-            )
-        return TactError(
-            f"Cannot use {self.engine.url.database} ({' '.join(str(cause).split())}). "
-            "Check the disk, bring back a backup with `tact restore`, or set TACT_HOME to another folder."
+    def _unusable(self, cause: object) -> StorageError:
+        if self.embedded:
+            return engines.damaged(self.engine.url.database, cause)
+        return StorageError(
+            f"Cannot use the database at {self.engine.url.host or 'its socket'} "
+            f"({first_line(Exception(cause))}). Check that PostgreSQL runs, and DATABASE_URL."
         )
 
     def _open(self, backups: Path | None) -> None:

@@ -5,12 +5,16 @@ from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, event
+from sqlalchemy.engine import ExceptionContext
 from sqlmodel import create_engine
+
+from core.errors import StorageError
 
 # These are the keys of PostgreSQL's advisory locks.
 WRITING = 0x7AC7
 RUNNING = 0x7AC8
 SNAPSHOT = "tact_snapshot"  # With this execution option, a transaction reads a snapshot and blocks no writer.
+_BARE = "tact_bare"
 
 
 def connect(place: Path | URL) -> Engine:
@@ -20,6 +24,7 @@ def connect(place: Path | URL) -> Engine:
         engine = create_engine(url, hide_parameters=True)
         event.listen(engine, "connect", _configure_sqlite)
         event.listen(engine, "begin", _begin_sqlite)
+        event.listen(engine, "handle_error", lambda context: _explain_sqlite(url.database, context))
         return engine
     engine = create_engine(
         url.set(drivername="postgresql+psycopg"),
@@ -32,6 +37,37 @@ def connect(place: Path | URL) -> Engine:
     return engine
 
 
+def run_outside_transaction(engine: Engine, statement: str, *parameters: str) -> None:
+    """SQLite runs VACUUM only so."""
+    with engine.connect().execution_options(**{_BARE: True}) as connection:
+        connection.exec_driver_sql(statement, parameters)
+
+
+def damaged(file: object, cause: object) -> StorageError:
+    return StorageError(
+        f"{file} is damaged ({' '.join(str(cause).split())}). Stop Tact, and run `tact restore` to bring "
+        "back a snapshot or a backup. It sets the damaged file aside."
+    )
+
+
+def _explain_sqlite(file: str | None, context: ExceptionContext) -> None:
+    cause = context.original_exception
+    if isinstance(cause.__context__, StorageError):  # SQLite has rolled back already, so our rollback fails.
+        raise cause.__context__
+    match getattr(cause, "sqlite_errorcode", 0) % 256:  # The rest of an extended code is detail.
+        case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
+            raise damaged(file, cause)
+        case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
+            trouble = "the disk is full or failing ({}). Free some space, or move TACT_HOME to another disk"
+        case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:
+            trouble = "it is read-only or out of reach ({}). Make it and its folder writable for this user"
+        case sqlite3.SQLITE_BUSY:
+            trouble = "another program holds it ({}). Close that program"
+        case _:
+            return
+    raise StorageError(f"Cannot write {file}: {trouble.format(cause)}.")
+
+
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None  # We open transactions ourselves, so that they cover migrations too.
     for pragma in ("busy_timeout=30000", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
@@ -39,9 +75,9 @@ def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
 
 
 def _begin_sqlite(connection: Connection) -> None:
-    connection.exec_driver_sql(
-        "BEGIN" if SNAPSHOT in connection.get_execution_options() else "BEGIN IMMEDIATE"
-    )
+    options = connection.get_execution_options()
+    if _BARE not in options:
+        connection.exec_driver_sql("BEGIN" if SNAPSHOT in options else "BEGIN IMMEDIATE")
 
 
 def _begin_postgresql(connection: Connection) -> None:

@@ -1,5 +1,6 @@
 """Versions of the stored format, and copying a whole database."""
 
+import os
 from importlib.resources import files
 from pathlib import Path
 
@@ -45,17 +46,35 @@ def migrate(connection: Connection, target: str = HEAD) -> None:
 def snapshot(engine: Engine, file: Path) -> None:
     """One moment of any database, as an SQLite file that appears whole or not at all."""
     draft = file.with_name(f"{file.name}.part")
-    for leftover in file.parent.glob(f"{draft.name}*"):
-        leftover.unlink()
+    remove(draft)
     draft.touch(mode=0o600)
-    copy = engines.connect(draft)
+    try:
+        if engine.dialect.name == "sqlite":
+            engines.run_outside_transaction(engine, "VACUUM INTO ?", str(draft))
+        else:
+            _copy_rows(engine, draft)
+        with draft.open("r+b") as handle:
+            os.fsync(handle.fileno())
+        remove(file)
+        draft.replace(file)
+    finally:
+        remove(draft)
+
+
+def remove(file: Path) -> None:
+    """With its logs, which SQLite would apply to the next file of that name."""
+    for suffix in ("-wal", "-shm", "-journal", ""):
+        file.with_name(file.name + suffix).unlink(missing_ok=True)
+
+
+def _copy_rows(engine: Engine, file: Path) -> None:
+    copy = engines.connect(file)
     try:
         with engine.connect().execution_options(**{engines.SNAPSHOT: True}) as source, copy.begin() as target:
             migrate(target, revision(source) or HEAD)
             fill(target, source)
     finally:
         copy.dispose()
-    draft.replace(file)
 
 
 def fill(target: Connection, source: Connection) -> None:

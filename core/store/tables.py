@@ -153,6 +153,7 @@ class Message(UserRow, table=True):
     )  # The actions that a tap picks from.
     # What it spoke of, in order, such as "reminder#7". "It" and "the second one" point to these.
     named: list[str] = Field(default_factory=list, sa_type=JSON)
+    origin: str = ""  # See `Event`.
     reason: str | None = None  # Of a nudge: the kind of its opening.
     chart: str | None = None  # The figures for a picture, as JSON. The channel draws it.
     export: bool = False  # The channel attaches the user's data.

@@ -24,6 +24,7 @@ class Turn:
     at: datetime  # In UTC, so that sums and differences are real durations.
     outgoing: list[Message] = field(default_factory=list)
     event_id: str = ""  # Of the event that it has claimed.
+    origin: str = ""  # See `Event`. What the turn says and does is marked with it, for an edit to find.
     deferred: list[Slow] = field(default_factory=list)
     _profile: tuple[dict[str, Any], Profile] | None = None
 
@@ -68,10 +69,15 @@ class Turn:
 
     def say(self, text: str, buttons: Keyboard | None = None, kind: Kind = Kind.REPLY) -> Message:
         message = Message(user_id=self.user.id, at=self.at, kind=kind, text=text, buttons=buttons or [])
+        message.origin = self.origin
         self.db.add(message)
         self.db.flush()
         self.outgoing.append(message)
         return message
+
+    def follow(self, question: Message) -> None:
+        """This turn answers that question, and so completes the message that led to it."""
+        self.origin = question.origin + self.origin
 
     def note_answer(self) -> None:
         """The user is there: they wrote or tapped."""
@@ -92,12 +98,13 @@ class Turn:
         if self.handled(event):
             return False
         self.db.merge(Receipt(id=event.id, user_id=event.user, at=event.at))
-        self.event_id = event.id
+        self.event_id, self.origin = event.id, event.origin
         return True
 
     def defer(self, kind: type[Slow], **fields: Any) -> None:
         """Put a slow event in the backlog. Its id follows from that of the event that led to it."""
         user = fields.pop("user", self.user.id)
-        event = kind(user=user, id=f"{self.event_id}/{kind.__name__}/{user}", at=self.at, **fields)
+        event_id = f"{self.event_id}/{kind.__name__}/{user}"
+        event = kind(user=user, id=event_id, at=self.at, origin=self.origin, **fields)
         self.deferred.append(event)
         self.db.add(Receipt(id=event.id, user_id=user, at=self.at, waiting=event.model_dump_json()))

@@ -34,6 +34,13 @@ def find(text: str) -> str | None:
     return _by_stems().get(tuple(words.stems(wanted)))  # Russian declines a city's name.
 
 
+def at(latitude: float, longitude: float) -> str:
+    import tzfpy  # Its map takes 40 MB.
+
+    zone: str = tzfpy.get_tz(longitude, latitude)
+    return zone or "UTC"
+
+
 @cache
 def _by_name() -> dict[str, str]:
     """A later source of names overrules an earlier one."""

@@ -5,11 +5,10 @@ from dataclasses import replace
 from core.actions import Action, Question, TextQuestion, waiting
 from core.errors import check_length
 from core.events import MAX_INPUT, Input
-from core.features.agenda.reminder_actions import OfferReminder
 from core.features.beliefs.actions import CorrectBelief
 from core.features.beliefs.statements import Statement
 from core.store import Turn
-from core.understanding import commands, sentences
+from core.understanding import attachments, commands, sentences
 from core.understanding.meaning import Meaning
 from core.understanding.reading import Reading
 from core.understanding.requests.talk import Answer
@@ -18,10 +17,10 @@ from core.understanding.requests.talk import Answer
 def understand(turn: Turn, message: Input, reading: Reading) -> Meaning:
     """`reading` is that of `commands.sentence_in(message)`."""
     text = message.text.strip()
-    if message.forwarded:
-        return Meaning([OfferReminder(quoted=text)], keeps_question=True)
-    check_length(text, MAX_INPUT)
     question = waiting.question(turn)
+    if attached := attachments.meaning(message, question):
+        return attached
+    check_length(text, MAX_INPUT)
     lasting = question is not None and question.outlasts_commands
     if commands.is_command(text):
         if commands.name_of(text) == "remind":

@@ -51,7 +51,7 @@ def parse(turn: Turn, message: Input) -> Action:
 
 def sentence_in(message: Input) -> str:
     """The user's own words that have to be read. Two commands are followed by a sentence."""
-    text = "" if message.forwarded else message.text.strip()
+    text = "" if message.forwarded or message.calendar else message.text.strip()
     if not is_command(text):
         return text
     name, argument = name_of(text), first_word(text)[1]

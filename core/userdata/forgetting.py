@@ -1,9 +1,9 @@
 """Removing a thing from everything that is stored about a user. It cannot be undone."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 
-from core.actions import Ack, Action, Done, Offer, Outcomes, Show, changes, undo, waiting
+from core.actions import Ack, Action, Done, Offer, Outcomes, Show, changes, edits, undo, waiting
 from core.actions.base import listed
 from core.events import Sweep
 from core.features.beliefs import actions as belief_actions
@@ -28,9 +28,9 @@ class Forget(Action):
     def run(self, turn: Turn) -> Outcomes:
         """Its confirmation does not name the thing, since that is stored too."""
         with changes.unrecorded(turn):
-            traces = _remove(turn, self.target)
+            traces = remove(turn, self.target)
         turn.user.forgotten += 1
-        turn.defer(Sweep)
+        turn.defer(Sweep, target=asdict(self.target))
         if not (traces.removed or traces.kept):
             return Show(tr("I found nothing about that. /memory shows what I believe."))
         lines = [tr("Forgotten. It is gone from my beliefs, our history and what I learn from.")]
@@ -77,17 +77,18 @@ class ProposeForgetting(Action):
 def preview(turn: Turn, target: Target) -> Traces:
     """What would go. It is found by removing it and rolling back, so it cannot differ from the real thing."""
     with turn.db.begin_nested() as trial:
-        traces = _remove(turn, target)
+        traces = remove(turn, target)
         trial.rollback()
     turn.db.refresh(turn.user)
     return traces
 
 
-def _remove(turn: Turn, target: Target) -> Traces:
+def remove(turn: Turn, target: Target) -> Traces:
     traces = Traces()
     for part in PARTS:
         traces.add(part.forget(turn, target))
     undo.forget(turn, target)
+    edits.forget(turn, target)
     if (question := waiting.question(turn)) and target.found_in(question.dump()):
         waiting.wait_for(turn, None)
     return traces

@@ -59,9 +59,16 @@ class Erase(Action):
         _delete_rows(turn, accounts, {Message.__tablename__: last.id, Receipt.__tablename__: turn.event_id})
         for account in accounts:
             _reset(turn, account)
-            turn.defer(Sweep, user=account.id)
+            turn.defer(Sweep, user=account.id, erased=True)
         turn.user.paused_until = FOREVER
         return Ack(buttons=[])
+
+
+def erase_account(turn: Turn) -> None:
+    """In a copy of the database, where nobody is told."""
+    _delete_rows(turn, [turn.user], {})
+    _reset(turn, turn.user)
+    turn.user.paused_until = FOREVER
 
 
 def export(store: Store, user: int, at: datetime) -> bytes:

@@ -14,6 +14,7 @@ from PIL import Image
 from tests.doubles.http import Server
 
 TOKEN = "424242:not-a-real-token_AbCdEf"
+TAP_SECONDS = 150  # Telegram drops a tap that has waited so long for a poll.
 ME = {"id": 424242, "is_bot": True, "first_name": "Tact", "username": "tact_test_bot"}
 
 
@@ -31,13 +32,14 @@ class BotApi(Server):
         self.menus = {}  # By language.
         self.language = None  # Of the users' apps.
         self.files = {}
+        self.webhook = ""  # While one is set, no poll is answered.
         self.calls = []
         self.violations = []
         self.blocked = set()
         self.faults = defaultdict(list)  # By method: "lose", "hang", or an HTTP status.
         self.stall = lambda message: False  # Which messages arrive without the response following.
         self._ids = count(1)
-        self._queries = set()
+        self._queries = {}  # When each tap was made.
         self._changed = threading.Condition()
         super().__init__()
 
@@ -53,12 +55,21 @@ class BotApi(Server):
         }
         return self._push(message=message | ({"text": text} if text else {}) | fields)
 
+    def edit(self, update, text):
+        """Of the message that `say` returned."""
+        return self._push(edited_message=update["message"] | {"text": text, "edit_date": int(self.now())})
+
+    def upload(self, data, **fields):
+        """The description of a file, for a message to carry."""
+        self.files[name := str(next(self._ids))] = data
+        return {"file_id": name, "file_unique_id": name, "file_size": len(data), **fields}
+
     def tap(self, user, message, label):
         """Returns the id of the callback query."""
         rows = message["reply_markup"]["inline_keyboard"]
         (data,) = [button["callback_data"] for row in rows for button in row if label in button["text"]]
         query = str(next(self._ids))
-        self._queries.add(query)
+        self._queries[query] = time.monotonic()
         self._push(
             callback_query={"id": query, "from": self._person(user), "chat_instance": "1", "data": data}
             | {"message": message | {"chat": {"id": user, "type": "private"}}}
@@ -71,12 +82,7 @@ class BotApi(Server):
             self._changed.notify_all()
 
     def speak(self, user, audio):
-        self.files[name := str(next(self._ids))] = audio
-        self.say(
-            user,
-            None,
-            voice={"file_id": name, "file_unique_id": name, "duration": 1, "file_size": len(audio)},
-        )
+        self.say(user, None, voice=self.upload(audio, duration=1))
 
     def _person(self, user):
         return {"id": user, "is_bot": False, "first_name": "Someone", "language_code": self.language}
@@ -97,6 +103,8 @@ class BotApi(Server):
         fault = self.faults[method].pop(0) if self.faults[method] else None
         if token != TOKEN:
             return failure(401, "Unauthorized")
+        if method == "getUpdates" and self.webhook:
+            return failure(409, "Conflict: can't use getUpdates method while webhook is active")
         if fault == "hang":
             self.closing.wait(60)
             return None
@@ -118,10 +126,22 @@ class BotApi(Server):
     def _getupdates(self, timeout, allowed_updates, offset=0):
         with self._changed:
             self.updates = [update for update in self.updates if update["update_id"] >= int(offset)]
+            self.updates = [update for update in self.updates if not self._has_expired(update)]
             self._changed.wait_for(lambda: self.updates, float(timeout))
             return [update for update in self.updates if update.keys() & set(json.loads(allowed_updates))][
                 :100
             ]
+
+    def _has_expired(self, update):
+        made = self._queries.get(update.get("callback_query", {}).get("id"), time.monotonic())
+        return time.monotonic() - made > TAP_SECONDS
+
+    def _getwebhookinfo(self):
+        return {"url": self.webhook, "has_custom_certificate": False, "pending_update_count": 0}
+
+    def _deletewebhook(self):
+        self.webhook = ""
+        return True
 
     def _setmycommands(self, commands, language_code=None):
         self.menus[language_code] = {one["command"]: one["description"] for one in json.loads(commands)}

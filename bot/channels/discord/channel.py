@@ -2,23 +2,26 @@
 
 import asyncio
 import logging
-import re
 from contextlib import suppress
 from datetime import timedelta
 from itertools import count
 
 import discord
 
+from bot.channels import files
 from bot.channels.access import Access, sent_at
-from bot.channels.discord import presence, sender, slash
+from bot.channels.discord import messages, presence, sender, slash
+from bot.channels.setting_aside import STORAGE_FAULTS, setting_aside
 from bot.service.delivery import OutboxWorker, back_off
 from bot.service.health import POLLING_LIMIT
 from bot.service.runtime import Runtime
 from core.actions import Ack
-from core.errors import TactError
-from core.events import MAX_AUDIO, Input
+from core.actions.edits import EDITABLE_FOR
+from core.errors import TactError, first_line
+from core.events import Input, SetAside
 from core.features.sources.actions import SourceReport
 from core.features.sources.setups import DISCORD
+from core.store.tables import Receipt, User
 from scheduler.clocks import Clock
 
 log = logging.getLogger(__name__)
@@ -28,9 +31,7 @@ INTENT_REFUSED = (
     "DISCORD_PRESENCE needs the Presence Intent. Switch it on in the developer portal, under Bot."
 )
 GATEWAY = "connection to Discord"
-CATCH_UP = timedelta(days=1)
-
-_QUOTATION = re.compile(r"^>>> (?P<rest>(?s:.+))|^> (?P<line>.+)", re.MULTILINE)
+CATCH_UP = timedelta(days=7)  # An older message is not acted on, and its sender is told.
 
 
 class DiscordChannel(discord.Client):
@@ -107,37 +108,83 @@ class DiscordChannel(discord.Client):
 
     async def on_ready(self) -> None:
         """Discord does not keep events for a bot that is down, so we read what was written meanwhile."""
-        since = discord.utils.utcnow() - CATCH_UP
-        for account in filter(self._access.allows, self._runtime.store.users()):
-            with suppress(*sender.FAILURES):
-                chat = await self.create_dm(discord.Object(int(account.address)))
-                recent = [message async for message in chat.history(limit=50)]
-                await self._sender.delete_old_drafts(recent)  # A crash leaves one behind.
-                for message in reversed(recent):
-                    if message.created_at > max(since, account.created_at):
-                        await self.on_message(message)
+        async with self._receiving:
+            for account in filter(self._access.allows, self._runtime.store.users()):
+                try:
+                    await self._catch_up(account)
+                except sender.FAILURES:
+                    log.warning(
+                        "Could not read what %s wrote meanwhile. A restart tries again.", account.name
+                    )
+
+    async def _catch_up(self, account: User) -> None:
+        now, missed = discord.utils.utcnow(), []
+        chat = await self.create_dm(discord.Object(int(account.address)))
+        async for message in chat.history(limit=None):  # Newest first.
+            is_final = message.created_at < now - EDITABLE_FOR
+            if message.author.bot:
+                await self._sender.delete_old_drafts([message])  # A crash leaves one behind.
+            elif message.created_at <= account.created_at or (is_final and self._is_handled(_key(message))):
+                break
+            elif not message.is_system():
+                missed.append(message)
+        if old := [one for one in missed if one.created_at < now - CATCH_UP]:
+            event = SetAside(user=account.person, id=_key(old[0]), at=self._clock.now(), too_old=len(old))
+            await asyncio.to_thread(self._runtime.set_aside, event)
+        for message in reversed(missed[: len(missed) - len(old)]):
+            await self._receive(message, CATCH_UP)
 
     async def on_message(self, message: discord.Message) -> None:
-        if message.guild or message.author.bot or message.is_system():
+        if not (message.guild or message.author.bot or message.is_system()):
+            async with self._receiving:
+                await self._receive(message, timedelta(days=1))
+
+    async def on_raw_message_edit(self, update: discord.RawMessageUpdateEvent) -> None:
+        if update.message.edited_at:  # A link's preview and a pin come as updates too.
+            await self.on_message(update.message)
+
+    async def _receive(self, message: discord.Message, oldest: timedelta) -> None:
+        """Discord does not send a message again, so it is kept here for as long as it cannot be stored."""
+        for failures in count(1):
+            try:
+                await self._store(message, oldest)
+                return
+            except STORAGE_FAULTS as error:
+                log.warning("Could not take in a message. %s", first_line(error))
+                await asyncio.sleep(back_off(failures))
+
+    async def _store(self, message: discord.Message, oldest: timedelta) -> None:
+        key, now, author = _key(message), self._clock.now(), message.author.id
+        edited_at = message.edited_at if self._is_handled(key) else None
+        event_id = f"{key}/{edited_at.isoformat()}" if edited_at else key
+        if self._is_handled(event_id):  # Met again while catching up. Its files are not fetched twice.
             return
-        async with self._receiving:
-            entered = self._access.enter(message.author.id, message.content, self._clock.now(), None)
+        async with setting_aside(self._runtime, self._access, author, event_id, now):
+            entered = self._access.enter(author, message.content, now, None)
             if entered is None:
                 return
-            text, quoted, forwarded = _words(message, entered[1])
+            attached, person = messages.attachments(message), self._runtime.store.user(entered[0].person)
+            audio, calendar = await messages.audio(attached), await files.calendar_in(attached, person, now)
+            if edited_at and (audio is not None or calendar):
+                return
+            text, quoted, forwarded = messages.words(message, entered[1])
             event = Input(
                 user=entered[0].id,
-                id=f"{DISCORD}/{message.id}",
-                at=sent_at(message.created_at, self._clock.now()),
+                id=event_id,
+                at=sent_at(edited_at or message.created_at, now, oldest),
+                key=key,
+                edited=edited_at is not None,
                 text=text,
                 forwarded=forwarded,
                 quoted=quoted,
+                audio=audio,
+                calendar=calendar,
             )
-            with self._runtime.store.turn(entered[0].person, event.at) as turn:
-                if turn.handled(event):  # Met again while catching up. Its audio is not fetched twice.
-                    return
-            event = event.model_copy(update={"audio": await _audio(message)})
             await asyncio.to_thread(self._runtime.receive, event)
+
+    def _is_handled(self, event_id: str) -> bool:
+        with self._runtime.store.session() as db:
+            return db.get(Receipt, event_id) is not None
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         if interaction.type is not discord.InteractionType.component or not interaction.data:
@@ -172,39 +219,14 @@ class DiscordChannel(discord.Client):
         entered = None if interaction.guild_id else self._access.enter(interaction.user.id, text, now, locale)
         if entered is None:
             return False, None
-        event = Input(
-            user=entered[0].id,
-            id=f"{DISCORD}/{interaction.id}",
-            at=now,
-            text=entered[1],
-            tapped=tapped,
-            locale=locale,
-        )
-        return True, await asyncio.to_thread(self._runtime.receive, event)
+        event_id, ack = f"{DISCORD}/{interaction.id}", None
+        async with setting_aside(self._runtime, self._access, interaction.user.id, event_id, now):
+            event = Input(
+                user=entered[0].id, id=event_id, at=now, text=entered[1], tapped=tapped, locale=locale
+            )
+            ack = await asyncio.to_thread(self._runtime.receive, event)
+        return True, ack
 
 
-def _words(message: discord.Message, typed: str) -> tuple[str, str | None, bool]:
-    """The text, what it quotes or replies to, and whether all of it is someone else's."""
-    if message.message_snapshots:
-        return _text(message), None, True
-    if quotation := "\n".join(match["rest"] or match["line"] for match in _QUOTATION.finditer(typed)):
-        own = _QUOTATION.sub("", typed).strip()
-        return (own, quotation, False) if own else (quotation, None, True)
-    replied = message.reference and message.reference.resolved
-    return typed, _text(replied) if isinstance(replied, discord.Message) else None, False
-
-
-def _text(message: discord.Message) -> str:
-    """A forward has its text in a snapshot, and a message of ours has its markup escaped."""
-    if message.message_snapshots:
-        return message.message_snapshots[0].content
-    return sender.unescape(message.content) if message.author.bot else message.content
-
-
-async def _audio(message: discord.Message) -> bytes | None:
-    for attachment in message.attachments:
-        if (attachment.content_type or "").startswith("audio/"):
-            with suppress(*sender.FAILURES):
-                return await attachment.read() if attachment.size <= MAX_AUDIO else b""
-            return b""
-    return None
+def _key(message: discord.Message) -> str:
+    return f"{DISCORD}/{message.id}"

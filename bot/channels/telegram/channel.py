@@ -8,22 +8,26 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from datetime import datetime
 from itertools import count
+from typing import Any
 
-from telegram import CallbackQuery, Chat, Message, MessageEntity, Update
+from telegram import CallbackQuery, Update
 from telegram.constants import CallbackQueryLimit
-from telegram.error import Conflict, InvalidToken, TelegramError
+from telegram.error import Conflict, EndPointNotFound, InvalidToken, TelegramError
 
+from bot.channels import files
 from bot.channels.access import Access, sent_at
-from bot.channels.telegram import api
+from bot.channels.setting_aside import setting_aside
+from bot.channels.telegram import api, messages, updates
 from bot.channels.telegram.sender import TelegramSender
 from bot.service.delivery import OutboxWorker, back_off, cancelled
 from bot.service.health import POLLING_LIMIT
 from bot.service.runtime import Runtime
 from core import i18n
 from core.actions import Ack
-from core.errors import TactError, first_line
-from core.events import MAX_AUDIO, Input
+from core.errors import StorageError, TactError, first_line
+from core.events import Input
 from core.understanding.commands import MENU
 from scheduler.clocks import Clock
 
@@ -43,6 +47,7 @@ class TelegramChannel:
         self._bot = api.connect(settings)
         self._access = Access(runtime.store, CHANNEL, settings.telegram_allowed_users, settings.timezone)
         self._editing = asyncio.Lock()
+        self._last_album: dict[int, str] = {}  # By sender.
 
     async def serve(self) -> None:
         """Until cancelled. Only a token that is refused at start-up ends it."""
@@ -78,54 +83,80 @@ class TelegramChannel:
 
     async def _poll(self, tasks: asyncio.TaskGroup) -> None:
         offset: int | None = None
+        stored: set[int] = set()  # The updates that are dealt with, and not yet confirmed.
 
         async def fetch_and_store() -> None:
             nonlocal offset
-            async with asyncio.timeout(POLL_SECONDS + POLL_SLACK):
-                updates = await self._bot.get_updates(
-                    offset, timeout=POLL_SECONDS, allowed_updates=[Update.MESSAGE, Update.CALLBACK_QUERY]
-                )
+            batch = await updates.fetch(self._bot, offset, POLL_SECONDS, POLL_SLACK)
             offset = None  # That call confirmed all before it, and after an idle week ids start anywhere.
-            for update in updates:
-                event = await asyncio.to_thread(self._read, update)
-                if event and update.message:
-                    event = event.model_copy(update={"audio": await _audio(update.message)})
-                ack = await asyncio.to_thread(self._runtime.receive, event) if event else None
-                if event and update.callback_query:
-                    tasks.create_task(self._acknowledge(update.callback_query, ack))
-                offset = update.update_id + 1
+            # While the reader loads, a sentence waits, and with it the messages after it. A tap cannot wait.
+            waiting = False
+            for group in updates.grouped([one for one in batch if one["update_id"] not in stored]):
+                if waiting and Update.CALLBACK_QUERY not in group[0]:
+                    continue
+                if await self._take(group, tasks):
+                    stored.update(one["update_id"] for one in group)
+                else:
+                    waiting = True
             self._runtime.health.beat(POLLING)
+            if waiting:
+                await asyncio.to_thread(self._runtime.ready.wait, 1)
+            elif batch:
+                offset = batch[-1]["update_id"] + 1
+                stored.clear()
 
         while not cancelled():
             await _persist(fetch_and_store)
         raise asyncio.CancelledError
 
-    def _read(self, update: Update) -> Input | None:
-        """None for anything but an allowed user in their private chat."""
-        sender, chat = update.effective_user, update.effective_chat
-        message, tap = update.message, update.callback_query
-        if sender is None or chat is None or chat.type != Chat.PRIVATE or not (message or tap):
+    async def _take(self, group: list[updates.Raw], tasks: asyncio.TaskGroup) -> bool:
+        """One update, or those of an album. False if it has to wait."""
+        sender, now = updates.private_sender(group[0]), self._clock.now()
+        if sender is None:
+            return True
+        event_id = f"{CHANNEL}/{self._bot.id}/{sender}/{group[0]['update_id']}"
+        async with setting_aside(self._runtime, self._access, sender, event_id, now):
+            parsed = [Update.de_json(one, self._bot) for one in group]
+            event = await self._read(parsed, event_id, now)
+            if event is None:
+                return True
+            if not self._runtime.can_read(event):
+                return False
+            ack = await asyncio.to_thread(self._runtime.receive, event)
+            if tap := parsed[0].callback_query:
+                tasks.create_task(self._acknowledge(tap, ack))
+            elif (message := parsed[0].message) and message.media_group_id:
+                self._last_album[sender] = message.media_group_id
+        return True
+
+    async def _read(self, group: list[Update], event_id: str, now: datetime) -> Input | None:
+        """None for a stranger, and for what needs no answer."""
+        sender, tap = group[0].effective_user, group[0].callback_query
+        assert sender
+        album = [message for one in group if (message := one.message or one.edited_message)]
+        edited = group[0].edited_message is not None
+        if edited and not messages.is_edit_of_words(album[0]):
             return None
-        now = self._clock.now()
-        text, quoted = _words(message) if message else ("", None)
-        if tap:
-            text = tap.data or ""
-        if message and not text and not message.effective_attachment:
-            return None  # A notice, such as "message pinned".
-        entered = self._access.enter(sender.id, text, now, sender.language_code)
+        if album and not messages.needs_answer(album, self._last_album.get(sender.id)):
+            return None
+        fields: dict[str, Any] = {"text": tap.data or "", "tapped": True} if tap else messages.words(album)
+        locale = sender.language_code
+        entered = await asyncio.to_thread(self._access.enter, sender.id, fields["text"], now, locale)
         if entered is None:
             return None
-        user, text = entered
-        return Input(
-            user=user.id,
-            id=f"{CHANNEL}/{self._bot.id}/{sender.id}/{update.update_id}",
-            at=sent_at(message.date, now) if message else now,
-            text=text,
-            tapped=tap is not None,
-            forwarded=bool(message and (message.forward_origin or _is_all_quotation(message))),
-            quoted=quoted,
-            locale=sender.language_code,
-        )
+        account, fields["text"] = entered
+        fields |= {"user": account.id, "id": event_id, "at": now, "locale": locale, "edited": edited}
+        if album:
+            first = next((one for one in album if one.caption), album[0])
+            person = self._runtime.store.user(account.person)
+            fields |= {
+                "at": sent_at(first.edit_date or first.date, now),
+                "key": f"{CHANNEL}/{self._bot.id}/{sender.id}/{first.message_id}",
+                "audio": await messages.audio(first),
+                "calendar": await files.calendar_in(messages.documents(album), person, now),
+                "place": messages.place(first),
+            }
+        return Input(**fields)
 
     async def _acknowledge(self, tap: CallbackQuery, ack: Ack | None) -> None:
         """The tap is stored by now, so it is no matter if Telegram refuses a late answer or an idle edit."""
@@ -147,40 +178,6 @@ class TelegramChannel:
         await asyncio.gather(answer(), redraw())
 
 
-def _words(message: Message) -> tuple[str, str | None]:
-    """The sender's own text, and what they quote or reply to."""
-    text, quotations = message.text or message.caption or "", _quotations(message)
-    if quotations and not message.forward_origin and not _is_all_quotation(message):
-        for quotation in quotations:
-            text = text.replace(quotation, " ", 1)
-        return text.strip(), "\n".join(quotations)
-    if message.quote:  # They replied to a part of a message.
-        return text, message.quote.text
-    replied = message.reply_to_message
-    return text, (replied.text or replied.caption) if replied else None
-
-
-def _quotations(message: Message) -> list[str]:
-    kinds: list[str | None] = [MessageEntity.BLOCKQUOTE, MessageEntity.EXPANDABLE_BLOCKQUOTE]
-    return [*message.parse_entities(kinds).values(), *message.parse_caption_entities(kinds).values()]
-
-
-def _is_all_quotation(message: Message) -> bool:
-    quoted = "".join(_quotations(message))
-    return bool(quoted) and quoted.split() == (message.text or message.caption or "").split()
-
-
-async def _audio(message: Message) -> bytes | None:
-    recording = message.voice or message.audio
-    if recording is None:
-        return None
-    with suppress(TelegramError, TimeoutError):
-        async with asyncio.timeout(POLL_SLACK):
-            if (recording.file_size or 0) <= MAX_AUDIO:
-                return bytes(await (await recording.get_file()).download_as_bytearray())
-    return b""
-
-
 async def _persist(call: Callable[[], Awaitable[None]], fatal: type[Exception] | None = None) -> None:
     for failures in count(1):
         try:
@@ -196,11 +193,15 @@ async def _persist(call: Callable[[], Awaitable[None]], fatal: type[Exception] |
 
 def _explain(error: Exception) -> str:
     match error:
-        case InvalidToken():
+        case InvalidToken() | EndPointNotFound():  # The library calls a revoked token so in `updates.fetch`.
             return api.TOKEN_REFUSED
+        case Conflict() if "webhook" in str(error):
+            return api.WEBHOOK_SET
         case Conflict():
-            return "Another program is using this bot's token, by polling or by webhook. Stop it."
+            return "Another program is polling with this bot's token. Stop it."
+        case StorageError():
+            return f"Could not take in a message. {error}"
         case TelegramError() | TimeoutError():
             return f"No answer from Telegram ({str(error) or 'timed out'})."
         case _:
-            return f"Could not take in a message ({first_line(error)}). Check the disk."
+            return f"Could not take in a message ({first_line(error)}). Check the database."

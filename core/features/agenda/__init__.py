@@ -5,6 +5,7 @@ from datetime import datetime
 from sqlmodel import col, select
 
 from core.actions import Finished
+from core.events import Planned
 from core.features.agenda import (
     appointments,
     commands,
@@ -15,8 +16,8 @@ from core.features.agenda import (
     reminders,
     task_openings,
 )
-from core.features.agenda.appointments import Planned, near_time
 from core.features.agenda.appointments import between as appointments_between
+from core.features.agenda.appointments import near_time
 from core.features.agenda.calendars import CALENDAR, keep_only, sync
 from core.features.agenda.event_openings import evening_before
 from core.features.agenda.flaws import Flaws, keep_flaws, stored_flaws

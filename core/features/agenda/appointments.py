@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta
-from typing import NamedTuple
 
 from sqlmodel import col, select
 
 from core import i18n
 from core.actions import Action, Done, Finished, Outcomes
+from core.events import Planned
 from core.features.agenda import matching
 from core.features.agenda.tables import Appointment
 from core.i18n import tr
@@ -23,19 +23,6 @@ NEAR = 8 * DAY  # Talk of a calendar's event is about one within this time.
 CALENDAR_PAST, CALENDAR_AHEAD = 31 * DAY, 366 * DAY  # How much of a calendar is kept.
 DAY_STARTS, DAY_ENDS = time(9), time(18)  # For a plan or a task with no time of day.
 USUAL_LENGTH = timedelta(hours=1)
-
-
-class Planned(NamedTuple):
-    """An appointment, as a calendar or a sentence gives it."""
-
-    subject: str
-    starts: datetime
-    ends: datetime
-    all_day: bool = False
-    busy: bool = True
-    ask_before: bool = True
-    ask_after: bool = True
-    place: str = ""
 
 
 class NotePlan(Action):

@@ -5,7 +5,8 @@ from datetime import datetime
 
 from sqlmodel import col, delete, select
 
-from core.features.agenda.appointments import NEAR, Planned
+from core.events import Planned
+from core.features.agenda.appointments import NEAR
 from core.features.agenda.tables import Appointment
 from core.status.readings import CHAT, one_line
 from core.store import Turn, sources

@@ -7,6 +7,7 @@ from core.features.agenda import appointments, days, lists, reminders
 from core.features.agenda.tables import Appointment
 from core.i18n import tr
 from core.memory import words
+from core.status.readings import one_line
 from core.store import Turn
 from core.text import clip
 from core.times import finding
@@ -28,9 +29,12 @@ def bearing_on(turn: Turn, text: str) -> list[str]:
         when = reminders.describe_time(turn, reminder)
         lines.append(f"The user has a reminder {when}: “{clip(reminder.text, LONGEST)}”")
     for task in lists.with_ids(turn, _sharing_a_word(lists.open_texts(turn), wanted)):
-        lines.append(f"On the user's {task.list_name} list: “{lists.describe(turn, task)}”")
+        if task.list_name == lists.FORWARDS:
+            lines.append(f"Someone else, not the user, wrote: “{one_line(task.text, lists.MAX_TEXT)}”")
+        else:
+            lines.append(f"On the user's {task.list_name} list: “{lists.describe(turn, task)}”")
     for name in lists.sizes(turn):
-        if words.names(text, lists.shown(name)):
+        if name != lists.FORWARDS and words.names(text, lists.shown(name)):
             items = islice(lists.open_texts(turn, name).values(), ITEMS_OF_A_LIST)
             lines.append(f"The user's {name} list: “{', '.join(items)}”")
     named = [

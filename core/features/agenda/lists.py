@@ -18,6 +18,7 @@ from core.store import Turn
 from core.text import flatten
 
 TODO, SHOPPING, GOALS = mark("todo"), mark("shopping"), mark("goals")
+FORWARDS = "forwards"  # Other people's words, kept as they came.
 ALWAYS = (TODO, SHOPPING)
 BUILT_IN = (*ALWAYS, GOALS)
 

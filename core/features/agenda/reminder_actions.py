@@ -47,20 +47,6 @@ class SetReminder(Action):
         return _schedule(turn, reminder, said if usual_has_passed else usual)
 
 
-class OfferReminder(Action):
-    """For a forward. It is someone else's text, so it is no order and says nothing about the user."""
-
-    quoted: str
-
-    def run(self, turn: Turn) -> Outcomes:
-        check_length(self.quoted, MAX_QUOTED)
-        text = tr(
-            "That is a forward, so I take nothing in it as your own words. "
-            "To keep it, reply with something like “remind me about this tomorrow”."
-        )
-        return Offer(text, [(tr("⏰ Remind me"), SetReminder(quoted=self.quoted))])
-
-
 class ReminderAction(Action):
     which: str = ""  # Its id, as in "#7", or words from it. Without any, the one that came last.
 

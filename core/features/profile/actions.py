@@ -45,6 +45,9 @@ class AnswerInterview(TextQuestion):
         preface = f"{field.show(turn)}.\n\n" if interpreted else ""
         return [Done(field.show(turn), silent=True), _go_on(turn, field, preface)]
 
+    def revisited(self) -> "SetField":
+        return SetField(field=self.field)
+
 
 class SkipQuestion(Action):
     field: str = ""  # Or "all". Without one, the question that is open.
