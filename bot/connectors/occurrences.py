@@ -159,8 +159,9 @@ class _Expansion:
 def _checked_pace(rule: Any, start: datetime, end: datetime) -> float:
     """A rule's repeats a day, at most. dateutil cannot be interrupted, so a costly rule is refused first."""
     unit, interval = _SECONDS[rule["FREQ"][0]], rule.get("INTERVAL", [1])[0]
-    if interval < 1 or (unit < 86_400 and "BYSETPOS" in rule):
-        raise ValueError("It may never come to an end.")
+    picks_dates = any(part.startswith("BY") and part not in ("BYDAY", *_TIME_PARTS) for part in rule)
+    if interval < 1 or (unit < 86_400 and picks_dates):
+        raise ValueError("The search for its next time may never end.")
     pace: float = 86_400 / (unit * interval)
     for part, seconds in _TIME_PARTS.items():
         if part in rule and seconds < unit:
