@@ -23,7 +23,8 @@ from core.errors import TactError
 from core.features.sources.setups import LABELS, SEVERAL, host
 from core.memory.index import Index
 from core.models import hub
-from core.models.embeddings import EMBEDDING_MODEL, LocalEmbedder
+from core.models.embeddings import LocalEmbedder
+from core.models.encoder import EMBEDDING_MODEL
 
 LEAST_FREE = 500e6  # Bytes: a night's adapter, and room for the database to grow.
 _NO_TOKEN = "No token. `tact setup` adds one; with none at all, `tact run` chats in the terminal."

@@ -8,7 +8,8 @@ from sqlalchemy import make_url
 
 from bot.service.settings import Settings
 from core.models import hub
-from core.models.embeddings import EMBEDDING_MODEL, LocalEmbedder
+from core.models.embeddings import LocalEmbedder
+from core.models.encoder import EMBEDDING_MODEL
 from tests.doubles.bot_api import TOKEN, BotApi
 from tests.doubles.gates import Eager
 from tests.doubles.models import ModelServer, ScriptedModel

@@ -11,11 +11,12 @@ from safetensors import safe_open
 
 from core.learning.reader import corpus, extension, training
 from core.learning.reader.corpus import Corpus
+from core.learning.reader.network import Network
 from core.learning.reader.variations import Variations
+from core.learning.reader.wordwise import Polarity
 from core.models import hub, tagger
-from core.models.embeddings import EMBEDDING_MODEL
-from core.models.tagger import polarity
-from core.models.tagger.network import Network
+from core.models.encoder import EMBEDDING_MODEL
+from core.models.tagger.reading import Tagger
 from core.understanding.requests import REQUESTS
 
 ROOT = Path(__file__).parent.parent
@@ -66,7 +67,7 @@ def test_training_learns_its_examples_and_the_saved_weights_do_the_same(tmp_path
     ]
     network = training.train(Corpus(examples), passes=40)
     network.save(tmp_path / "weights.safetensors")
-    loaded = Network.load(hub.fetch(EMBEDDING_MODEL), tmp_path / "weights.safetensors")
+    loaded = Tagger(tmp_path / "weights.safetensors")
     assert training.check(loaded, examples) == {"examples": 2, "labels": 2, "spans": 2}
 
 
@@ -77,7 +78,7 @@ def test_an_extension_learns_a_new_label_and_leaves_the_old_logits_as_they_are(t
     file, folder = tmp_path / "weights.safetensors", hub.fetch(EMBEDDING_MODEL)
     file.write_bytes(extension.extended(Corpus([*old.values(), *new * 10]), tagger.WEIGHTS))
     before, after = Network.load(folder, tagger.WEIGHTS), Network.load(folder, file)
-    assert training.check(after, new) == {"examples": 2, "labels": 2, "spans": 2}
+    assert training.check(Tagger(file), new) == {"examples": 2, "labels": 2, "spans": 2}
 
     def old_logits(network, text="wake me at six"):
         (vectors,) = network.encode([text], [tagger.words_of(text)]).words
@@ -106,7 +107,7 @@ def test_a_feeling_far_from_its_thing_is_learned():
     lines = [f"{{like:{one}}} is what I would pick any day, I adore it" for one in ("tea", "golf", "jazz")]
     lines += [f"{{dislike:{one}}} is what I would pick last, I loathe it" for one in ("tea", "golf", "jazz")]
     written = Corpus([corpus.parse("en", "taste.sure", line) for line in lines])
-    model = polarity.Polarity()
+    model = Polarity()
     training.train_polarity(model, written)
     logits = model([["§", "I", "loathe", "it"], ["§", "I", "adore", "it"]])
     assert logits.argmax(1).tolist() == [0, 1]

@@ -11,7 +11,7 @@ import qdrant_edge as qdrant
 
 from core.memory.vector_store import PARTITION_KEY, Point
 from core.models import Vector
-from core.models.embeddings import DIMENSIONS
+from core.models.encoder import DIMENSIONS
 
 
 class EmbeddedQdrant:

@@ -11,7 +11,7 @@ from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_at
 from core.errors import TactError
 from core.memory.vector_store import PARTITION_KEY, Point
 from core.models import Vector
-from core.models.embeddings import DIMENSIONS
+from core.models.encoder import DIMENSIONS
 
 T = TypeVar("T")
 

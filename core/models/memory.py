@@ -7,11 +7,14 @@ import math
 import mmap
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import psutil
-import torch
 
 from core.errors import ShortOfMemoryError
+
+if TYPE_CHECKING:
+    import torch
 
 NF4 = 0.56  # Bytes a parameter, with the scales and the layers that stay in 16 bits.
 PACKED = 2.3  # The same for 16-bit linear layers, with the other layers in 32 bits.
@@ -42,6 +45,8 @@ def total() -> int:
 
 def free(on_gpu: bool) -> int:
     if on_gpu:
+        import torch
+
         return torch.cuda.mem_get_info(0)[0] + torch.cuda.memory_reserved(0) - torch.cuda.memory_allocated(0)
     available = psutil.virtual_memory().available
     with suppress(OSError, ValueError, KeyError):  # A container may have a lower limit than the machine.
@@ -65,6 +70,8 @@ def require(name: str, weights: float, *, on_gpu: bool, training: bool) -> None:
 
 def release() -> None:
     """Neither torch nor the C library returns freed memory to the system unasked."""
+    import torch
+
     gc.collect()
     if torch.cuda.is_initialized():
         torch.cuda.empty_cache()
@@ -77,7 +84,7 @@ def trim() -> None:
         ctypes.CDLL("libc.so.6").malloc_trim(0)
 
 
-def page_out(weight: torch.Tensor) -> None:
+def page_out(weight: "torch.Tensor") -> None:
     """Weights are mapped from their file, and the system keeps what was read until the last of them goes."""
     start = weight.data_ptr() - weight.data_ptr() % mmap.PAGESIZE
     with suppress(OSError, AttributeError):

@@ -9,7 +9,7 @@ import zlib
 import numpy as np
 
 from core.models import output
-from core.models.embeddings import DIMENSIONS
+from core.models.encoder import DIMENSIONS
 from tests.doubles.http import Server
 
 WORDS = (

@@ -5,10 +5,8 @@ import logging
 import zlib
 
 from core.learning.reader import corpus, extension, training
-from core.models import hub
-from core.models.embeddings import EMBEDDING_MODEL
 from core.models.tagger import WEIGHTS
-from core.models.tagger.network import Network
+from core.models.tagger.reading import Tagger
 
 PASSES = 6
 HELD_OUT = 40  # One example in so many.
@@ -31,7 +29,7 @@ def main() -> None:
     else:
         training.train(written, PASSES).save(draft)
     draft.replace(WEIGHTS)
-    counts = training.check(Network.load(hub.fetch(EMBEDDING_MODEL), WEIGHTS), list(held_out))
+    counts = training.check(Tagger(WEIGHTS), list(held_out))
     print(
         "Of {examples} held out, {labels} get the right labels, and {spans} the spans too.".format(**counts)
     )

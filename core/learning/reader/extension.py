@@ -16,13 +16,14 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, pad
 
 from core.learning.reader.corpus import Corpus, Example
+from core.learning.reader.network import Network, convolved
 from core.learning.reader.training import BATCH, SEED, places_of, tag_at
 from core.learning.reader.variations import Variations
+from core.learning.reader.wordwise import Wordwise
 from core.models import hub
-from core.models.embeddings import EMBEDDING_MODEL
+from core.models.encoder import EMBEDDING_MODEL
 from core.models.tagger import words_of
-from core.models.tagger.network import NEVER, REPLY, Network, convolved, tags_of
-from core.models.tagger.wordwise import Wordwise
+from core.models.tagger.reading import NEVER, REPLY, tags_of
 
 VARIATIONS = 3  # Of each new example.
 HARD, ANY = 3000, 4000  # Old examples to encode: those worded most like the new ones, and some at random.

@@ -12,12 +12,14 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from transformers import get_linear_schedule_with_warmup
 
 from core.learning.reader.corpus import Corpus, Example
+from core.learning.reader.network import Network
 from core.learning.reader.variations import Variations
+from core.learning.reader.wordwise import Polarity
 from core.models import hub
-from core.models.embeddings import EMBEDDING_MODEL
+from core.models.encoder import EMBEDDING_MODEL
 from core.models.hardware import Hardware
 from core.models.tagger import Part, Span, polarity, words_of
-from core.models.tagger.network import REPLY, Network
+from core.models.tagger.reading import REPLY, Tagger
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +63,7 @@ def train(corpus: Corpus, passes: int) -> Network:
     return network
 
 
-def train_polarity(model: polarity.Polarity, corpus: Corpus) -> None:
+def train_polarity(model: Polarity, corpus: Corpus) -> None:
     torch.manual_seed(SEED)
     tastes = [
         (polarity.around(example.text, [words[at] for at in places_of(words, part)], spans), spans[0].slot)
@@ -79,15 +81,15 @@ def train_polarity(model: polarity.Polarity, corpus: Corpus) -> None:
             optimizer.zero_grad()
 
 
-def check(network: Network, examples: Sequence[Example]) -> Counter[str]:
+def check(tagger: Tagger, examples: Sequence[Example]) -> Counter[str]:
     """How many there are, how many get the right labels, and how many get the right spans too."""
     counts: Counter[str] = Counter()
     for example in examples:
         text, wanted = example.text, [part.guesses[0] for part in example.parts]
         if wanted[0].label.startswith(REPLY):
-            labels = spans = REPLY + network.reply_kind(text, words_of(text)) == wanted[0].label
+            labels = spans = REPLY + tagger.reply_kind(text, words_of(text)) == wanted[0].label
         else:
-            found = [part.guesses[0] for part in network.tag(text, words_of(text)).parts]
+            found = [part.guesses[0] for part in tagger.tag(text, words_of(text)).parts]
             labels = [one.label for one in found] == [one.label for one in wanted]
             spans = labels and [one.spans for one in found] == [one.spans for one in wanted]
         counts.update(examples=1, labels=int(labels), spans=int(spans))

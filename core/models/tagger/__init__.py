@@ -10,12 +10,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from core.errors import ModelError, first_line
-from core.models import hub
-from core.models.embeddings import EMBEDDING_MODEL
-
 if TYPE_CHECKING:
-    from core.models.tagger.network import Network
+    from core.models.tagger.reading import Tagger
 
 WEIGHTS = Path(__file__).with_name("weights.safetensors")
 SURE = 0.65  # From this chance on, an order is carried out. Below it, it is offered.
@@ -59,9 +55,9 @@ def words_of(text: str) -> list[tuple[int, int]]:
 
 
 def tag(text: str) -> Tagged:
-    """Of a user's message. It takes some hundredths of a second, and the first call some seconds."""
+    """Of a user's message. It takes some hundredths of a second, and the first call about one."""
     with _lock:
-        windows = [_network().tag(text, words) for words in _windows(text)]
+        windows = [_tagger().tag(text, words) for words in _windows(text)]
     return Tagged([part for one in windows for part in one.parts], windows[0].language if windows else None)
 
 
@@ -71,7 +67,7 @@ def reply_kind(sentence: str) -> str:
     if not any(map(str.isalpha, sentence)):
         return "fine"
     with _lock:
-        kind = _network().reply_kind(sentence, words[:WINDOW])
+        kind = _tagger().reply_kind(sentence, words[:WINDOW])
     return "fine" if kind == "filler" and len(words) > WINDOW else kind
 
 
@@ -87,13 +83,7 @@ def _windows(text: str) -> list[list[tuple[int, int]]]:
 
 
 @cache
-def _network() -> "Network":
-    from core.models.tagger.network import Network
+def _tagger() -> "Tagger":
+    from core.models.tagger.reading import Tagger
 
-    folder = hub.fetch(EMBEDDING_MODEL)
-    try:
-        return Network.load(folder, WEIGHTS)
-    except Exception as error:
-        raise ModelError(
-            f"Cannot load the reader ({first_line(error)}). Delete {folder} to download it again."
-        ) from error
+    return Tagger(WEIGHTS)

@@ -6,18 +6,9 @@ The tags go by a word's nearest neighbours, and the feeling is often at the othe
 from collections.abc import Sequence
 
 from core.models.tagger import Span
-from core.models.tagger.wordwise import Wordwise
 
 LIKE, AGAINST = "like", ("dislike", "dropped")
 SHARE = 0.4  # Of this opinion, beside that of the tags.
-WIDTH = 4
-
-
-class Polarity(Wordwise):
-    """Its logits are for "against" and for "like"."""
-
-    def __init__(self) -> None:
-        super().__init__(2, WIDTH)
 
 
 def is_one_sided(spans: Sequence[Span]) -> bool:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from core.models import Vector
-from core.models.embeddings import DIMENSIONS
+from core.models.encoder import DIMENSIONS
 
 Array = NDArray[np.floating]
 

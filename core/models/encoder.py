@@ -1,0 +1,119 @@
+"""The small multilingual encoder under both the embeddings and the tagger, run by ONNX Runtime.
+
+The graph is built from the published weights, so vectors are the ones that transformers gives. Tact does not
+use a ready-made ONNX file, since the tagger needs the inner layers and an adapter of its own.
+"""
+
+import json
+import threading
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from safetensors import safe_open
+
+from core.errors import ModelError, first_line
+from core.models import Vector, graphs, hub, memory
+
+# Vectors are stored, so another model would need a migration that embeds everything again.
+EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+DIMENSIONS = 384
+
+_START, _END, _UNKNOWN = 0, 2, 3  # The model's ids. Its others are SentencePiece's, plus one.
+_WORDS = "embeddings.word_embeddings.weight"
+_loading = threading.Lock()
+
+
+class Tokens(NamedTuple):
+    ids: list[int]
+    places: dict[int, int]  # For each character's position, the first token that it is in.
+
+
+class Encoder:
+    def __init__(self, folder: Path) -> None:
+        from sentencepiece import SentencePieceProcessor
+
+        # The `tokenizers` library would take 220 MB for this vocabulary, and SentencePiece takes 55.
+        self._pieces: Any = SentencePieceProcessor(str(folder / "sentencepiece.bpe.model"))
+        self._file = folder / "model.safetensors"
+        with safe_open(self._file, "numpy") as weights:
+            graph = _Bert(weights.get_tensor, json.loads((folder / "config.json").read_bytes()))
+        self._session, self._no_adapter = graph.session(graph.layers), graph.no_adapter
+
+    def tokenize(self, text: str, most: int) -> Tokens:
+        found, places = self._pieces.encode_as_offset_mapping(text), dict[int, int]()
+        ids = [one + 1 if one else _UNKNOWN for one in found["ids"][: most - 2]]
+        for place, (start, end) in enumerate(found["offsets"][: most - 2], start=1):
+            # The mark for a word's start can be a token by itself, and then stands for that word.
+            for position in range(start, end + (found["pieces"][place - 1] == "▁")):
+                places.setdefault(position, place)
+        return Tokens([_START, *ids, _END], places)
+
+    def word_vectors(self, ids: Sequence[int]) -> Vector:
+        """Their table is four fifths of the model, so it stays on the disk."""
+        with safe_open(self._file, "numpy") as weights:
+            table = weights.get_slice(_WORDS)
+            return np.concatenate([table[one : one + 1] for one in ids])
+
+    def layers(self, words: Vector, adapter: Mapping[str, Vector] | None = None) -> list[Vector]:
+        """Each token's vector before the first layer, and after each. `adapter` has LoRA matrices."""
+        inputs = {**self._no_adapter, **(adapter or {}), "words": words[None]}
+        return [one[0] for one in self._session.run(None, inputs | {"positions": np.arange(len(words))})]
+
+
+def shared() -> Encoder:
+    with _loading:
+        return _load()
+
+
+@cache
+def _load() -> Encoder:
+    folder = hub.fetch(EMBEDDING_MODEL)
+    try:
+        encoder = Encoder(folder)
+    except Exception as error:
+        raise ModelError(
+            f"Cannot load {EMBEDDING_MODEL} ({first_line(error)}). Delete {folder} to download it again."
+        ) from error
+    memory.trim()
+    return encoder
+
+
+class _Bert(graphs.Graph):
+    def __init__(self, weight: Any, config: dict[str, Any]) -> None:
+        super().__init__()
+        self._weight, self._config = weight, config
+        self.no_adapter: dict[str, Vector] = {}  # Matrices of rank 0.
+        table = weight("embeddings.position_embeddings.weight")
+        table = self.constant(table + weight("embeddings.token_type_embeddings.weight")[0])
+        positions = self.node("Gather", table, self.input("positions", np.int64, [None]))
+        words = self.input("words", np.float32, [1, None, DIMENSIONS])
+        self.layers = [self._normed_sum("embeddings", words, positions)]
+        for number in range(config["num_hidden_layers"]):
+            self.layers.append(self._layer(f"encoder.layer.{number}", self.layers[-1]))
+
+    def _layer(self, name: str, tokens: str) -> str:
+        heads = self._config["num_attention_heads"]
+        parts = (self._linear(f"{name}.attention.self.{one}", tokens) for one in ("query", "key", "value"))
+        attended = self.node("Attention", *parts, q_num_heads=heads, kv_num_heads=heads)
+        attended = self._linear(f"{name}.attention.output.dense", attended)
+        tokens = self._normed_sum(f"{name}.attention.output", tokens, attended)
+        widened = self.node("Gelu", self._linear(f"{name}.intermediate.dense", tokens))
+        return self._normed_sum(f"{name}.output", tokens, self._linear(f"{name}.output.dense", widened))
+
+    def _linear(self, name: str, tokens: str) -> str:
+        weight = self._weight(f"{name}.weight").T
+        plain = self.node("MatMul", tokens, self.constant(weight))
+        plain = self.node("Add", plain, self.constant(self._weight(f"{name}.bias")))
+        for side, shape in (("A", [weight.shape[0], 0]), ("B", [0, weight.shape[1]])):
+            matrix = self.input(f"{name}.lora_{side}", np.float32, [size or None for size in shape])
+            self.no_adapter[matrix] = np.zeros(shape, np.float32)
+            tokens = self.node("MatMul", tokens, matrix)
+        return self.node("Add", plain, tokens)
+
+    def _normed_sum(self, name: str, first: str, second: str) -> str:
+        scale, shift = (self.constant(self._weight(f"{name}.LayerNorm.{one}")) for one in ("weight", "bias"))
+        total = self.node("Add", first, second)
+        return self.node("LayerNormalization", total, scale, shift, epsilon=self._config["layer_norm_eps"])
