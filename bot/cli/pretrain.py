@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def pretrain(
     user: UserOption = None,
-    adapter: Annotated[bool, Option(help="Without one, it takes seconds.")] = True,
+    adapter: Annotated[bool, Option(help="Also train an adapter. It has shown no gain.")] = False,
     variations: Annotated[int, Option(min=1, help="Simulated people, for the adapter.")] = 3,
     days: Annotated[int, Option(min=1, max=3660, help="How long each of them lives.")] = 2,
     ray: RayOption = None,
