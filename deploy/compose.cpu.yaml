@@ -16,6 +16,8 @@ services:
       TACT_HOME: /data
       HF_HOME: /models
       TACT_WEBHOOK_HOST: 0.0.0.0
+    extra_hosts:
+      - host.docker.internal:host-gateway # For an Ollama on the host.
     ports:
       - 127.0.0.1:8737:8737
     volumes:

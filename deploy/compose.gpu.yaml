@@ -49,7 +49,10 @@ services:
       - models:/models
 
   vllm:
-    image: vllm/vllm-openai:v0.35.0
+    build:
+      dockerfile_inline: |
+        FROM vllm/vllm-openai:v0.35.0
+        RUN pip install --no-cache-dir vllm-bnb-plugin==0.0.3
     restart: unless-stopped
     deploy: *gpu
     ipc: host
@@ -57,6 +60,7 @@ services:
       - tact # Its image gives the data volume to its user.
     command:
       - *model
+      - --gpu-memory-utilization=0.9
       - --enable-lora
       - --max-lora-rank=8
       - --max-loras=8
