@@ -99,14 +99,16 @@ class Timed:
     def __init__(self, name):
         self.model = LocalModel(name)
         self.passes = []
-        self.model._weights.network.register_forward_hook(self._note)
+        self.model.count_tokens([{"role": "user", "content": "Hello"}])
+        self.engine = self.model._engine
+        self.engine.weights.network.register_forward_hook(self._note)
 
     def _note(self, network, arguments, result):
         self.passes.append(time.perf_counter())
 
     def ask(self, system, message, max_tokens):
         chat = [{"role": "system", "content": system}, {"role": "user", "content": message}]
-        known, _ = self.model._prefix_cache.longest(None, self.model._weights.encode(chat)[:-1])
+        known, _ = self.engine.prefix_cache.longest(None, self.engine.weights.encode(chat)[:-1])
         self.passes.clear()
         start = time.perf_counter()
         [text] = self.model.write(chat, count=1, max_tokens=max_tokens, seed=0, adapter=None)

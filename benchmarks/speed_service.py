@@ -1,5 +1,6 @@
 """The rows of the speed table that are the running service's."""
 
+import json
 import os
 import random
 import subprocess
@@ -25,11 +26,13 @@ from core.events import CRITERIA, Event, Tick
 from core.memory import stream
 from core.memory.index import Index
 from core.memory.recall import Recall
+from core.models import hub
 from core.models.embeddings import LocalEmbedder
+from core.models.ladder import MEDIUM_MODEL
 from core.store.tables import Kind
 from tests.doubles.bot_api import TOKEN, BotApi, labels
 from tests.doubles.models import ModelServer, ScriptedModel
-from tests.drivers import TACT, until
+from tests.drivers import TACT, Person, until
 
 RECORDS_A_YEAR = 5000
 
@@ -153,6 +156,43 @@ def taps():
             time.sleep(20)
             tap_while(lambda: training.poll() is None, "training")
             training.kill()
+
+
+def start():
+    """From the command to the answer of a command that waits, with a server and with the local default."""
+    with closing(ModelServer()) as server:
+        remote = {"OPENAI_BASE_URL": f"{server.url}/v1", "TACT_MODEL": "remote"}
+        for name, settings in (("remote", remote), ("local", {})):
+            started = time.perf_counter()
+            with _bot(**settings) as (api, _, _):
+                times = []
+                for line in ("/today", "add milk to my shopping list", "/nudge")[: 3 if settings else 2]:
+                    before = max(len(api.sent[11]), 1)  # A greeting comes first.
+                    api.say(11, line)
+                    until(lambda: len(api.sent[11]) > before)  # noqa: B023
+                    times.append(f"{line}: {time.perf_counter() - started:.1f} s")
+            print(f"start, {name} model:", "; ".join(times), flush=True)
+
+
+def tokens():
+    """What a server is sent for a message, in SmolLM3's tokens."""
+    from transformers import AutoTokenizer
+
+    count = AutoTokenizer.from_pretrained(hub.fetch(MEDIUM_MODEL)).encode
+    cases = Path(__file__).with_name("cases").joinpath("requests.jsonl").read_text("utf-8").splitlines()
+    requests = [line for case in cases[::2] for line in json.loads(case)["say"]]
+    chat = [needle["asked"] for needle in memories.needles()[:40]]
+    for name, lines in (("requests", requests), ("questions", chat)):
+        with tempfile.TemporaryDirectory() as home, closing(ModelServer()) as server:
+            settings = Settings(home=home, OPENAI_BASE_URL=f"{server.url}/v1", model="remote")
+            with closing(Person(settings, None, LocalEmbedder())) as person:
+                sent = []
+                for line in lines:
+                    server.requests.clear()
+                    person.send(say=line)
+                    texts = (one["content"] for request in server.requests for one in request["messages"])
+                    sent.append(sum(len(count(text)) for text in texts))
+        print(f"tokens, {len(lines)} {name}: {np.mean(sent):.0f} a message, and {max(sent)} at most.")
 
 
 def idle():

@@ -25,6 +25,7 @@ from core.memory.index import Index
 from core.models import hub
 from core.models.embeddings import LocalEmbedder
 from core.models.encoder import EMBEDDING_MODEL
+from core.models.ladder import Machine
 
 LEAST_FREE = 500e6  # Bytes: a night's adapter, and room for the database to grow.
 _NO_TOKEN = "No token. `tact setup` adds one; with none at all, `tact run` chats in the terminal."
@@ -169,10 +170,11 @@ def _disk(settings: Settings) -> str:
 
 def _model(settings: Settings) -> str:
     model = language_model(settings)
+    why = "" if settings.openai_base_url else f" {Machine.detect().reason}"
     if not settings.openai_base_url and not hub.on_disk(model.name):
-        return _to_download(model.name)
+        return _to_download(model.name) + why
     model.write([{"role": "user", "content": "Say hello."}], count=1, max_tokens=4, seed=0, adapter=None)
-    return f"{model.name} answers."
+    return f"{model.name} answers.{why}"
 
 
 def _embeddings(settings: Settings) -> str:

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Iterator
-from concurrent.futures import Future
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
@@ -21,13 +20,17 @@ from core.chat.tool_use import ToolUse
 from core.features.agenda.publishing import Publisher
 from core.features.agenda.reminders import ReminderSender
 from core.features.tools.toolbox import Toolbox
+from core.features.usage import UsageMeter
 from core.learning.night import Nights, note_model
 from core.learning.reflection import Reflector
 from core.memory.index import Index
 from core.memory.recall import Recall
 from core.memory.vector_store import VectorStore
-from core.models import Embedder, LanguageModel
+from core.models import Embedder, LanguageModel, Meter
 from core.models.embeddings import LocalEmbedder
+from core.models.ladder import Machine
+from core.models.local import LocalModel
+from core.models.remote import RemoteModel
 from core.models.speech import Whisper
 from core.nudging.gate import Gate
 from core.nudging.nudger import Nudger
@@ -38,12 +41,11 @@ from scheduler.clocks import Clock
 
 log = logging.getLogger(__name__)
 
+UNLOAD_MINUTES = 15
 
-def language_model(settings: Settings) -> LanguageModel:
+
+def language_model(settings: Settings, meter: Meter | None = None) -> LanguageModel:
     if settings.openai_base_url and settings.model:
-        from core.models.remote import RemoteModel
-        from core.models.vllm import VllmModel
-
         log.info("Using %s at %s.", settings.model, settings.openai_base_url.host)
         server = (
             settings.model,
@@ -52,12 +54,14 @@ def language_model(settings: Settings) -> LanguageModel:
             settings.model_timeout,
         )
         if settings.vllm:
-            return VllmModel(*server, settings.home / "adapters", settings.vllm_adapters)
-        return RemoteModel(*server)
+            from core.models.vllm import VllmModel
 
-    from core.models.local import LocalModel
-
-    return LocalModel(settings.model, settings.quantize, settings.unload_minutes * 60)
+            return VllmModel(*server, settings.home / "adapters", settings.vllm_adapters, meter)
+        return RemoteModel(*server, meter)
+    minutes = settings.unload_minutes
+    if minutes is None:  # A GPU has little else to do with its memory, and its models take minutes to load.
+        minutes = 0 if Machine.detect().device == "GPU" else UNLOAD_MINUTES
+    return LocalModel(settings.model, settings.quantize, minutes * 60)
 
 
 def index_place(settings: Settings) -> Path | VectorStore:
@@ -96,7 +100,9 @@ def open_runtime(
     with home.running():
         store = home.open_store()
         store.check()
-        model = model or language_model(settings)
+        is_owner = partial(owns, store, settings)
+        meter = UsageMeter(store, settings.daily_tokens, is_owner)
+        model = model or language_model(settings, meter)
         with (
             store.exclusive(),
             closing(Index(store, index_place(settings))) as index,
@@ -118,16 +124,17 @@ def open_runtime(
                 Nights(store, settings, trainer.run if trains else None, reflect),
                 ReminderSender(store),
                 Whisper(settings.speech_model),
-                ToolUse(store, settings, model, recall.closeness, toolbox, partial(owns, store, settings)),
+                ToolUse(store, settings, model, recall.closeness, toolbox, is_owner),
                 Publisher(store, partial(write_event, store, settings)),
+                meter,
             )
             yield Runtime(assistant, settings)
 
 
-async def serve_chats(runtime: Runtime, clock: Clock, loading: Future[None] | None = None) -> None:
-    """Each channel that has a token, until cancelled, or until `loading` fails."""
+async def serve_chats(runtime: Runtime, clock: Clock, *, loads: bool = False) -> None:
+    """Each channel that has a token, until cancelled. If it `loads` the models, also until that fails."""
     settings = runtime.settings
-    channels: list[Awaitable[None]] = [asyncio.wrap_future(loading)] if loading else []
+    channels: list[Awaitable[None]] = []
     if settings.telegram_bot_token:
         from bot.channels.telegram.channel import TelegramChannel
 
@@ -136,5 +143,7 @@ async def serve_chats(runtime: Runtime, clock: Clock, loading: Future[None] | No
         from bot.channels.discord.channel import DiscordChannel
 
         channels.append(DiscordChannel(runtime, clock).serve(settings.discord_bot_token.get_secret_value()))
+    if loads:
+        channels.append(asyncio.wrap_future(runtime.load_models()))
     with runtime.working():
         await asyncio.gather(*channels)

@@ -31,6 +31,7 @@ from core.features import FEATURES, news
 from core.features.agenda.publishing import Publisher
 from core.features.agenda.reminders import ReminderSender
 from core.features.sources.actions import SourceReport, SourcesInUse, keep_only, take_in
+from core.features.usage import UsageMeter
 from core.i18n import speaking, tr
 from core.learning.night import Nights
 from core.memory import messages
@@ -56,9 +57,16 @@ class Assistant:
     transcriber: Transcriber
     tools: ToolUse
     publisher: Publisher
+    meter: UsageMeter
 
     def handle(self, event: Event) -> Sequence[Message | Ack]:
         """Act on the event, once. The messages are in the outbox already. A tap's `Ack` comes last."""
+        with self.meter.counting(event) as calls:
+            answers = self._handle(event)
+        # A fault that shows in the night will show again by day.
+        return answers if isinstance(event, Night) else [*self.meter.tell_owner(calls, answers), *answers]
+
+    def _handle(self, event: Event) -> Sequence[Message | Ack]:
         with speaking(lambda: self.store.user(event.user).language):
             match event:
                 case Input():

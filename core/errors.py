@@ -19,6 +19,14 @@ class ModelError(TactError):
     """The model could not be loaded or reached."""
 
 
+class SetUpError(ModelError):
+    """It will not pass by itself, so the owner is told."""
+
+    def __init__(self, text: str, *, comes_and_goes: bool = False) -> None:
+        super().__init__(text)
+        self.comes_and_goes = comes_and_goes  # Then a call that succeeds does not show that it is mended.
+
+
 class ShortOfMemoryError(ModelError):
     """It may fit once something else has made room."""
 

@@ -57,6 +57,8 @@ class Profile(BaseModel):
     brief: bool = False  # They want short messages.
     brief_at: time | None = None  # The time of the daily brief.
     muted: tuple[str, ...] = ()  # The reasons that they want no nudges for.
+    to_ask: tuple[str, ...] = ()  # The interview's questions that are left for later days.
+    last_asked: date | None = None
 
     def unwanted(self, local: datetime) -> bool:
         """Whether a stated wish, other than the quiet hours, rules this moment out."""

@@ -94,7 +94,7 @@ def holding(runtime, word):
 def snapshot(runtime):
     """All that is stored, but for the record of what was said and when."""
     tables = everything(runtime)
-    for name in ("message", "receipt", "undostep"):
+    for name in ("message", "receipt", "undostep", "editable"):
         del tables[name]
     for user in tables["user"]:
         for column in ("talked_at", "answered_at", "answers", "awaiting", "locale"):
@@ -229,7 +229,7 @@ def running_bot(api, settings, model=None, embedder=None, at=MONDAY, gate=None, 
     clock, loop = VirtualClock(at), asyncio.new_event_loop()
     api.now = lambda: clock.now().timestamp()
     with open_runtime(settings, model, embedder or (model and WordEmbedder()), gate=gate) as runtime:
-        task = loop.create_task(serve_chats(runtime, clock, runtime.load_models() if loads else None))
+        task = loop.create_task(serve_chats(runtime, clock, loads=loads))
 
         def serve():
             with suppress(asyncio.CancelledError):

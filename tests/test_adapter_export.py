@@ -14,7 +14,7 @@ from core.errors import InputError, TactError
 from core.learning import check, export, lora
 from core.models import hub
 from core.store.tables import Adapter, Pair
-from tests.doubles.llama_cpp import convert, llama_server
+from tests.doubles.llama_cpp import adapted_server, convert
 from tests.drivers import Person, rows, tact, tiny_model
 
 SIZES = {"hidden_size": 128, "intermediate_size": 64, "num_attention_heads": 4, "num_key_value_heads": 2}
@@ -50,7 +50,7 @@ def test_llama_cpp_computes_with_the_exported_adapter_what_peft_does(kind):
         expected = adapted(torch.tensor([ids])).logits[0, -1].log_softmax(-1)
         return pytest.approx({token: expected[token].item() for token in tokens}, abs=0.03)
 
-    with llama_server("model.gguf", "adapter.gguf") as next_tokens:
+    with adapted_server("model.gguf", "adapter.gguf") as next_tokens:
         plain, tuned = next_tokens(ids, scale=0), next_tokens(ids, scale=1)
     assert tuned == ours(tuned)
     with adapted.disable_adapter():

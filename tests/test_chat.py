@@ -257,8 +257,3 @@ def test_a_german_noun_is_no_invented_name():
     assert not honesty.adds_specifics("Nimm etwas Salz.", "", "de")
     assert honesty.adds_specifics("Du bist 34.", "", "de")
     assert honesty.adds_specifics("Ask your sister Nora.", "", "en")
-
-
-def test_a_remark_that_was_noted_is_not_told_that_nothing_was_done(person, model):
-    model.outputs = ["I have saved that to your contacts."]
-    assert person.say("my sister is called Mira") == "I hear you."

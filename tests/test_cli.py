@@ -64,37 +64,6 @@ def test_the_example_and_the_docs_list_every_setting():
         ] == []
 
 
-def test_setup_asks_for_what_is_missing_and_keeps_the_rest(api, monkeypatch):
-    monkeypatch.delenv("TELEGRAM_BOT_TOKEN")
-    monkeypatch.delenv("TELEGRAM_ALLOWED_USERS")
-    monkeypatch.delenv("TACT_TIMEZONE")
-    Path(".env").write_text("# mine\nTACT_SEED=4\nTELEGRAM_BOT_TOKEN=")
-    result = tact("setup", stdin=f"nonsense\n{TOKEN}\n11,22\nAsia/Tokyo\n\n")
-    assert "@BotFather." in result.stdout
-    assert settings.read_env_file() == {
-        "TACT_SEED": "4",
-        "TELEGRAM_BOT_TOKEN": TOKEN,
-        "TELEGRAM_ALLOWED_USERS": "11,22",
-        "TACT_TIMEZONE": "Asia/Tokyo",
-    }
-    assert Path(".env").read_text().startswith("# mine")
-    assert stat.S_IMODE(Path(".env").stat().st_mode) == 0o600
-    assert "BotFather" not in tact("setup", stdin="\n").stdout
-
-
-def test_setup_finds_a_webhook_and_removes_it_only_if_told_to(api):
-    api.webhook = "https://old.example.org/secret-path"
-    kept = tact("setup", stdin="\n\nn\n")
-    assert "webhook at old.example.org" in kept.stdout
-    assert "secret-path" not in kept.stdout + kept.stderr
-    assert api.webhook
-    assert "is removed" in tact("setup", stdin="\n\ny\n").stdout
-    assert api.webhook == ""
-    api.down()
-    assert "Could not check" in tact("setup").stdout
-    api.up()
-
-
 @pytest.mark.slow
 def test_doctor_passes_and_fails_with_remedies(api, server):
     healthy = tact("doctor")

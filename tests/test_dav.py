@@ -7,10 +7,9 @@ from urllib.request import parse_http_list, parse_keqv_list
 from zoneinfo import ZoneInfo
 
 import httpx
-import icalendar
 import pytest
 
-from bot.connectors import dav, fetching
+from bot.connectors import dav, fetching, ical
 from bot.connectors.dav import CalDav
 from bot.connectors.fetching import Fetcher
 from core.features.sources.setups import CalDavSetup, SourceError
@@ -71,8 +70,8 @@ def scripted():
 
 
 def subjects(source):
-    documents = map(icalendar.Calendar.from_ical, source.read(NOON, NOON + WEEK))
-    return sorted(sorted(str(event["SUMMARY"]) for event in one.walk("VEVENT")) for one in documents)
+    documents = map(ical.parse, source.read(NOON, NOON + WEEK))
+    return sorted(sorted(ical.title_of(e) for its in one.series for e in its.events) for one in documents)
 
 
 def test_an_account_gives_each_calendar_and_a_calendars_address_only_itself(account, caplog):
@@ -91,14 +90,14 @@ def test_an_account_gives_each_calendar_and_a_calendars_address_only_itself(acco
     assert account.password not in caplog.text
 
 
-def test_a_series_comes_whole_and_its_zone_once(account):
+def test_a_series_comes_whole_and_in_its_zone(account):
     work = account.calendar("Work")
     account.put(work, "Stand-up", NOON - WEEK, NOON - WEEK + HOUR, rrule={"freq": "daily"})
     account.put(work, "Budget", NOON, NOON + HOUR)
     [document] = CalDav(account.setup(), TRUSTED).read(NOON, NOON + WEEK)
-    calendar = icalendar.Calendar.from_ical(document)
-    assert [one.name for one in calendar.subcomponents] == ["VTIMEZONE", "VEVENT", "VEVENT"]
-    assert [event.start for event in calendar.walk("VEVENT") if "RRULE" in event] == [NOON - WEEK]
+    events = [event for one in ical.parse(document).series for event in one.events]
+    assert len(events) == 2
+    assert [event.start for event in events if "RRULE" in event] == [NOON - WEEK]
 
 
 def test_an_event_is_added_once_and_its_text_stays_text(account):
@@ -154,15 +153,16 @@ def test_a_read_only_calendar_is_passed_over(scripted):
 
 
 def test_a_broken_event_spoils_no_other(scripted):
-    good = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nSUMMARY:Tea\nEND:VEVENT\nEND:VCALENDAR"
+    good = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nSUMMARY:Tea\nDTSTART:20260302T100000\nEND:VEVENT\nEND:VCALENDAR"
     texts = {
         "/dav/a": "nonsense",
         "/dav/b": good,
-        "/dav/c": good.replace("SUMMARY:Tea", "SUMMARY:Odd\nDTSTART:x"),
+        "/dav/c": good.replace("Tea", "Odd").replace("20260302T100000", "x"),
     }
     events = multistatus({href: f"<C:calendar-data>{text}</C:calendar-data>" for href, text in texts.items()})
     server = scripted(lambda method, *_: events if method == "REPORT" else multistatus({"/dav/": CALENDAR}))
-    assert "Tea" in subjects(server.account())[0]
+    assert subjects(server.account()) == [["Tea"]]
+    assert ical.parse(server.account().read(NOON, NOON + WEEK)[0]).bad_events == ["Odd"]
 
 
 def test_digest_authentication(scripted):

@@ -77,7 +77,7 @@ def test_an_edited_answer_answers_the_same_question(bot):
 
 
 def test_a_typo_in_the_interview_is_mended_without_losing_ones_place(bot):
-    bot.say(OWNER, "/start", 2)
+    bot.say(OWNER, "/start all", 2)
     zone = send(bot, "Tokkyo")
     assert "2/7" in edit(bot, zone, "Tokyo")
     bot.say(OWNER, "office, nine to five")

@@ -49,6 +49,7 @@ def test_each_promoted_adapter_is_loaded_under_its_own_name_and_requested(vllm, 
         person.nudge()
         asked.append(vllm.requests[-1]["model"])
     assert [name[:8] for name in asked] == ["llama", "tact-1-1", "tact-1-2", "tact-1-2"]
+    assert "date_string" in vllm.requests[-1]["chat_template_kwargs"]
     assert vllm.adapters == {asked[-1]: str(home / "adapters/1/2")}
     person.say("/erase")
     person.say("/erase confirm")
@@ -93,7 +94,7 @@ def test_a_local_model_takes_turns_with_training_and_asks_it_to_hurry(shallow_mo
     chat = threading.Thread(target=lambda: answers.append(model.count_tokens(HELLO)))
 
     def attempt(self, user, at, interruptible=False):
-        if "_weights" in vars(model):
+        if model.is_loaded:
             return SHORT
         chat.start()
         until((home / "hurry").exists)
@@ -123,7 +124,7 @@ def test_a_night_that_runs_out_of_memory_leaves_the_bot_serving(model, shallow_m
 def test_an_idle_model_unloads_and_comes_back(shallow_model):
     model = LocalModel(shallow_model, idle_seconds=0.05)
     count = model.count_tokens(HELLO)
-    until(lambda: "_weights" not in vars(model))
+    until(lambda: not model.is_loaded)
     assert model.count_tokens(HELLO) == count
 
 

@@ -114,6 +114,8 @@ def test_nothing_acknowledged_is_lost_and_nothing_is_doubled(api, server, home, 
     api.say(OWNER, "/profile interests chess")
     for kill in range(KILLS):
         server.script, process = [], start()
+        if kill % 2 == 0:  # The other lives are killed while they still load, or work off what waited.
+            until(lambda: not api.updates)
         for step in range(rng.randint(2, 8)):
             time.sleep(rng.uniform(0, 0.25))
             name, recent = f"errand{kill}x{step}", [one for one in items if is_editable(items[one])]

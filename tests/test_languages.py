@@ -64,7 +64,7 @@ def test_a_russian_app_gets_the_interview_the_buttons_and_the_menu_in_russian(ap
 def test_a_german_app_gets_the_interview_the_buttons_and_the_menu_in_german(api, model):
     api.language = "de"
     with running_bot(api, Settings(), model) as bot:
-        assert "Zeitzone" in bot.say(11, "/start", 2)["text"]
+        assert "Zeitzone" in bot.say(11, "/start all", 2)["text"]
         assert "Europe/Vienna" in bot.say(11, "Wien")["text"]
         assert "Ruhezeit" in bot.say(11, "überspringen")["text"]
         question = bot.say(11, "23:00-07:00")

@@ -210,7 +210,7 @@ def test_the_judges_server_gets_its_own_key_and_never_the_assistants(server, mon
         other.respond = lambda path, headers, body: (
             keys.append(headers["Authorization"]) or respond(path, headers, body)
         )
-        other.script = ["Yes.", "No"]
+        other.script, other.takes = ["Yes.", "No"], other.takes | {"logprobs", "top_logprobs"}
         assert Critic(judge_model(Settings(), "reader")).makes_sense("Rest.")
         monkeypatch.setenv("TACT_JUDGE_API_KEY", "the-judges-key")
         assert not Critic(judge_model(Settings(), "reader")).makes_sense("Rest.")

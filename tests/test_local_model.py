@@ -1,14 +1,18 @@
 """The transformers back end, on the real 135M model."""
 
 import re
+from contextlib import closing
 
 import pytest
 import torch
+from peft import LoraConfig, get_peft_model
 
 from core.errors import ModelError
 from core.models import hub, memory, weights
-from core.models.hardware import LARGE_MODEL, MEDIUM_MODEL, SMALL_MODEL, Hardware
+from core.models.hardware import Hardware
+from core.models.ladder import LARGE_MODEL, MEDIUM_MODEL, SMALL_MODEL, Machine
 from core.models.local import LocalModel
+from tests.doubles.http import Server
 from tests.drivers import tiny_model
 
 FRANCE = [{"role": "user", "content": "What is the capital of France?"}]
@@ -20,27 +24,35 @@ def tiny():
 
 
 @pytest.mark.parametrize(
-    ("gpu", "main", "name", "nf4_for_16_gb"),
+    ("device", "gigabytes", "name", "beyond"),
     [
-        (0, 8e9, SMALL_MODEL, False),
-        (0, 16e9, MEDIUM_MODEL, False),
-        (6e9, 16e9, SMALL_MODEL, True),
-        (12e9, 16e9, MEDIUM_MODEL, True),
-        (80e9, 64e9, LARGE_MODEL, False),
+        ("CPU", 8, SMALL_MODEL, "SmolLM3-3B needs 14 GB"),
+        ("CPU", 16, MEDIUM_MODEL, "TACT_MODEL"),
+        ("Apple silicon", 17, MEDIUM_MODEL, "TACT_MODEL"),
+        ("GPU", 6.4, SMALL_MODEL, "needs 7 GB"),
+        ("GPU", 8.5, MEDIUM_MODEL, "8B"),
+        ("GPU", 15.8, "unsloth/Meta-Llama-3.1-8B-Instruct-bnb-4bit", "14B"),
+        ("GPU", 25.4, "unsloth/Qwen3-14B-bnb-4bit", "70B"),
+        ("GPU", 85, LARGE_MODEL, "TACT_MODEL"),
     ],
 )
-def test_the_hardware_picks_the_model(gpu, main, name, nf4_for_16_gb):
-    hardware = Hardware(gpu, bfloat16=True, main_bytes=main)
-    assert hardware.default_model == name
-    assert hardware.wants_nf4("auto", 16e9) == nf4_for_16_gb
+def test_the_machine_picks_the_model_and_says_why(device, gigabytes, name, beyond):
+    machine = Machine(device, gigabytes)
+    assert machine.model == name
+    assert beyond in machine.reason.partition(";")[2]
+
+
+@pytest.mark.parametrize(("card", "wanted"), [(0, False), (8.5e9, True), (12e9, False)])
+def test_nf4_is_taken_only_to_fit_a_card(card, wanted):
+    assert Hardware("cuda:0" if card else "cpu", True, card).wants_nf4("auto", 6.15e9) == wanted
 
 
 def test_a_containers_limit_counts_as_its_memory(tmp_path, monkeypatch):
     monkeypatch.setattr(memory, "_control_group", lambda: tmp_path)
     (tmp_path / "memory.max").write_text("1000000000\n")
-    assert Hardware.detect().main_bytes == 1e9
+    assert memory.total() == 1e9
     (tmp_path / "memory.max").write_text("max\n")
-    assert Hardware.detect().main_bytes > 1e9
+    assert memory.total() > 1e9
 
 
 def test_it_writes_and_the_seed_repeats_it(tiny):
@@ -91,6 +103,32 @@ def test_text_cannot_throw_a_templates_switches(shallow_model):
     assert [question] == FRANCE
 
 
+@pytest.mark.parametrize(
+    "on_system", ["{{ raise_exception('System role not supported') }}", ""], ids=["refused", "left out"]
+)
+def test_a_template_without_a_system_role_or_with_a_date_of_its_own(shallow_model, on_system):
+    loaded = weights.load(shallow_model, "none")
+    loaded.tokenizer.chat_template = (
+        "Today: {{ date_string | default('26 Jul 2024') }}{% for one in messages %}"
+        "{% if one.role == 'system' %}" + on_system + "{% else %}{{ one.content }}{% endif %}{% endfor %}"
+    )
+    prompt = loaded.tokenizer.decode(loaded.encode([{"role": "system", "content": "Be brief."}, *FRANCE]))
+    assert prompt.endswith(f"Be brief.\n\n{FRANCE[0]['content']}")
+    assert "2024" not in prompt
+
+
+def test_in_eight_bits_a_model_and_its_adapter_give_nearly_the_same(tiny, tmp_path):
+    torch.manual_seed(0)
+    config = LoraConfig(target_modules=["v_proj"], init_lora_weights=False, lora_alpha=40)
+    get_peft_model(weights.load(tiny_model(), "none").network, config).save_pretrained(tmp_path)
+    small, answers = LocalModel(tiny_model(), "int8"), ["The capital of France is Paris.", "Rome, I think."]
+    plain, adapted = (tiny.log_likelihoods(FRANCE, answers, adapter=one) for one in (None, tmp_path))
+    assert adapted != pytest.approx(plain, abs=1)
+    assert small.log_likelihoods(FRANCE, answers, adapter=None) == pytest.approx(plain, abs=1)
+    assert small.log_likelihoods(FRANCE, answers, adapter=tmp_path) == pytest.approx(adapted, abs=1)
+    assert "Paris" in "".join(small.write(FRANCE, count=2, max_tokens=24, seed=1, adapter=None))
+
+
 def test_nf4_runs_and_so_does_a_model_saved_in_nf4(tmp_path):
     loaded = weights.load(tiny_model(), "nf4")
     assert loaded.network.model.layers[0].mlp.up_proj.weight.quant_type == "nf4"
@@ -113,3 +151,15 @@ def test_an_interrupted_download_does_not_count_as_on_disk(tmp_path, monkeypatch
     assert hub.on_disk("some/model") is None
     (tmp_path / "model-00002-of-00002.safetensors").touch()
     assert hub.on_disk("some/model") == tmp_path
+
+
+def test_an_interrupted_download_goes_on_where_it_stopped(tmp_path):
+    class Files(Server):
+        def respond(self, path, headers, body):
+            start = int(headers["Range"].removeprefix("bytes=").rstrip("-"))
+            return 206, b"0123456789"[start:], ("Content-Range", f"bytes {start}-9/10")
+
+    (tmp_path / "weights.part").write_bytes(b"abcd")
+    with closing(Files()) as server:
+        hub.resume(f"{server.url}/weights", tmp_path / "weights", 10)
+    assert (tmp_path / "weights").read_bytes() == b"abcd456789"

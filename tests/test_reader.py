@@ -8,6 +8,7 @@ from typing import get_args
 import pytest
 import torch
 from safetensors import safe_open
+from transformers import AutoModel, AutoTokenizer
 
 from core.learning.reader import corpus, extension, training
 from core.learning.reader.corpus import Corpus
@@ -15,6 +16,7 @@ from core.learning.reader.network import Network
 from core.learning.reader.variations import Variations
 from core.learning.reader.wordwise import Polarity
 from core.models import hub, tagger
+from core.models.embeddings import LocalEmbedder
 from core.models.encoder import EMBEDDING_MODEL
 from core.models.tagger.reading import Tagger
 from core.understanding.requests import REQUESTS
@@ -111,3 +113,22 @@ def test_a_feeling_far_from_its_thing_is_learned():
     training.train_polarity(model, written)
     logits = model([["§", "I", "loathe", "it"], ["§", "I", "adore", "it"]])
     assert logits.argmax(1).tolist() == [0, 1]
+
+
+def test_the_encoder_gives_the_vectors_that_transformers_does():
+    """Those are the ones that homes have stored."""
+    folder = hub.fetch(EMBEDDING_MODEL)
+    tokenizer, network = AutoTokenizer.from_pretrained(folder), AutoModel.from_pretrained(folder)
+    texts = [one.text for one in WRITTEN.examples[::1500]] + ["", " a\n\nb ", "İ ß ½ 🫨 我", "word " * 300]
+    for text in texts:
+        tokens = tokenizer(text, truncation=True, max_length=128, return_tensors="pt")
+        mean = network(**tokens).last_hidden_state[0].mean(0).detach()
+        assert LocalEmbedder().embed(text) @ (mean / mean.norm()).numpy() > 0.999, text
+
+
+def test_the_tagger_reads_as_the_network_that_was_trained():
+    trained, running = Network.load(hub.fetch(EMBEDDING_MODEL), tagger.WEIGHTS), Tagger(tagger.WEIGHTS)
+    for text in (one.text for one in WRITTEN.examples[::1500]):
+        vectors, languages, _ = trained.encode([text], [words := tagger.words_of(text)])
+        for ours, theirs in zip(running.encode(text, words), (vectors, languages), strict=True):
+            assert (torch.from_numpy(ours) - theirs[0]).norm() < 0.05 * theirs.norm(), text

@@ -1,3 +1,6 @@
+import math
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from core.errors import ModelError
@@ -35,7 +38,7 @@ def test_an_answer_comes_by_words_or_else_whole(server, remote, streaming, heard
     server.streaming = streaming
     server.script = ["<think>A secret. More.</think>It is 2.5 km. Walk there."] * 2
     assert stream(remote) == ("It is 2.5 km. Walk there.", heard)
-    assert len(server.requests) == requests
+    assert len(server.requests + server.refused) == requests
 
 
 def test_a_model_that_starts_in_its_reasoning_is_not_streamed(server, remote):
@@ -61,7 +64,47 @@ def test_each_candidate_is_a_plain_request(server, remote):
 )
 def test_a_verdict_is_one_of_the_options_or_nothing(server, remote, text, chances):
     server.script = [text]
-    assert remote.choose(CHAT, ["Yes", "No"], adapter=None) == chances
+    assert remote.choose(CHAT, ["Yes", "No"], adapter=None) == pytest.approx(chances, abs=0.001)
+
+
+def test_a_verdict_has_the_servers_chances_and_a_bare_no_is_no_certainty(server, remote):
+    server.takes |= {"logprobs", "top_logprobs"}
+    top = [{"token": token, "logprob": math.log(p)} for token, p in (("No", 0.5), (" no", 0.1), ("Yes", 0.2))]
+    server.script = [completion("No.", logprobs={"content": [top[0] | {"top_logprobs": top}]}), "No."]
+    assert remote.choose(CHAT, ["Yes", "No"], adapter=None) == pytest.approx([0.25, 0.75])
+    assert 0 < remote.choose(CHAT, ["Yes", "No"], adapter=None)[0] < 0.01
+
+
+@pytest.mark.parametrize("thought", ["<think>The user is", "The user is free, so", ""])
+def test_a_model_that_thinks_first_still_gives_its_verdict(server, remote, thought):
+    whole = f"{thought} reading.</think>Yes" if thought else "Yes"
+    server.script = [completion(thought, "length"), whole, whole]
+    for _ in range(2):
+        assert remote.choose(CHAT, ["Yes", "No"], adapter=None)[0] > 0.99
+    assert [one["max_tokens"] for one in server.requests] == [16, 2064, 2064]
+
+
+def test_first_calls_at_once_learn_what_a_server_refuses_without_its_naming_it(server, remote):
+    server.takes = {"max_completion_tokens"}
+    with ThreadPoolExecutor(4) as pool:
+        assert all(text for (text,) in pool.map(lambda _: write(remote), range(4)))
+    assert len(server.refused) == 2
+
+
+def test_a_server_without_a_system_role_gets_it_as_the_users(server, remote):
+    server.script = [(400, {"error": {"message": "System role not supported"}})]
+    chat = [{"role": "system", "content": "Be brief."}, *CHAT]
+    remote.write(chat, count=1, max_tokens=20, seed=0, adapter=None)
+    assert server.requests[-1]["messages"] == [{"role": "user", "content": "Be brief.\n\nHello"}]
+    assert "temperature" in server.requests[-1]
+
+
+def test_a_refusal_that_nothing_mends_teaches_nothing(server, remote):
+    server.script = [(400, {})] * 3
+    with pytest.raises(ModelError, match="error 400"):
+        write(remote)
+    write(remote)
+    assert {"temperature", "max_tokens"} <= set(server.requests[-1])
 
 
 def test_a_429_and_a_503_are_retried(server, remote):
@@ -78,7 +121,7 @@ def test_a_reasoning_model_is_given_room(server, remote):
 def test_a_server_that_refuses_sampling_options_is_asked_without(server, remote):
     server.script = [(400, {"error": {"message": "Unsupported", "param": "max_tokens"}}), "Fine."]
     assert write(remote) == ["Fine."]
-    assert set(server.requests[1]) == {"model", "messages", "max_completion_tokens"}
+    assert set(server.requests[1]) == {"model", "messages", "max_completion_tokens", "temperature"}
 
 
 @pytest.mark.parametrize(

@@ -9,13 +9,13 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from bot.service.charts import Stats
 from bot.service.settings import Settings
 from bot.simulation.population import own_prior
 from core.errors import ModelError
 from core.nudging.scorer.contexts import Contexts
 from core.nudging.scorer.pace import Mark, Pace
 from core.nudging.scorer.timing import Timing
+from core.nudging.stats import Stats
 from core.profile import Profile
 from core.store.tables import Decision, Message
 from tests.doubles.models import WordEmbedder

@@ -2,6 +2,7 @@
 
 import re
 import threading
+from datetime import timedelta
 
 import pytest
 
@@ -11,7 +12,7 @@ from core.models import tagger
 from core.store.tables import Decision, Feedback, Message, User
 from tests.doubles.bot_api import labels
 from tests.doubles.gates import Eager
-from tests.drivers import Person, rows, running_bot, until
+from tests.drivers import MONDAY, Person, rows, running_bot, until
 
 OWNER, OTHER, STRANGER = 11, 22, 99
 
@@ -269,6 +270,28 @@ def test_a_webhook_is_named_in_the_log_until_it_goes(api, model, caplog):
         until(lambda: "`tact setup` can remove it" in caplog.text)
         api.webhook = ""
         bot.say(OWNER, "/help", 2)
+
+
+def test_the_interview_has_three_questions_and_the_others_come_one_a_day(api, model):
+    def questions():
+        return [one for one in api.sent[OWNER] if one["text"].startswith("A question")]
+
+    with running_bot(api, Settings(), model, gate=Eager()) as bot:
+        assert bot.say(OWNER, "/start", 2)["text"].startswith("1/3")
+        *_, last = (bot.say(OWNER, answer) for answer in ("Berlin", "chess", "run a 10k"))
+        assert "All good" in "".join(labels(bot.press(OWNER, last, "Give me a nudge now")))
+        bot.say(OWNER, "/profile frequency 2")
+        for asked in range(3):
+            bot.clock.move_to(MONDAY + timedelta(days=asked, hours=22))
+            bot.settle()
+            assert len(questions()) == asked
+            bot.wait(hours=2)
+        bot.clock.move_to(MONDAY + timedelta(days=5))
+        routine, quiet, tone = questions()
+        assert bot.press(OWNER, tone, "playful")["text"] == "Tone: playful."
+        assert "never nudge you" in quiet["text"]
+        bot.press(OWNER, routine, "Type an answer")
+        assert bot.say(OWNER, "early shifts")["text"] == "Routine: early shifts."
 
 
 def test_it_starts_while_telegram_is_down(api, model):

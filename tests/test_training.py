@@ -62,7 +62,7 @@ def test_from_the_interview_to_a_nudge_from_the_new_adapter(api, home, monkeypat
     monkeypatch.setenv("TACT_TRAIN", "true")
     monkeypatch.setenv("TACT_MIN_NEW_PAIRS", "2")
     with running_bot(api, Settings()) as bot:
-        bot.say(OWNER, "/start", 2)
+        bot.say(OWNER, "/start all", 2)
         bot.say(OWNER, "Lisbon")
         bot.press(OWNER, bot.say(OWNER, "desk job, free evenings"), "23:00-07:00")
         bot.say(OWNER, "jazz")

@@ -6,7 +6,6 @@ from datetime import datetime
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from bot.connectors import calendar
 from core.events import CalendarFile
 from core.features.sources.setups import SourceError
 from core.i18n import speaking, tr
@@ -44,6 +43,8 @@ async def calendar_in(attachments: Sequence[Attachment], user: User, now: dateti
 
 
 def _read(data: bytes, now: datetime) -> CalendarFile:
+    from bot.connectors import calendar
+
     if not data:
         return CalendarFile([], [tr("That file is empty, or I could not fetch it. Please send it again.")])
     try:

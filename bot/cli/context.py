@@ -32,9 +32,9 @@ def model_name(settings: "Settings") -> str:
     if settings.model:
         return settings.model
 
-    from core.models.hardware import Hardware
+    from core.models.ladder import Machine
 
-    return Hardware.detect().default_model
+    return Machine.detect().model
 
 
 def adapter_model(settings: "Settings") -> str:

@@ -25,13 +25,12 @@ def run() -> None:
         closing(clock),
         Webhook(runtime, clock).serving(),
     ):
-        loading = runtime.load_models()
         if settings.telegram_bot_token or settings.discord_bot_token:
-            asyncio.run(serve_chats(runtime, clock, loading))
+            asyncio.run(serve_chats(runtime, clock, loads=True))
         else:
             from bot.channels.terminal import Terminal
 
-            loading.result()
+            runtime.load_models().result()
             Terminal(runtime, clock).serve()
 
 

@@ -1,45 +1,41 @@
 """`tact setup` and `tact doctor`."""
 
 import os
-import sys
 
 import typer
 
+from bot.cli import asking
 from bot.cli.context import begin
 from core.errors import TactError
 
-# Each setting, its question, and the setting without which it is not asked for.
-_QUESTIONS = (
-    ("TELEGRAM_BOT_TOKEN", "Telegram bot token from @BotFather (Enter: none)", None),
-    (
-        "TELEGRAM_ALLOWED_USERS",
-        "Numeric Telegram ids to allow (Enter: pair with a code)",
-        "TELEGRAM_BOT_TOKEN",
-    ),
-    ("TACT_TIMEZONE", "Time zone (Enter: {zone})", None),
-    ("OPENAI_BASE_URL", "URL of an OpenAI-compatible server (Enter: run a model here)", None),
-    ("TACT_MODEL", "Model name on that server", "OPENAI_BASE_URL"),
-    ("OPENAI_API_KEY", "Its API key (Enter: none)", "OPENAI_BASE_URL"),
-    ("DISCORD_BOT_TOKEN", "Discord bot token (Enter: none)", None),
-    ("DISCORD_ALLOWED_USERS", "Numeric Discord ids to allow (Enter: pair with a code)", "DISCORD_BOT_TOKEN"),
-)
-_SECRET = ("TELEGRAM_BOT_TOKEN", "DISCORD_BOT_TOKEN", "OPENAI_API_KEY")
+_SOURCES = {
+    "TACT_CALENDAR": "Your calendar's secret iCalendar address, or its file (Enter: none)",
+    "TACT_WEATHER": "Your town, for the weather (Enter: none)",
+    "TACT_FEEDS": "Sites or feeds that you follow, with commas between them (Enter: none)",
+}
 
 
 def setup() -> None:
-    """Ask for the settings that are missing, and add them to .env."""
+    """Ask for the settings that are missing, try the model, and add them to .env."""
+    from bot.cli import choosing_model
     from bot.service import settings
 
-    known = {name: value for name, value in (settings.read_env_file() | dict(os.environ)).items() if value}
-    answers: dict[str, str] = {}
-    for name, question, needs in _QUESTIONS:
-        if name not in known and (needs is None or needs in known):
-            answer = _ask(name, question.format(zone=settings.machine_zone()))
-            if answer:
-                known[name] = answers[name] = answer
-    settings.add_to_env_file(answers)
-    if "TELEGRAM_BOT_TOKEN" in known:
+    settings.add_env_file_to_environment()
+    answers = asking.Answers()
+    answers.ask("TELEGRAM_BOT_TOKEN", "Telegram bot token from @BotFather (Enter: none)")
+    if os.environ.get("TELEGRAM_BOT_TOKEN"):
         _offer_to_remove_webhook()
+        answers.ask("TELEGRAM_ALLOWED_USERS", "Numeric Telegram ids to allow (Enter: pair with a code)")
+    answers.ask("TACT_TIMEZONE", f"Time zone (Enter: {settings.machine_zone()})")
+    choosing_model.choose(answers)
+    answers.ask("DISCORD_BOT_TOKEN", "Discord bot token (Enter: none)")
+    if os.environ.get("DISCORD_BOT_TOKEN"):
+        answers.ask("DISCORD_ALLOWED_USERS", "Numeric Discord ids to allow (Enter: pair with a code)")
+    settings.add_to_env_file(answers)  # The trial may take long, and be interrupted.
+    _offer_trial()
+    for name, question in _SOURCES.items():
+        answers.ask(name, question)
+    settings.add_to_env_file(answers)
     print(
         f"Settings are in {settings.ENV_FILE.absolute()}. `tact doctor` checks them, and `tact run` starts."
     )
@@ -74,7 +70,7 @@ def _offer_to_remove_webhook() -> None:
         print(
             f"Telegram sends this bot's messages to a webhook at {urlsplit(url).hostname}, and not to Tact."
         )
-        if _agrees("Remove the webhook? The program behind it then gets no more messages."):
+        if asking.agrees("Remove the webhook? The program behind it then gets no more messages."):
             asyncio.run(api.ask(settings, lambda bot: bot.delete_webhook()))
             print("The webhook is removed.")
         else:
@@ -83,30 +79,13 @@ def _offer_to_remove_webhook() -> None:
         print(f"Could not check the bot for a webhook. {error}")
 
 
-def _agrees(question: str) -> bool:
-    try:
-        return typer.confirm(question)
-    except typer.Abort:
-        return False
-
-
-def _ask(name: str, question: str) -> str:
-    from bot.service.settings import check
-
-    while True:
-        hidden = name in _SECRET and sys.stdin.isatty()
+def _offer_trial() -> None:
+    if asking.agrees("Try the model on an action and a nudge? That downloads what `tact run` would."):
         try:
-            answer: str = typer.prompt(question, default="", show_default=False, hide_input=hidden).strip()
-        except typer.Abort:
-            if sys.stdin.isatty() or name == "TACT_MODEL":
-                raise
-            return ""  # A script's answers have run out.
-        try:
-            if answer:
-                check(name, answer)
-            elif name == "TACT_MODEL":
-                raise TactError("A server needs the name of one of its models.")
+            settings = begin()
+
+            from bot.cli.trial import try_out
+
+            try_out(settings)
         except TactError as error:
             print(error)
-        else:
-            return answer

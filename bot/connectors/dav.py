@@ -196,16 +196,8 @@ def _no_calendar() -> SourceError:
 
 
 def _merged(texts: list[str]) -> bytes:
-    """A server keeps each event in a document of its own. One that cannot be parsed is left out."""
-    zones: dict[str, icalendar.Component] = {}
-    events: list[icalendar.Component] = []
-    for text in texts:
-        with suppress(ValueError):
-            # As bytes, since icalendar may take a string for the name of a file.
-            parsed = icalendar.Calendar.from_ical(text.encode())
-            zones |= {zone.get("TZID"): zone for zone in parsed.walk("VTIMEZONE")}
-            events += parsed.walk("VEVENT")
-    return _document([*zones.values(), *events])
+    """A server keeps each event in a document of its own. An empty one ends them, as there may be none."""
+    return "\n".join(texts).encode() + b"\n" + _document([])
 
 
 def _event(uid: str, subject: str, starts: datetime | date, ends: datetime | date) -> bytes:

@@ -1,10 +1,10 @@
 """Logging to standard error, with secrets redacted."""
 
 import logging
-import os
 import sys
 from collections.abc import Sequence
 
+from bot.service import libraries
 from core.errors import TactError
 
 
@@ -36,14 +36,6 @@ def set_up(secrets: Sequence[str] = (), timestamps: bool = False) -> None:
     for ours in ("bot", "core"):
         logging.getLogger(ours).setLevel(logging.INFO)
     logging.getLogger("apscheduler").setLevel(logging.ERROR)  # It warns whenever a job is still running.
-    # Hugging Face's libraries read these when they are first imported, which is after this.
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    os.environ.setdefault("HF_DATASETS_DISABLE_PROGRESS_BARS", "1")
-    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
-    os.environ.setdefault("TQDM_DELAY", "3")  # Seconds. A model that loads at once needs no progress bar.
-    # Given the `kernels` package, transformers and bitsandbytes ask the Hub for code to run, at each start.
-    os.environ["USE_HUB_KERNELS"] = "NO"
-    sys.modules["kernels"] = None  # type: ignore[assignment]
     logging.getLogger("discord.client").setLevel(logging.ERROR)  # It warns that it cannot join voice calls.
     logging.getLogger("bitsandbytes").setLevel(logging.ERROR)
-    os.environ.setdefault("PTB_TIMEDELTA", "1")  # Without it, python-telegram-bot warns at every 429.
+    libraries.configure()

@@ -65,7 +65,6 @@ class Runtime:
             self.ready.set()
             self.assistant.conversation.model.count_tokens([{"role": "user", "content": "Hello"}])
 
-        # Other work on a model waits, since two threads cannot import transformers at once.
         self.ready.clear()
         return ThreadPoolExecutor(1, "loading").submit(load)
 

@@ -10,7 +10,6 @@ from zoneinfo import ZoneInfo, available_timezones
 
 import platformdirs
 import tzlocal
-from bs4 import UnicodeDammit
 from dotenv import set_key
 from dotenv.parser import parse_stream
 from pydantic import Field, HttpUrl, SecretStr, ValidationError, ValidationInfo, field_validator
@@ -46,11 +45,12 @@ class Settings(BaseSettings, Config):
     timezone: str = Field(default_factory=machine_zone)
     tick_seconds: float = Field(default=150, ge=0.1, le=86400)
     model: str | None = None
-    quantize: Literal["auto", "nf4", "none"] = "auto"
+    quantize: Literal["auto", "int8", "nf4", "none"] = "auto"
     model_reads: Literal["never", "unsure", "always"] | None = None
     model_timeout: float = Field(default=90, gt=0, le=3600)
     model_calls: int = Field(default=4, ge=1, le=64)
-    unload_minutes: float = Field(default=0, ge=0)
+    unload_minutes: float | None = Field(default=None, ge=0)
+    daily_tokens: int = Field(default=500_000, ge=0)
     train_model: str | None = None
     vllm: bool = False
     vllm_adapters: str | None = None
@@ -179,7 +179,7 @@ class Settings(BaseSettings, Config):
         """For a scratch home, which touches neither the real user's data nor their sources and tools."""
         theirs = dict.fromkeys([*_SOURCES, "mcp", "database_url", "qdrant_url"])
         fields = {name: getattr(self, name) for name in Settings.model_fields}
-        return Settings.model_construct(None, **fields | theirs | {"home": home} | changes)
+        return Settings.model_construct(None, **fields | theirs | {"home": home, "daily_tokens": 0} | changes)
 
     @property
     def trainable(self) -> bool:
@@ -220,11 +220,15 @@ def variable(field: str) -> str:
     return str(known.validation_alias or f"TACT_{field.upper()}") if known else field
 
 
-def load() -> Settings:
-    """`.env` goes into the environment, under what is there, so that libraries find HF_TOKEN in it too."""
+def add_env_file_to_environment() -> None:
+    """Under what is there, and so that libraries find HF_TOKEN in it too."""
     for name, value in read_env_file().items():
         if value and not os.environ.get(name):
             os.environ[name] = value
+
+
+def load() -> Settings:
+    add_env_file_to_environment()
     try:
         settings = Settings()
     except ValidationError as error:
@@ -276,6 +280,9 @@ def _env_file_text() -> str:
     """Windows editors add a byte-order mark, and PowerShell writes UTF-16."""
     if not ENV_FILE.is_file() or not ENV_FILE.stat().st_size:
         return ""
+
+    from bs4 import UnicodeDammit
+
     decoded = UnicodeDammit(ENV_FILE.read_bytes(), user_encodings=["utf-8"])
     text = decoded.unicode_markup or ""
     # A guessed code page could change a password or a path without a word.

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from pkgutil import resolve_name
 
 from bot.connectors import CONNECTORS
 from bot.connectors.base import Source
-from bot.connectors.dav import CalDav
 from bot.connectors.fetching import Fetcher
 from bot.connectors.weather import OpenMeteo
 from bot.service.settings import Settings
@@ -30,7 +30,8 @@ class Subscription:
     def connect(self) -> Source:
         if self.kind == WEATHER:  # A user gives only the place. The server is the operator's choice.
             return OpenMeteo(self.setup, Fetcher(trusted=True), self.weather_server)
-        return CONNECTORS[self.kind](self.setup, self.fetcher)
+        source: Source = resolve_name(CONNECTORS[self.kind])(self.setup, self.fetcher)
+        return source
 
 
 def subscriptions(own: Mapping[str, str], settings: Settings, owner: bool) -> list[Subscription]:
@@ -56,6 +57,8 @@ def write_event(
     store: Store, settings: Settings, user: int, uid: str, subject: str, starts: date, ends: date
 ) -> str:
     """To the user's first CalDAV account."""
+    from bot.connectors.dav import CalDav
+
     for one in subscriptions(store.user(user).sources, settings, owns(store, settings, user)):
         if one.kind == CALDAV:
             return CalDav(setups.caldav(one.setup), one.fetcher).add(uid, subject, starts, ends)

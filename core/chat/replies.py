@@ -128,7 +128,7 @@ class Wording:
         if "invented" in checked.faults:
             return tr(honesty.DONT_KNOW)
         if "claim" in checked.faults:
-            return tr(honesty.NOTHING_DONE) if self.event.undo is None else tr("I hear you.")
+            return tr(honesty.NOTHING_DONE)
         if "excluded" in checked.faults:
             if constraint := self._exclusions.constraint_against(self.asking.question):
                 return tr(

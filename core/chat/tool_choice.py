@@ -7,9 +7,6 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any, NamedTuple
 
-import jsonschema
-from referencing import Registry
-
 from core import prompts
 from core.errors import InputError, first_line
 from core.features.tools.toolbox import Tool
@@ -58,12 +55,13 @@ def choose(model: LanguageModel, text: str, tools: Sequence[Tool], now: datetime
 
 def checked(call: Call) -> Call:
     """With each argument in the type that the tool wants."""
+    from jsonschema.exceptions import best_match
+
     properties = call.tool.parameters.get("properties", {})
     arguments = {name: _typed(value, properties.get(name, {})) for name, value in call.arguments.items()}
-    # With an empty registry, a schema cannot have another one fetched.
-    validator = jsonschema.Draft202012Validator(call.tool.parameters, registry=Registry())
+    validator = _validator(call.tool.parameters)
     problem = next((f"{name}?" for name in arguments if name not in properties), None)
-    if error := problem or jsonschema.exceptions.best_match(validator.iter_errors(arguments)):
+    if error := problem or best_match(validator.iter_errors(arguments)):
         text = tr("Those arguments do not fit ({problem}). The tool is: {tool}")
         raise InputError(text.format(problem=first_line(Exception(error)), tool=signature(call.tool)))
     return Call(call.tool, arguments)
@@ -76,9 +74,15 @@ def signature(tool: Tool) -> str:
 
 
 def _typed(value: Any, schema: Any) -> Any:
-    if isinstance(value, str) and not jsonschema.Draft202012Validator(schema, registry=Registry()).is_valid(
-        value
-    ):
+    if isinstance(value, str) and not _validator(schema).is_valid(value):
         with suppress(ValueError):
             return json.loads(value)
     return value
+
+
+def _validator(schema: Any) -> Any:
+    """With an empty registry, a schema cannot have another one fetched."""
+    from jsonschema import Draft202012Validator  # Few users have tools.
+    from referencing import Registry
+
+    return Draft202012Validator(schema, registry=Registry())

@@ -15,6 +15,7 @@ from core.features import (
     sources,
     status,
     tools,
+    usage,
     weather,
 )
 
@@ -31,4 +32,5 @@ FEATURES = (
     tools.FEATURE,
     sources.FEATURE,
     accounts.FEATURE,
+    usage.FEATURE,
 )

@@ -18,8 +18,8 @@ from transformers import (
 
 from core.errors import ModelError
 from core.learning.pairs import as_example
-from core.models import memory
-from core.models.weights import TEMPLATE_OPTIONS, Weights
+from core.models import TEMPLATE_OPTIONS, memory
+from core.models.weights import Weights
 from core.store.tables import Pair
 
 # ProPerSim's 5e-5 is for 400 steps a night. A person's few pairs barely move the model at that rate.

@@ -65,7 +65,8 @@ class Recall:
                 if one.user_id == event.user
             ]
             ranked = stream.rank(records, query, vector, turn.at, weights)
-            related = (one for one in ranked if _related(one, query, vector))
+            telling = set(words.distinctive(query))
+            related = (one for one in ranked if _related(one, telling, vector))
             found = list(islice(_distinct(related), count))
             for record in found:
                 record.recalled_at = turn.at
@@ -98,9 +99,8 @@ class Recall:
         self._index.sweep(user)
 
 
-def _related(record: Message, query: str, vector: Vector) -> bool:
-    shares_a_word = not set(words.distinctive(query)).isdisjoint(words.stems(record.text))
-    return shares_a_word or stream.cosine(record, vector) >= RELATED
+def _related(record: Message, telling: set[str], vector: Vector) -> bool:
+    return stream.cosine(record, vector) >= RELATED or not telling.isdisjoint(words.stems(record.text))
 
 
 def _distinct(records: Iterable[Message]) -> Iterator[Message]:

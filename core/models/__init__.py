@@ -3,15 +3,30 @@
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Protocol, runtime_checkable
+from typing import Literal, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
 
 Chat = list[dict[str, str]]  # Each message has a "role" and a "content".
+Quantize = Literal["auto", "int8", "nf4", "none"]
 Vector = NDArray[np.float32]
 # It is given the whole words of an answer so far, and says whether it wants more.
 Listener = Callable[[str], bool]
+
+# Without a `date_string`, Llama 3's template says that today is a day in 2024. A prompt that needs the date
+# gives the user's own, and one that changed here would spoil the prefix cache.
+TEMPLATE_OPTIONS = {"enable_thinking": False, "date_string": "unknown, unless it is stated below"}
+
+
+def with_system_in_user(chat: Chat) -> Chat:
+    """For a model without a system role: its first user message starts with the system's."""
+    match chat:
+        case [{"role": "system", "content": system}, {"role": "user", "content": user}, *rest]:
+            return [{"role": "user", "content": f"{system}\n\n{user}"}, *rest]
+        case [{"role": "system", "content": system}, *rest]:
+            return [{"role": "user", "content": system}, *rest]
+    return chat
 
 
 class Counter(Protocol):
@@ -55,6 +70,17 @@ class Offloadable(Protocol):
 
     def sweep(self) -> None:
         """Drop the cached prompts, and the adapters whose files have been deleted."""
+
+
+class Meter(Protocol):
+    """It is told of each call to a model server."""
+
+    def before_call(self) -> None:
+        """It raises a `ModelError` if no call may be made."""
+
+    def after_call(self, tokens: int) -> None: ...
+
+    def after_failure(self, error: Exception) -> None: ...
 
 
 class Transcriber(Protocol):

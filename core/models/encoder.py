@@ -1,7 +1,7 @@
 """The small multilingual encoder under both the embeddings and the tagger, run by ONNX Runtime.
 
-The graph is built from the published weights, so vectors are the ones that transformers gives. Tact does not
-use a ready-made ONNX file, since the tagger needs the inner layers and an adapter of its own.
+The graph is built from the published weights, in 8 bits. Tact does not use a ready-made ONNX file, since the
+tagger needs the inner layers and an adapter of its own.
 """
 
 import json
@@ -15,11 +15,12 @@ import numpy as np
 from safetensors import safe_open
 
 from core.errors import ModelError, first_line
-from core.models import Vector, graphs, hub, memory
+from core.models import Vector, graphs, memory
 
 # Vectors are stored, so another model would need a migration that embeds everything again.
 EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DIMENSIONS = 384
+BLOCK = 32  # Weights that share a scale. Vectors then have a cosine of 0.999 or more with the exact ones.
 
 _START, _END, _UNKNOWN = 0, 2, 3  # The model's ids. Its others are SentencePiece's, plus one.
 _WORDS = "embeddings.word_embeddings.weight"
@@ -70,6 +71,8 @@ def shared() -> Encoder:
 
 @cache
 def _load() -> Encoder:
+    from core.models import hub  # Its library is slow to import.
+
     folder = hub.fetch(EMBEDDING_MODEL)
     try:
         encoder = Encoder(folder)
@@ -104,10 +107,10 @@ class _Bert(graphs.Graph):
         return self._normed_sum(f"{name}.output", tokens, self._linear(f"{name}.output.dense", widened))
 
     def _linear(self, name: str, tokens: str) -> str:
-        weight = self._weight(f"{name}.weight").T
-        plain = self.node("MatMul", tokens, self.constant(weight))
+        weight = self._weight(f"{name}.weight")
+        plain = self.linear_in_8_bits(tokens, weight, BLOCK)
         plain = self.node("Add", plain, self.constant(self._weight(f"{name}.bias")))
-        for side, shape in (("A", [weight.shape[0], 0]), ("B", [0, weight.shape[1]])):
+        for side, shape in (("A", [weight.shape[1], 0]), ("B", [0, weight.shape[0]])):
             matrix = self.input(f"{name}.lora_{side}", np.float32, [size or None for size in shape])
             self.no_adapter[matrix] = np.zeros(shape, np.float32)
             tokens = self.node("MatMul", tokens, matrix)

@@ -17,6 +17,7 @@ class Graph:
         import onnx
 
         self._onnx = onnx
+        self._constants: dict[str, NDArray[Any]] = {}
         opsets = [onnx.helper.make_opsetid(*one) for one in OPSETS.items()]
         self._model = onnx.ModelProto(ir_version=IR_VERSION, opset_import=opsets, graph={"name": "tact"})
 
@@ -27,14 +28,29 @@ class Graph:
         return name
 
     def constant(self, array: NDArray[Any]) -> str:
-        name = f"constant{len(self._model.graph.initializer)}"
-        self._model.graph.initializer.append(self._onnx.numpy_helper.from_array(array, name))
+        """Its numbers stay out of the graph, of which a session would keep a second copy."""
+        name = f"constant{len(self._constants)}"
+        self._constants[name] = np.ascontiguousarray(array)
+        tensor = self._model.graph.initializer.add(name=name, dims=array.shape, data_location="EXTERNAL")
+        tensor.data_type = self._onnx.helper.np_dtype_to_tensor_dtype(array.dtype)
+        tensor.external_data.add(key="location", value=name)
         return name
 
     def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
         name = f"value{len(self._model.graph.node)}"
         self._model.graph.node.append(self._onnx.helper.make_node(operator, inputs, [name], **attributes))
         return name
+
+    def linear_in_8_bits(self, inputs: str, weight: NDArray[np.float32], block: int) -> str:
+        """`inputs @ weight.T`, with a scale for each `block` of weights, and for each of activations."""
+        rows, columns = weight.shape
+        blocks = np.pad(weight, [(0, 0), (0, -columns % block)]).reshape(rows, -1, block)
+        scales = np.maximum(np.abs(blocks).max(2) / 127, 1e-12)
+        blocks /= scales[..., None]
+        blocks += 128.5  # The levels lie around 128, and the cast below rounds down.
+        arguments = inputs, self.constant(blocks.astype(np.uint8)), self.constant(scales)
+        shape = {"N": rows, "K": columns, "bits": 8, "block_size": block}
+        return self.node("MatMulNBits", *arguments, domain="com.microsoft", accuracy_level=4, **shape)
 
     def session(self, outputs: Sequence[str]) -> Any:
         """It runs on the caller's thread, so it takes no core from a reply that is being written."""
@@ -46,6 +62,8 @@ class Graph:
         options.intra_op_num_threads = 1
         options.enable_cpu_mem_arena = False  # An arena never gives back what its largest input took.
         options.log_severity_level = 3  # Errors only
+        values = [onnxruntime.OrtValue.ortvalue_from_numpy(one) for one in self._constants.values()]
+        options.add_external_initializers(list(self._constants), values)  # The session copies them.
         return onnxruntime.InferenceSession(
             self._model.SerializeToString(), options, ["CPUExecutionProvider"]
         )

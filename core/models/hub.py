@@ -4,8 +4,10 @@ import logging
 import shutil
 from pathlib import Path
 
+from filelock import FileLock
 from huggingface_hub import constants, get_hf_file_metadata, hf_hub_url, list_repo_files, snapshot_download
-from huggingface_hub.utils import filter_repo_objects  # type: ignore[attr-defined]
+from huggingface_hub.file_download import http_get, repo_folder_name
+from huggingface_hub.utils import build_hf_headers, filter_repo_objects  # type: ignore[attr-defined]
 
 from core.errors import ModelError, first_line
 
@@ -56,9 +58,28 @@ def fetch(name: str) -> Path:
         return folder
     log.info("Downloading %s: %.1f GB, once.", name, download_size(name) / 1e9)
     try:
+        blobs = Path(constants.HF_HUB_CACHE, repo_folder_name(repo_id=name, repo_type="model"), "blobs")
+        for file in filter_repo_objects(
+            list_repo_files(name), allow_patterns=_WEIGHTS, ignore_patterns=_UNWANTED
+        ):
+            about = get_hf_file_metadata(url := hf_hub_url(name, file))
+            resume(url, blobs / Path(str(about.etag)).name, about.size)
         return Path(snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED))
     except Exception as error:
         raise _unavailable(name, error) from error
+
+
+def resume(url: str, file: Path, size: int | None) -> None:
+    """Put a large file in the library's cache. By itself, the library starts over after an interruption."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    part = file.with_suffix(".part")
+    with FileLock(file.with_suffix(".lock")):
+        if not file.exists():
+            with part.open("ab") as handle:
+                http_get(
+                    url, handle, resume_size=handle.tell(), headers=build_hf_headers(), expected_size=size
+                )
+            part.replace(file)
 
 
 def weights_size(folder: Path) -> int:

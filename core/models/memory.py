@@ -17,10 +17,13 @@ if TYPE_CHECKING:
     import torch
 
 NF4 = 0.56  # Bytes a parameter, with the scales and the layers that stay in 16 bits.
+INT8 = 1.05  # The same for 8-bit linear layers, with their scales.
 PACKED = 2.3  # The same for 16-bit linear layers, with the other layers in 32 bits.
 # Each of these is the room needed on top of the weights: a share of their size, and a fixed number of bytes.
 TO_SERVE = 0.12, 0.2e9
 TO_TRAIN = 0.4, 0.6e9
+LARGE_BLOCK = 2**20  # Bytes
+M_MMAP_THRESHOLD = -3  # glibc's number for it.
 MADV_PAGEOUT = 21  # Linux's number for it, which Python does not have.
 
 
@@ -82,6 +85,12 @@ def trim() -> None:
     """Return the C heap's free pages to the system. Otherwise the holes that training steps leave add up."""
     with suppress(OSError, AttributeError):
         ctypes.CDLL("libc.so.6").malloc_trim(0)
+
+
+def return_large_blocks() -> None:
+    """From now on, a large block goes back to the system when it is freed, and leaves no hole in the heap."""
+    with suppress(OSError, AttributeError):
+        ctypes.CDLL("libc.so.6").mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK)
 
 
 def page_out(weight: "torch.Tensor") -> None:

@@ -50,6 +50,11 @@ class Progress:
         return self._wanted
 
 
+def estimate_tokens(*texts: str) -> int:
+    """On the high side, since a server's tokenizer is unknown."""
+    return sum(len(text.encode()) // 3 + 5 for text in texts)
+
+
 def open_tag(prompt: str) -> str:
     """The reasoning tag with which a chat template ends the prompt, if it does."""
     match = re.search(rf"({_OPEN})\s*\Z", prompt, re.IGNORECASE)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from transformers import DynamicLayer
 
-BUDGET = 600e6  # Bytes: about 4,000 tokens of SmolLM3-3B, or 1,500 of SmolLM2-1.7B.
+BUDGET = 400e6  # Bytes: about 2,700 tokens of SmolLM3-3B, or 1,000 of SmolLM2-1.7B.
 
 
 class _Entry(NamedTuple):
@@ -41,6 +41,9 @@ class PrefixCache:
         self._entries.append(_Entry(adapter, tokens, _view(cache)))
         while len(self._entries) > 1 and sum(_size(one.cache) for one in self._entries) > BUDGET:
             del self._entries[0]
+
+    def clear(self) -> None:
+        self._entries = []
 
     def drop(self, adapter: Path | None) -> None:
         self._entries = [one for one in self._entries if one.adapter != adapter]

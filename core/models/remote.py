@@ -1,155 +1,122 @@
-"""A model behind any OpenAI-compatible server. It relies on plain chat completions and nothing else."""
+"""A model behind any OpenAI-compatible server. It needs plain chat completions and nothing else."""
 
-import json
-import logging
+import math
 import re
+import threading
 from collections.abc import Sequence
+from contextlib import nullcontext
+from functools import cached_property
 from pathlib import Path
-from typing import Any
-
-import openai
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from core.errors import ModelError
-from core.models import Chat, Listener, output
+from core.models import Chat, Listener, Meter, output
 
-log = logging.getLogger(__name__)
+if TYPE_CHECKING:
+    from core.models.completions import Completion, Completions
 
-RETRIES = 2  # The client backs off between them, and honours Retry-After.
 ROOM_TO_REASON = 2048  # Tokens
-NO_STREAMING = (400, 422, 501)  # The statuses with which servers refuse it.
+LEAST_TOKENS = 16  # Some hosted models refuse a lower limit.
+DOUBT = 0.001  # The chance of an option that the model did not give, if the server tells no chances.
 
 
-class NoSuchModelError(ModelError):
-    pass
+class Question(NamedTuple):
+    chat: Chat
+    max_tokens: int
+    temperature: float
+    listener: Listener | None = None
+    options: Sequence[str] = ()  # If there are any, the answer is to be one of them.
 
 
 class RemoteModel:
-    def __init__(self, name: str, base_url: str, api_key: str | None, timeout: float) -> None:
+    def __init__(
+        self, name: str, base_url: str, api_key: str | None, timeout: float, meter: Meter | None = None
+    ) -> None:
         self.name = name
-        self._client = openai.OpenAI(
-            base_url=base_url, api_key=api_key or "none", timeout=timeout, max_retries=RETRIES
-        )
-        # These are learned from the server's first answers.
-        self._streams = True
+        self._server, self._meter = (base_url, api_key, timeout), meter
+        self._own_options: dict[str, Any] = {}  # For a server whose kind is known.
+        # These are learned from the first answers, so until there is one, calls take turns.
         self._starts_in_reasoning: bool | None = None
         self._reasons = False
-        self._takes_sampling_options = True
+        self._has_answered = False
+        self._first_call = threading.Lock()
+
+    @cached_property
+    def _completions(self) -> "Completions":
+        from core.models.completions import Completions  # The client takes most of a second to import.
+
+        return Completions(*self._server, self._meter)
 
     def count_tokens(self, chat: Chat) -> int:
-        """Estimate on the high side, since the server's tokenizer is unknown."""
-        return sum(len(message["content"].encode()) // 3 + 5 for message in chat)
+        return output.estimate_tokens(*(message["content"] for message in chat))
 
     def choose(self, chat: Chat, options: Sequence[str], *, adapter: Path | None) -> list[float]:
-        text, _ = self._ask(chat, 8, 0, adapter)
-        word = re.match(r"\W*(?:answer\W+)?(\w*)", text.casefold())
-        return [float(word is not None and word[1] == option.casefold()) for option in options]
+        completion = self._ask(Question(chat, LEAST_TOKENS, 0, options=options), adapter)
+        word = _chosen(completion.text, options)
+        if word is None:
+            return [0.0] * len(options)
+        # After reasoning, the answer's token is the last of its kind.
+        offered = next((its for token, its in completion.logprobs[::-1] if _first_word(token) == word), [])
+        weights = [
+            sum(math.exp(logprob) for token, logprob in offered if _first_word(token) == option)
+            or (1 if option == word else DOUBT)
+            for option in map(str.casefold, options)
+        ]
+        return [one / sum(weights) for one in weights]
 
     def write(self, chat: Chat, *, count: int, max_tokens: int, seed: int, adapter: Path | None) -> list[str]:
-        completions = [self._ask(chat, max_tokens, 0.7, adapter) for _ in range(count)]
-        return [output.answer(text, cut_off=cut_off) for text, cut_off in completions]
+        completions = [self._ask(Question(chat, max_tokens, 0.7), adapter) for _ in range(count)]
+        return [output.answer(one.text, cut_off=one.cut_off) for one in completions]
 
     def stream(
         self, chat: Chat, listener: Listener, *, max_tokens: int, seed: int, adapter: Path | None
     ) -> str:
-        text, cut_off = self._ask(chat, max_tokens, 0.7, adapter, listener)
-        return output.answer(text, cut_off=cut_off)
+        completion = self._ask(Question(chat, max_tokens, 0.7, listener), adapter)
+        return output.answer(completion.text, cut_off=completion.cut_off)
 
-    def _ask(
-        self,
-        chat: Chat,
-        max_tokens: int,
-        temperature: float,
-        adapter: Path | None,
-        listener: Listener | None = None,
-    ) -> tuple[str, bool]:
-        """Return the answer, and whether the token limit cut it off."""
-        return self._complete(self.name, chat, max_tokens, temperature, listener)
+    def _ask(self, question: Question, adapter: Path | None) -> "Completion":
+        return self._complete(self.name, question)
 
-    def _complete(
-        self, name: str, chat: Chat, max_tokens: int, temperature: float, listener: Listener | None
-    ) -> tuple[str, bool]:
-        limit = max_tokens + ROOM_TO_REASON if self._reasons else max_tokens
-        options: dict[str, Any] = {"model": name, "messages": chat}
-        if self._takes_sampling_options:
-            options |= {"max_tokens": limit, "temperature": temperature}
-        else:
-            options |= {"max_completion_tokens": limit}
-        try:
-            # Only a whole answer shows whether this model's first words are its reasoning.
-            if listener and self._streams and self._starts_in_reasoning is False:
-                raw, cut_off = self._streamed(options, listener)
-            else:
-                raw, cut_off = self._whole(options)
-            text = output.answer(raw)
-        except openai.BadRequestError as error:
-            if self._takes_sampling_options and error.param in ("max_tokens", "temperature"):
-                self._takes_sampling_options = False
-                return self._complete(name, chat, max_tokens, temperature, listener)
-            raise explain(error) from None
-        except (openai.OpenAIError, AttributeError, LookupError, TypeError, ValueError) as error:
-            raise explain(error) from None
-        if not cut_off and not self._starts_in_reasoning:
-            self._starts_in_reasoning = output.starts_in_reasoning(raw)
-        if cut_off and not text and not self._reasons:
-            self._reasons = True
-            return self._complete(name, chat, max_tokens, temperature, listener)
-        return text, cut_off
+    def _complete(self, name: str, question: Question) -> "Completion":
+        """A model that spends its tokens on thought is asked again with room for it."""
+        with nullcontext() if self._has_answered else self._first_call:
+            has_room = self._reasons
+            completion = self._once(name, question, has_room)
+            if not has_room and _is_unfinished(completion, question):
+                said_nothing = not output.answer(completion.text)
+                completion = self._once(name, question, has_room=True)
+                # One that is merely long-winded gets the room only when it needs it.
+                self._reasons = self._reasons or said_nothing or output.starts_in_reasoning(completion.text)
+            self._has_answered = True
+        if question.options and _is_unfinished(completion, question):
+            raise ModelError("The model thinks for too long to give a verdict. Choose one that thinks less.")
+        return completion
 
-    def _whole(self, options: dict[str, Any]) -> tuple[str, bool]:
-        choice = self._client.chat.completions.create(**options).choices[0]
-        return choice.message.content or "", choice.finish_reason == "length"
-
-    def _streamed(self, options: dict[str, Any], listener: Listener) -> tuple[str, bool]:
-        """If the stream is refused or breaks off, the answer is asked for whole."""
-        try:
-            chunks = self._client.chat.completions.create(**options, stream=True)
-        except openai.APIStatusError as error:
-            if error.status_code not in NO_STREAMING:
-                raise
-            whole = self._whole(options)
-            self._streams = False
-            return whole
-        try:
-            with chunks:
-                return _read(chunks, output.Progress(listener))
-        except Exception as error:  # The client lets its HTTP library's errors through here.
-            log.warning("The model server's stream broke off (%s).", type(error).__name__)
-        return self._whole(options)
+    def _once(self, name: str, question: Question, has_room: bool) -> "Completion":
+        limit = max(question.max_tokens, LEAST_TOKENS) + ROOM_TO_REASON * has_room
+        request: dict[str, Any] = {"model": name, "max_tokens": limit, "temperature": question.temperature}
+        request |= self._own_options
+        if question.options:
+            request |= {"logprobs": True, "top_logprobs": 5}
+        # Only a whole answer shows whether this model's first words are its reasoning.
+        listener = question.listener if self._starts_in_reasoning is False else None
+        completion = self._completions.create(question.chat, request, listener)
+        if not completion.cut_off and not self._starts_in_reasoning:
+            self._starts_in_reasoning = output.starts_in_reasoning(completion.text)
+        return completion
 
 
-def _read(chunks: Any, progress: output.Progress) -> tuple[str, bool]:
-    """To the end, even if the listener has had enough: a late tag can show that it all was reasoning."""
-    if "json" in chunks.response.headers.get("content-type", ""):  # The server has ignored `stream`.
-        choice = json.loads(chunks.response.read())["choices"][0]
-        return choice["message"]["content"] or "", choice.get("finish_reason") == "length"
-    raw = ""
-    for chunk in chunks:
-        for choice in chunk.choices:
-            raw += choice.delta.content or ""
-            if choice.finish_reason:
-                return raw, choice.finish_reason == "length"
-            progress.wants_more(raw)
-    raise EOFError
+def _is_unfinished(completion: "Completion", question: Question) -> bool:
+    if question.options:
+        return completion.cut_off and _chosen(completion.text, question.options) is None
+    return completion.cut_off and not output.answer(completion.text)
 
 
-def explain(error: Exception) -> ModelError:
-    """The server's own words are left out: some repeat the API key."""
-    match error:
-        case openai.APITimeoutError():
-            problem = "did not answer in time. Check its load, or raise TACT_MODEL_TIMEOUT"
-        case openai.APIConnectionError():
-            problem = "cannot be reached. Check that it is running at OPENAI_BASE_URL"
-        case openai.AuthenticationError() | openai.PermissionDeniedError():
-            problem = "refused the key. Check OPENAI_API_KEY"
-        case openai.NotFoundError():
-            return NoSuchModelError(
-                "The model server has no such model or path. Check TACT_MODEL, and that OPENAI_BASE_URL ends "
-                "in /v1."
-            )
-        case openai.RateLimitError():
-            problem = "is limiting requests (429). Wait, or check your quota"
-        case openai.APIStatusError():
-            problem = f"answered with error {error.status_code}. See its log"
-        case _:
-            problem = "sent something other than a chat completion. Check OPENAI_BASE_URL"
-    return ModelError(f"The model server {problem}.")
+def _chosen(text: str, options: Sequence[str]) -> str | None:
+    word = _first_word(output.answer(text))
+    return word if word in map(str.casefold, options) else None
+
+
+def _first_word(text: str) -> str:
+    match = re.match(r"\W*(?:answer\W+)?(\w*)", text.casefold())
+    return match[1] if match else ""

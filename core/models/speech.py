@@ -1,14 +1,14 @@
 """Speech to text with Whisper, always on this machine."""
 
 import io
-from functools import cached_property
-from typing import Any
+import subprocess
+import sys
 
 import numpy as np
 
-from core.errors import InputError, ModelError, first_line
+from core.errors import InputError, ModelError
 from core.i18n import tr
-from core.models import Vector, hub
+from core.models import Vector
 
 RATE = 16_000  # Samples a second
 MAX_SECONDS = 120
@@ -18,43 +18,35 @@ SILENCE = 0.01  # Of full scale. Whisper makes up words for silence.
 
 
 class Whisper:
-    """The model loads when the first voice message comes."""
+    """It runs in a process of its own, so that the bot holds neither it nor torch between recordings."""
 
     def __init__(self, name: str) -> None:
         self._name = name
 
-    @cached_property
-    def _parts(self) -> tuple[Any, Any]:
-        from transformers import AutoProcessor, WhisperForConditionalGeneration
-
-        folder = hub.fetch(self._name)
-        return AutoProcessor.from_pretrained(folder), WhisperForConditionalGeneration.from_pretrained(folder)
-
     def transcribe(self, audio: bytes, language: str | None) -> str:
         """Return "" for silence. Without a language Whisper guesses one, and often errs on a short clip."""
+        from core.models import hub
+
         samples = _decode(audio)
         if not samples.size or np.abs(samples).max() < SILENCE:
             return ""
-        long = len(samples) > 30 * RATE  # Whisper hears 30 seconds at a time, and joins them by timestamps.
-        try:
-            processor, network = self._parts
-            padding = "longest" if long else "max_length"
-            heard = processor(
-                samples,
-                sampling_rate=RATE,
-                truncation=False,
-                padding=padding,
-                return_attention_mask=True,
-                return_tensors="pt",
-            )
-            tokens = network.generate(**heard, task="transcribe", language=language, return_timestamps=long)
-        except ModelError:
-            raise
-        except Exception as error:
+        # -P keeps a folder named `core` in the current directory from being imported.
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            "core.models.whisper",
+            str(hub.fetch(self._name)),
+            language or "",
+        ]
+        done = subprocess.run(command, input=samples.tobytes(), capture_output=True, check=False)
+        if done.returncode:
+            cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2][:200] or "it was killed"
             raise ModelError(
-                f"{self._name} failed ({first_line(error)}). Set TACT_SPEECH_MODEL to a Whisper model."
-            ) from error
-        return str(processor.batch_decode(tokens, skip_special_tokens=True)[0]).strip()
+                f"{self._name} failed ({cause}). Check the free memory, and that TACT_SPEECH_MODEL is a "
+                "Whisper model."
+            )
+        return done.stdout.decode()
 
 
 def sound_of(video: bytes) -> bytes:

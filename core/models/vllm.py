@@ -12,8 +12,10 @@ from typing import Any
 import openai
 
 from core.errors import ModelError
-from core.models import Chat, Listener
-from core.models.remote import NoSuchModelError, RemoteModel, explain
+from core.models import TEMPLATE_OPTIONS, Meter
+from core.models.completions import Completion
+from core.models.refusals import NoSuchModelError, explain
+from core.models.remote import Question, RemoteModel
 from core.models.serving_lock import ServingLock
 
 log = logging.getLogger(__name__)
@@ -32,8 +34,10 @@ class VllmModel(RemoteModel):
         timeout: float,
         adapters: Path,
         shared: str | None,
+        meter: Meter | None = None,
     ) -> None:
-        super().__init__(name, base_url, api_key, timeout)
+        super().__init__(name, base_url, api_key, timeout, meter)
+        self._own_options = {"extra_body": {"chat_template_kwargs": TEMPLATE_OPTIONS}}
         self._root = base_url.rstrip("/").removesuffix("/v1")
         self._adapters = adapters
         self._shared = PurePosixPath(shared or adapters)
@@ -62,22 +66,15 @@ class VllmModel(RemoteModel):
             if not (self._adapters / user / version).exists():
                 self._post("/v1/unload_lora_adapter", lora_name=name)
 
-    def _ask(
-        self,
-        chat: Chat,
-        max_tokens: int,
-        temperature: float,
-        adapter: Path | None,
-        listener: Listener | None = None,
-    ) -> tuple[str, bool]:
+    def _ask(self, question: Question, adapter: Path | None) -> Completion:
         """An adapter is loaded when the server does not know it, which also covers the server's restarts."""
         with self._serving_lock.call():
             self._wake()
             if adapter is not None:
                 with suppress(NoSuchModelError):
-                    return self._complete(_name(adapter), chat, max_tokens, temperature, listener)
+                    return self._complete(_name(adapter), question)
             name = self._load(adapter) if adapter else self.name
-            return self._complete(name, chat, max_tokens, temperature, listener)
+            return self._complete(name, question)
 
     def _load(self, adapter: Path) -> str:
         """Return the name to ask for. It is the plain model's if the server will not take the adapter."""
@@ -102,7 +99,7 @@ class VllmModel(RemoteModel):
     def _loaded(self) -> list[tuple[str, str, str]]:
         """Return the name, user and version of each adapter that the server holds."""
         try:
-            found = [_OURS.fullmatch(model.id) for model in self._client.models.list()]
+            found = [_OURS.fullmatch(model.id) for model in self._completions.client.models.list()]
         except (openai.OpenAIError, AttributeError, TypeError) as error:
             raise explain(error) from None
         return [(match[0], match[1], match[2]) for match in found if match]
@@ -115,7 +112,7 @@ class VllmModel(RemoteModel):
 
     def _post(self, path: str, **body: Any) -> None:
         try:
-            self._client.post(self._root + path, cast_to=str, body=body or None)
+            self._completions.client.post(self._root + path, cast_to=str, body=body or None)
         except openai.OpenAIError as error:
             raise explain(error) from None
 

@@ -3,18 +3,21 @@
 import logging
 import re
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import torch
+from jinja2 import TemplateError
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig
 
 from core.errors import ModelError, ShortOfMemoryError, first_line
-from core.models import Chat, hub, memory, packed
-from core.models.hardware import Hardware, Quantize
+from core.models import TEMPLATE_OPTIONS, Chat, Quantize, hub, int8, memory, packed, with_system_in_user
+from core.models.hardware import Hardware
 
 log = logging.getLogger(__name__)
 
-TEMPLATE_OPTIONS = {"enable_thinking": False}
+INT8_FROM = 10**9  # Parameters. A smaller model has little memory to save, and more quality to lose.
 # SmolLM3's template obeys switches anywhere in the system message, which holds users' text too. Unless it is
 # overridden, it also puts the machine's date first, which is not the user's and would spoil the prefix cache.
 _OVERRIDE = "/system_override"
@@ -38,7 +41,16 @@ class Weights:
         chat = [message | {"content": self.escape(message["content"])} for message in chat]
         if _OVERRIDE in self.tokenizer.chat_template and chat[0]["role"] == "system":
             chat[0]["content"] = _SWITCH.sub("/ ", chat[0]["content"]) + _OVERRIDE
-        return chat
+        return chat if self._has_system_role else with_system_in_user(chat)
+
+    @cached_property
+    def _has_system_role(self) -> bool:
+        """Some templates refuse a system message, and some leave it out without a word."""
+        chat = [{"role": "system", "content": "§1"}, {"role": "user", "content": "§2"}]
+        try:
+            return "§1" in self.tokenizer.apply_chat_template(chat, tokenize=False, **TEMPLATE_OPTIONS)
+        except TemplateError:
+            return False
 
     def encode(self, chat: Chat) -> list[int]:
         ids: list[int] = self.tokenizer.apply_chat_template(
@@ -56,9 +68,9 @@ def load(name: str, quantize: Quantize, *, serving: bool = False, narrow: bool =
     `narrow` ones train in less room, but write slowly.
     """
     folder = hub.fetch(name)
-    hardware = Hardware.detect()
+    hardware = Hardware.detect(serving=serving)
     try:
-        options: dict[str, Any] = {"dtype": hardware.dtype, "device_map": 0 if hardware.gpu_bytes else "cpu"}
+        options: dict[str, Any] = {"dtype": hardware.dtype, "device_map": hardware.device}
         size: float = hub.weights_size(folder)
         quantized = hasattr(AutoConfig.from_pretrained(folder), "quantization_config")
         shrink = None
@@ -71,6 +83,8 @@ def load(name: str, quantize: Quantize, *, serving: bool = False, narrow: bool =
                 bnb_4bit_use_double_quant=True,
                 bnb_4bit_compute_dtype=hardware.dtype,
             )
+        elif not quantized and serving and hardware.device == "cpu" and _wants_int8(quantize, folder):
+            shrink, size = int8.quantize, memory.parameters(folder) * memory.INT8
         elif not quantized:
             if hardware.dtype == torch.float32 and serving and packed.available():
                 shrink = packed.pack
@@ -80,7 +94,7 @@ def load(name: str, quantize: Quantize, *, serving: bool = False, narrow: bool =
             size = memory.parameters(folder) * bytes_each
         memory.require(name, size, on_gpu=hardware.gpu_bytes > 0, training=not serving)
         precision = "quantized" if quantized else str(hardware.dtype).removeprefix("torch.")
-        log.info("Loading %s on %s, %s.", name, hardware, precision)
+        log.info("Loading %s on %s, %s.", name, hardware, "int8" if shrink is int8.quantize else precision)
         tokenizer: Any = AutoTokenizer.from_pretrained(folder, clean_up_tokenization_spaces=False)
         if not tokenizer.chat_template:
             raise ValueError("it has no chat template")
@@ -98,3 +112,10 @@ def load(name: str, quantize: Quantize, *, serving: bool = False, narrow: bool =
             f"Cannot load the model {name} ({first_line(error)}). "
             "Set TACT_MODEL to an instruction-tuned model in safetensors that fits this machine's memory."
         ) from error
+
+
+def _wants_int8(quantize: Quantize, folder: Path) -> bool:
+    """It has been measured on x86 only."""
+    if quantize == "auto":
+        return packed.available() and memory.parameters(folder) >= INT8_FROM
+    return quantize == "int8"

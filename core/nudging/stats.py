@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from core.actions import Action, Outcomes, Show
 from core.events import CRITERIA
+from core.features import usage
 from core.i18n import tr
 from core.memory.index import unpack
 from core.nudging import voice
@@ -54,7 +55,9 @@ class ShowStats(Action):
                 old=old.model,
                 new=turn.user.model,
             )
-        return Show("\n".join([text, *voice.describe(turn)]), chart=figures.model_dump_json())
+        return Show(
+            "\n".join([text, *voice.describe(turn), *usage.describe(turn)]), chart=figures.model_dump_json()
+        )
 
 
 def _week(turn: Turn, user_model: UserModel, history: list[Nudge]) -> list[list[float | None]]:

@@ -33,5 +33,5 @@ def _place(place: Place, question: Question | None, *, is_theirs: bool) -> Meani
         offer = Choose(question=ask, options=[(f"{coordinates} ({zone})", Together.of(actions))])
         return Meaning([offer], keeps_question=True)
     if isinstance(question, AnswerInterview | SetField) and question.field == "timezone":
-        return Meaning([question.with_(text=zone), weather])
+        return Meaning([question.with_(text=zone), weather], keeps_question=question.outlasts_commands)
     return Meaning(actions, keeps_question=True)

@@ -19,6 +19,7 @@ class Vllm(ModelServer):
         self.base, self.adapters, self.asleep = base, {}, False
         self.updates_allowed = self.sleep_mode = True
         super().__init__()
+        self.takes |= {"chat_template_kwargs", "logprobs", "top_logprobs"}
 
     def answer(self, method, path, headers, body):
         request = json.loads(body or "{}")

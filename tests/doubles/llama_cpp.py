@@ -1,4 +1,4 @@
-"""llama.cpp's real server, on a model that is converted here."""
+"""The real servers of llama.cpp and Ollama, on a model that is converted here."""
 
 import json
 import os
@@ -10,61 +10,106 @@ from contextlib import contextmanager
 import gguf
 import httpx
 import pytest
-from safetensors.numpy import load_file
+from safetensors.torch import load_file
 
 from tests.drivers import until
 
 
 def convert(folder, file):
-    """A float32 model with a byte-level tokenizer, whose output layer is its embeddings."""
+    """A model with a byte-level tokenizer, whose output layer is its embeddings."""
     config = json.loads((folder / "config.json").read_bytes())
     heads, layers = config["num_attention_heads"], config["num_hidden_layers"]
     writer = gguf.GGUFWriter(file, config["model_type"])
-    writer.add_context_length(256)
+    writer.add_context_length(4096)
     writer.add_block_count(layers)
     writer.add_embedding_length(config["hidden_size"])
     writer.add_feed_forward_length(config["intermediate_size"])
     writer.add_head_count(heads)
     writer.add_head_count_kv(config["num_key_value_heads"])
+    writer.add_rope_dimension_count(config["hidden_size"] // heads)
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
-    writer.add_rope_freq_base(config["rope_parameters"]["rope_theta"])
-    tokenizer = json.loads((folder / "tokenizer.json").read_bytes())["model"]
+    writer.add_rope_freq_base(config.get("rope_parameters", config)["rope_theta"])
+    vocabulary = json.loads((folder / "tokenizer.json").read_bytes())
+    tokenizer, special = vocabulary["model"], {one["id"] for one in vocabulary["added_tokens"]}
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(sorted(tokenizer["vocab"], key=tokenizer["vocab"].get))
-    writer.add_token_merges([" ".join(pair) for pair in tokenizer["merges"]])
+    kinds = gguf.TokenType
+    writer.add_token_types(
+        [kinds.CONTROL if one in special else kinds.NORMAL for one in range(config["vocab_size"])]
+    )
+    gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer, quiet=True)
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, layers)
     for name, weights in load_file(folder / "model.safetensors").items():
         if "q_proj" in name or "k_proj" in name:
             size = config["hidden_size"] // heads
             rows = [row // size * size + row % size // 2 + row % 2 * size // 2 for row in range(len(weights))]
             weights = weights[rows]
-        writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), weights)
+        writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), weights.float().numpy())
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
     writer.close()
 
 
-@contextmanager
-def llama_server(model, adapter):
-    """Yields a function that gives the likeliest next tokens' log-probabilities, with the adapter scaled."""
-    if not (program := shutil.which(os.environ.get("TEST_LLAMA_SERVER", "llama-server"))):
-        pytest.skip("There is no llama-server. `.ci/run` installs one where it finds micromamba.")
+def program(name):
+    if not (found := shutil.which(os.environ.get(f"TEST_{name.upper().replace('-', '_')}", name))):
+        pytest.skip(f"There is no {name}. `.ci/run` installs one where it finds micromamba.")
+    return found
+
+
+def free_port():
     with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [program, "-m", model, "--lora", adapter, "--host", "127.0.0.1", "--port", str(port), "-t", "1"]
+        return free.getsockname()[1]
+
+
+@contextmanager
+def serving(command, port, environment=None):
+    """Yields a client, once the server lists its models."""
     with (
-        subprocess.Popen(command) as process,
+        subprocess.Popen(command, env=environment) as process,
         httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=60) as client,
     ):
 
         def is_up():
             assert process.poll() is None
             try:
-                return client.get("/health").is_success
+                return client.get("/v1/models").is_success
             except httpx.TransportError:
                 return False
+
+        try:
+            until(is_up)
+            yield client
+        finally:
+            process.terminate()
+
+
+def llama_server(model, *options):
+    port = free_port()
+    address = "--host", "127.0.0.1", "--port", str(port)
+    return serving([program("llama-server"), "-m", model, *address, "-t", "1", *options], port)
+
+
+@contextmanager
+def ollama(model):
+    """It serves the model under the name "small"."""
+    port, folder = free_port(), model.parent
+    environment = os.environ | {
+        "OLLAMA_HOST": f"127.0.0.1:{port}",
+        "HOME": str(folder),
+        "OLLAMA_NO_CLOUD": "1",
+    }
+    (folder / "Modelfile").write_text(f"FROM {model}\nPARAMETER num_thread 1\n")
+    with serving([program("ollama"), "serve"], port, environment) as client:
+        subprocess.run([program("ollama"), "create", "small"], cwd=folder, env=environment, check=True)
+        yield client
+
+
+@contextmanager
+def adapted_server(model, adapter):
+    """Yields a function that gives the likeliest next tokens' log-probabilities, with the adapter scaled."""
+    with llama_server(model, "--lora", adapter) as client:
 
         def next_tokens(ids, scale):
             options = {"n_predict": 1, "n_probs": 10, "cache_prompt": False, "temperature": 0}
@@ -72,8 +117,4 @@ def llama_server(model, adapter):
             (first,) = client.post("/completion", json=request).json()["completion_probabilities"]
             return {one["id"]: one["logprob"] for one in first["top_logprobs"]}
 
-        try:
-            until(is_up)
-            yield next_tokens
-        finally:
-            process.kill()
+        yield next_tokens

@@ -88,24 +88,25 @@ class ModelServer(Server):
 
     def __init__(self):
         self.requests = []
+        self.refused = []  # For an option that it does not take, and without saying which.
         self.script = []  # A text, a (status, payload), or "hang".
         self.streaming = "yes"  # Or it is "ignored", "refused" or "broken".
+        self.models = [{"id": "served-model"}]
+        self.takes = {"max_tokens", "max_completion_tokens", "temperature"}
         super().__init__()
 
     def respond(self, path, headers, body):
+        if path == "/v1/models":
+            return 200, {"data": self.models}
         request = json.loads(body)
         self.requests.append(request)
         if path != "/v1/chat/completions":
             return 404, {"error": {"message": "Not found"}}
-        if extra := set(request) - {
-            "model",
-            "messages",
-            "max_tokens",
-            "max_completion_tokens",
-            "temperature",
-            *(["stream"] if self.streaming != "refused" else []),
-        }:
-            return 400, {"error": {"message": f"Unsupported: {extra}"}}
+        streams = {"stream"} if self.streaming != "refused" else set()
+        limit = request.get("max_tokens") or request.get("max_completion_tokens")
+        if set(request) - {"model", "messages", *self.takes, *streams} or limit < 16:
+            self.refused.append(self.requests.pop())
+            return 400, {"error": {"message": "Invalid request", "param": None}}
         verdict = "Yes or No" in request["messages"][-1]["content"]
         step = self.script.pop(0) if self.script else "Yes." if verdict else sentence(len(self.requests))
         if step == "hang":
@@ -127,6 +128,7 @@ def events(text, finished):
     return 200, "".join(f"data: {line}\n\n" for line in lines).encode(), ("Content-Type", "text/event-stream")
 
 
-def completion(text, finish_reason="stop"):
+def completion(text, finish_reason="stop", **more):
     choice = {"index": 0, "finish_reason": finish_reason, "message": {"role": "assistant", "content": text}}
+    choice |= more
     return 200, {"id": "1", "object": "chat.completion", "created": 0, "model": "m", "choices": [choice]}

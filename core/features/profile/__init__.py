@@ -2,7 +2,7 @@
 
 from core.actions import Action
 from core.features.base import Command, CommandLine, Feature
-from core.features.profile import fields
+from core.features.profile import fields, later
 from core.features.profile.actions import (
     AnswerInterview,
     SetField,
@@ -22,6 +22,11 @@ def _profile(line: CommandLine) -> Action:
     if name == "personality":
         return StartInterview(personality=True)
     return SetField(field=name, text=text) if name else ShowProfile()
+
+
+def _start(line: CommandLine) -> Action:
+    """A program on the pipe counts on all the questions coming at once."""
+    return StartInterview(short=line.argument != "all" and line.message.channel != "pipe")
 
 
 def _quiet(line: CommandLine) -> Action:
@@ -57,10 +62,11 @@ FEATURE = Feature(
     commands=(
         Command("quiet", _quiet, mark("Set your quiet hours")),
         Command("profile", _profile, mark("See or edit your profile")),
-        Command("start", lambda line: StartInterview()),
+        Command("start", _start),
         Command("answer", _answer),
         Command("skip", lambda line: SkipQuestion(field=line.argument)),
     ),
+    openings=later.openings,
     summary=_summary,
     forget=_forget,
 )

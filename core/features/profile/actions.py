@@ -1,14 +1,15 @@
 """Filling the profile: by interview, or one field at a time."""
 
+from collections.abc import Sequence
 from typing import ClassVar
 
 from core.actions import Action, Ask, Done, Outcome, Outcomes, Show, TextQuestion, waiting
 from core.errors import InputError
 from core.features.profile import fields
-from core.features.profile.fields import BASICS, EXTRAS, PERSONALITY, Field
+from core.features.profile.fields import BASICS, EXTRAS, FIRST, PERSONALITY, Field
 from core.i18n import tr
 from core.store import Turn
-from core.store.tables import Keyboard, in_rows
+from core.store.tables import in_rows
 
 _PERSONALITY = "/profile personality"
 _BRIEF_TIMES = ("07:00", "08:00")
@@ -16,22 +17,25 @@ _BRIEF_TIMES = ("07:00", "08:00")
 
 class StartInterview(Action):
     personality: bool = False  # The optional second part.
+    short: bool = False  # Three questions now, and the others on later days.
 
     def run(self, turn: Turn) -> Outcomes:
         if self.personality:
-            return _interview_question(turn, PERSONALITY[0])
+            return _interview_question(turn, PERSONALITY[0], PERSONALITY)
+        series = FIRST if self.short else BASICS
         greeting = tr(
             "Hi, I'm Tact. A few times a day I'll send a small suggestion, and your ratings teach me what is "
             "worth sending. First, {n} quick questions. Skip any of them; /nudge and /help work right now.",
-            n=len(BASICS),
+            n=len(series),
         )
-        return [Show(greeting), _interview_question(turn, BASICS[0])]
+        return [Show(greeting), _interview_question(turn, series[0], series)]
 
 
 class AnswerInterview(TextQuestion):
     outlasts_commands: ClassVar[bool] = True
 
     field: str
+    short: bool = False
 
     def run(self, turn: Turn) -> Outcomes:
         field = fields.named(self.field)
@@ -68,7 +72,7 @@ class SetField(TextQuestion):
     def run(self, turn: Turn) -> Outcomes:
         field = fields.named(self.field)
         if not self.text:
-            rows = [*_choices(field, "/profile"), [waiting.cancel_button()]]
+            rows = [*field.buttons("/profile"), [waiting.cancel_button()]]
             return Ask(f"{field.show(turn)}.\n{tr(field.question)}", self, rows)
         field.set(turn, self.text)
         return Done(f"{field.show(turn)}.")
@@ -84,24 +88,28 @@ class ShowProfile(Action):
 class ShowQuietHours(Action):
     def run(self, turn: Turn) -> Outcomes:
         field = fields.named("quiet")
-        rows = [*_choices(field, "/profile"), [(tr("No quiet hours"), "/quiet off")]]
+        rows = [*field.buttons("/profile"), [(tr("No quiet hours"), "/quiet off")]]
         hint = tr("Tap to change them, or send something like /quiet 21:30-07:00.")
         return Show(f"{field.show(turn)}.\n{hint}", rows)
 
 
-def _interview_question(turn: Turn, field: Field, preface: str = "") -> Ask:
-    series = BASICS if field in BASICS else PERSONALITY
+def _interview_question(turn: Turn, field: Field, series: Sequence[Field], preface: str = "") -> Ask:
     question = f"{preface}{series.index(field) + 1}/{len(series)} {tr(field.question)}"
     if field.name == "timezone":
         question += " " + tr("If it is {time:%H:%M} for you now, skip this.", time=turn.local)
     skips = [(tr("Skip"), f"/skip {field.name}"), (tr("Skip the rest"), "/skip all")]
-    return Ask(question, AnswerInterview(field=field.name), [*_choices(field, "/answer"), skips])
+    answer = AnswerInterview(field=field.name, short=series is FIRST)
+    return Ask(question, answer, [*field.buttons("/answer"), skips])
 
 
 def _go_on(turn: Turn, answered: Field, preface: str = "") -> Outcome:
-    for series in (BASICS, PERSONALITY):
+    asked = waiting.question(turn)
+    short = isinstance(asked, AnswerInterview) and asked.short
+    for series in (FIRST if short else BASICS, PERSONALITY):
         if answered in series[:-1]:
-            return _interview_question(turn, series[series.index(answered) + 1], preface)
+            return _interview_question(turn, series[series.index(answered) + 1], series, preface)
+    if short:
+        turn.edit_profile(to_ask=[one.name for one in BASICS if one not in FIRST], last_asked=turn.today)
     return _finish(turn)
 
 
@@ -120,8 +128,3 @@ def _finish(turn: Turn) -> Show:
             "Would you like your day on one screen each morning? Tap a time, or send /brief 07:30."
         )
     return Show(text, rows)
-
-
-def _choices(field: Field, command: str) -> Keyboard:
-    row = [(tr(choice), f"{command} {field.name} {choice}") for choice in field.choices]
-    return [row] if row else []

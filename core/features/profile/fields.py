@@ -11,6 +11,7 @@ from core.features.profile import parsing
 from core.i18n import mark, tr
 from core.profile import TRAITS
 from core.store import Turn
+from core.store.tables import Keyboard
 from core.text import unless_none
 
 MAX_ANSWER = 300  # Characters
@@ -38,6 +39,10 @@ class Field:
         if self.name == "timezone":
             agenda.follow_zone(turn)
         beliefs.follow_profile(turn)
+
+    def buttons(self, command: str) -> Keyboard:
+        row = [(tr(choice), f"{command} {self.name} {choice}") for choice in self.choices]
+        return [row] if row else []
 
     def show(self, turn: Turn) -> str:
         value = getattr(turn.profile, self.attribute)
@@ -144,6 +149,7 @@ EXTRAS = (
     ),
 )
 FIELDS = {field.name: field for field in (*BASICS, *EXTRAS, *PERSONALITY)}
+FIRST = tuple(FIELDS[name] for name in ("timezone", "interests", "goals"))  # Enough for a first nudge.
 
 
 def named(name: str) -> Field:

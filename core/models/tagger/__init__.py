@@ -10,6 +10,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from core.models import memory
+
 if TYPE_CHECKING:
     from core.models.tagger.reading import Tagger
 
@@ -86,4 +88,6 @@ def _windows(text: str) -> list[list[tuple[int, int]]]:
 def _tagger() -> "Tagger":
     from core.models.tagger.reading import Tagger
 
-    return Tagger(WEIGHTS)
+    loaded = Tagger(WEIGHTS)
+    memory.trim()
+    return loaded

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from safetensors import safe_open
 
 from core.models import Vector, encoder
 from core.models.encoder import DIMENSIONS
-from core.models.tagger import Guess, Part, Span, Tagged, polarity, wordwise
+from core.models.tagger import Guess, Part, Span, Tagged, polarity, words_of, wordwise
 
 Words = Sequence[tuple[int, int]]
 
@@ -47,6 +48,8 @@ class Tagger:
             for name, one in weights.items()
             if ".lora_" not in name
         }
+        # A reply is checked at each new word, and most of its clauses were there before.
+        self._reply_chances = lru_cache(64)(self._judge_reply)
         self._slots, self._languages = shape["slots"], shape["languages"]
         self._labels, self._tags = list(self._slots), tags_of(self._slots)
         self._for_replies = np.array([label.startswith(REPLY) for label in self._labels])
@@ -71,11 +74,15 @@ class Tagger:
         """A long tail hides a claim, so the first words of each clause are judged too."""
         clauses = [0, *(place + 1 for place, (start, _) in enumerate(words[:-1]) if text[start] in ",;:")]
         pieces = [words, *(words[place : place + OPENING] for place in clauses if len(words) > OPENING)]
-        chances = [self._chances(text, its, self.encode(text, its)[0], of_reply=True) for its in pieces]
+        chances = [self._reply_chances(text[its[0][0] : its[-1][1]]) for its in pieces]
         if max(one[self._labels.index(f"{REPLY}claim")] for one in chances) >= SURE_OF_A_SENTENCE:
             return "claim"
         kind: str = self._labels[chances[0].argmax()].removeprefix(REPLY)
         return "fine" if kind == "filler" and chances[0].max() < SURE_OF_A_SENTENCE else kind
+
+    def _judge_reply(self, text: str) -> Vector:
+        words = words_of(text)
+        return self._chances(text, words, self.encode(text, words)[0], of_reply=True)
 
     def encode(self, text: str, words: Words) -> tuple[Vector, Vector]:
         """Each word's meaning followed by what the convolution found, and the logits of the languages."""

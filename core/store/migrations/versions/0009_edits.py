@@ -1,4 +1,4 @@
-"""What each recent chat message led to, so that an edit can redo it."""
+"""What each recent chat message led to, so that an edit can redo it; and the use of a model server."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -17,4 +17,11 @@ def upgrade() -> None:
         sa.Column("at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("digest", sa.String(), nullable=False),
         sa.Column("question", sa.String(), nullable=True),
+    )
+    op.create_table(
+        "usage",
+        sa.Column("user_id", sa.Integer(), sa.ForeignKey("user.id"), primary_key=True),
+        sa.Column("day", sa.Date(), primary_key=True),
+        sa.Column("calls", sa.Integer(), nullable=False),
+        sa.Column("tokens", sa.Integer(), nullable=False),
     )

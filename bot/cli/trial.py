@@ -1,0 +1,52 @@
+"""Trying the chosen model on an action and a nudge, in a scratch home."""
+
+import tempfile
+import time
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from bot.cli import choosing_model
+from bot.service.settings import Settings
+from bot.wiring import open_runtime
+from core.events import Input
+from core.features import usage
+from core.store.tables import Delivery
+from scheduler.clocks import VirtualClock
+
+LINES = ("remind me tomorrow at 9am to call the bank", "/nudge")
+CALLS_A_MONTH = 30 * (6 + 20)  # Six a day for nudges, and twenty messages.
+
+
+def try_out(settings: Settings) -> None:
+    clock, reads = VirtualClock(datetime.now(UTC)), "always" if settings.openai_base_url else None
+    with (
+        tempfile.TemporaryDirectory(prefix="tact-trial-") as home,
+        open_runtime(settings.apart(Path(home), train=False, model_reads=reads)) as runtime,
+    ):
+        runtime.load_models().result()
+        user = runtime.store.enrol("terminal", "", clock.now(), settings.timezone).id
+        runtime.start(clock, lambda account: True, lambda: None)
+        for line in LINES:
+            print(f"You: {line}", flush=True)
+            started = time.monotonic()
+            runtime.receive(Input(user=user, id=line, at=clock.now(), text=line))
+            runtime.work_off()
+            while message := runtime.outbox.take([user], clock.now()):
+                print(f"Tact, after {time.monotonic() - started:.1f} s: {message.text}")
+                runtime.outbox.settle(message, Delivery.DONE)
+        with runtime.store.turn(user, clock.now()) as turn:
+            spent = usage.of_today(turn)
+    if spent.calls:
+        print(_cost(settings, spent.tokens / spent.calls * CALLS_A_MONTH))
+
+
+def _cost(settings: Settings, tokens: float) -> str:
+    """Few servers publish their prices. Nearly all of Tact's tokens are the prompt's."""
+    use = f"With twenty messages a day, that is about {tokens / 1e6:.1f} million tokens a month"
+    with suppress(LookupError, TypeError, ValueError):
+        model = choosing_model.offered(str(settings.openai_base_url))[str(settings.model)]
+        return f"{use}, or ${tokens * float(model['pricing']['prompt']):.2f} at this model's price."
+    if settings.openai_api_key is None:
+        return f"{use}, which a server of your own does not charge for."
+    return f"{use}: ${tokens / 1e6:.2f} for each dollar that a million input tokens cost there."

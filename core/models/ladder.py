@@ -1,0 +1,59 @@
+"""Which model this machine runs unless TACT_MODEL names one."""
+
+import platform
+import shutil
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from core.models import memory
+
+LARGE_MODEL = "unsloth/Llama-3.3-70B-Instruct-bnb-4bit"  # Already in NF4: 40 GB to download, not 141.
+MEDIUM_MODEL = "HuggingFaceTB/SmolLM3-3B"
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"  # It writes only English.
+
+Device = Literal["GPU", "Apple silicon", "CPU"]
+
+# Largest first, each with the GB that are enough to train it too. In main memory, the system needs its share.
+_IN_MAIN_MEMORY = ((14, MEDIUM_MODEL), (0, SMALL_MODEL))
+RUNGS: dict[Device, tuple[tuple[int, str], ...]] = {
+    "GPU": (
+        (46, LARGE_MODEL),
+        (22, "unsloth/Qwen3-14B-bnb-4bit"),
+        (15, "unsloth/Meta-Llama-3.1-8B-Instruct-bnb-4bit"),
+        (7, MEDIUM_MODEL),
+        (0, SMALL_MODEL),
+    ),
+    "Apple silicon": _IN_MAIN_MEMORY,
+    "CPU": _IN_MAIN_MEMORY,
+}
+
+
+class Machine(NamedTuple):
+    device: Device
+    gigabytes: float  # All of them, not those that are free, so that every process chooses the same model.
+
+    @classmethod
+    def detect(cls) -> "Machine":
+        """Importing torch takes seconds, so it is asked only where there is a GPU's driver."""
+        if shutil.which("nvidia-smi") or any(
+            Path("/dev", one).exists() for one in ("nvidiactl", "kfd", "dxg")
+        ):
+            import torch
+
+            if torch.cuda.is_available():
+                return cls("GPU", torch.cuda.get_device_properties(0).total_memory / 1e9)
+        is_apple = (platform.system(), platform.machine()) == ("Darwin", "arm64")
+        return cls("Apple silicon" if is_apple else "CPU", memory.total() / 1e9)
+
+    def __str__(self) -> str:
+        return f"{'' if self.device == 'Apple silicon' else 'a '}{self.device} with {self.gigabytes:.0f} GB"
+
+    @property
+    def model(self) -> str:
+        return next(model for needed, model in RUNGS[self.device] if needed <= self.gigabytes)
+
+    @property
+    def reason(self) -> str:
+        larger = [rung for rung in RUNGS[self.device] if rung[0] > self.gigabytes]
+        beyond = "{1} needs {0} GB".format(*larger[-1]) if larger else "TACT_MODEL can name a larger one"
+        return f"{self.model} is the default for {self}; {beyond}."
