@@ -67,5 +67,5 @@ def _live(
         store = Home(Path(home)).open_store()
         with store.turn(store.users()[0].id, START) as turn:
             found = TrainingData.of(turn)
-        store.engine.dispose()
+        store.close()
         return found

@@ -35,10 +35,11 @@ class Engine:
     def log_likelihoods(self, chat: Chat, answers: Sequence[str]) -> list[float]:
         loaded, prompt = self.weights, self.weights.encode(chat)
         opening, cache = self._extend(prompt)
+        of_first_token = opening.float().log_softmax(-1)
         totals = []
         for answer in answers:
             first, *rest = loaded.tokenizer.encode(loaded.escape(answer), add_special_tokens=False)
-            total = opening.float().log_softmax(-1)[first]  # An answer of one token needs no other pass.
+            total = of_first_token[first]  # An answer of one token needs no other pass.
             if rest:
                 logits = loaded.network(self._tensor([first, *rest[:-1]]), cache=cache).logits[0]
                 total = total + logits.float().log_softmax(-1)[range(len(rest)), rest].sum()

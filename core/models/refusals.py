@@ -31,9 +31,9 @@ class Dialect(NamedTuple):
     max_tokens: bool = True  # Or it wants `max_completion_tokens`.
     system: bool = True
 
-    def after(self, error: Exception, sent: set[str]) -> "Dialect | None":
+    def after(self, error: openai.APIStatusError, sent: set[str]) -> "Dialect | None":
         """The one to try after this refusal, if any. Some servers do not say what they refuse."""
-        if not isinstance(error, openai.APIStatusError) or isinstance(explain(error), SetUpError):
+        if isinstance(explain(error), SetUpError):
             return None
         left = [name for name in self._fields if name in sent]
         named = [name for name in left if name in str(error.body).casefold()]

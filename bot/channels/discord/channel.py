@@ -155,7 +155,7 @@ class DiscordChannel(discord.Client):
 
     async def _store(self, message: discord.Message, oldest: timedelta) -> None:
         key, now, author = _key(message), self._clock.now(), message.author.id
-        edited_at = message.edited_at if self._is_handled(key) else None
+        edited_at = message.edited_at if message.edited_at and self._is_handled(key) else None
         event_id = f"{key}/{edited_at.isoformat()}" if edited_at else key
         if self._is_handled(event_id):  # Met again while catching up. Its files are not fetched twice.
             return

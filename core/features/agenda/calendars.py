@@ -24,7 +24,7 @@ def sync(turn: Turn, origin: str, plans: Sequence[Planned]) -> None:
     stored = {_key(one): one for one in rows if one.source == CALENDAR and one.origin in (origin, "")}
     elsewhere = {_key(one): one for one in rows if _key(one) not in stored}
     fresh = []
-    for planned in {_key(one): one for one in map(_on_one_line, plans)}.values():
+    for planned in {_key(one): one for one in map(on_one_line, plans)}.values():
         if known := stored.pop(_key(planned), None):
             _update(known, origin, planned)
         else:
@@ -91,7 +91,7 @@ def _update(event: Appointment, origin: str, planned: Planned) -> None:
             setattr(event, name, value)
 
 
-def _on_one_line(planned: Planned) -> Planned:
+def on_one_line(planned: Planned) -> Planned:
     return planned._replace(subject=one_line(planned.subject), place=one_line(planned.place))
 
 

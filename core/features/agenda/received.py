@@ -3,7 +3,7 @@
 from core.actions import Action, Done, Offer, Outcomes, Show
 from core.errors import InputError, check_length
 from core.events import CalendarFile, Planned
-from core.features.agenda import appointments, lists
+from core.features.agenda import appointments, calendars, lists
 from core.features.agenda.reminder_actions import MAX_QUOTED, SetReminder
 from core.features.agenda.tables import Appointment, Task
 from core.i18n import tr, tr_count
@@ -81,8 +81,7 @@ def _not_on_agenda(turn: Turn, plans: list[Planned]) -> list[Planned]:
 
 
 def _row(turn: Turn, plan: Planned) -> Appointment:
-    plan = plan._replace(subject=one_line(plan.subject), place=one_line(plan.place))
-    return Appointment(user_id=turn.user.id, source=CHAT, **plan._asdict())
+    return Appointment(user_id=turn.user.id, source=CHAT, **calendars.on_one_line(plan)._asdict())
 
 
 def _lines(turn: Turn, rows: list[Appointment]) -> list[str]:

@@ -39,10 +39,12 @@ class UsageMeter:
             _calls.reset(token)
 
     def before_call(self) -> None:
+        if not self._daily_tokens:
+            return
         event = _calls.get().event
         with self._store.turn(event.user, event.at) as turn:
             spent, day = of_today(turn).tokens, turn.today
-        if 0 < self._daily_tokens <= spent:
+        if spent >= self._daily_tokens:
             error = SetUpError(
                 f"The model has had its {self._daily_tokens:,} tokens for {day}, and rests until midnight. "
                 "TACT_DAILY_TOKENS sets that cap.",

@@ -116,8 +116,9 @@ class Tagger:
     def _part(self, text: str, words: Words, vectors: Vector) -> Part:
         chances = self._chances(text, words, vectors, of_reply=False)
         likeliest = {self._labels[one]: float(chances[one]) for one in np.argsort(-chances)[:GUESSES]}
+        tag_logits = self._head("tag_head", vectors)
         guesses = [
-            Guess(label, chance, self._spans(text, words, vectors, label))
+            Guess(label, chance, self._spans(text, words, tag_logits, label))
             for label, chance in likeliest.items()
         ]
         return Part(words[0][0], words[-1][1], guesses)
@@ -130,9 +131,9 @@ class Tagger:
             return part
         return part._replace(guesses=[best._replace(spans=alone.spans), *part.guesses[1:]])
 
-    def _spans(self, text: str, words: Words, vectors: Vector, label: str) -> list[Span]:
+    def _spans(self, text: str, words: Words, tag_logits: Vector, label: str) -> list[Span]:
         allowed = [tag == "O" or tag[2:] in self._slots[label] for tag in self._tags]
-        scores = _log_softmax(np.where(allowed, self._head("tag_head", vectors), NEVER))
+        scores = _log_softmax(np.where(allowed, tag_logits, NEVER))
         spans: list[Span] = []
         for (start, end), number in zip(words, _likeliest_path(scores, self._steps), strict=True):
             tag = self._tags[number]

@@ -56,7 +56,7 @@ class Minds:
             store.forgo_durability()
             with closing(Index(store, home.index)) as index:
                 yield cls(store, Recall(store, index, embedder), model)
-            store.engine.dispose()
+            store.close()
 
     def of(self, persona: Persona, seed: int) -> "Mind":
         user = self.store.enrol("agent", persona.name, START - DAY, "UTC").id
