@@ -80,8 +80,9 @@ def year():
 
 
 def retrieval():
-    """A whole search, with its query's embedding. The stored vectors are random, which costs the same."""
+    """A whole search, with its query's embedding. Later years repeat the first one's lines, with noise."""
     rng, lines, now = np.random.default_rng(0), memories.year_of_chat(random.Random(0)), memories.NOW
+    vectors = list(map(LocalEmbedder().embed, lines))
     with tempfile.TemporaryDirectory() as folder:
         home = Home(Path(folder))
         store = home.open_store()
@@ -92,7 +93,7 @@ def retrieval():
                     record = stream.record(
                         turn, Kind.HEARD, lines[number % len(lines)], at=now - timedelta(hours=number)
                     )
-                    vector = rng.standard_normal(384, np.float32)
+                    vector = vectors[number % len(lines)] + 0.01 * rng.standard_normal(384, np.float32)
                     record.vector, record.unread = (vector / np.linalg.norm(vector)).tobytes(), False
             start = time.perf_counter()
             with closing(Index(store, home.index)) as index:
@@ -102,7 +103,7 @@ def retrieval():
                     recall.search(Event(user=user, id="", at=now), needle["asked"], 5)
                     times.append(1000 * (time.perf_counter() - start))
             print(
-                f"retrieval, {years} y: median {np.median(times[1:]):.0f} ms, 95% under "
+                f"retrieval, {years} y: median {np.median(times[1:]):.1f} ms, 95% under "
                 f"{np.quantile(times[1:], 0.95):.0f}. Index built in {opened:.1f} s.",
                 flush=True,
             )

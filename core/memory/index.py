@@ -34,14 +34,14 @@ class Index:
         self._in_sync = False
         self._update()
 
-    def nearest(self, user: int, kind: Kind, vector: Vector, count: int, at_least: float = -1) -> list[int]:
-        """Return the ids of the user's nudges or records, closest first. `at_least` is a cosine."""
+    def nearest(self, user: int, kind: Kind, vector: Vector, count: int) -> list[int]:
+        """Return the ids of the user's nudges or records, closest first."""
         if count == 0:
             return []
         with self._lock:
             try:
                 self._update()
-                return self._vectors.nearest(_partition(user, kind), vector, count, at_least)
+                return self._vectors.nearest(_partition(user, kind), vector, count)
             except Exception as error:
                 log.warning("Going on without long-term memory (%s).", first_line(error))
                 self._in_sync = False

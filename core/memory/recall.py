@@ -8,7 +8,7 @@ from sqlmodel import col, select, true
 
 from core.errors import ModelError
 from core.events import Event
-from core.memory import stream, words
+from core.memory import stream
 from core.memory.index import Index
 from core.models import Embedder, Vector
 from core.store import Store, nudges
@@ -17,7 +17,6 @@ from core.store.tables import Kind, Message
 
 log = logging.getLogger(__name__)
 
-RELATED = 0.3  # The cosine from which a record is worth showing.
 SHORTLIST = 150  # The closest in meaning, among which recency, importance and shared words decide.
 
 
@@ -58,16 +57,10 @@ class Recall:
             return []
         ids = self._index.nearest(event.user, Kind.HEARD, vector, SHORTLIST)
         with self._store.turn(event.user, event.at) as turn:
-            mine = select(Message).where(col(Message.id).in_(ids), col(Message.vector).is_not(None))
-            records = [
-                one
-                for one in turn.db.exec(mine.order_by(col(Message.id).desc()))
-                if one.user_id == event.user
-            ]
-            ranked = stream.rank(records, query, vector, turn.at, weights)
-            telling = set(words.distinctive(query))
-            related = (one for one in ranked if _related(one, telling, vector))
-            found = list(islice(_distinct(related), count))
+            ranked = stream.rank(stream.candidates(turn, ids), query, vector, turn.at, weights)
+            best = [one.id for one in islice(_distinct(ranked), count)]
+            rows = turn.db.exec(select(Message).where(col(Message.id).in_(best)))
+            found = sorted(rows, key=lambda one: best.index(one.id))
             for record in found:
                 record.recalled_at = turn.at
             return found
@@ -99,11 +92,7 @@ class Recall:
         self._index.sweep(user)
 
 
-def _related(record: Message, telling: set[str], vector: Vector) -> bool:
-    return stream.cosine(record, vector) >= RELATED or not telling.isdisjoint(words.stems(record.text))
-
-
-def _distinct(records: Iterable[Message]) -> Iterator[Message]:
+def _distinct(records: Iterable[stream.Candidate]) -> Iterator[stream.Candidate]:
     seen = set()
     for record in records:
         if record.text not in seen:

@@ -51,13 +51,12 @@ class QdrantServer:
     def remove(self, ids: Sequence[int]) -> None:
         self._call(self._client.delete, models.PointIdsList(points=list(ids)))
 
-    def nearest(self, partition: str, vector: Vector, count: int, at_least: float) -> list[int]:
+    def nearest(self, partition: str, vector: Vector, count: int) -> list[int]:
         found = self._call(
             self._client.query_points,
             vector.tolist(),
             query_filter=_on([partition]),
             limit=count,
-            score_threshold=at_least,
             with_payload=False,
         )
         return [int(str(point.id)) for point in found.points]

@@ -1,13 +1,12 @@
 """The memory stream of Generative Agents: what was heard, observed and concluded, in plain language."""
 
-import math
 import re
-from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from sqlmodel import col, select
 
 from core.memory import words
@@ -17,7 +16,19 @@ from core.store import Turn
 from core.store.tables import Delivery, Kind, Message
 
 KINDS = (Kind.HEARD, Kind.OBSERVATION, Kind.REFLECTION, Kind.PLAN)
+HOUR = timedelta(hours=1)
 DECAY = 0.995  # What is left of a record's recency after each hour since it was last used.
+
+
+class Candidate(NamedTuple):
+    """The columns of a record that ranking needs. Whole rows would take three times as long to load."""
+
+    id: int
+    text: str
+    at: datetime
+    recalled_at: datetime | None
+    importance: int | None
+    vector: bytes
 
 
 class Weights(NamedTuple):
@@ -30,6 +41,7 @@ class Weights(NamedTuple):
 WEIGHTS = Weights(recency=0.05, importance=0.1, relevance=1)
 WORDS_WEIGH = 0.08  # In relevance, the rare words that are shared, beside the cosine.
 NEIGHBOURS = 3
+RELATED = 0.3  # The cosine from which a record is worth showing, if it shares no word.
 
 _WEIGHTY = re.compile(
     r"\b(born|birth|baby|pregnan|married|wedding|engaged|divorc|split up|died|passed away|funeral|diagnos"
@@ -77,41 +89,53 @@ def since(turn: Turn, start: datetime) -> list[Message]:
     return list(turn.db.exec(query.where(Message.at > start, Message.text != "").order_by(col(Message.at))))
 
 
+def candidates(turn: Turn, ids: Sequence[int]) -> list[Candidate]:
+    """Newest first."""
+    columns = [getattr(Message, name) for name in Candidate._fields]
+    query = select(Message.user_id, *columns).where(
+        col(Message.id).in_(ids), col(Message.vector).is_not(None)
+    )
+    # Given the user too, SQLite would go through all of their messages.
+    rows = turn.db.exec(query.order_by(col(Message.id).desc()))
+    return [Candidate(*row) for user, *row in rows if user == turn.user.id]
+
+
 def rank(
-    records: Sequence[Message], query: str, vector: Vector, now: datetime, weights: Weights = WEIGHTS
-) -> list[Message]:
-    """Best first, by recency, importance and relevance, each scaled from 0 to 1."""
+    records: Sequence[Candidate], query: str, vector: Vector, now: datetime, weights: Weights = WEIGHTS
+) -> list[Candidate]:
+    """Those that bear on the query, best first: by recency, importance and relevance, each from 0 to 1."""
     if not records:
         return []
-    said = [set(words.stems(one.text)) for one in records]
-    counts = Counter(stem for stems in said for stem in stems)
-    rarity = {stem: math.log(1 + len(records) / (counts[stem] or 1)) for stem in words.distinctive(query)}
-    columns = np.array(
+    vectors = np.array([unpack(one.vector) for one in records])
+    cosines, shares = vectors @ vector, _shares_of_words(records, query)
+    columns = np.column_stack(
         [
-            (
-                DECAY ** max((now - (one.recalled_at or one.at)) / timedelta(hours=1), 0),
-                one.importance or importance(one.text),
-                cosine(one, vector) - crowd + WORDS_WEIGH * _share(rarity, stems),
-            )
-            for one, stems, crowd in zip(records, said, _crowding(records), strict=True)
+            [DECAY ** max((now - (one.recalled_at or one.at)) / HOUR, 0) for one in records],
+            [one.importance or importance(one.text) for one in records],
+            cosines - _crowding(vectors) + WORDS_WEIGH * shares,
         ]
     )
     scaled = (columns - columns.min(0)) / np.maximum(np.ptp(columns, 0), 1e-9)
-    return [records[place] for place in np.argsort(-(scaled @ weights), kind="stable")]
+    related = (cosines >= RELATED) | (shares > 0)
+    return [records[place] for place in np.argsort(-(scaled @ weights), kind="stable") if related[place]]
 
 
 def cosine(record: Message, vector: Vector) -> float:
     return float(unpack(record.vector) @ vector) if record.vector else 0
 
 
-def _share(rarity: dict[str, float], stems: set[str]) -> float:
-    return sum(weight for stem, weight in rarity.items() if stem in stems) / (sum(rarity.values()) or 1)
+def _shares_of_words(records: Sequence[Candidate], query: str) -> NDArray[np.float64]:
+    """How much of the query's words each record has. A word that few of them have counts for more."""
+    stems = sorted(set(words.distinctive(query)))
+    has = np.array([[words.has_all(one.text, [stem]) for stem in stems] for one in records])
+    rarity = np.log1p(len(records) / np.maximum(has.sum(0), 1))
+    shares: NDArray[np.float64] = has @ rarity / (rarity.sum() or 1)
+    return shares
 
 
-def _crowding(records: Sequence[Message]) -> list[float]:
+def _crowding(vectors: Vector) -> Vector:
     """How like its neighbours each record is. A year of "called my sister" must not bury her address."""
-    if len(records) <= 2 * NEIGHBOURS:
-        return [0] * len(records)
-    vectors = np.array([unpack(one.vector or b"") for one in records])
-    crowding: list[float] = np.sort(vectors @ vectors.T)[:, -NEIGHBOURS - 1 : -1].mean(1).tolist()
+    if len(vectors) <= 2 * NEIGHBOURS:
+        return np.zeros(len(vectors), np.float32)
+    crowding: Vector = np.sort(vectors @ vectors.T)[:, -NEIGHBOURS - 1 : -1].mean(1)
     return crowding

@@ -7,7 +7,7 @@ tagger needs the inner layers and an adapter of its own.
 import json
 import threading
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,6 +21,8 @@ from core.models import Vector, graphs, memory
 EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DIMENSIONS = 384
 BLOCK = 32  # Weights that share a scale. Vectors then have a cosine of 0.999 or more with the exact ones.
+THREADS = 2
+WORDS_KEPT = 2048  # Their vectors take 3 MB.
 
 _START, _END, _UNKNOWN = 0, 2, 3  # The model's ids. Its others are SentencePiece's, plus one.
 _WORDS = "embeddings.word_embeddings.weight"
@@ -41,7 +43,8 @@ class Encoder:
         self._file = folder / "model.safetensors"
         with safe_open(self._file, "numpy") as weights:
             graph = _Bert(weights.get_tensor, json.loads((folder / "config.json").read_bytes()))
-        self._session, self._no_adapter = graph.session(graph.layers), graph.no_adapter
+        self._session, self._no_adapter = graph.session(graph.layers, THREADS), graph.no_adapter
+        self._word_vector = lru_cache(WORDS_KEPT)(self._read_word_vector)
 
     def tokenize(self, text: str, most: int) -> Tokens:
         found, places = self._pieces.encode_as_offset_mapping(text), dict[int, int]()
@@ -53,15 +56,18 @@ class Encoder:
         return Tokens([_START, *ids, _END], places)
 
     def word_vectors(self, ids: Sequence[int]) -> Vector:
-        """Their table is four fifths of the model, so it stays on the disk."""
-        with safe_open(self._file, "numpy") as weights:
-            table = weights.get_slice(_WORDS)
-            return np.concatenate([table[one : one + 1] for one in ids])
+        return np.concatenate([self._word_vector(one) for one in ids])
 
     def layers(self, words: Vector, adapter: Mapping[str, Vector] | None = None) -> list[Vector]:
         """Each token's vector before the first layer, and after each. `adapter` has LoRA matrices."""
         inputs = {**self._no_adapter, **(adapter or {}), "words": words[None]}
         return [one[0] for one in self._session.run(None, inputs | {"positions": np.arange(len(words))})]
+
+    def _read_word_vector(self, number: int) -> Vector:
+        """Their table is four fifths of the model, so it stays on the disk."""
+        with safe_open(self._file, "numpy") as weights:
+            vector: Vector = weights.get_slice(_WORDS)[number : number + 1]
+            return vector
 
 
 def shared() -> Encoder:

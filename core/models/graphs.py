@@ -52,14 +52,16 @@ class Graph:
         shape = {"N": rows, "K": columns, "bits": 8, "block_size": block}
         return self.node("MatMulNBits", *arguments, domain="com.microsoft", accuracy_level=4, **shape)
 
-    def session(self, outputs: Sequence[str]) -> Any:
-        """It runs on the caller's thread, so it takes no core from a reply that is being written."""
+    def session(self, outputs: Sequence[str], threads: int = 1) -> Any:
+        """One of the `threads` is the caller's."""
         import onnxruntime
 
         onnxruntime.disable_telemetry_events()
         self._model.graph.output.extend(self._onnx.ValueInfoProto(name=name) for name in outputs)
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
+        options.intra_op_num_threads = threads
+        # A thread that spins while it waits would take a core from a reply that is being written.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.enable_cpu_mem_arena = False  # An arena never gives back what its largest input took.
         options.log_severity_level = 3  # Errors only
         values = [onnxruntime.OrtValue.ortvalue_from_numpy(one) for one in self._constants.values()]

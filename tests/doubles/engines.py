@@ -89,7 +89,6 @@ class Qdrant(Server):
                 options = {
                     "query_filter": query.filter,
                     "limit": query.limit,
-                    "score_threshold": query.score_threshold,
                 }
                 result = engine.query_points(name, query.query, **options).model_dump()
         return 200, {"result": result, "status": "ok", "time": 0}
