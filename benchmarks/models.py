@@ -1,4 +1,4 @@
-"""One model's column of the table in docs/models.md: `python -m benchmarks.models NAME`.
+"""One model's column of the table in docs/benchmark.md: `python -m benchmarks.models NAME`.
 
 It prints every answer, since the checks here catch only plain failures. Read them.
 """
@@ -11,6 +11,7 @@ import time
 from statistics import median
 from typing import NamedTuple
 
+from bot.service.settings import Settings
 from core.models.local import LocalModel
 
 CHAT = (
@@ -94,20 +95,21 @@ class Reply(NamedTuple):
 
 
 class Timed:
-    """Each pass through the network is noted: the first reads the prompt, and the others write a token."""
+    """It notes the pass through the network that ends the prompt, and each that writes a token."""
 
     def __init__(self, name):
-        self.model = LocalModel(name)
+        self.model = LocalModel(name, Settings().quantize)
         self.passes = []
         self.model.count_tokens([{"role": "user", "content": "Hello"}])
         self.engine = self.model._engine
         self.engine.weights.network.register_forward_hook(self._note)
 
     def _note(self, network, arguments, result):
+        if arguments:  # A part of the prompt. `generate` passes its tokens by name.
+            self.passes.clear()
         self.passes.append(time.perf_counter())
 
-    def ask(self, system, message, max_tokens):
-        chat = [{"role": "system", "content": system}, {"role": "user", "content": message}]
+    def ask(self, chat, max_tokens):
         known, _ = self.engine.prefix_cache.longest(None, self.engine.weights.encode(chat)[:-1])
         self.passes.clear()
         start = time.perf_counter()
@@ -118,7 +120,15 @@ class Timed:
         )
 
     def chat(self, notes, question):
-        return self.ask(CHAT, f"Notes: {notes}\n\nMessage: {question}", 60)
+        return self.ask(chat_of(notes, question), 60)
+
+
+def exchange(system, message):
+    return [{"role": "system", "content": system}, {"role": "user", "content": message}]
+
+
+def chat_of(notes, question):
+    return exchange(CHAT, f"Notes: {notes}\n\nMessage: {question}")
 
 
 def holds(pattern, text):
@@ -149,7 +159,7 @@ def main(name):
     timed = Timed(name)
     print(f"{name}: loaded in {time.perf_counter() - start:.0f} s")
 
-    timed.ask(CHAT, "Hello", 1)
+    timed.ask(exchange(CHAT, "Hello"), 1)
     replies, right = [], 0
     for notes, question, wanted, unwanted in SENSE:
         replies.append(reply := timed.chat(notes, question))
@@ -163,10 +173,10 @@ def main(name):
             right += show(holds(words, reply.text) and holds(wanted, reply.text), question, reply)
         print(f"{language}: {right} of {len(questions)}")
 
-    cold = timed.ask(READ, "Hello", 1)
+    cold = timed.ask(exchange(READ, "Hello"), 1)
     seconds, right = [], 0
     for message, *expected in REQUESTS:
-        reply = timed.ask(READ, message, 50)
+        reply = timed.ask(exchange(READ, message), 50)
         seconds.append(reply.whole)
         right += show(understood(reply.text, message, *expected), message, reply)
     print(f"understanding: {right} of {len(REQUESTS)}, median {median(seconds):.1f} s")

@@ -8,9 +8,11 @@ from typing import Any
 import torch
 from peft import PeftModel
 
-from core.models import Chat, output
+from core.models import Chat, memory, output
 from core.models.prefix_cache import PrefixCache
 from core.models.weights import Weights
+
+READ_AT_ONCE = 128  # Tokens, on a CPU. More are read no faster, and add 0.3 GB or more to the peak.
 
 
 class Engine:
@@ -87,11 +89,14 @@ class Engine:
     def _extend(self, tokens: list[int]) -> tuple[torch.Tensor, Any]:
         """Return the logits of the next token and the attention cache, reading only what is not cached."""
         known, cache = self.prefix_cache.longest(self._adapter, tokens[:-1])
-        read = self.weights.network(
-            self._tensor(tokens[known:]), cache=cache, use_cache=True, logits_to_keep=1
-        )
-        self.prefix_cache.keep(self._adapter, tokens, read.cache)
-        return read.logits[0, 0], read.cache
+        step = READ_AT_ONCE if self.weights.hardware.device == "cpu" else len(tokens)
+        for start in range(known, len(tokens), step):
+            part = self._tensor(tokens[start : start + step])
+            read = self.weights.network(part, cache=cache, use_cache=True, logits_to_keep=1)
+            cache = read.cache
+            memory.trim()
+        self.prefix_cache.keep(self._adapter, tokens, cache)
+        return read.logits[0, 0], cache
 
     def _tensor(self, ids: list[int]) -> torch.Tensor:
         return torch.tensor([ids], device=self.weights.network.device)
