@@ -104,14 +104,10 @@ def _sources(settings: Settings) -> Iterator[tuple[str, Callable[[Settings], str
     def check(subscription: Subscription, whose: str, settings: Settings) -> str:
         if subscription.kind in SEVERAL:
             whose += f", at {host(subscription.setup)}"
-        now = datetime.now(ZoneInfo(settings.timezone))
         try:
-            found = report(subscription.connect(), now)
+            return f"For {whose}: {try_source(subscription, settings)}"
         except TactError as error:
             raise TactError(f"For {whose}: {error}") from None
-        if found.trouble:
-            raise TactError(f"For {whose}: {found.trouble}")
-        return " ⚠️ ".join([f"For {whose}: it answers{_what(found)}.", *found.flaws.all(now.date())])
 
     people = [("the owner", subscriptions({}, settings, owner=True))]
     with suppress(TactError):  # The database's own check has said why.
@@ -122,6 +118,14 @@ def _sources(settings: Settings) -> Iterator[tuple[str, Callable[[Settings], str
     for whose, its in people:
         for subscription in its:
             yield LABELS[subscription.kind], partial(check, subscription, whose)
+
+
+def try_source(subscription: Subscription, settings: Settings) -> str:
+    now = datetime.now(ZoneInfo(settings.timezone))
+    found = report(subscription.connect(), now)
+    if found.trouble:
+        raise TactError(found.trouble)
+    return " ⚠️ ".join([f"it answers{_what(found)}.", *found.flaws.all(now.date())])
 
 
 def _what(found: Report) -> str:

@@ -1,5 +1,7 @@
 """Small helpers for users' text."""
 
+import hashlib
+
 _NONE = ("none", "nothing", "no", "-", "keine", "nichts", "nein", "нет", "ничего")
 
 
@@ -34,3 +36,8 @@ def leading_id(text: str) -> tuple[str | None, str]:
 def unless_none(text: str) -> str:
     """On one line, or empty if it only says "none"."""
     return "" if text.casefold() in _NONE else flatten(text)
+
+
+def digest(text: str) -> str:
+    """It stands for a text in a key, and does not give the text away."""
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]

@@ -1,7 +1,8 @@
-"""The questions of `tact setup`. A script may answer them, and may run out of answers."""
+"""Questions in the terminal. A script may answer them, and may run out of answers."""
 
 import os
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -25,23 +26,29 @@ def agrees(question: str) -> bool:
     return (line(f"{question} (y/N)") or "").casefold() in ("y", "yes")
 
 
+def place(answer: str, count: int) -> int | None:
+    """Which of `count` numbered lines the answer names, from 0."""
+    numbers = [str(number) for number in range(1, count + 1)]
+    return numbers.index(answer.strip(" .")) if answer.strip(" .") in numbers else None
+
+
 class Answers(dict[str, str]):
     """The new settings. Each goes into the environment at once, so that the next step can use it."""
 
     def keep(self, name: str, value: str) -> None:
         self[name] = os.environ[name] = value
 
-    def ask(self, name: str, question: str, choices: dict[str, str] | None = None) -> None:
-        """Unless it is set. A key of `choices` stands for its value, and no answer leaves it unset."""
+    def ask(self, name: str, question: str, read: Callable[[str], str] = str) -> None:
+        """Unless it is set. `read` makes a value of the answer, or refuses it. No value leaves it unset."""
         from bot.service.settings import check
 
         while not os.environ.get(name):
-            answer = line(question, hidden=name in _SECRET) or ""
-            if not (answer := (choices or {}).get(answer, answer)):
-                return
             try:
-                check(name, answer)
+                answer = line(question, hidden=name in _SECRET)
+                if not (answer and (value := read(answer))):
+                    return
+                check(name, value)
             except TactError as error:
                 print(error)
             else:
-                self.keep(name, answer)
+                self.keep(name, value)

@@ -1,12 +1,17 @@
 """The part of `tact setup` that asks what to think with."""
 
 import os
+import re
+from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import httpx
 
+from bot.cli import asking
 from bot.cli.asking import Answers
+from bot.service.settings import check
 from core.errors import TactError
 from core.models.ladder import Machine
 
@@ -17,7 +22,15 @@ HOSTED = {
     "Groq": "https://api.groq.com/openai/v1",
     "Mistral": "https://api.mistral.ai/v1",
 }
+SETTINGS = ("OPENAI_BASE_URL", "OPENAI_API_KEY", "TACT_MODEL", "TACT_VLLM", "TACT_TRAIN_MODEL")
+EXAMPLE_URL = "http://127.0.0.1:8080/v1"
 MOST_LISTED = 40
+
+_NOT_FOR_CHAT = re.compile("embed|whisper|tts|transcribe|dall-e|image|moderation|realtime")
+
+
+class KeyRefusedError(TactError):
+    pass
 
 
 def choose(answers: Answers) -> None:
@@ -27,53 +40,95 @@ def choose(answers: Answers) -> None:
     if not url:
         return
     if url in HOSTED.values():  # It lists its models only to a key.
-        answers.ask("OPENAI_API_KEY", "Its API key")
+        answers.ask("OPENAI_API_KEY", "Its API key", partial(_accepted_key, url))
     if not os.environ.get("TACT_MODEL"):
         _choose_model(answers, url)
     if url not in (*HOSTED.values(), _ollama_url()):
         answers.ask("OPENAI_API_KEY", "Its API key (Enter: none)")
 
 
-def offered(url: str) -> dict[str, dict[str, Any]]:
-    """The server's models by name, or none if it does not list them."""
-    key = os.environ.get("OPENAI_API_KEY", "none")
-    headers = {"Authorization": f"Bearer {key}"}
+def offered(url: str, key: str | None = None) -> dict[str, dict[str, Any]]:
+    """The server's models by name. It is an error if it gives no list."""
+    headers = {"Authorization": f"Bearer {key or 'none'}"}
     if url == HOSTED["Anthropic"]:  # Its list is not part of its compatible interface.
-        headers = {"x-api-key": key, "anthropic-version": "2023-06-01"}
-    with suppress(httpx.HTTPError, httpx.InvalidURL, ValueError, LookupError, TypeError):
+        headers = {"x-api-key": key or "", "anthropic-version": "2023-06-01"}
+    try:
         answer = httpx.get(f"{url.rstrip('/')}/models", headers=headers, timeout=5)
-        return {str(one["id"]): one for one in answer.json()["data"]}
-    return {}
+        if answer.status_code == 401:
+            raise KeyRefusedError("The server refused the key." if key else "The server wants a key.")
+        return {str(one["id"]): one for one in answer.json()["data"] or []}
+    except (httpx.HTTPError, httpx.InvalidURL):
+        raise TactError("The server does not answer. Check that it runs, and the network.") from None
+    except (ValueError, LookupError, TypeError):
+        raise TactError("The server gives no list of models. Most addresses end in /v1.") from None
 
 
 def _choose_server(answers: Answers) -> None:
     servers = {f"This machine: {Machine.detect().model}, private and free, and slow without a GPU": ""}
-    if offered(_ollama_url()):
-        servers[f"The Ollama at {httpx.URL(_ollama_url()).netloc.decode()}"] = _ollama_url()
+    with suppress(TactError):
+        ollama = f"The Ollama at {httpx.URL(_ollama_url()).netloc.decode()}"
+        if _for_chat(offered(_ollama_url())):
+            servers[ollama] = _ollama_url()
+        else:
+            print(f"{ollama} has no chat model. To use it, `ollama pull` one and run this again.")
     servers |= {f"{name}, which gets your prompts": url for name, url in HOSTED.items()}
+
+    def read(answer: str) -> str:
+        if (place := asking.place(answer, len(servers))) is not None:
+            return list(servers.values())[place]
+        if "://" not in answer:
+            raise TactError(f"Give a number from 1 to {len(servers)}, or a URL such as {EXAMPLE_URL}.")
+        return answer
+
     print("What shall Tact think with?")
-    question = "A number, or the URL of another OpenAI-compatible server (Enter: 1)"
-    answers.ask("OPENAI_BASE_URL", question, _menu(servers))
+    _show_numbered(servers)
+    answers.ask(
+        "OPENAI_BASE_URL", "A number, or the URL of another OpenAI-compatible server (Enter: 1)", read
+    )
+
+
+def _accepted_key(url: str, key: str) -> str:
+    check("OPENAI_API_KEY", key)
+    try:
+        offered(url, key)
+    except KeyRefusedError:
+        raise TactError("The service refused that key. Copy all of it, and paste it again.") from None
+    except TactError:
+        pass  # The next step says why there is no list.
+    return key
 
 
 def _choose_model(answers: Answers, url: str) -> None:
-    names = sorted(name for name in offered(url) if "embed" not in name)
-    numbered = _menu({name: name for name in names[:MOST_LISTED]})
-    if names[MOST_LISTED:]:
-        print(f"  … and {len(names) - MOST_LISTED} more, which go by name.")
+    try:
+        names = _for_chat(offered(url, os.environ.get("OPENAI_API_KEY")))
+    except TactError as error:
+        print(error)
+        names = []
+    listed = names[:MOST_LISTED]
+
+    def read(answer: str) -> str:
+        if (place := asking.place(answer, len(listed))) is not None:
+            return listed[place]
+        if answer.isdigit() and answer not in names:
+            raise TactError(f"No model has the number {answer}.")
+        return answer  # A server may know more names than it lists.
+
+    _show_numbered(listed)
+    if len(names) > len(listed):
+        print(f"  … and {len(names) - len(listed)} more, which go by name.")
     for _ in range(3):
-        answers.ask(
-            "TACT_MODEL", "A number, or a model's name" if names else "A model's name there", numbered
-        )
+        answers.ask("TACT_MODEL", "A number, or a model's name" if names else "A model's name there", read)
     if not os.environ.get("TACT_MODEL"):
-        raise TactError("A server needs the name of one of its models. Nothing was saved; run this again.")
+        raise TactError("A server needs the name of one of its models. Look one up, and run this again.")
 
 
-def _menu(options: dict[str, str]) -> dict[str, str]:
-    """Print the labels, and return each value by its number."""
-    for number, label in enumerate(options, start=1):
+def _for_chat(names: Iterable[str]) -> list[str]:
+    return sorted(name for name in names if not _NOT_FOR_CHAT.search(name))
+
+
+def _show_numbered(labels: Iterable[str]) -> None:
+    for number, label in enumerate(labels, start=1):
         print(f"  {number}. {label}")
-    return {str(number): value for number, value in enumerate(options.values(), start=1)}
 
 
 def _ollama_url() -> str:

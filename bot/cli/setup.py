@@ -1,6 +1,8 @@
 """`tact setup` and `tact doctor`."""
 
+import logging
 import os
+from typing import Annotated
 
 import typer
 
@@ -8,34 +10,19 @@ from bot.cli import asking
 from bot.cli.context import begin
 from core.errors import TactError
 
-_SOURCES = {
-    "TACT_CALENDAR": "Your calendar's secret iCalendar address, or its file (Enter: none)",
-    "TACT_WEATHER": "Your town, for the weather (Enter: none)",
-    "TACT_FEEDS": "Sites or feeds that you follow, with commas between them (Enter: none)",
-}
 
-
-def setup() -> None:
+def setup(
+    model: Annotated[
+        bool, typer.Option("--model", help="Only choose the model, in place of the last.")
+    ] = False,
+) -> None:
     """Ask for the settings that are missing, try the model, and add them to .env."""
-    from bot.cli import choosing_model
     from bot.service import settings
 
-    settings.add_env_file_to_environment()
-    answers = asking.Answers()
-    answers.ask("TELEGRAM_BOT_TOKEN", "Telegram bot token from @BotFather (Enter: none)")
-    if os.environ.get("TELEGRAM_BOT_TOKEN"):
-        _offer_to_remove_webhook()
-        answers.ask("TELEGRAM_ALLOWED_USERS", "Numeric Telegram ids to allow (Enter: pair with a code)")
-    answers.ask("TACT_TIMEZONE", f"Time zone (Enter: {settings.machine_zone()})")
-    choosing_model.choose(answers)
-    answers.ask("DISCORD_BOT_TOKEN", "Discord bot token (Enter: none)")
-    if os.environ.get("DISCORD_BOT_TOKEN"):
-        answers.ask("DISCORD_ALLOWED_USERS", "Numeric Discord ids to allow (Enter: pair with a code)")
-    settings.add_to_env_file(answers)  # The trial may take long, and be interrupted.
-    _offer_trial()
-    for name, question in _SOURCES.items():
-        answers.ask(name, question)
-    settings.add_to_env_file(answers)
+    if model:
+        _replace_model()
+    else:
+        _ask_for_all()
     print(
         f"Settings are in {settings.ENV_FILE.absolute()}. `tact doctor` checks them, and `tact run` starts."
     )
@@ -52,6 +39,53 @@ def doctor() -> None:
         print(f"{'ok  ' if passed else 'FAIL'}  {part:<14} {finding}", flush=True)
         healthy &= passed
     raise typer.Exit(0 if healthy else 1)
+
+
+def _ask_for_all() -> None:
+    from bot.cli import choosing_model
+    from bot.service import settings
+
+    settings.add_env_file_to_environment()
+    answers = asking.Answers()
+    answers.ask("TELEGRAM_BOT_TOKEN", "Telegram bot token from @BotFather (Enter: none)")
+    if os.environ.get("TELEGRAM_BOT_TOKEN"):
+        _offer_to_remove_webhook()
+        answers.ask("TELEGRAM_ALLOWED_USERS", "Numeric Telegram ids to allow (Enter: pair with a code)")
+    answers.ask("TACT_TIMEZONE", f"Your time zone or city (Enter: {settings.machine_zone()})", _zone)
+    settings.add_to_env_file(answers)  # Each later step may fail, or take long and be interrupted.
+    choosing_model.choose(answers)
+    answers.ask("DISCORD_BOT_TOKEN", "Discord bot token (Enter: none)")
+    if os.environ.get("DISCORD_BOT_TOKEN"):
+        answers.ask("DISCORD_ALLOWED_USERS", "Numeric Discord ids to allow (Enter: pair with a code)")
+    settings.add_to_env_file(answers)
+    _offer_trial()
+
+    from bot.cli import choosing_sources
+
+    choosing_sources.choose(answers, begin())
+    settings.add_to_env_file(answers)
+
+
+def _replace_model() -> None:
+    """The old choice stays in .env until the new one is whole."""
+    from bot.cli import choosing_model
+    from bot.service import settings
+
+    if fixed := [name for name in choosing_model.SETTINGS if os.environ.get(name)]:
+        raise TactError(f"The environment sets {', '.join(fixed)}, which overrules .env. Unset it first.")
+    settings.add_env_file_to_environment()
+    answers = asking.Answers({name: "" for name in choosing_model.SETTINGS if os.environ.pop(name, "")})
+    choosing_model.choose(answers)
+    settings.add_to_env_file(answers)
+    _offer_trial()
+
+
+def _zone(answer: str) -> str:
+    from core.times import zones
+
+    if zone := zones.find(answer):
+        return zone
+    raise TactError("Tact knows no such zone. Name a large city in yours, or a zone such as Europe/Berlin.")
 
 
 def _offer_to_remove_webhook() -> None:
@@ -83,9 +117,10 @@ def _offer_trial() -> None:
     if asking.agrees("Try the model on an action and a nudge? That downloads what `tact run` would."):
         try:
             settings = begin()
+            logging.getLogger("bot.wiring").setLevel(logging.WARNING)  # It would name the model just chosen.
 
             from bot.cli.trial import try_out
 
             try_out(settings)
         except TactError as error:
-            print(error)
+            print(f"{error}\nTo choose again, run `tact setup --model`.")

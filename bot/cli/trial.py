@@ -8,17 +8,21 @@ from pathlib import Path
 
 from bot.cli import choosing_model
 from bot.service.settings import Settings
-from bot.wiring import open_runtime
+from bot.wiring import language_model, open_runtime
+from core.errors import TactError
 from core.events import Input
 from core.features import usage
 from core.store.tables import Delivery
 from scheduler.clocks import VirtualClock
 
 LINES = ("remind me tomorrow at 9am to call the bank", "/nudge")
+HELLO = [{"role": "user", "content": "Say hello."}]
 CALLS_A_MONTH = 30 * (6 + 20)  # Six a day for nudges, and twenty messages.
 
 
 def try_out(settings: Settings) -> None:
+    if settings.openai_base_url:  # It may load its model now. If it fails, there is nothing more to try.
+        language_model(settings).write(HELLO, count=1, max_tokens=4, seed=0, adapter=None)
     clock, reads = VirtualClock(datetime.now(UTC)), "always" if settings.openai_base_url else None
     with (
         tempfile.TemporaryDirectory(prefix="tact-trial-") as home,
@@ -38,15 +42,17 @@ def try_out(settings: Settings) -> None:
         with runtime.store.turn(user, clock.now()) as turn:
             spent = usage.of_today(turn)
     if spent.calls:
+        print("The server read that order for this trial. Tact reads most orders by itself, and at once.")
         print(_cost(settings, spent.tokens / spent.calls * CALLS_A_MONTH))
 
 
 def _cost(settings: Settings, tokens: float) -> str:
     """Few servers publish their prices. Nearly all of Tact's tokens are the prompt's."""
     use = f"With twenty messages a day, that is about {tokens / 1e6:.1f} million tokens a month"
-    with suppress(LookupError, TypeError, ValueError):
-        model = choosing_model.offered(str(settings.openai_base_url))[str(settings.model)]
+    key = settings.openai_api_key.get_secret_value() if settings.openai_api_key else None
+    with suppress(TactError, LookupError, TypeError, ValueError):
+        model = choosing_model.offered(str(settings.openai_base_url), key)[str(settings.model)]
         return f"{use}, or ${tokens * float(model['pricing']['prompt']):.2f} at this model's price."
-    if settings.openai_api_key is None:
+    if key is None:
         return f"{use}, which a server of your own does not charge for."
     return f"{use}: ${tokens / 1e6:.2f} for each dollar that a million input tokens cost there."

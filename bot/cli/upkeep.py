@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
-from typer import Argument, prompt
+from typer import Argument
 
+from bot.cli import asking
 from bot.cli.context import begin
 from core.errors import TactError
 
@@ -43,16 +44,16 @@ def restore(
 def _pick_snapshot(folder: Path, zone: ZoneInfo) -> Path:
     from bot.service.snapshots import Snapshots
 
-    files = {str(number): file for number, file in enumerate(Snapshots(folder).all(), start=1)}
+    files = Snapshots(folder).all()
     if not files:
         raise TactError(f"There is no snapshot in {folder}. Name a backup: tact restore FILE.")
-    for number, file in files.items():
+    for number, file in enumerate(files, start=1):
         taken = datetime.fromtimestamp(file.stat().st_mtime, zone)
         print(f"{number}. {taken:%a %d %b %Y %H:%M}  {file} ({file.stat().st_size / 1e6:.1f} MB)")
-    answer = prompt("Which one shall I bring back? (Enter: none)", default="", show_default=False)
-    if answer.strip(" .") not in files:
+    place = asking.place(asking.line("Which one shall I bring back? (Enter: none)") or "", len(files))
+    if place is None:
         raise TactError("Nothing was changed. To restore, answer with a number from the list.")
-    return files[answer.strip(" .")]
+    return files[place]
 
 
 def health() -> None:

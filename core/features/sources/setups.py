@@ -11,7 +11,7 @@ import httpx
 from core.errors import InputError
 from core.features import agenda, news, weather
 from core.i18n import mark, tr
-from core.openings import digest
+from core.text import digest
 
 CALENDAR, CALDAV, FEED, WEATHER = agenda.CALENDAR, agenda.CALDAV, news.FEED, weather.WEATHER
 ACTIVITYWATCH, HOMEASSISTANT = "activitywatch", "homeassistant"
@@ -92,7 +92,7 @@ def split(name: str, text: str, *, files_allowed: bool = False) -> list[str]:
         whole = "://" not in text and Path(text).expanduser().is_file()
         parts = [text] if whole else re.split(r"\s*,\s+|\s*,(?=\w+://|[/~.]|[\w/-]+\.\w+(?:,|$)|$)", text)
     else:
-        parts = [_with_scheme(one) if name == FEED else one for one in re.split(r",?\s+|,(?=\w+://)", text)]
+        parts = [with_scheme(one) if name == FEED else one for one in re.split(r",?\s+|,(?=\w+://)", text)]
     return [one.strip() for one in parts if one.strip()] or [""]
 
 
@@ -119,7 +119,7 @@ def site_in(text: str) -> str:
     return found[0].rstrip(".,!?)") if found else ""
 
 
-def _with_scheme(text: str) -> str:
+def with_scheme(text: str) -> str:
     return f"https://{text}" if "://" not in text and _SITE.fullmatch(text) else text
 
 
