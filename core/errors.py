@@ -15,6 +15,15 @@ class StorageError(TactError):
     """The database is damaged, or cannot be written. The transaction was rolled back."""
 
 
+class DamagedError(StorageError):
+    def __init__(self, file: object, cause: object) -> None:
+        self.cause = " ".join(str(cause).split())
+        super().__init__(
+            f"{file} is damaged ({self.cause}). Stop Tact, and run `tact restore` to bring back a snapshot "
+            "or a backup. It sets the damaged file aside."
+        )
+
+
 class ModelError(TactError):
     """The model could not be loaded or reached."""
 

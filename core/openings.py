@@ -1,6 +1,5 @@
 """An opening is a reason to speak: a fact, its source, and the time in which it is of use."""
 
-import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
@@ -52,8 +51,3 @@ class Opening:
 
 def matter_of(key: str) -> str:
     return key.partition("/")[0]
-
-
-def digest(text: str) -> str:
-    """It stands for a text in a key, and does not give the text away."""
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]

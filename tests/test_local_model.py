@@ -73,7 +73,10 @@ def test_it_streams_whole_words_and_stops_when_told(tiny):
     assert len(answer) < len(whole)
 
 
-def test_likelihoods_from_the_shared_cache_equal_a_plain_pass(tiny):
+@pytest.mark.parametrize("at_once", [1000, 7])
+def test_likelihoods_from_the_shared_cache_equal_a_plain_pass(tiny, monkeypatch, at_once):
+    monkeypatch.setattr("core.models.engine.READ_AT_ONCE", at_once)
+    tiny.sweep()
     loaded, answers = weights.load(tiny_model(), "none"), ["The capital is Rome.", "The capital is Paris."]
     prompt, expected = loaded.encode(FRANCE), []
     for answer in answers:

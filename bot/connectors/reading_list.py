@@ -12,7 +12,7 @@ from bot.connectors.fetching import Fetcher
 from core.features.news import Feed
 from core.features.sources.setups import SourceError, address, host
 from core.i18n import tr
-from core.openings import digest
+from core.text import digest
 
 MOST = 200  # Feeds in one list.
 AT_ONCE = 8

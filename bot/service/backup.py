@@ -15,7 +15,7 @@ from sqlalchemy.exc import DatabaseError
 from sqlmodel import select
 
 from bot.service.home import Home
-from core.errors import StorageError, TactError, first_line
+from core.errors import DamagedError, StorageError, TactError, first_line
 from core.store import Store, engines, schema
 from core.store.tables import Adapter, User
 
@@ -61,8 +61,10 @@ def restore(home: Home, file: Path, now: datetime) -> str:
             with closing(Store(folder / DATABASE)) as copy:
                 copy.check()
                 users = len(copy.users())
+        except DamagedError as error:
+            raise TactError(f"{file} is damaged ({error.cause}). Nothing was changed.") from None
         except TactError as error:
-            cause = str(error).replace(str(folder / DATABASE), str(file)).partition(" Stop Tact")[0]
+            cause = str(error).replace(str(folder / DATABASE), str(file))
             raise TactError(f"{cause} Nothing was changed.") from None
         home.backups.mkdir(mode=0o700, exist_ok=True)
         aside = Path(tempfile.mkdtemp(prefix=f"before-restore-{now:%Y%m%d}-", dir=home.backups))

@@ -53,7 +53,8 @@ class Runtime:
         self.home, self.health = Home.of(settings), Health(settings.home)
         self.health.reset()
         self._snapshots = Snapshots(self.home.backups)
-        self.ready = threading.Event()  # It is unset while the two small models load.
+        # It is unset while the encoder downloads and loads. Ticks and feeds need that, and so wait.
+        self.ready = threading.Event()
         self.ready.set()
 
     def load_models(self) -> Future[None]:

@@ -1,6 +1,5 @@
 """An edited message: what it did is taken back, so that its new text can act in its place."""
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -18,6 +17,7 @@ from core.memory.target import Target
 from core.profile import DAY
 from core.store import Turn, backlog
 from core.store.tables import NOT_EXPORTED, Kind, Message
+from core.text import digest
 
 EDITABLE_FOR = 2 * DAY  # As on Telegram.
 
@@ -106,4 +106,4 @@ def _withdraw_words(turn: Turn, mark: str) -> None:
 
 
 def _digest(message: Input) -> str:
-    return hashlib.sha256(f"{message.text}\n{message.quoted}".encode()).hexdigest()[:8]
+    return digest(f"{message.text}\n{message.quoted}")[:8]

@@ -12,6 +12,7 @@ import torch
 from torch import nn
 
 from core.models import graphs, memory
+from core.models.packed import FrozenLinear
 
 BLOCK = 128  # Weights that share a scale.
 ROWS_AT_ONCE = 8192  # Only so many are in 32 bits while a layer is converted.
@@ -20,13 +21,11 @@ MOST_THREADS = 8  # More would only wait for the memory.
 _helpers = ThreadPoolExecutor(MOST_THREADS - 1, "int8")
 
 
-class Int8Linear(nn.Linear):
-    """It has no gradient, so it serves and does not train. To peft it is an ordinary linear layer."""
+class Int8Linear(FrozenLinear):
+    """It has no gradient, so it serves and does not train."""
 
     def __init__(self, layer: Any) -> None:
-        super().__init__(layer.in_features, layer.out_features, bias=False, device="meta")
-        self.weight = nn.Parameter(torch.empty(0), requires_grad=False)  # peft reads its dtype and device.
-        self.bias = layer.bias
+        super().__init__(layer)
         # Each thread has its share of the rows. ONNX Runtime would start threads of its own for every layer.
         shares = layer.weight.detach().chunk(min(torch.get_num_threads(), MOST_THREADS))
         self._sessions = [_session(rows) for rows in shares]

@@ -20,12 +20,20 @@ def available() -> bool:
     return has_kernels and platform.machine().lower() in ("x86_64", "amd64")
 
 
-class PackedLinear(nn.Linear):
-    """It has no gradient, so it serves and does not train. To peft it is an ordinary linear layer."""
+class FrozenLinear(nn.Linear):
+    """It replaces a layer, and keeps its weights in another form. To peft it is an ordinary linear layer."""
 
     def __init__(self, layer: Any) -> None:
         super().__init__(layer.in_features, layer.out_features, bias=False, device="meta")
         self.weight = nn.Parameter(torch.empty(0), requires_grad=False)  # peft reads its dtype and device.
+        self.bias = layer.bias
+
+
+class PackedLinear(FrozenLinear):
+    """It has no gradient, so it serves and does not train."""
+
+    def __init__(self, layer: Any) -> None:
+        super().__init__(layer)
         bias = None if layer.bias is None else layer.bias.float()
         self._packed = torch.ops.quantized.linear_prepack_fp16(layer.weight.float(), bias)
 
@@ -48,13 +56,11 @@ def pack(network: nn.Module) -> None:
     network.float()
 
 
-class NarrowLinear(nn.Linear):
+class NarrowLinear(FrozenLinear):
     """Its own weights are frozen, but gradients pass through it to an adapter."""
 
     def __init__(self, layer: Any) -> None:
-        super().__init__(layer.in_features, layer.out_features, bias=False, device="meta")
-        self.weight = nn.Parameter(torch.empty(0), requires_grad=False)
-        self.bias = layer.bias
+        super().__init__(layer)
         self._narrow = layer.weight.detach()  # As a plain attribute, it escapes `network.float()`.
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:

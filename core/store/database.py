@@ -13,7 +13,7 @@ from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import sessionmaker
 from sqlmodel import Session, col, select
 
-from core.errors import StorageError, TactError, first_line
+from core.errors import DamagedError, StorageError, TactError, first_line
 from core.i18n import speaking
 from core.profile import Profile
 from core.store import engines, schema
@@ -140,7 +140,7 @@ class Store:
 
     def _unusable(self, cause: object) -> StorageError:
         if self.embedded:
-            return engines.damaged(self.engine.url.database, cause)
+            return DamagedError(self.engine.url.database, cause)
         return StorageError(
             f"Cannot use the database at {self.engine.url.host or 'its socket'} "
             f"({first_line(Exception(cause))}). Check that PostgreSQL runs, and DATABASE_URL."

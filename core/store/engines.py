@@ -8,7 +8,7 @@ from sqlalchemy import URL, Connection, Engine, event
 from sqlalchemy.engine import ExceptionContext
 from sqlmodel import create_engine
 
-from core.errors import StorageError
+from core.errors import DamagedError, StorageError
 
 # These are the keys of PostgreSQL's advisory locks.
 WRITING = 0x7AC7
@@ -43,20 +43,13 @@ def run_outside_transaction(engine: Engine, statement: str, *parameters: str) ->
         connection.exec_driver_sql(statement, parameters)
 
 
-def damaged(file: object, cause: object) -> StorageError:
-    return StorageError(
-        f"{file} is damaged ({' '.join(str(cause).split())}). Stop Tact, and run `tact restore` to bring "
-        "back a snapshot or a backup. It sets the damaged file aside."
-    )
-
-
 def _explain_sqlite(file: str | None, context: ExceptionContext) -> None:
     cause = context.original_exception
     if isinstance(cause.__context__, StorageError):  # SQLite has rolled back already, so our rollback fails.
         raise cause.__context__
     match getattr(cause, "sqlite_errorcode", 0) % 256:  # The rest of an extended code is detail.
         case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
-            raise damaged(file, cause)
+            raise DamagedError(file, cause)
         case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
             trouble = "the disk is full or failing ({}). Free some space, or move TACT_HOME to another disk"
         case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:

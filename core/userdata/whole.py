@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, LargeBinary, Table, select
 from sqlmodel import SQLModel, col
 
 from core.actions import Ack, Action, Outcomes, Show
-from core.actions.waiting import cancel_button
+from core.actions.waiting import cancel_button, latest_question
 from core.events import Sweep
 from core.i18n import tr
 from core.learning import pairs
@@ -94,10 +94,10 @@ def export(store: Store, user: int, at: datetime) -> bytes:
 
 def _just_asked(turn: Turn) -> bool:
     """So that an old button erases nothing."""
-    asked = select(Message).filter_by(user_id=turn.user.id, kind=Kind.QUESTION)
-    recent = asked.where(col(Message.at) > turn.at - CONFIRM_WITHIN)
-    last = turn.db.scalars(recent.order_by(col(Message.id).desc())).first()
-    return last is not None and any(command == CONFIRM for row in last.buttons for _, command in row)
+    last = latest_question(turn)
+    if last is None or last.at <= turn.at - CONFIRM_WITHIN:
+        return False
+    return any(command == CONFIRM for row in last.buttons for _, command in row)
 
 
 def _delete_rows(turn: Turn, accounts: list[User], spared: dict[Any, object]) -> None:

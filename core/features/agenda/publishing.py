@@ -10,11 +10,11 @@ from core.events import Publish
 from core.features.agenda import appointments
 from core.features.agenda.tables import Appointment
 from core.i18n import tr
-from core.openings import digest
 from core.profile import DAY
 from core.status.readings import CHAT
 from core.store import Store, Turn, sources
 from core.store.tables import Message
+from core.text import digest
 
 CALDAV = "caldav"
 

@@ -16,12 +16,12 @@ from core.features.agenda.task_actions import PutOff, RemoveTask, TickOff
 from core.i18n import tr
 from core.meanings import kind_of
 from core.memory import words
-from core.openings import NICE, NOW_OR_NEVER, PRESSING, USEFUL, Opening, digest
+from core.openings import NICE, NOW_OR_NEVER, PRESSING, USEFUL, Opening
 from core.profile import DAY, FOREVER
 from core.status import situation
 from core.store import Turn
 from core.store.tables import Situation
-from core.text import clip
+from core.text import clip, digest
 
 HOUR = timedelta(hours=1)
 BEFORE = 24 * HOUR

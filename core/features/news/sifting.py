@@ -15,10 +15,10 @@ from core.features.news.tables import Story
 from core.memory import words
 from core.memory.index import unpack
 from core.memory.recall import Recall
-from core.openings import digest
 from core.profile import DAY
 from core.status.readings import one_line
 from core.store import Store, Turn, sources
+from core.text import digest
 
 STALE = 2 * DAY  # An item that is older when it is first seen is no news.
 KEPT = 14 * DAY
