@@ -109,6 +109,19 @@ def test_a_model_that_fails_its_trial_is_named_once_and_can_be_replaced(ollama):
     assert "Unset it first" in tact("setup", "--model", TACT_MODEL="other").stderr
 
 
+@pytest.mark.parametrize(("answers", "key"), [("\n1\n", "sk-old"), ("y\n1\nsk-new\n", "sk-new")])
+def test_another_model_on_the_same_server_keeps_the_key_unless_it_has_changed(answers, key):
+    with closing(ModelServer()) as server:
+        url = f"{server.url}/v1"
+        Path(".env").write_text(
+            f"OPENAI_BASE_URL={url}\nOPENAI_API_KEY=sk-old\nTACT_MODEL=old\nTACT_VLLM=true"
+        )
+        shown = tact("setup", "--model", stdin=f"{url}\n{answers}").stdout
+    saved = settings.read_env_file()
+    assert (saved["TACT_MODEL"], saved["OPENAI_API_KEY"]) == ("served-model", key)
+    assert "No longer set: TACT_VLLM." in shown
+
+
 def test_a_hosted_service_that_refuses_the_key_asks_for_it_again(monkeypatch, capsys):
     class Hosted(ModelServer):
         def respond(self, path, headers, body):

@@ -36,9 +36,25 @@ class KeyRefusedError(TactError):
 def choose(answers: Answers) -> None:
     if not (os.environ.get("OPENAI_BASE_URL") or os.environ.get("TACT_MODEL")):
         _choose_server(answers)
-    url = os.environ.get("OPENAI_BASE_URL")
-    if not url:
-        return
+    if url := os.environ.get("OPENAI_BASE_URL"):
+        _set_up_server(answers, url)
+
+
+def choose_again(answers: Answers) -> None:
+    """What belonged to the last choice is emptied, but the same server can keep its key."""
+    last = {name: value for name in SETTINGS if (value := os.environ.pop(name, ""))}
+    answers.update(dict.fromkeys(last, ""))
+    _choose_server(answers)
+    if url := os.environ.get("OPENAI_BASE_URL"):
+        has_key = url == last.get("OPENAI_BASE_URL") and "OPENAI_API_KEY" in last
+        if has_key and not asking.agrees("Has its API key changed?"):
+            answers.keep("OPENAI_API_KEY", last["OPENAI_API_KEY"])
+        _set_up_server(answers, url)
+    if emptied := [name for name in last if not answers[name]]:
+        print(f"No longer set: {', '.join(emptied)}.")
+
+
+def _set_up_server(answers: Answers, url: str) -> None:
     if url in HOSTED.values():  # It lists its models only to a key.
         answers.ask("OPENAI_API_KEY", "Its API key", partial(_accepted_key, url))
     if not os.environ.get("TACT_MODEL"):

@@ -74,8 +74,8 @@ def _replace_model() -> None:
     if fixed := [name for name in choosing_model.SETTINGS if os.environ.get(name)]:
         raise TactError(f"The environment sets {', '.join(fixed)}, which overrules .env. Unset it first.")
     settings.add_env_file_to_environment()
-    answers = asking.Answers({name: "" for name in choosing_model.SETTINGS if os.environ.pop(name, "")})
-    choosing_model.choose(answers)
+    answers = asking.Answers()
+    choosing_model.choose_again(answers)
     settings.add_to_env_file(answers)
     _offer_trial()
 
