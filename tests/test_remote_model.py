@@ -75,13 +75,43 @@ def test_a_verdict_has_the_servers_chances_and_a_bare_no_is_no_certainty(server,
     assert 0 < remote.choose(CHAT, ["Yes", "No"], adapter=None)[0] < 0.01
 
 
-@pytest.mark.parametrize("thought", ["<think>The user is", "The user is free, so", ""])
-def test_a_model_that_thinks_first_still_gives_its_verdict(server, remote, thought):
+def test_a_verdicts_chances_are_those_of_the_answers_first_word(server, remote):
+    server.takes |= {"logprobs", "top_logprobs"}
+    tokens = ["<think>", "No", "</think>", "\n", "No", ",", " no", " need", ""]
+    content = [{"token": one, "top_logprobs": [{"token": one, "logprob": math.log(0.6)}]} for one in tokens]
+    content[4]["top_logprobs"].append({"token": "Yes", "logprob": math.log(0.4)})
+    server.script = [completion("No, no need", logprobs={"content": content})]
+    assert remote.choose(CHAT, ["Yes", "No"], adapter=None) == pytest.approx([0.4, 0.6])
+
+
+@pytest.mark.parametrize(
+    ("thought", "limits"),
+    [("<think>The user is", [16, 16]), ("", [16, 16]), ("The user is free, so", [16])],
+)
+def test_a_model_that_will_think_first_still_gives_its_verdict(server, remote, thought, limits):
     whole = f"{thought} reading.</think>Yes" if thought else "Yes"
-    server.script = [completion(thought, "length"), whole, whole]
+    server.script = [completion(thought, "length")] * len(limits) + [whole, whole]
     for _ in range(2):
         assert remote.choose(CHAT, ["Yes", "No"], adapter=None)[0] > 0.99
-    assert [one["max_tokens"] for one in server.requests] == [16, 2064, 2064]
+    assert [one["max_tokens"] for one in server.requests] == [*limits, 2064, 2064]
+
+
+@pytest.mark.parametrize("switches", [{"reasoning_effort"}, {"reasoning_effort", "chat_template_kwargs"}])
+def test_a_model_that_thinks_first_is_asked_not_to_from_then_on(server, remote, switches):
+    server.takes |= switches
+    server.script = [completion("<think>The user is", "length"), "Fine.", "Good."]
+    assert write(remote) + write(remote) == ["Fine.", "Good."]
+    assert [set(one) & switches for one in server.requests] == [set(), switches, switches]
+    assert [one["max_tokens"] for one in server.requests] == [20, 20, 20]
+    assert server.requests[-1]["reasoning_effort"] == "none"
+    assert len(server.refused) == 2 - len(switches)
+
+
+def test_a_model_that_stops_after_its_thought_is_asked_again(server, remote):
+    server.takes |= {"reasoning_effort", "chat_template_kwargs"}
+    server.script = [completion("", message={"content": "", "reasoning": "It is fine."}), "Fine."]
+    assert write(remote) == ["Fine."]
+    assert server.requests[1]["reasoning_effort"] == "none"
 
 
 def test_first_calls_at_once_learn_what_a_server_refuses_without_its_naming_it(server, remote):
@@ -113,9 +143,9 @@ def test_a_429_and_a_503_are_retried(server, remote):
 
 
 def test_a_reasoning_model_is_given_room(server, remote):
-    server.script = [completion("<think>Let me see", "length"), "<think>Let me see.</think>Fine."]
+    server.script = [completion("<think>Let me see", "length")] * 2 + ["<think>Let me see.</think>Fine."]
     assert write(remote) == ["Fine."]
-    assert server.requests[1]["max_tokens"] > 2000
+    assert server.requests[2]["max_tokens"] > 2000
 
 
 def test_a_server_that_refuses_sampling_options_is_asked_without(server, remote):

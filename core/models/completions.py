@@ -57,7 +57,8 @@ class Completions:
             try:
                 completion = self._streamed(options, listener) if listener else self._whole(options)
             except openai.APIStatusError as error:
-                plainer = dialect.after(error, {*options, options["messages"][0]["role"]})
+                sent = {*options, *options["extra_body"], options["messages"][0]["role"]}
+                plainer = dialect.after(error, sent)
                 if plainer is None:
                     raise
                 dialect = plainer
@@ -90,6 +91,12 @@ class Completions:
 
 def _in_dialect(dialect: Dialect, chat: Chat, request: dict[str, Any]) -> dict[str, Any]:
     options = request | {"messages": chat if dialect.system else with_system_in_user(chat)}
+    template = options.pop("chat_template_kwargs", None)  # OpenAI's client has no such argument.
+    options["extra_body"] = (
+        {"chat_template_kwargs": template} if template and dialect.chat_template_kwargs else {}
+    )
+    if not dialect.reasoning_effort:
+        options.pop("reasoning_effort", None)
     if not dialect.logprobs:
         options = {name: value for name, value in options.items() if "logprobs" not in name}
     if not dialect.temperature:

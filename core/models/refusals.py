@@ -26,6 +26,8 @@ class NoSuchModelError(SetUpError):
 class Dialect(NamedTuple):
     """What a server takes. Each is given up if the server refuses it."""
 
+    chat_template_kwargs: bool = True
+    reasoning_effort: bool = True
     logprobs: bool = True
     temperature: bool = True
     max_tokens: bool = True  # Or it wants `max_completion_tokens`.

@@ -6,11 +6,12 @@ import threading
 from collections.abc import Sequence
 from contextlib import nullcontext
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from core.errors import ModelError
-from core.models import Chat, Listener, Meter, output
+from core.models import TEMPLATE_OPTIONS, Chat, Listener, Meter, output
 
 if TYPE_CHECKING:
     from core.models.completions import Completion, Completions
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 ROOM_TO_REASON = 2048  # Tokens
 LEAST_TOKENS = 16  # Some hosted models refuse a lower limit.
 DOUBT = 0.001  # The chance of an option that the model did not give, if the server tells no chances.
+# Ollama and hosted services heed the first, and llama.cpp and vLLM the second.
+NO_THINKING = {"reasoning_effort": "none", "chat_template_kwargs": TEMPLATE_OPTIONS}
 
 
 class Question(NamedTuple):
@@ -34,7 +37,7 @@ class RemoteModel:
     ) -> None:
         self.name = name
         self._server, self._meter = (base_url, api_key, timeout), meter
-        self._own_options: dict[str, Any] = {}  # For a server whose kind is known.
+        self._own_options: dict[str, Any] = {}  # For a server or a model whose kind is known.
         # These are learned from the first answers, so until there is one, calls take turns.
         self._starts_in_reasoning: bool | None = None
         self._reasons = False
@@ -55,8 +58,7 @@ class RemoteModel:
         word = _chosen(completion.text, options)
         if word is None:
             return [0.0] * len(options)
-        # After reasoning, the answer's token is the last of its kind.
-        offered = next((its for token, its in completion.logprobs[::-1] if _first_word(token) == word), [])
+        offered = _offered_beside(word, completion)
         weights = [
             sum(math.exp(logprob) for token, logprob in offered if _first_word(token) == option)
             or (1 if option == word else DOUBT)
@@ -78,15 +80,18 @@ class RemoteModel:
         return self._complete(self.name, question)
 
     def _complete(self, name: str, question: Question) -> "Completion":
-        """A model that spends its tokens on thought is asked again with room for it."""
+        """A model that spends its tokens on thought is asked not to, and failing that, given room for it."""
         with nullcontext() if self._has_answered else self._first_call:
-            has_room = self._reasons
+            has_room, was_asked = self._reasons, self._own_options == NO_THINKING
             completion = self._once(name, question, has_room)
+            if _only_thought(completion) and not was_asked:
+                self._own_options = NO_THINKING
+                completion = self._once(name, question, has_room)
             if not has_room and _is_unfinished(completion, question):
-                said_nothing = not output.answer(completion.text)
+                only_thought = _only_thought(completion)
                 completion = self._once(name, question, has_room=True)
                 # One that is merely long-winded gets the room only when it needs it.
-                self._reasons = self._reasons or said_nothing or output.starts_in_reasoning(completion.text)
+                self._reasons = self._reasons or only_thought or output.starts_in_reasoning(completion.text)
             self._has_answered = True
         if question.options and _is_unfinished(completion, question):
             raise ModelError("The model thinks for too long to give a verdict. Choose one that thinks less.")
@@ -109,7 +114,21 @@ class RemoteModel:
 def _is_unfinished(completion: "Completion", question: Question) -> bool:
     if question.options:
         return completion.cut_off and _chosen(completion.text, question.options) is None
-    return completion.cut_off and not output.answer(completion.text)
+    return completion.cut_off and _only_thought(completion)
+
+
+def _only_thought(completion: "Completion") -> bool:
+    return (completion.cut_off or bool(completion.thought)) and not output.answer(completion.text)
+
+
+def _offered_beside(word: str, completion: "Completion") -> list[tuple[str, float]]:
+    """The likeliest tokens where the answer begins. The word may also be in the reasoning, or come again."""
+    tokens = [token for token, _ in completion.logprobs]
+    start = "".join(tokens).rfind(output.answer(completion.text))
+    for end, (token, offered) in zip(accumulate(map(len, tokens)), completion.logprobs, strict=True):
+        if end > start and _first_word(token) == word:
+            return offered
+    return []
 
 
 def _chosen(text: str, options: Sequence[str]) -> str | None:

@@ -37,7 +37,7 @@ class VllmModel(RemoteModel):
         meter: Meter | None = None,
     ) -> None:
         super().__init__(name, base_url, api_key, timeout, meter)
-        self._own_options = {"extra_body": {"chat_template_kwargs": TEMPLATE_OPTIONS}}
+        self._own_options = {"chat_template_kwargs": TEMPLATE_OPTIONS}
         self._root = base_url.rstrip("/").removesuffix("/v1")
         self._adapters = adapters
         self._shared = PurePosixPath(shared or adapters)
