@@ -114,7 +114,7 @@ class RemoteModel:
 def _is_unfinished(completion: "Completion", question: Question) -> bool:
     if question.options:
         return completion.cut_off and _chosen(completion.text, question.options) is None
-    return completion.cut_off and _only_thought(completion)
+    return completion.cut_off and not output.answer(completion.text)
 
 
 def _only_thought(completion: "Completion") -> bool:
