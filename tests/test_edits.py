@@ -52,7 +52,7 @@ def test_an_edit_acts_once_and_not_at_all_if_the_text_is_the_same(bot, api):
     changed = api.edit(message, "/list todo add sand")
     until(lambda: not api.updates)
     api.redeliver(changed)
-    until(lambda: not api.updates)
+    until(lambda: not api.updates and len(api.sent[OWNER]) > before)  # Fetched is not yet answered.
     assert bot.say(OWNER, "/list todo")["text"] == "• sand"
     assert len(api.sent[OWNER]) == before + 2
 

@@ -241,7 +241,7 @@ def test_an_update_that_cannot_be_read_is_set_aside_and_holds_up_nobody(bot, api
     bad = api.say(OWNER, fields.pop("text", None), **fields)
     api.say(STRANGER, "\ud83d")
     assert bot.say(OTHER, "/resume")["text"] == "Nudges are on."
-    until(lambda: not api.updates)
+    until(lambda: not api.updates and texts(api))
     api.redeliver(bad)
     until(lambda: not api.updates)
     bot.say(OWNER, "/status")
