@@ -12,7 +12,7 @@ from core.times import numbers
 from core.understanding.answers import Choose, Tell, Together
 from core.understanding.meaning import Meaning
 from core.understanding.reading import Part, Reading
-from core.understanding.requests.life import ForgetThis
+from core.understanding.requests.forgetting import ForgetThis
 from core.understanding.requests.reminders import Remind
 from core.understanding.requests.talk import Answer, Recall, Talk
 from core.understanding.scene import Scene

@@ -4,6 +4,7 @@ from core.understanding.requests import (
     calendar,
     changes,
     finishing,
+    forgetting,
     life,
     lists,
     reminders,
@@ -20,7 +21,7 @@ _TYPES: tuple[type[Request], ...] = (
     *(finishing.Finish, calendar.Plan, calendar.AskAgenda),
     *(settings.TellStatus, settings.Wish, settings.Pause, settings.Resume, settings.Set),
     *(updates.MuteTopic, updates.WantBrief, updates.Follow, updates.WatchSomething),
-    *(life.TellTastes, life.TellFact, life.TellConstraint, life.ForgetThis),
+    *(life.TellTastes, life.TellFact, life.TellConstraint, forgetting.ForgetThis),
     *(talk.Answer, talk.TakeBack, talk.AskForHelp, talk.WantNudge, talk.Recall, talk.Talk),
 )
 REQUESTS = {one.label: one for one in _TYPES}
