@@ -70,6 +70,18 @@ class Profile(BaseModel):
     def hushed(self, local: datetime) -> bool:
         return self.unwanted(local) or (self.quiet is not None and local.time() in self.quiet)
 
+    def after_quiet(self, local: datetime) -> datetime:
+        """Return this moment, or the end of the quiet hours if it lies in them."""
+        return local + self.quiet.left(local.time()) if self.quiet and local.time() in self.quiet else local
+
+    def grants(self, field: str, wished: str) -> bool:
+        """Return whether a wish still holds. `wished` is its value as text."""
+        return wished == str(self.model_dump(mode="json")[field])
+
+    def without_wish(self, field: str, wished: str) -> dict[str, object]:
+        """Return the changes that end a wish."""
+        return {field: Profile.model_fields[field].default}
+
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
