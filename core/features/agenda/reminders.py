@@ -169,8 +169,8 @@ def _send(turn: Turn, reminder: Reminder) -> None:
 
 def _following(turn: Turn, rule: Repeat, last: datetime) -> Occurrence | None:
     """One that returns through the day until it is done waits out the quiet hours."""
-    coming, quiet = rule.after(turn.local, last), turn.profile.quiet
-    if coming and quiet and rule.minutes and rule.until_done and coming.event.time() in quiet:
-        morning = coming.event + quiet.left(coming.event.time())
+    coming = rule.after(turn.local, last)
+    if coming and rule.minutes and rule.until_done:
+        morning = turn.profile.after_quiet(coming.event)
         return Occurrence(morning, morning)
     return coming

@@ -59,9 +59,9 @@ class Corpus:
         return {label: sorted(found[label]) for label in sorted(found)}
 
 
-def load() -> Corpus:
+def load(folder: Path = FOLDER) -> Corpus:
     corpus = Corpus()
-    for file in sorted(FOLDER.glob("*.txt")):
+    for file in sorted(folder.glob("*.txt")):
         language, label = file.stem.partition("-")[0], ""
         for line in map(str.strip, file.read_text("utf-8").splitlines()):
             if line.startswith("== "):
