@@ -1,8 +1,87 @@
-"""Small helpers for users' text."""
+"""Small helpers for users' text.
+
+A link, an e-mail address or a quoted phrase is one *token*: nothing reads into it, or cuts it apart.
+"""
 
 import hashlib
+import re
 
+LONGEST_LINK = 2048  # Characters. `clip` cuts a longer one.
+LONGEST_PHRASE = 300  # Characters. More than this between quotation marks is read as prose.
+
+# What follows a link's host. It takes a bracket that it opens itself, and leaves the sentence its last mark.
+_TAIL = (
+    r"(?:(?![,;]https?://)[^\s<>\"“”„«»()\[\]。，、]|\([^\s<>()]*\)|\[[^\s<>\[\]]*\]|[()\[\]](?=\w))+"
+    r"(?<![.,;:!?…'’*`])"
+)
+_LABELS = r"(?:\w[\w-]*\.)+"
+_LINK = re.compile(
+    rf"(?:https?|(?<![a-z])(?![a-z]*https?:)[a-z]{{2,16}})://{_TAIL}"
+    rf"|(?<![\w.+%-])(?<!\w')(?:mailto:)?\w(?:[\w.+%-]|'(?=\w))*@{_LABELS}[^\W\d_]{{2,}}(?:(?=\?\w+=){_TAIL})?"
+    rf"|(?<![\w.-])(?:www\.{_TAIL}"
+    rf"|(?:{_LABELS}[^\W\d_]{{2,}}|\d+(?:\.\d+){{3}})(?::\d+)?(?=/|\?\w+=){_TAIL}"
+    # With no scheme and no path, only a usual ending tells a site from a missing space, as in "at 5.call Jo".
+    rf"|(?![\d.]+[ap]m\b|\d+\.\w\w\b){_LABELS}(?:com|org|net|edu|gov|info|app|dev|рф|(?-i:[a-z]{{2}}))(?![\w-]))",
+    re.IGNORECASE,
+)
+_MARKS = {'"': '"“”', "“": '”"', "”": "”", "„": '“”"', "«": "»", "»": "«", "'": "'’", "‘": "’'", "‚": "‘’"}
+_ELISION = r"(?<=['‘])(?:\d0s|till?|em|cause|ne?n?|s)\b"  # As in "the '90s", where the mark opens nothing.
+_QUOTED = re.compile(
+    "|".join(
+        rf"(?<!\w){opens}(?![\s.,;:!?)]|{_ELISION})"
+        rf"(?:[^{opens}{closes}\n]|(?<=\w)['’](?=\w)){{1,{LONGEST_PHRASE}}}(?<!\s)[{closes}](?!\w)"
+        for opens, closes in _MARKS.items()
+    )
+)
 _NONE = ("none", "nothing", "no", "-", "keine", "nichts", "nein", "нет", "ничего")
+
+
+def links(text: str) -> list[tuple[int, int]]:
+    """Return where each link and e-mail address starts and ends. A link needs no "https://"."""
+    return [link.span() for link in _LINK.finditer(text)]
+
+
+def tokens(text: str) -> list[tuple[int, int]]:
+    """Return where each link, e-mail address and quoted phrase starts and ends, in order.
+
+    A phrase includes its quotation marks, and any link between them.
+    """
+    found = links(text)
+    phrases = [phrase.span() for phrase in _QUOTED.finditer(masked(text, found))]
+    spans: list[tuple[int, int]] = []
+    for start, end in sorted([*found, *phrases]):
+        if not spans or start >= spans[-1][1]:
+            spans.append((start, end))
+    return spans
+
+
+def masked(text: str, spans: list[tuple[int, int]] | None = None) -> str:
+    """Turn each token, or each of these spans, into a meaningless word of the same length.
+
+    What a pattern finds in the result is outside them, and at the same place in the text.
+    """
+    characters = list(text)
+    for start, end in tokens(text) if spans is None else spans:
+        characters[start:end] = "q" * (end - start)
+    return "".join(characters)
+
+
+def split(separator: str, text: str, most: int | None = None) -> list[str]:
+    """Split at the first `most` matches of a pattern, or at all, but never inside a token."""
+    cuts = [match.span() for match in re.finditer(separator, masked(text))][:most]
+    starts, ends = [0, *(end for _, end in cuts)], [*(start for start, _ in cuts), len(text)]
+    return [text[start:end] for start, end in zip(starts, ends, strict=True)]
+
+
+def unquoted(text: str) -> str:
+    """Drop the quotation marks from a text that is one quoted phrase."""
+    return text[1:-1] if text[:1] in _MARKS and tokens(text) == [(0, len(text))] else text
+
+
+def end_of_link(text: str, place: int) -> int:
+    """Move a place that is inside a link to the link's end, so that a cut there leaves it whole."""
+    around = (end for start, end in links(text[: place + LONGEST_LINK + 1]) if start < place < end)
+    return next((end for end in around if end <= place + LONGEST_LINK), place)
 
 
 def flatten(text: str) -> str:
@@ -11,7 +90,16 @@ def flatten(text: str) -> str:
 
 
 def clip(text: str, length: int) -> str:
-    """On one line, and cut short with an ellipsis if it has more characters than this."""
+    """Put it on one line, and cut it short with an ellipsis. A link at the cut stays whole, and runs over."""
+    text = flatten(text)
+    end = end_of_link(text, length - 1)
+    if end < length:
+        return clip_label(text, length)
+    return text if end == len(text) else f"{text[:end]} …"
+
+
+def clip_label(text: str, length: int) -> str:
+    """Put it on one line of at most this many characters. A link is cut too, since none opens from here."""
     text = flatten(text)
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
