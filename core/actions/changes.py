@@ -4,7 +4,7 @@ The session reports each change as it is written, so no action needs code of its
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cache
@@ -24,6 +24,9 @@ from core.store import Turn
 from core.store.tables import Message, Receipt, User, UserRow
 
 Values = dict[str, Any]  # By column, as JSON holds them.
+
+# By table: what else has to happen when an undo removes a row. It gets the row as that was added.
+AFTER_REMOVAL: dict[str, Callable[[Turn, Values], None]] = {}
 
 _NOT_RECORDED = (Message, Receipt)  # What was said stays said.
 # Of a user's row, only these columns are recorded.
@@ -136,6 +139,9 @@ def _revert(turn: Turn, changes: list[Change]) -> None:
         if "user_id" in table.c:  # SQLite can give a deleted row's id to another user's row.
             rows &= table.c.user_id.in_({one.after["user_id"] for one in changes if one.after})
         connection.execute(table.delete().where(rows))
+        if follow_up := AFTER_REMOVAL.get(table.name):
+            for change in changes:
+                follow_up(turn, change.after or {})
     elif changes[0].after is None:
         connection.execute(table.insert(), [_typed(model, one.before) for one in changes if one.before])
     else:

@@ -15,7 +15,7 @@ from core.memory.target import Target
 from core.profile import DAY
 from core.store import Turn
 from core.store.tables import NOT_EXPORTED, Keyboard, UserRow
-from core.text import clip
+from core.text import clip, clip_label
 
 KEPT = 200  # For each user.
 KEPT_FOR = 30 * DAY
@@ -80,7 +80,7 @@ def keep(turn: Turn, summary: str, changes: Sequence[Change], buttons: Keyboard)
 
 def button(step: UndoStep, *, named: bool = False) -> tuple[str, str]:
     """It is `named` under a message that does not say what was done."""
-    label = tr("↩ Undo: {what}", what=clip(step.summary, 40)) if named else tr("↩ Undo")
+    label = tr("↩ Undo: {what}", what=clip_label(step.summary, 40)) if named else tr("↩ Undo")
     return label, f"/undo #{step.id}"
 
 

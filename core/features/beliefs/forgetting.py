@@ -10,7 +10,6 @@ from core.features.beliefs.people import People
 from core.features.beliefs.tables import Belief
 from core.memory import words
 from core.memory.target import Target, Traces
-from core.profile import Profile
 from core.store import Turn
 
 _NAME = re.compile(r"(?<=\w )[A-ZА-Я]\w{2,}(?: [A-ZА-Я]\w+)*")
@@ -73,7 +72,7 @@ def _values(belief: Belief) -> list[str]:
 
 def _delete(turn: Turn, belief: Belief) -> None:
     if belief.kind == WISH:
-        turn.edit_profile(**{belief.subject: Profile.model_fields[belief.subject].default})
+        turn.edit_profile(**turn.profile.without_wish(belief.subject, belief.value))
     elif belief.kind == TASTE and belief.liked:
         exclusions.exclude_forgotten(turn, belief.subject)
     turn.db.delete(belief)
