@@ -5,6 +5,10 @@ A link, an e-mail address or a quoted phrase is one *token*: nothing reads into 
 
 import hashlib
 import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+Spans = Sequence[tuple[int, int]]  # Where each starts and ends.
 
 LONGEST_LINK = 2048  # Characters. `clip` cuts a longer one.
 LONGEST_PHRASE = 300  # Characters. More than this between quotation marks is read as prose.
@@ -36,12 +40,14 @@ _QUOTED = re.compile(
 _NONE = ("none", "nothing", "no", "-", "keine", "nichts", "nein", "нет", "ничего")
 
 
-def links(text: str) -> list[tuple[int, int]]:
+@lru_cache(16)  # A message is looked at again for each guess at it.
+def links(text: str) -> Spans:
     """Return where each link and e-mail address starts and ends. A link needs no "https://"."""
     return [link.span() for link in _LINK.finditer(text)]
 
 
-def tokens(text: str) -> list[tuple[int, int]]:
+@lru_cache(16)
+def tokens(text: str) -> Spans:
     """Return where each link, e-mail address and quoted phrase starts and ends, in order.
 
     A phrase includes its quotation marks, and any link between them.
@@ -55,7 +61,7 @@ def tokens(text: str) -> list[tuple[int, int]]:
     return spans
 
 
-def masked(text: str, spans: list[tuple[int, int]] | None = None) -> str:
+def masked(text: str, spans: Spans | None = None) -> str:
     """Turn each token, or each of these spans, into a meaningless word of the same length.
 
     What a pattern finds in the result is outside them, and at the same place in the text.

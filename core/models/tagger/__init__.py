@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from core.models import memory
+from core.models.tagger.stand_ins import StandIns
+from core.text import Spans, links
 
 if TYPE_CHECKING:
     from core.models.tagger.reading import Tagger
@@ -22,7 +24,7 @@ WINDOW = 40  # Words that are read at once. A longer message is cut between sent
 LONGEST_SENTENCE = 100  # Words
 
 _WORD = re.compile(r"\d+(?:[.,:/-]\d+)+\w*|\w+(?:-\w+)*|\S")
-_lock = threading.Lock()
+_loading = threading.Lock()
 
 
 class Span(NamedTuple):
@@ -56,21 +58,35 @@ def words_of(text: str) -> list[tuple[int, int]]:
     return [word.span() for word in _WORD.finditer(text)]
 
 
-def tag(text: str) -> Tagged:
-    """Of a user's message. It takes some hundredths of a second, and the first call about one."""
-    with _lock:
-        windows = [_tagger().tag(text, words) for words in _windows(text)]
-    return Tagged([part for one in windows for part in one.parts], windows[0].language if windows else None)
+def tag(text: str, hidden: Spans | None = None) -> Tagged:
+    """Find the requests in a user's message. It takes some hundredths of a second, and one at first."""
+    return tagged_by(_tagger(), text, hidden)
+
+
+def tagged_by(tagger: "Tagger", text: str, hidden: Spans | None = None) -> Tagged:
+    """Tag a text with these weights. Each hidden span, or else each link, is read as one plain word."""
+    shown = StandIns(text, links(text) if hidden is None else hidden)
+    windows = [tagger.tag(shown.text, words) for words in _windows(shown.text)]
+    parts = [_in_original(part, shown) for window in windows for part in window.parts]
+    return Tagged(parts, windows[0].language if windows else None)
 
 
 def reply_kind(sentence: str) -> str:
     """Of a sentence that a model wrote for Tact: "claim" of an action, "filler", or "fine"."""
+    sentence = StandIns(sentence, links(sentence)).text
     words = words_of(sentence)
     if not any(map(str.isalpha, sentence)):
         return "fine"
-    with _lock:
-        kind = _tagger().reply_kind(sentence, words[:WINDOW])
+    kind = _tagger().reply_kind(sentence, words[:WINDOW])
     return "fine" if kind == "filler" and len(words) > WINDOW else kind
+
+
+def _in_original(part: Part, shown: StandIns) -> Part:
+    guesses = [
+        Guess(label, chance, [Span(slot, *shown.in_original(start, end)) for slot, start, end in spans])
+        for label, chance, spans in part.guesses
+    ]
+    return Part(*shown.in_original(part.start, part.end), guesses)
 
 
 def _windows(text: str) -> list[list[tuple[int, int]]]:
@@ -84,8 +100,13 @@ def _windows(text: str) -> list[list[tuple[int, int]]]:
     return [*windows, words] if words else windows
 
 
-@cache
 def _tagger() -> "Tagger":
+    with _loading:
+        return _load()
+
+
+@cache
+def _load() -> "Tagger":
     from core.models.tagger.reading import Tagger
 
     loaded = Tagger(WEIGHTS)
