@@ -19,6 +19,7 @@ REPLY = "reply."  # Labels that start so are for Tact's own sentences.
 LAYERS = (0, 6, 12)  # Of the encoder. The low ones know the word, and the top one knows the sentence.
 GUESSES = 4
 MOST_TOKENS = 256
+WINDOWS_KEPT = 128
 SURE_OF_LANGUAGE = 0.9
 SURE_OF_A_SPLIT = 0.7  # Half a request is often read as another.
 OPENING = 6  # Words
@@ -50,6 +51,8 @@ class Tagger:
         }
         # A reply is checked at each new word, and most of its clauses were there before.
         self._reply_chances = lru_cache(64)(self._judge_reply)
+        # Chat reads a message again that was read for its requests.
+        self._tagged = lru_cache(WINDOWS_KEPT)(self._tag)
         self._slots, self._languages = shape["slots"], shape["languages"]
         self._labels, self._tags = list(self._slots), tags_of(self._slots)
         self._for_replies = np.array([label.startswith(REPLY) for label in self._labels])
@@ -58,6 +61,9 @@ class Tagger:
         )
 
     def tag(self, text: str, words: Words) -> Tagged:
+        return self._tagged(text, tuple(words))
+
+    def _tag(self, text: str, words: Words) -> Tagged:
         vectors, languages = self.encode(text, words)
         splits = self._head("start_head", vectors)[:, 0] > math.log(SURE_OF_A_SPLIT / (1 - SURE_OF_A_SPLIT))
         starts = [0, *(place for place in range(1, len(words)) if splits[place])]
@@ -125,8 +131,11 @@ class Tagger:
 
     def _with_own_spans(self, text: str, words: Words, part: Part) -> Part:
         """Its neighbours help to label a part, but blur its spans. So it is read again by itself."""
+        best = part.guesses[0]
+        if not self._slots[best.label]:
+            return part
         its = [word for word in words if part.start <= word[0] < part.end]
-        best, alone = part.guesses[0], self._part(text, its, self.encode(text, its)[0]).guesses[0]
+        alone = self._part(text, its, self.encode(text, its)[0]).guesses[0]
         if alone.label != best.label or not alone.spans:
             return part
         return part._replace(guesses=[best._replace(spans=alone.spans), *part.guesses[1:]])
