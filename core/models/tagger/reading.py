@@ -86,6 +86,13 @@ class Tagger:
         kind: str = self._labels[chances[0].argmax()].removeprefix(REPLY)
         return "fine" if kind == "filler" and chances[0].max() < SURE_OF_A_SENTENCE else kind
 
+    def reply_chances(self, text: str) -> dict[str, float]:
+        """Return the chance of each label for Tact's own sentences, by its name without "reply."."""
+        chances = zip(self._labels, self._reply_chances(text), strict=True)
+        return {
+            label.removeprefix(REPLY): float(chance) for label, chance in chances if label.startswith(REPLY)
+        }
+
     def _judge_reply(self, text: str) -> Vector:
         words = words_of(text)
         return self._chances(text, words, self.encode(text, words)[0], of_reply=True)
