@@ -33,6 +33,7 @@ def tiny():
         ("GPU", 8.5, MEDIUM_MODEL, "8B"),
         ("GPU", 15.8, "unsloth/Meta-Llama-3.1-8B-Instruct-bnb-4bit", "14B"),
         ("GPU", 25.4, "unsloth/Qwen3-14B-bnb-4bit", "70B"),
+        ("GPU", 51, "unsloth/Qwen3-14B-bnb-4bit", "needs 58 GB"),
         ("GPU", 85, LARGE_MODEL, "TACT_MODEL"),
     ],
 )

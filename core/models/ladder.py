@@ -1,5 +1,6 @@
 """Which model this machine runs unless TACT_MODEL names one."""
 
+import math
 import platform
 import shutil
 from pathlib import Path
@@ -13,13 +14,21 @@ SMALL_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"  # It writes only English.
 
 Device = Literal["GPU", "Apple silicon", "CPU"]
 
+SPARE = 2e9  # Bytes of a card that CUDA itself and a desktop take.
+
+
+def _card_for(weights: float) -> int:
+    """Return the GB of the smallest card that trains a model with so many bytes of weights."""
+    return math.ceil((memory.needed_for(weights, training=True) + SPARE) / 1e9)
+
+
 # Largest first, each with the GB that are enough to train it too. In main memory, the system needs its share.
 _IN_MAIN_MEMORY = ((14, MEDIUM_MODEL), (0, SMALL_MODEL))
 RUNGS: dict[Device, tuple[tuple[int, str], ...]] = {
     "GPU": (
-        (46, LARGE_MODEL),
-        (22, "unsloth/Qwen3-14B-bnb-4bit"),
-        (15, "unsloth/Meta-Llama-3.1-8B-Instruct-bnb-4bit"),
+        (_card_for(39.5e9), LARGE_MODEL),
+        (max(_card_for(10e9), 22), "unsloth/Qwen3-14B-bnb-4bit"),
+        (max(_card_for(5.7e9), 15), "unsloth/Meta-Llama-3.1-8B-Instruct-bnb-4bit"),
         (7, MEDIUM_MODEL),
         (0, SMALL_MODEL),
     ),

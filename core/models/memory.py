@@ -59,9 +59,14 @@ def free(on_gpu: bool) -> int:
     return available
 
 
-def require(name: str, weights: float, *, on_gpu: bool, training: bool) -> None:
+def needed_for(weights: float, *, training: bool) -> float:
+    """Return the bytes that it takes to run or train a model whose weights have that many."""
     share, fixed = TO_TRAIN if training else TO_SERVE
-    needed = weights * (1 + share) + fixed
+    return weights * (1 + share) + fixed
+
+
+def require(name: str, weights: float, *, on_gpu: bool, training: bool) -> None:
+    needed = needed_for(weights, training=training)
     available = free(on_gpu)
     if needed > available:
         raise ShortOfMemoryError(
