@@ -3,6 +3,7 @@
 import re
 
 from core.models import Listener
+from core.text import tokens
 
 # <think>, <seed:think>, <thinking type="x">, <|begin_of_thought|>, [THINK], ◁think▷ and their like.
 _NAME = r"(?:[\w.-]+:)?(?:think(?:ing)?|thoughts?|reason(?:ing)?|reflection|analysis|scratchpad)"
@@ -17,7 +18,7 @@ _LABELLED = re.compile(
 )
 # Models bring these from other assistants' prompts. Ours never asks for a marker.
 SILENCE_MARKER = re.compile(
-    r"(?i:\b(no_(reply|nudge|recommendation|response|message)|heartbeat_ok|stay_silent)\b"
+    r"(?i:\b(no_(reply|nudge|recommendation|response|message)|heartbeat_ok|stay_silent)\b(?!@)"
     r"|[\[<(]\W*(silen(t|ce)|skip|pass|none|quiet)\W*[\]>)])|\b(SILEN(T|CE)|NO REPLY|NOOP)\b"
 )
 _SENTENCE_END = re.compile(
@@ -69,16 +70,18 @@ def starts_in_reasoning(raw: str) -> bool:
 
 def first_sentences(text: str, max_characters: int) -> str:
     """Return as many whole sentences as fit."""
-    ends = [match.end() for match in _SENTENCE_END.finditer(text) if match.end() <= max_characters]
-    return text[: max(ends, default=0)]
+    return text[: max((end for end in _sentence_ends(text) if end <= max_characters), default=0)]
 
 
 def first_sentence(text: str) -> str:
     """A sentence too short to stand alone, such as "Good morning!", takes the next one with it."""
-    for match in _SENTENCE_END.finditer(text):
-        if match.end() >= 25:
-            return text[: match.end()]
-    return text
+    return text[: next((end for end in _sentence_ends(text) if end >= 25), None)]
+
+
+def _sentence_ends(text: str) -> list[int]:
+    """Return where each sentence ends. None ends within a link or a quoted phrase."""
+    ends, spans = (match.end() for match in _SENTENCE_END.finditer(text)), tokens(text)
+    return [end for end in ends if not any(first < end < last for first, last in spans)]
 
 
 def _outside_tags(raw: str) -> str:
