@@ -118,7 +118,9 @@ def test_first_calls_at_once_learn_what_a_server_refuses_without_its_naming_it(s
     server.takes = {"max_completion_tokens"}
     with ThreadPoolExecutor(4) as pool:
         assert all(text for (text,) in pool.map(lambda _: write(remote), range(4)))
-    assert len(server.refused) == 2
+    server.refused.clear()
+    assert write(remote)
+    assert server.refused == []
 
 
 def test_a_server_without_a_system_role_gets_it_as_the_users(server, remote):
@@ -173,12 +175,12 @@ def test_a_failure_names_its_remedy_and_not_the_key(server, remote, response, re
     assert "sk-secret" not in str(caught.value)
 
 
-def test_a_server_that_hangs_or_is_dead(server):
+def test_a_server_that_hangs_or_is_dead(server, remote):
     impatient = RemoteModel("served-model", f"{server.url}/v1", None, timeout=0.2)
     server.script = ["hang"] * 3
     with pytest.raises(ModelError, match="in time"):
         write(impatient)
     server.down()
     with pytest.raises(ModelError, match="cannot be reached"):
-        write(impatient)
+        write(remote)
     server.up()

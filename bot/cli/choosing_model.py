@@ -12,6 +12,7 @@ import httpx
 from bot.cli import asking
 from bot.cli.asking import Answers
 from bot.service.settings import check
+from core.deadline import Deadline
 from core.errors import TactError
 from core.models.ladder import Machine
 
@@ -25,8 +26,14 @@ HOSTED = {
 SETTINGS = ("OPENAI_BASE_URL", "OPENAI_API_KEY", "TACT_MODEL", "TACT_VLLM", "TACT_TRAIN_MODEL")
 EXAMPLE_URL = "http://127.0.0.1:8080/v1"
 MOST_LISTED = 40
+TIMEOUT = 10  # Seconds
 
-_NOT_FOR_CHAT = re.compile("embed|whisper|tts|transcribe|dall-e|image|moderation|realtime")
+_NOT_FOR_CHAT = re.compile(
+    "embed|rerank|whisper|tts|transcribe|audio|orpheus|dall-e|image|moderation|guard|realtime|-ocr"
+    # These of OpenAI's take only its other interfaces.
+    r"|^(babbage|davinci|sora|codex|computer-use)|turbo-instruct|^(gpt-[\d.]+|o\d)(-mini)?-(pro|codex|deep-research)"
+)
+_DATE = re.compile(r"-(\d{4}-\d\d-\d\d|\d{8}|\d{4})$")
 
 
 class KeyRefusedError(TactError):
@@ -55,7 +62,7 @@ def choose_again(answers: Answers) -> None:
 
 
 def _set_up_server(answers: Answers, url: str) -> None:
-    if url in HOSTED.values():  # It lists its models only to a key.
+    if url in HOSTED.values():
         answers.ask("OPENAI_API_KEY", "Its API key", partial(_accepted_key, url))
     if not os.environ.get("TACT_MODEL"):
         _choose_model(answers, url)
@@ -65,18 +72,28 @@ def _set_up_server(answers: Answers, url: str) -> None:
 
 def offered(url: str, key: str | None = None) -> dict[str, dict[str, Any]]:
     """The server's models by name. It is an error if it gives no list."""
+    try:
+        return {str(one["id"]): one for one in _get(url, "models", key).json()["data"] or []}
+    except (ValueError, LookupError, TypeError):
+        raise TactError("The server gives no list of models. Most addresses end in /v1.") from None
+
+
+def _get(url: str, path: str, key: str | None) -> httpx.Response:
     headers = {"Authorization": f"Bearer {key or 'none'}"}
     if url == HOSTED["Anthropic"]:  # Its list is not part of its compatible interface.
         headers = {"x-api-key": key or "", "anthropic-version": "2023-06-01"}
+
+    async def request() -> httpx.Response:
+        async with httpx.AsyncClient(headers=headers) as client:
+            return await client.get(f"{url.rstrip('/')}/{path}")
+
     try:
-        answer = httpx.get(f"{url.rstrip('/')}/models", headers=headers, timeout=5)
-        if answer.status_code == 401:
-            raise KeyRefusedError("The server refused the key." if key else "The server wants a key.")
-        return {str(one["id"]): one for one in answer.json()["data"] or []}
-    except (httpx.HTTPError, httpx.InvalidURL):
+        answer = Deadline(TIMEOUT).wait(request())
+    except (httpx.HTTPError, httpx.InvalidURL, TimeoutError, UnicodeError):
         raise TactError("The server does not answer. Check that it runs, and the network.") from None
-    except (ValueError, LookupError, TypeError):
-        raise TactError("The server gives no list of models. Most addresses end in /v1.") from None
+    if answer.status_code == 401:
+        raise KeyRefusedError("The server refused the key." if key else "The server wants a key.")
+    return answer
 
 
 def _choose_server(answers: Answers) -> None:
@@ -106,7 +123,7 @@ def _choose_server(answers: Answers) -> None:
 def _accepted_key(url: str, key: str) -> str:
     check("OPENAI_API_KEY", key)
     try:
-        offered(url, key)
+        _get(url, "key" if url == HOSTED["OpenRouter"] else "models", key)  # OpenRouter's list is public.
     except KeyRefusedError:
         raise TactError("The service refused that key. Copy all of it, and paste it again.") from None
     except TactError:
@@ -131,15 +148,32 @@ def _choose_model(answers: Answers, url: str) -> None:
 
     _show_numbered(listed)
     if len(names) > len(listed):
-        print(f"  … and {len(names) - len(listed)} more, which go by name.")
+        print(f"  … and {len(names) - len(listed)} older ones, which go by name.")
     for _ in range(3):
         answers.ask("TACT_MODEL", "A number, or a model's name" if names else "A model's name there", read)
     if not os.environ.get("TACT_MODEL"):
         raise TactError("A server needs the name of one of its models. Look one up, and run this again.")
 
 
-def _for_chat(names: Iterable[str]) -> list[str]:
-    return sorted(name for name in names if not _NOT_FOR_CHAT.search(name))
+def _for_chat(models: dict[str, dict[str, Any]]) -> list[str]:
+    """Return the names of the chat models, newest first, without their dated copies."""
+
+    def made(name: str) -> float:
+        created = models[name].get("created")
+        return created if isinstance(created, int | float) else 0
+
+    copies = {name for name in models if _DATE.search(name) and _DATE.sub("", name) in models}
+    names = [name for name, model in models.items() if name not in copies and _is_for_chat(name, model)]
+    return sorted(names, key=made, reverse=True)
+
+
+def _is_for_chat(name: str, model: dict[str, Any]) -> bool:
+    match model:
+        case {"capabilities": {"completion_chat": False}}:  # Mistral says so.
+            return False
+        case {"architecture": {"output_modalities": list(outputs)}} if outputs != ["text"]:  # OpenRouter
+            return False
+    return not _NOT_FOR_CHAT.search(name)
 
 
 def _show_numbered(labels: Iterable[str]) -> None:

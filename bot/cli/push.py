@@ -13,6 +13,8 @@ from core.errors import TactError
 
 log = logging.getLogger(__name__)
 
+TIMEOUT = 10  # Seconds
+
 
 def push(
     url: Annotated[str, Argument(help="The bot's webhook, ending in /status.")],
@@ -30,20 +32,25 @@ def push(
     from bot.connectors.activitywatch import FRESH, ActivityWatch
     from bot.connectors.base import report
     from bot.connectors.fetching import Fetcher
+    from core.deadline import Deadline
     from core.features.sources.setups import SourceError, address
 
     setup = f"{activitywatch} titles" if titles else activitywatch
     source = ActivityWatch(setup, Fetcher(trusted=True))
     webhook = address(url)
 
+    async def post(body: object) -> int:
+        async with httpx.AsyncClient(auth=("", token.get_secret_value())) as client:
+            return (await client.post(webhook, json=body)).status_code
+
     def send() -> str:
         try:
             status = "".join(one.text for one in report(source, datetime.now(UTC)).readings)
             body = {"status": status, "minutes": FRESH.seconds / 60, "busy": False, "device": "laptop"}
-            code = httpx.post(webhook, json=body, auth=("", token.get_secret_value())).status_code
+            code = Deadline(TIMEOUT).wait(post(body))
         except SourceError as error:
             raise TactError(f"ActivityWatch: {error}") from None
-        except httpx.HTTPError:
+        except (httpx.HTTPError, TimeoutError):
             raise TactError("The bot cannot be reached. Check the URL, and its TACT_WEBHOOK_HOST.") from None
         if code != 200:
             raise TactError(f"The bot answers with error {code}. Check the URL and TACT_PUSH_TOKEN.")

@@ -1,13 +1,14 @@
 """The index on a Qdrant server."""
 
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Coroutine, Sequence
+from typing import Any, TypeVar
 
-from qdrant_client import QdrantClient, models
+from qdrant_client import AsyncQdrantClient, models
 from qdrant_client.common.client_exceptions import QdrantException
 from qdrant_client.http.exceptions import ApiException, UnexpectedResponse
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
+from core.deadline import Deadline
 from core.errors import TactError
 from core.memory.vector_store import PARTITION_KEY, Point
 from core.models import Vector
@@ -17,11 +18,14 @@ T = TypeVar("T")
 
 ATTEMPTS = 4  # At a call that the server turns down for coming too soon.
 LONGEST_WAIT = 10  # Seconds
+TIMEOUT = 10  # Seconds for one attempt.
 
 
 class QdrantServer:
     def __init__(self, url: str, api_key: str | None, collection: str) -> None:
-        self._client = QdrantClient(url, port=None, api_key=api_key, timeout=10, check_compatibility=False)
+        self._client = AsyncQdrantClient(
+            url, port=None, api_key=api_key, timeout=TIMEOUT, check_compatibility=False
+        )
         self._collection = collection
 
     def count(self) -> int | None:
@@ -62,9 +66,9 @@ class QdrantServer:
         return [int(str(point.id)) for point in found.points]
 
     def close(self) -> None:
-        self._client.close()
+        Deadline(TIMEOUT).clean_up(self._client.close())
 
-    def _call(self, method: Callable[..., T], *args: object, **kwargs: object) -> T:
+    def _call(self, method: Callable[..., Coroutine[Any, Any, T]], *args: object, **kwargs: object) -> T:
         """Call one of the client's methods on our collection. Any failure is a `TactError`."""
         patiently = Retrying(
             retry=retry_if_exception(_is_too_soon),
@@ -73,8 +77,8 @@ class QdrantServer:
             reraise=True,
         )
         try:
-            return patiently(method, self._collection, *args, **kwargs)
-        except (ApiException, QdrantException, AssertionError, ValueError) as error:
+            return patiently(lambda: Deadline(TIMEOUT).wait(method(self._collection, *args, **kwargs)))
+        except (ApiException, QdrantException, AssertionError, TimeoutError, ValueError) as error:
             raise TactError(_explain(error)) from None
 
 

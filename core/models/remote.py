@@ -2,14 +2,13 @@
 
 import math
 import re
-import threading
 from collections.abc import Sequence
-from contextlib import nullcontext
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from core.deadline import Deadline
 from core.errors import ModelError
 from core.models import TEMPLATE_OPTIONS, Chat, Listener, Meter, output
 
@@ -19,7 +18,8 @@ if TYPE_CHECKING:
 ROOM_TO_REASON = 2048  # Tokens
 LEAST_TOKENS = 16  # Some hosted models refuse a lower limit.
 DOUBT = 0.001  # The chance of an option that the model did not give, if the server tells no chances.
-# Ollama and hosted services heed the first, and llama.cpp and vLLM the second.
+# Ollama and hosted services heed the first, or take the least effort that they know.
+# llama.cpp and vLLM heed the second.
 NO_THINKING = {"reasoning_effort": "none", "chat_template_kwargs": TEMPLATE_OPTIONS}
 
 
@@ -36,13 +36,11 @@ class RemoteModel:
         self, name: str, base_url: str, api_key: str | None, timeout: float, meter: Meter | None = None
     ) -> None:
         self.name = name
-        self._server, self._meter = (base_url, api_key, timeout), meter
+        self._server, self._timeout, self._meter = (base_url, api_key), timeout, meter
         self._own_options: dict[str, Any] = {}  # For a server or a model whose kind is known.
-        # These are learned from the first answers, so until there is one, calls take turns.
+        # These are learned from the first answers.
         self._starts_in_reasoning: bool | None = None
         self._reasons = False
-        self._has_answered = False
-        self._first_call = threading.Lock()
 
     @cached_property
     def _completions(self) -> "Completions":
@@ -81,23 +79,24 @@ class RemoteModel:
 
     def _complete(self, name: str, question: Question) -> "Completion":
         """A model that spends its tokens on thought is asked not to, and failing that, given room for it."""
-        with nullcontext() if self._has_answered else self._first_call:
-            has_room, was_asked = self._reasons, self._own_options == NO_THINKING
-            completion = self._once(name, question, has_room)
-            if _only_thought(completion) and not was_asked:
-                self._own_options = NO_THINKING
-                completion = self._once(name, question, has_room)
-            if not has_room and _is_unfinished(completion, question):
-                only_thought = _only_thought(completion)
-                completion = self._once(name, question, has_room=True)
-                # One that is merely long-winded gets the room only when it needs it.
-                self._reasons = self._reasons or only_thought or output.starts_in_reasoning(completion.text)
-            self._has_answered = True
+        once = partial(self._once, self._completions, name, question, Deadline(self._timeout))
+        has_room, was_asked = self._reasons, self._own_options == NO_THINKING
+        completion = once(has_room)
+        if _was_spent_on_thought(completion, question) and not was_asked:
+            self._own_options = NO_THINKING
+            completion = once(has_room)
+        thinks = _was_spent_on_thought(completion, question)
+        if not has_room and (_is_unfinished(completion, question) or (thinks and completion.cut_off)):
+            completion = once(has_room=True)
+            # One that is merely long-winded gets the room only when it needs it.
+            self._reasons = self._reasons or thinks or output.starts_in_reasoning(completion.text)
         if question.options and _is_unfinished(completion, question):
             raise ModelError("The model thinks for too long to give a verdict. Choose one that thinks less.")
         return completion
 
-    def _once(self, name: str, question: Question, has_room: bool) -> "Completion":
+    def _once(
+        self, server: "Completions", name: str, question: Question, deadline: Deadline, has_room: bool
+    ) -> "Completion":
         limit = max(question.max_tokens, LEAST_TOKENS) + ROOM_TO_REASON * has_room
         request: dict[str, Any] = {"model": name, "max_tokens": limit, "temperature": question.temperature}
         request |= self._own_options
@@ -105,7 +104,7 @@ class RemoteModel:
             request |= {"logprobs": True, "top_logprobs": 5}
         # Only a whole answer shows whether this model's first words are its reasoning.
         listener = question.listener if self._starts_in_reasoning is False else None
-        completion = self._completions.create(question.chat, request, listener)
+        completion = server.create(question.chat, request, listener, deadline)
         if not completion.cut_off and not self._starts_in_reasoning:
             self._starts_in_reasoning = output.starts_in_reasoning(completion.text)
         return completion
@@ -117,8 +116,14 @@ def _is_unfinished(completion: "Completion", question: Question) -> bool:
     return completion.cut_off and not output.answer(completion.text)
 
 
-def _only_thought(completion: "Completion") -> bool:
-    return (completion.cut_off or bool(completion.thought)) and not output.answer(completion.text)
+def _was_spent_on_thought(completion: "Completion", question: Question) -> bool:
+    """Whether reasoning, shown or hidden, has left no answer, or only the start of one."""
+    answer = output.answer(completion.text)
+    if not answer:
+        return completion.cut_off or bool(completion.thought)
+    written = completion.written or question.max_tokens  # An answer that was cut off has used its limit.
+    unseen = written - output.estimate_tokens(answer)
+    return completion.cut_off and not question.options and unseen > max(written / 4, LEAST_TOKENS)
 
 
 def _offered_beside(word: str, completion: "Completion") -> list[tuple[str, float]]:

@@ -12,6 +12,7 @@ from core.models import Vector
 
 RATE = 16_000  # Samples a second
 MAX_SECONDS = 120
+TIMEOUT = 600  # Seconds to transcribe one recording.
 # Some formats are playlists, which would have FFmpeg open whatever they name.
 _FORMATS = {"format_whitelist": "ogg,mp3,mov,wav,matroska,flac"}
 SILENCE = 0.01  # Of full scale. Whisper makes up words for silence.
@@ -39,7 +40,14 @@ class Whisper:
             str(hub.fetch(self._name)),
             language or "",
         ]
-        done = subprocess.run(command, input=samples.tobytes(), capture_output=True, check=False)
+        try:
+            done = subprocess.run(
+                command, input=samples.tobytes(), capture_output=True, check=False, timeout=TIMEOUT
+            )
+        except subprocess.TimeoutExpired:
+            raise ModelError(
+                f"{self._name} did not finish in {TIMEOUT} seconds. Choose a smaller TACT_SPEECH_MODEL."
+            ) from None
         if done.returncode:
             cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2][:200] or "it was killed"
             raise ModelError(

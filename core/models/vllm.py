@@ -9,11 +9,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-import openai
-
+from core.deadline import Deadline
 from core.errors import ModelError
 from core.models import TEMPLATE_OPTIONS, Meter
-from core.models.completions import Completion
+from core.models.completions import FAILURES, Completion
 from core.models.refusals import NoSuchModelError, explain
 from core.models.remote import Question, RemoteModel
 from core.models.serving_lock import ServingLock
@@ -98,9 +97,14 @@ class VllmModel(RemoteModel):
 
     def _loaded(self) -> list[tuple[str, str, str]]:
         """Return the name, user and version of each adapter that the server holds."""
+        client = self._completions.client
+
+        async def names() -> list[str]:
+            return [model.id async for model in client.models.list()]
+
         try:
-            found = [_OURS.fullmatch(model.id) for model in self._completions.client.models.list()]
-        except (openai.OpenAIError, AttributeError, TypeError) as error:
+            found = [_OURS.fullmatch(name) for name in Deadline(self._timeout).wait(names())]
+        except FAILURES as error:
             raise explain(error) from None
         return [(match[0], match[1], match[2]) for match in found if match]
 
@@ -111,9 +115,10 @@ class VllmModel(RemoteModel):
             self._may_sleep = False
 
     def _post(self, path: str, **body: Any) -> None:
+        call = self._completions.client.post(self._root + path, cast_to=str, body=body or None)
         try:
-            self._completions.client.post(self._root + path, cast_to=str, body=body or None)
-        except openai.OpenAIError as error:
+            Deadline(self._timeout).wait(call)
+        except FAILURES as error:
             raise explain(error) from None
 
 

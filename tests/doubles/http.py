@@ -4,6 +4,7 @@ import json
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from socketserver import BaseRequestHandler, ThreadingTCPServer
 
 
 class Server:
@@ -72,3 +73,35 @@ class Eavesdropper(Server):
     def respond(self, path, headers, body):
         self.paths.append(path)
         return 404, {}
+
+
+class Dripper:
+    """Sends `start` to each client, and then `drop` again and again, until the client hangs up."""
+
+    HEADERS = b"HTTP/1.1 200 OK\r\nX-Padding: "
+    BODY = b"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\n\r\n"
+    EVENTS = b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n"
+
+    def __init__(self, start=HEADERS, drop=b" "):
+        self.start, self.drop = start, drop
+        self.hung_up, closing = threading.Event(), threading.Event()
+        owner = self
+
+        class Handler(BaseRequestHandler):
+            def handle(self):
+                try:
+                    self.request.recv(2**16)
+                    self.request.sendall(owner.start)
+                    while not closing.wait(0.02):
+                        self.request.sendall(owner.drop)
+                except OSError:
+                    owner.hung_up.set()
+
+        self._closing, self._server = closing, ThreadingTCPServer(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self._server.server_address[1]}"
+        threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
+
+    def close(self):
+        self._closing.set()
+        self._server.shutdown()
+        self._server.server_close()
