@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, tzinfo
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ LANGUAGES = ("en", "ru", "de")  # Looked for in any text. More would take its ow
 # In prose, a time does not begin or end with these.
 _NO_BEGINNING = re.compile(r"|[,.-]|and|of|to|for|later|th|zone=.*")
 _NO_END = re.compile(r"|[,.-]|the|a|of")
+_BARE_NUMBERS = re.compile(r"\d+(?:[ ,\n]+\d+){2,}")  # A table or a phone number.
 # Alone, these are more often part of the task: "take the morning pills".
 _WEAK = re.compile(
     r"(?:late |early )?(?:morning|afternoon|evening|night)|[ap]m|weekend|easter|of \w+|[\d./]{,5}|\d+th"
@@ -36,12 +38,18 @@ class Run(NamedTuple):
 def runs(text: str, now: datetime, language: str | None = None) -> Iterator[Run]:
     """The times among other words. `text` is folded, and has single spaces."""
     languages = dict.fromkeys([language, *LANGUAGES] if language in vocabulary.LANGUAGES else LANGUAGES)
-    found = [run for code in languages if code for run in _runs(text, now, vocabulary.of(code))]
+    found = [run for code in languages if code for run in _all_runs(text, now, now.tzinfo, code)]
     end = 0
     for run in sorted(found, key=lambda run: (run.start, -run.end)):
         if run.start >= end:
             end = run.end
             yield run
+
+
+@lru_cache(64)
+def _all_runs(text: str, now: datetime, _zone: tzinfo | None, language: str) -> tuple[Run, ...]:
+    """Cache the runs, since each request of a long message asks again. Equal moments can differ in zone."""
+    return tuple(_runs(text, now, vocabulary.of(language)))
 
 
 def _runs(text: str, now: datetime, language: Vocabulary) -> Iterator[Run]:
@@ -63,6 +71,8 @@ def _run(text: str, words: list[Word], language: Vocabulary, context: Context) -
     if _NO_BEGINNING.fullmatch(meanings[0]) or _NO_END.fullmatch(meanings[-1]):
         return None
     if re.match(r"[\w:/-]", text[start - 1 : start]) or re.match(r"[\w'’%]", text[end : end + 1]):
+        return None
+    if _BARE_NUMBERS.fullmatch(text, start, end):
         return None
     if meanings[0] == "the" and not re.match(r"the (?:day|week|last|end|\d+ ?th)\b", " ".join(meanings)):
         return None

@@ -90,9 +90,10 @@ class Vocabulary:
         return self.join(meanings)
 
     def join(self, meanings: list[str]) -> str:
-        text = " ".join(filter(None, meanings)).strip(", ")
+        text = " ".join(" ".join(meanings).strip(", ").split())
         for pattern, replacement in self._rewrites:
-            text = " ".join(pattern.sub(replacement, text).split())
+            if pattern.search(text):  # Few match, and to search is quicker than to substitute.
+                text = " ".join(pattern.sub(replacement, text).split())
         return text
 
     def words(self, text: str, *, typos: bool = False) -> Iterator[Word]:
