@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
+from core.text import masked
 from core.times import vocabulary
 from core.times.grammar import Context
 from core.times.reading import context_of, when_of
@@ -37,6 +38,7 @@ class Run(NamedTuple):
 
 def runs(text: str, now: datetime, language: str | None = None) -> Iterator[Run]:
     """The times among other words. `text` is folded, and has single spaces."""
+    text = masked(text)
     languages = dict.fromkeys([language, *LANGUAGES] if language in vocabulary.LANGUAGES else LANGUAGES)
     found = [run for code in languages if code for run in _all_runs(text, now, now.tzinfo, code)]
     end = 0

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from core.memory import words
 from core.models import tagger
+from core.text import masked
 from core.understanding.requests.base import Request
 
 # It stands before the verb. A bare "no" does so only in Spanish.
@@ -29,7 +30,7 @@ def forbids(text: str, request: Request, language: str | None) -> bool:
 
 def _negated(text: str, language: str | None) -> Iterator[str]:
     before = _BEFORE + (r"|\bno\b" if language == "es" else "")
-    for clause in re.split(r"[,;.!?]\s", words.fold(text)):
+    for clause in re.split(r"[,;.!?]\s", masked(words.fold(text))):
         if found := re.search(before, clause):
             yield re.sub(r"\bpas\b", "", clause[found.end() :])
         elif re.search(_ANYWHERE, clause):

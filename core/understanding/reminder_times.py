@@ -6,6 +6,7 @@ from datetime import datetime
 
 from core.memory import words
 from core.profile import DAY
+from core.text import masked
 from core.times import finding
 from core.times.repeats import EVERY_DAY, Ending, Repeat
 from core.times.when import When
@@ -47,7 +48,7 @@ def sorted_out(scene: Scene, what: list[str], when: list[str]) -> tuple[list[str
 
 def read(scene: Scene, spans: list[str], other_spans: list[str]) -> list[When]:
     """One empty time, so that Tact asks, unless every word about time was read."""
-    rest = scene.apart_from([*other_spans, *spans])
+    rest = masked(scene.apart_from([*other_spans, *spans]))
     overlooked = [rest[run.start : run.end] for run in finding.runs(finding.fold(rest), scene.turn.local)]
     if re.search(r"\d", words.without(rest, overlooked)):
         return [When()]
