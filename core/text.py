@@ -84,6 +84,14 @@ def unquoted(text: str) -> str:
     return text[1:-1] if text[:1] in _MARKS and tokens(text) == [(0, len(text))] else text
 
 
+def with_address(label: str, address: str) -> str:
+    """Write a link that hides behind other words as plain text: "this form (https://…)"."""
+    words = label.strip()
+    if links(words) == [(0, len(words))] and words in address:
+        return label.replace(words, address)
+    return f"{label.rstrip()} ({address}){label[len(label.rstrip()) :]}"
+
+
 def end_of_link(text: str, place: int) -> int:
     """Move a place that is inside a link to the link's end, so that a cut there leaves it whole."""
     around = (end for start, end in links(text[: place + LONGEST_LINK + 1]) if start < place < end)

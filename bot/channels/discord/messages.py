@@ -6,7 +6,7 @@ from functools import partial
 
 import discord
 
-from bot.channels.discord import sender
+from bot.channels.discord import markdown, sender
 from bot.channels.files import Attachment
 from core.events import MAX_AUDIO
 
@@ -17,6 +17,7 @@ def words(message: discord.Message, typed: str) -> tuple[str, str | None, bool]:
     """The text, what it quotes or replies to, and whether all of it is someone else's."""
     if message.message_snapshots:
         return _text(message), None, True
+    typed = markdown.with_plain_links(typed)
     if quotation := "\n".join(match["rest"] or match["line"] for match in _QUOTATION.finditer(typed)):
         own = _QUOTATION.sub("", typed).strip()
         return (own, quotation, False) if own else (quotation, None, True)
@@ -27,8 +28,8 @@ def words(message: discord.Message, typed: str) -> tuple[str, str | None, bool]:
 def _text(message: discord.Message) -> str:
     """A forward has its text in a snapshot, and a message of ours has its markup escaped."""
     if message.message_snapshots:
-        return message.message_snapshots[0].content
-    return sender.unescape(message.content) if message.author.bot else message.content
+        return markdown.with_plain_links(message.message_snapshots[0].content)
+    return (markdown.unescape if message.author.bot else markdown.with_plain_links)(message.content)
 
 
 def attachments(message: discord.Message) -> list[Attachment]:

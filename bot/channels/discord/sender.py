@@ -2,7 +2,6 @@
 
 import asyncio
 import io
-import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,8 +9,10 @@ from typing import Any
 import aiohttp
 import discord
 
+from bot.channels.discord.markdown import escape as escape
+from bot.channels.splitting import pieces
 from bot.service import charts
-from bot.service.delivery import Document, UndeliveredError, pieces
+from bot.service.delivery import Document, UndeliveredError
 from core.chat.drafts import Draft
 from core.store.tables import Keyboard, Message, in_rows
 
@@ -49,7 +50,7 @@ class DiscordSender:
             await (await self.client.create_dm(discord.Object(address))).typing()
 
     async def show_draft(self, draft: Draft, address: int) -> None:
-        text = escape(next(pieces(draft.text, (MAX_TEXT - len(CURSOR)) // 2))) + CURSOR
+        text = next(pieces(draft.text, MAX_TEXT - len(CURSOR), escape)) + CURSOR
         try:
             if shown := self._drafts.get(address):
                 await shown.edit(content=text, suppress=True)
@@ -74,8 +75,7 @@ class DiscordSender:
                     await message.delete()
 
     async def _send(self, message: Message, chat: discord.DMChannel, document: Document | None) -> None:
-        fits = len(escape(message.text).encode("utf-16-le")) <= 2 * MAX_TEXT
-        texts = [escape(piece) for piece in pieces(message.text, MAX_TEXT if fits else MAX_TEXT // 2)]
+        texts = list(pieces(message.text, MAX_TEXT, escape))
         last: dict[str, Any] = {"view": view(message.buttons)}
         if message.chart:
             picture = await asyncio.to_thread(charts.draw, message.chart)
@@ -86,15 +86,6 @@ class DiscordSender:
             # Discord drops a second message with the same nonce, so a retry doubles nothing.
             nonce = f"{message.id}/{number}/{message.at:%H%M%S}"
             await chat.send(text, nonce=nonce, suppress_embeds=True, **last if number == len(texts) else {})
-
-
-def escape(text: str) -> str:
-    """Discord has no plain text. Its own helper passes over what looks like a link, a mention or a time."""
-    return re.sub(r"[\\*_~`|<>\[]|^[#-]", r"\\\g<0>", text, flags=re.MULTILINE)
-
-
-def unescape(text: str) -> str:
-    return re.sub(r"\\(.)", r"\1", text)
 
 
 def view(buttons: Keyboard) -> discord.ui.View | None:

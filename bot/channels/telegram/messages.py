@@ -6,11 +6,13 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from telegram import Audio, Document, Message, MessageEntity, VideoNote, Voice
+from telegram import Audio, Document, Message, Update, VideoNote, Voice
 from telegram.constants import FileSizeLimit
 from telegram.error import TelegramError
+from telegram.ext import filters
 
 from bot.channels.files import Attachment
+from bot.channels.telegram import plain_text
 from core.actions.edits import EDITABLE_FOR
 from core.events import MAX_AUDIO, Place
 from core.models import speech
@@ -19,22 +21,26 @@ DOWNLOAD_SECONDS = 20
 
 
 def needs_answer(album: Sequence[Message], answered_album: str | None) -> bool:
-    """A notice such as "message pinned" needs none, nor does the late rest of an album."""
-    if any(one.text or one.caption or _has_more_than_words(one) for one in album):
+    """All content does, even of an unknown kind, but for a notice and the late rest of an album."""
+    if any(plain_text.of(one) or _has_more_than_words(one) for one in album):
         return True
     is_late = answered_album is not None and album[0].media_group_id == answered_album
-    return bool(album[0].effective_attachment) and not is_late
+    return not (is_late or _is_notice(album[0]))
 
 
 def is_edit_of_words(message: Message) -> bool:
-    """Telegram also reports as edits the moves of a live location, and reactions to old messages."""
+    """Telegram also reports as edits the moves of a live location, ticks, and reactions to old messages."""
     is_recent = (message.edit_date or message.date) - message.date < EDITABLE_FOR
-    return is_recent and bool(message.text or message.caption) and not _has_more_than_words(message)
+    return (
+        is_recent
+        and bool(plain_text.of(message))
+        and not (message.checklist or _has_more_than_words(message))
+    )
 
 
 def words(album: Sequence[Message]) -> dict[str, Any]:
     """The sender's own text, what they quote or reply to, and whether all of it is someone else's."""
-    captioned = [one for one in album if one.text or one.caption] or album[:1]
+    captioned = [one for one in album if plain_text.of(one)] or album[:1]
     texts, quotes = zip(*map(_own_and_quoted, captioned), strict=True)
     # A venue is a place that they picked from a list, and need not be where they are.
     forwarded = any(one.forward_origin or one.venue or _is_all_quotation(one) for one in captioned)
@@ -73,23 +79,19 @@ async def _download(file: Audio | Document | VideoNote | Voice) -> bytes:
     return b""
 
 
+def _is_notice(message: Message) -> bool:
+    return bool(filters.StatusUpdate.ALL.check_update(Update(0, message)))
+
+
 def _own_and_quoted(message: Message) -> tuple[str, str | None]:
-    text, quotations = message.text or message.caption or "", _quotations(message)
+    text, quotations = plain_text.of(message), plain_text.quotations(message)
     if quotations and not message.forward_origin and not _is_all_quotation(message):
         for quotation in quotations:
             text = text.replace(quotation, " ", 1)
         return text.strip(), "\n".join(quotations)
-    if message.quote:  # They replied to a part of a message.
-        return text, message.quote.text
-    replied = message.reply_to_message
-    return text, (replied.text or replied.caption) if replied else None
-
-
-def _quotations(message: Message) -> list[str]:
-    kinds: list[str | None] = [MessageEntity.BLOCKQUOTE, MessageEntity.EXPANDABLE_BLOCKQUOTE]
-    return [*message.parse_entities(kinds).values(), *message.parse_caption_entities(kinds).values()]
+    return text, plain_text.replied_to(message) or None
 
 
 def _is_all_quotation(message: Message) -> bool:
-    quoted = "".join(_quotations(message))
-    return bool(quoted) and quoted.split() == (message.text or message.caption or "").split()
+    quoted = " ".join(plain_text.quotations(message))
+    return bool(quoted) and quoted.split() == plain_text.of(message).split()

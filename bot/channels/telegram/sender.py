@@ -9,9 +9,10 @@ from telegram import Bot, LinkPreviewOptions
 from telegram.constants import ChatAction, MessageLimit
 from telegram.error import BadRequest, Forbidden, InvalidToken, RetryAfter, TelegramError
 
+from bot.channels.splitting import pieces
 from bot.channels.telegram import api
 from bot.service import charts
-from bot.service.delivery import Document, UndeliveredError, pieces
+from bot.service.delivery import Document, UndeliveredError
 from core.chat.drafts import Draft
 from core.store.tables import Message
 
