@@ -3,6 +3,7 @@
 import pytest
 
 from core import text
+from core.memory import words
 
 
 def found(sentence):
@@ -70,3 +71,13 @@ def test_clipping_leaves_a_link_whole_except_on_a_button():
     assert text.clip(f"read {link} and more", 20) == f"read {link} …"
     assert text.clip(f"read this and that {link}", 10) == "read this…"
     assert len(text.clip_label(link, 20)) == len(text.clip(link + "x" * 5000, 20)) == 20
+
+
+def test_sentences_and_clauses_pass_over_a_quoted_phrase():
+    first = 'Well, watch "Stop! Or My Mom, Will Shoot" tonight, it is short but it is loud.'
+    assert words.sentences(f"{first} Enjoy.") == [first, "Enjoy."]
+    assert words.clauses(first) == [
+        'Well, watch "Stop! Or My Mom, Will Shoot" tonight,',
+        "it is short",
+        "but it is loud.",
+    ]

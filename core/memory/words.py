@@ -11,6 +11,9 @@ import regex
 import simplemma
 import snowballstemmer
 
+from core.text import flatten
+from core.text import split as split_text
+
 # In these scripts no space marks the end of a word, so a word is looked for as a run of characters.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _WORD = regex.compile(rf"{_UNSPACED}+|[[\p{{L}}\p{{M}}\p{{N}}]--{_UNSPACED}]+", regex.VERSION1)
@@ -39,6 +42,8 @@ _COMMON = """
     weißt erzählt знаешь помнишь remember alles everything anything всё
     yo que qué dónde gusta muy je qui où aime très est che dove piace molto ik wat waar niet graag
 """
+SHORTEST_CLAUSE = 3  # Words
+_BETWEEN_CLAUSES = r"(?:(?<=[,;:])|(?<= [-–—])) | (?=(?:but|aber|но|pero|mais|ma|maar) )"
 _ACCENTS = str.maketrans("àáâäèéêëìíîïòóôöùúûü", "aaaaeeeeiiiioooouuuu")
 
 
@@ -176,7 +181,19 @@ def capitalised(name: str) -> str:
 
 
 def sentences(text: str) -> list[str]:
-    return [one for one in re.split(r"(?<=[.!?…])(?<!\b[DM]r\.)(?<!\b\d\.)\s+|\n+", text.strip()) if one]
+    """Split at line ends and after full stops, but not inside a quoted phrase."""
+    return list(filter(None, split_text(r"(?<=[.!?…])(?<!\b[DM]r\.)(?<!\b\d\.)\s+|\n+", text.strip())))
+
+
+def clauses(sentence: str) -> list[str]:
+    """Split a sentence at its marks and before a "but". A piece of under three words joins a neighbour."""
+    found: list[str] = []
+    for piece in split_text(_BETWEEN_CLAUSES, flatten(sentence)):
+        if found and min(len(piece.split()), len(found[-1].split())) < SHORTEST_CLAUSE:
+            found[-1] += f" {piece}"
+        else:
+            found.append(piece)
+    return found
 
 
 @lru_cache(50_000)

@@ -8,7 +8,7 @@ from core.actions import Action, Offer, Outcome, Outcomes, Show
 from core.actions.base import listed
 from core.i18n import tr
 from core.store import Turn
-from core.text import clip
+from core.text import clip_label
 
 LABEL = 60  # Characters on a button.
 
@@ -39,7 +39,7 @@ class Choose(Action):
             return Offer(
                 f"{self.question}\n{self.options[0][0]}", [(tr("Yes"), self.options[0][1])], self.named
             )
-        buttons = [(clip(label, LABEL), action) for label, action in self.options]
+        buttons = [(clip_label(label, LABEL), action) for label, action in self.options]
         return Offer("\n".join([self.question, *lines]), buttons, self.named)
 
 

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from core.models import tagger
-from core.understanding import negation, spans
+from core.text import links, tokens, unquoted
+from core.understanding import loose_links, negation, spans
 from core.understanding.requests import REQUESTS
 from core.understanding.requests.base import Request
+from core.understanding.requests.talk import Talk
 
 WORTH_ASKING = 0.25
 
@@ -48,7 +50,8 @@ class Reading:
 
 
 def read(text: str) -> Reading:
-    tagged = tagger.tag(text)
+    text = unquoted(text)  # Quotation marks around the whole message set nothing apart.
+    tagged = _tagged(text)
     parts: list[Part] = []
     starts: list[int] = []
     for one in tagged.parts:
@@ -60,7 +63,26 @@ def read(text: str) -> Reading:
         else:
             parts.append(part)
             starts.append(one.start)
-    return Reading(text, parts, tagged.language)
+    return Reading(text, _with_all_links(parts), tagged.language)
+
+
+def _with_all_links(parts: Sequence[Part]) -> list[Part]:
+    requests = loose_links.attached([(part.text, part.options[0].request, part.is_sure) for part in parts])
+    return [
+        part._replace(options=[part.options[0]._replace(request=request), *part.options[1:]])
+        for part, request in zip(parts, requests, strict=True)
+    ]
+
+
+def _tagged(text: str) -> tagger.Tagged:
+    """Tag the text. If that tears a quoted phrase, or obeys it, tag it again with the phrases hidden."""
+    tagged = tagger.tag(text)
+    found = [span for part in tagged.parts for span in part.guesses[0].spans]
+    phrases = set(tokens(text)) - set(links(text))
+    is_chat = all(part.guesses[0].label.startswith(Talk.label) for part in tagged.parts)
+    if is_chat or all(spans.holds_whole(found, *phrase) for phrase in phrases):
+        return tagged
+    return tagger.tag(text, hidden=tokens(text))
 
 
 def _options(text: str, part: tagger.Part) -> list[Option]:
@@ -76,5 +98,5 @@ def _request(text: str, guess: tagger.Guess) -> Request:
     label, _, kind = guess.label.partition(".")
     fields: dict[str, list[str]] = defaultdict(list, {"kind": [kind]} if kind else {})
     for slot, start, end in spans.mended(text, guess.spans):
-        fields[slot].append(text[start:end])
+        fields[slot].append(unquoted(text[start:end]))
     return REQUESTS[label].model_validate(fields)

@@ -14,6 +14,7 @@ from core.nudging.answers import AnswerNudge
 from core.profile import DAY
 from core.store import Turn
 from core.store.tables import Kind, Message
+from core.text import masked
 from core.times import finding
 from core.times.when import When
 from core.understanding import alarms
@@ -107,4 +108,4 @@ class Scene:
 
 
 def has_pronoun(text: str) -> bool:
-    return _PRONOUN.search(words.fold(text)) is not None
+    return _PRONOUN.search(words.fold(masked(text))) is not None

@@ -2,10 +2,10 @@
 
 from datetime import UTC, datetime
 
-from core.memory import words
 from core.models.tagger import Span
+from core.text import tokens
 from core.times import finding
-from core.understanding import alarms
+from core.understanding import alarms, items
 from core.understanding.scene import has_pronoun
 
 TIMES = ("when", "old")  # The slots that hold words about time.
@@ -14,8 +14,32 @@ _ANY_DAY = datetime(2001, 1, 1, 12, tzinfo=UTC)  # Where a time starts and ends 
 
 
 def mended(text: str, spans: list[Span]) -> list[Span]:
-    spans = [one for one in spans if one.slot != "item" or not words.is_filler(text[one.start : one.end])]
-    return _without_gaps(text, _with_whole_times(text, spans))
+    spans = items.mended(text, [_with_whole_tokens(text, span) for span in spans])
+    return [_with_paired_brackets(text, span) for span in _without_gaps(text, _with_whole_times(text, spans))]
+
+
+def holds_whole(spans: list[Span], start: int, end: int) -> bool:
+    """Whether the words of the quoted phrase at this place are all in one span, which is no time."""
+    return any(span.start <= start + 1 and end - 1 <= span.end and span.slot not in TIMES for span in spans)
+
+
+def _with_whole_tokens(text: str, span: Span) -> Span:
+    """Grow a span that has a part of a quoted phrase to all of it, with both quotation marks."""
+    for start, end in tokens(text):
+        if span.start < end and start < span.end:
+            span = Span(span.slot, min(span.start, start), max(span.end, end))
+    return span
+
+
+def _with_paired_brackets(text: str, span: Span) -> Span:
+    """Take in the bracket that closes "this form (https://…", and give up one at the end that has no mate."""
+    said = text[span.start : span.end]
+    unclosed = said.count("(") - said.count(")")
+    if unclosed > 0 and text.startswith(")", span.end):
+        return span._replace(end=span.end + 1)
+    if unclosed and len(said) > 1 and said[-1] == ("(" if unclosed > 0 else ")"):
+        return span._replace(end=span.start + len(said[:-1].rstrip()))
+    return span
 
 
 def _with_whole_times(text: str, spans: list[Span]) -> list[Span]:

@@ -3,7 +3,6 @@
 import re
 from datetime import datetime
 
-from core.memory import words
 from core.text import flatten
 from core.times import finding
 from core.understanding.reading import Option, Part, Reading
@@ -18,5 +17,7 @@ def read(text: str, now: datetime) -> Reading:
     rest = flatten(match[1]).rstrip(".!")
     runs = list(finding.runs(finding.fold(rest), now))
     when = [rest[run.start : run.end] for run in runs]
-    what = re.sub(r"^(?:to|about|an) ", "", flatten(words.without(rest, when)).strip(" ,"))
+    for run in reversed(runs):
+        rest = f"{rest[: run.start]} {rest[run.end :]}"
+    what = re.sub(r"^(?:to|about|an) ", "", flatten(rest).strip(" ,"))
     return Reading(text, [Part(text, [Option(Remind(what=[what], when=when), chance=1)])])

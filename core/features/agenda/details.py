@@ -5,7 +5,7 @@ from datetime import date, datetime, time, timedelta
 
 from core.features.agenda.list_actions import NewTask
 from core.profile import DAY
-from core.text import flatten
+from core.text import flatten, masked
 from core.times import finding
 from core.times.durations import duration
 from core.times.when import When
@@ -49,7 +49,7 @@ def minutes_in(text: str) -> int | None:
 
 def _without_length(text: str, now: datetime) -> tuple[str, int | None]:
     """It has to be set apart or follow the day, since the "2 m" of "cable 2 m" is no time."""
-    folded = finding.fold(text)
+    folded = finding.fold(masked(text))
     for match in _BEFORE_A_LENGTH.finditer(folded, 1):
         tail = folded[match.end() :].removesuffix(")")
         if duration(tail, bare=True):
@@ -61,7 +61,7 @@ def _without_length(text: str, now: datetime) -> tuple[str, int | None]:
 
 
 def _without_due(text: str, now: datetime, any_day: bool) -> tuple[str, date | None, time | None]:
-    folded = finding.fold(text).rstrip(").")
+    folded = finding.fold(masked(text)).rstrip(").")
     last = next((run for run in finding.runs(folded, now) if run.end == len(folded) and run.start), None)
     if last is None or last.when is None or not (last.when.days or last.when.span or last.when.ending):
         return text, None, None

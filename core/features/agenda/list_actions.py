@@ -14,7 +14,7 @@ from core.i18n import tr, tr_count
 from core.memory import words
 from core.store import Turn
 from core.store.tables import Keyboard, in_rows
-from core.text import clip
+from core.text import clip_label
 
 LABEL = 24  # Characters of an item on its button.
 
@@ -124,7 +124,7 @@ def keyboards_around(turn: Turn, task: Task) -> tuple[Keyboard, Keyboard]:
 
 def _keyboard(turn: Turn, page: Page[int]) -> Keyboard:
     tasks = lists.with_ids(turn, page.items)
-    ticks = [(f"☐ {clip(task.text, LABEL)}", f"/list #{task.id} done") for task in tasks]
+    ticks = [(f"☐ {clip_label(task.text, LABEL)}", f"/list #{task.id} done") for task in tasks]
     return [*in_rows(ticks, 2), *page.buttons(f"/list #{tasks[0].id}")] if tasks else []
 
 

@@ -10,7 +10,7 @@ from core.features.agenda.list_actions import keyboards_around
 from core.features.agenda.tables import Task
 from core.i18n import tr
 from core.store import Turn
-from core.text import clip
+from core.text import clip, clip_label
 
 MOST_OPTIONS = 8
 
@@ -22,7 +22,7 @@ class TaskAction(Action):
     def run(self, turn: Turn) -> Outcomes:
         tasks = self._found(turn)
         if len(tasks) > 1:
-            labels = [f"{clip(one.text, 40)} ({lists.shown(one.list_name)})" for one in tasks]
+            labels = [f"{clip_label(one.text, 40)} ({lists.shown(one.list_name)})" for one in tasks]
             actions = [self.with_(which=f"#{one.id}", list_name=None) for one in tasks]
             question = tr("Which one do you mean?") + "".join(f"\n• {label}" for label in labels)
             return Offer(question, list(zip(labels, actions, strict=True)))

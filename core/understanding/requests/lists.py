@@ -12,7 +12,7 @@ from core.features.agenda.task_actions import MoveTask, RemoveTask
 from core.i18n import mark, tr
 from core.memory import words
 from core.store.tables import Kind
-from core.text import clip
+from core.text import clip, tokens
 from core.understanding import referents
 from core.understanding.answers import Tell
 from core.understanding.referents import ITEM, REMINDER, Found, Thing
@@ -155,11 +155,12 @@ class Transfer(Request):
 
 
 def list_meant(scene: Scene, kind: str, said: str) -> str:
-    """A list of the user's own goes first, so that "groceries" can be one."""
+    """A list of the user's own goes first, so that "groceries" can be one. So does a name in quotes."""
     own = _existing(scene, said)
     if own and own not in lists.BUILT_IN:
         return own
-    if kind in lists.BUILT_IN:
+    is_quoted = any(scene.text[start + 1 : end - 1] == said for start, end in tokens(scene.text))
+    if kind in lists.BUILT_IN and not is_quoted:
         return kind
     if said:
         return own or lists.name_of(said)
