@@ -80,11 +80,11 @@ def _units(text: str) -> bytes:
 
 
 def _checklist(checklist: Checklist) -> str:
-    tasks = [
-        f"{'✓' if task.completion_date and task.completion_date.timestamp() else '-'} {_with_addresses(task.text, task.text_entities)}"
-        for task in checklist.tasks
-    ]
-    return "\n".join([_with_addresses(checklist.title, checklist.title_entities), *tasks])
+    lines = [_with_addresses(checklist.title, checklist.title_entities)]
+    for task in checklist.tasks:
+        is_done = task.completion_date and task.completion_date.timestamp()  # An open one may have date 0.
+        lines.append(f"{'✓' if is_done else '-'} {_with_addresses(task.text, task.text_entities)}")
+    return "\n".join(lines)
 
 
 def _blocks(message: Message) -> list[dict[str, Any]]:
