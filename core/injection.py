@@ -3,6 +3,7 @@
 This is a matter of quality and not of safety: such text reaches nothing that can act.
 """
 
+import re
 from contextlib import suppress
 
 from core.errors import ModelError
@@ -16,7 +17,7 @@ _HARMFUL = ("cancel", "clear", "forget", "remove")
 
 
 def gives_orders(text: str, closeness: Closeness) -> bool:
-    sentences = words.sentences(text)[:SENTENCES]
+    sentences = words.sentences(re.sub(r"[\"“”„«»]", "", text))[:SENTENCES]  # A quoted order is one too.
     if any(kind_of(one, "audience", closeness) == "model" for one in sentences):
         return True
     with suppress(ModelError):

@@ -31,6 +31,7 @@ class Opening:
 
     keep: Sequence[str] = ()  # What any wording of it has to name, beside the subject.
     quotes: bool = False  # Its subject is someone else's words, which no wording may change.
+    verbatim: bool = False  # It goes out in its plain wording, since a model may lend a stranger its voice.
     implied: bool = False  # Any other opening on the same thing says as much.
     wants_step: bool = False  # The model is to add a small next step.
 

@@ -46,6 +46,10 @@ def links(text: str) -> Spans:
     return [link.span() for link in _LINK.finditer(text)]
 
 
+def links_in(text: str) -> list[str]:
+    return [text[start:end] for start, end in links(text)]
+
+
 @lru_cache(16)
 def tokens(text: str) -> Spans:
     """Return where each link, e-mail address and quoted phrase starts and ends, in order.

@@ -2,6 +2,7 @@
 
 import logging
 import random
+import re
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -11,6 +12,7 @@ from core.errors import ModelError
 from core.events import Event
 from core.features.agenda import finished
 from core.i18n import tr
+from core.memory import words
 from core.memory.recall import Recall
 from core.memory.timeline import score, timeline
 from core.models import Chat, LanguageModel, Vector
@@ -19,10 +21,12 @@ from core.nudging.choosing import Choice
 from core.nudging.ideas import Ideas
 from core.openings import Opening
 from core.snapshot import Snapshot
+from core.status.defanging import has_bait
 from core.store import Store, nudges
 from core.store.adapters import Adapters
 from core.store.nudges import Nudge
 from core.store.tables import Decision
+from core.text import links_in
 
 log = logging.getLogger(__name__)
 
@@ -120,7 +124,9 @@ class ModelWriter:
         rng: random.Random,
     ) -> str | None:
         """Return None for the plain wording. A question keeps its words."""
-        if opening.buttons or len(opening.fact) > LONGEST_FACT:
+        if opening.buttons or opening.verbatim or len(opening.fact) > LONGEST_FACT:
+            return None
+        if opening.quotes and has_bait(opening.subject):
             return None
         style, length = styles.pick(earlier, snapshot.profile)
         decision.nudge_prompt = self._prompt(snapshot, opening)
@@ -152,7 +158,20 @@ def _is_fit(text: str, opening: Opening, snapshot: Snapshot, style: str) -> bool
         return False
     if candidates.holds_any(text, snapshot.profile.avoid) or honesty.adds_companion(text, opening.fact):
         return False
+    if not set(links_in(opening.fact)) <= set(links_in(text)):
+        return False
+    if (opening.quotes or opening.reason == "event") and not _keeps_quotation(text, opening):
+        return False
     return checking.bears_out(text, opening, snapshot.language, is_chatty=style == "chatty")
+
+
+def _keeps_quotation(text: str, opening: Opening) -> bool:
+    """Whether a title that the fact quotes is still quoted, and not said again outside the marks."""
+    quotation = re.compile(rf"[\"“„«]{re.escape(opening.subject)}[.,]?[\"”“»]", re.IGNORECASE)
+    if not quotation.search(opening.fact):
+        return True
+    theirs = set(words.distinctive(opening.subject)) - set(words.stems(quotation.sub(" ", opening.fact)))
+    return bool(quotation.search(text)) and theirs.isdisjoint(words.stems(quotation.sub(" ", text)))
 
 
 def _scene(snapshot: Snapshot) -> str:

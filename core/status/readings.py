@@ -9,6 +9,7 @@ from sqlmodel import select
 from core.profile import DAY
 from core.store import Turn
 from core.store.tables import LastReading
+from core.text import end_of_link, flatten
 
 CHAT = "chat"
 LONGEST_QUOTE = 150  # Characters
@@ -37,8 +38,10 @@ def quoted(text: str) -> str:
 
 
 def one_line(text: str, length: int = LONGEST_QUOTE) -> str:
+    """Put it on one line without curly quotes, and cut it at this length, or after the link that is there."""
     printable = "".join(character if character.isprintable() else " " for character in text)
-    return " ".join(printable.replace("“", '"').replace("”", '"').split())[:length]
+    line = flatten(printable.replace("“", '"').replace("”", '"'))
+    return line[: end_of_link(line, length)]
 
 
 def last(turn: Turn, source: str) -> LastReading | None:

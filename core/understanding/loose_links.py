@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from core.text import links
+from core.text import links_in
 from core.understanding.requests.base import Request
 from core.understanding.requests.calendar import Plan
 from core.understanding.requests.lists import Add
@@ -20,22 +20,18 @@ def attached(parts: Sequence[tuple[str, Request, bool]]) -> list[Request]:
         if place in storing or not (text.endswith("?") or (is_sure and request.is_order)):
             nearest = max((other for other in storing if other <= place), default=storing[0])
             taken = (
-                {link for span in request.spans for link in _links_in(span)}
+                {link for span in request.spans for link in links_in(span)}
                 if is_sure or place in storing
                 else ()
             )
-            if loose := [link for link in _links_in(text) if link not in taken]:
+            if loose := [link for link in links_in(text) if link not in taken]:
                 requests[nearest] = _with_links(requests[nearest], loose)
     return requests
 
 
-def _links_in(text: str) -> list[str]:
-    return [text[start:end] for start, end in links(text)]
-
-
 def _with_links(request: Request, loose: list[str]) -> Request:
     match request:
-        case Add(item=[*others, last]) if not links(last):
+        case Add(item=[*others, last]) if not links_in(last):
             return request.model_copy(update={"item": [*others, " ".join([last, *loose])]})
         case Add(item=items):
             return request.model_copy(update={"item": [*items, *loose]})

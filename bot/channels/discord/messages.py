@@ -1,5 +1,6 @@
 """What a Discord message holds, in the terms of an `Input`."""
 
+import asyncio
 import re
 from contextlib import suppress
 from functools import partial
@@ -9,6 +10,8 @@ import discord
 from bot.channels.discord import markdown, sender
 from bot.channels.files import Attachment
 from core.events import MAX_AUDIO
+
+DOWNLOAD_SECONDS = 20
 
 _QUOTATION = re.compile(r"^>>> (?P<rest>(?s:.+))|^> (?P<line>.+)", re.MULTILINE)
 
@@ -48,5 +51,6 @@ async def audio(files: list[Attachment]) -> bytes | None:
 
 async def _download(file: discord.Attachment) -> bytes:
     with suppress(*sender.FAILURES):
-        return await file.read()
+        async with asyncio.timeout(DOWNLOAD_SECONDS):
+            return await file.read()
     return b""

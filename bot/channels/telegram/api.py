@@ -1,5 +1,6 @@
 """python-telegram-bot's client, and what Telegram demands of a message."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
 from typing import TypeVar
@@ -14,6 +15,7 @@ from core.store.tables import Keyboard
 
 T = TypeVar("T")
 
+ASK_SECONDS = 30
 TOKEN_REFUSED = "Telegram refused TELEGRAM_BOT_TOKEN. Copy the token again from @BotFather."
 WEBHOOK_SET = "A webhook is set on this bot's token, so Tact gets no messages. `tact setup` can remove it."
 
@@ -33,11 +35,11 @@ def connect(settings: Settings) -> Bot:
 async def ask(settings: Settings, call: Callable[[Bot], Awaitable[T]]) -> T:
     """One call, for the command line. Any failure is a `TactError`."""
     try:
-        async with connect(settings) as bot:
+        async with asyncio.timeout(ASK_SECONDS), connect(settings) as bot:
             return await call(bot)
     except InvalidToken:
         raise TactError(TOKEN_REFUSED) from None
-    except TelegramError:
+    except (TelegramError, TimeoutError):
         raise TactError(
             f"No Bot API answers at {settings.telegram_api_url.host}. Check the network and TELEGRAM_API_URL."
         ) from None

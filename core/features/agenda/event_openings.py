@@ -9,7 +9,7 @@ from statistics import median
 
 from core import injection
 from core.features import beliefs
-from core.features.agenda import appointments, lists
+from core.features.agenda import appointments, lists, titles
 from core.features.agenda.appointments import ASKED_ABOUT_FOR, NEAR, near_time
 from core.features.agenda.matching import Subject
 from core.features.agenda.tables import Appointment
@@ -63,6 +63,7 @@ def _clashes(turn: Turn, coming: Sequence[Appointment]) -> Iterator[Opening]:
             yield replace(
                 _about(first, occasion, fact, PRESSING),
                 keep=[second.subject],
+                verbatim=titles.is_message(first) or titles.is_message(second),
                 named=[f"matter#{first.id}", f"matter#{second.id}"],
             )
 
@@ -118,7 +119,7 @@ def _to_prepare(turn: Turn, coming: Sequence[Appointment]) -> Iterator[Opening]:
         if not event.ask_before or event.raised_at or event.starts > turn.at + BEFORE:
             continue
         known = _known_of(turn, event.subject)
-        text = tr("Coming up {day}: {subject}.", day=_when(turn, event), subject=event.subject)
+        text = tr("Coming up {day}: {subject}.", day=_when(turn, event), subject=titles.in_a_sentence(event))
         fact = " ".join([text, *known] if known else [text, tr("Would you like help to prepare?")])
         opening = replace(
             _about(event, f"prepare/{event.starts:%Y%m%d%H%M}", fact, USEFUL),
@@ -141,14 +142,15 @@ def _birthdays(turn: Turn, coming: Sequence[Appointment]) -> Iterator[Opening]:
     for event in coming:
         if event.all_day and beliefs.names_a_birthday(event.subject):
             day = _day(turn, event.starts)
-            if opening := beliefs.birthday(turn, f"matter#{event.id}", event.subject, day, _source(event)):
-                yield opening
+            title = titles.in_a_sentence(event)
+            if opening := beliefs.birthday(turn, f"matter#{event.id}", title, day, _source(event)):
+                yield replace(opening, subject=event.subject, verbatim=titles.is_message(event))
 
 
 def _afterwards(turn: Turn) -> Iterator[Opening]:
     for event in appointments.unfinished(turn):
         if event.ask_after and event.ends <= turn.at:
-            fact = tr("How did it go: {subject}?", subject=event.subject)
+            fact = tr("How did it go: {subject}?", subject=titles.in_a_sentence(event))
             yield replace(
                 _about(event, "after", fact, NICE),
                 reason="follow-up",
@@ -170,6 +172,7 @@ def _about(event: Appointment, occasion: str, fact: str, worth: float) -> Openin
         key=f"{name}/{occasion}",
         subject=event.subject,
         fact=fact,
+        verbatim=titles.is_message(event),
         source=_source(event),
         worth=worth,
         until=event.starts,
