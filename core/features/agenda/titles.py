@@ -3,6 +3,7 @@
 from core.features.agenda.tables import Appointment
 from core.status.defanging import DEAD_DOT, has_bait
 from core.status.readings import CHAT, quoted
+from core.text import clip
 
 LONGEST_NAME = 4  # Words
 
@@ -12,6 +13,12 @@ def is_message(event: Appointment) -> bool:
     if event.source == CHAT:  # It may be from a file that the user passed on.
         return DEAD_DOT in event.subject
     return has_bait(event.subject) or len(event.subject.split()) > LONGEST_NAME
+
+
+def in_a_list(event: Appointment, length: int) -> str:
+    """Return the title for a line of the agenda. One that gives a place to go to is quoted."""
+    title = clip(event.subject, length)
+    return quoted(title) if is_message(event) and has_bait(event.subject) else title
 
 
 def in_a_sentence(event: Appointment) -> str:
