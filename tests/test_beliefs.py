@@ -8,6 +8,7 @@ import pytest
 from bot.service.settings import Settings
 from core.features.beliefs import beliefs
 from core.features.beliefs.tables import Belief
+from core.profile import USUAL_NIGHT, QuietWindow
 from core.store.tables import Decision, Message
 from tests.doubles.bot_api import labels
 from tests.drivers import Person, rows, running_bot, times
@@ -67,15 +68,21 @@ def test_reading_tastes(person, line, read):
     assert " ".join(shown) == read
 
 
+def quiet(*earlier, **last):
+    """The profile's windows, once these are added to the night."""
+    added = [QuietWindow(**fields) for fields in (*earlier, last)]
+    return {"quiet": tuple(window.model_dump() for window in (USUAL_NIGHT, *added))}
+
+
 @pytest.mark.parametrize(
     ("line", "read"),
     [
-        ("Nothing before noon", {"not_before": time(12)}),
-        ("please don't message me after 9", {"not_after": time(21)}),
-        ("no nudges before 9:30am or after 8pm", {"not_before": time(9, 30), "not_after": time(20)}),
+        ("Nothing before noon", quiet(end=time(12))),
+        ("please don't message me after 9", quiet(start=time(21))),
+        ("no nudges before 9:30am or after 8pm", quiet({"end": time(9, 30)}, start=time(20))),
         ("at most two a day", {"per_day": 2}),
         ("3 nudges a day max, and keep it short", {"per_day": 3, "brief": True}),
-        ("no messages at weekends", {"days_off": (5, 6)}),
+        ("no messages at weekends", quiet(days=(5, 6))),
         ("не больше двух в день", {"per_day": 2}),
         ("I eat nothing before noon", {}),
         ("I smoke at most two a day", {}),
@@ -114,8 +121,11 @@ def test_a_liked_kind_of_a_disliked_thing_is_allowed(person, model):
 
 
 def test_wishes_take_effect_at_once_and_end_when_deleted(eager, model):
-    assert eager.say("Nothing before noon") == "Got it: no nudges before 12:00."
-    assert eager.say("at most two a day") == "Got it: at most 2 a day."
+    assert (
+        eager.say("Nothing before noon")
+        == "Got it. No nudges: before 12:00.\nQuiet hours: 22:00–08:00; before 12:00."
+    )
+    assert eager.say("at most two a day") == "Got it: at most 2 a day. Before: 8."
     assert model.prompts == []
     assert [at.hour for at in times(eager.wait(days=2))] == [12] * 4
     eager.say("/memory delete 1")

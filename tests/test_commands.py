@@ -27,7 +27,7 @@ def test_the_interview_fills_the_profile(person, model):
     assert profile(person).model_dump(mode="json", exclude_defaults=True) == {
         "timezone": "America/New_York",
         "routine": "nurse, early shifts",
-        "quiet": {"start": "21:00:00", "end": "05:00:00"},
+        "quiet": [{"start": "21:00:00", "end": "05:00:00"}],
         "interests": ["baking", "jazz"],
         "per_day": 3,
         "tone": "dry",

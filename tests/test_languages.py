@@ -116,7 +116,7 @@ def test_the_language_follows_what_is_written_unless_it_is_stated(person):
     person.say("привет, как дела")
     assert person.say("/resume") == "Подсказки включены."
     person.say("back to English now")
-    assert person.say("/profile language Русский") == "Язык: Русский."
+    assert person.say("/profile language Русский") == "Язык: Русский. Было: English."
     person.say("this changes nothing at all")
     assert person.say("/resume") == "Подсказки включены."
 

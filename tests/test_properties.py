@@ -48,7 +48,7 @@ def test_quiet_hours_the_cap_and_the_gap(zone, now, stretches):
             profile = runtime.store.user(user).profile
             here, (start, end) = (
                 ZoneInfo(profile["timezone"]),
-                map(time.fromisoformat, profile["quiet"].values()),
+                (time.fromisoformat(profile["quiet"][0][edge]) for edge in ("start", "end")),
             )
             for _ in range(ticks):
                 now += timedelta(minutes=minutes)

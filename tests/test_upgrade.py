@@ -78,7 +78,7 @@ def test_what_was_finished_or_forgotten_stays_out_of_nudges(bot, model):
 def test_each_open_question_takes_its_answer(bot):
     for user, answer, expected in (
         (11, "pm", "I'll remind you tomorrow (Tue 03 Mar) at 18:00: pack"),
-        (12, "11pm to 7am", "Quiet hours: 23:00–07:00.\n\n4/7"),
+        (12, "11pm to 7am", "Quiet hours: 23:00–07:00. Before: 22:00–08:00.\n\n4/7"),
         (13, "chess", "Interests: chess."),
         (14, "Stand up?", "Thank you. I'll learn from your wording."),
         (15, "built the roof", "Logged for shed: built the roof"),

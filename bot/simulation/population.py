@@ -19,7 +19,7 @@ from core.models import Embedder
 from core.nudging.scorer.contexts import Contexts
 from core.nudging.scorer.prior import Prior, waking_hour
 from core.nudging.scorer.raters import RATERS, USUAL_RATERS
-from core.profile import MAX_PER_DAY, Profile, QuietHours
+from core.profile import MAX_PER_DAY, Profile, QuietHours, QuietWindow
 
 PEOPLE = 300  # The population's prior is fitted on this many.
 VARIATIONS = 150  # A user's own prior is fitted on this many variations of their profile.
@@ -40,8 +40,8 @@ OPEN_DURING = {
 
 def anyone(rng: random.Random) -> Profile:
     wakes = rng.choices([5, 6, 7, 8, 10, 14], [1, 3, 5, 3, 1, 0.5])[0]
-    asleep = QuietHours(start=routines.clock(wakes + routines.USUALLY_AWAKE), end=routines.clock(wakes))
-    return Profile(timezone="UTC", quiet=asleep)
+    asleep = QuietWindow(start=routines.clock(wakes + routines.USUALLY_AWAKE), end=routines.clock(wakes))
+    return Profile(timezone="UTC", quiet=(asleep,))
 
 
 def prior(profiles: Iterable[Profile], embedder: Embedder, rng: random.Random) -> Prior:
@@ -89,7 +89,7 @@ def someone_like(profile: Profile, rng: random.Random) -> Persona:
 
 def _invent(profile: Profile, rng: random.Random) -> tuple[Persona, Rubric]:
     wakes = waking_hour(profile)
-    asleep = profile.quiet.length / timedelta(hours=1) if profile.quiet else 24 - routines.USUALLY_AWAKE
+    asleep = profile.night.hours.length / timedelta(hours=1) if profile.night else 24 - routines.USUALLY_AWAKE
     awake = min(max(24 - asleep, 4), 20)
     weekday, weekend = routines.invent(profile.routine, wakes, awake, rng)
     free = routines.free_hours(profile.routine)

@@ -2,21 +2,20 @@
 
 import logging
 from collections.abc import Callable
-from datetime import date, datetime, time
+from datetime import date, datetime
 
 from sqlmodel import col, select
 
 from core.config import Config
 from core.events import Night
 from core.learning import pairs
-from core.profile import DAY
+from core.profile import DAY, DEAD_OF_NIGHT
 from core.store import Store, Turn
 from core.store.adapters import left_behind
 from core.store.tables import Adapter, NightRun
 
 log = logging.getLogger(__name__)
 
-DEFAULT_TIME = time(3)  # For a user without quiet hours.
 ATTEMPTS = 2  # A run that was cut short is made up once.
 
 # Trains a user's adapter in another process and returns the outcome, or None if it was cut short.
@@ -95,6 +94,6 @@ def _claim(turn: Turn) -> NightRun | None:
 def _last_night(turn: Turn) -> date | None:
     """Only the latest night counts, so after a week of downtime one run covers all that was missed."""
     profile = turn.profile
-    hour = profile.quiet.middle if profile.quiet else DEFAULT_TIME
+    hour = profile.night.hours.middle if profile.night else DEAD_OF_NIGHT
     day = turn.local.date() if turn.local.time() >= hour else turn.local.date() - DAY
     return day if datetime.combine(day, hour, profile.zone) > turn.user.created_at else None

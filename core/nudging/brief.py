@@ -1,11 +1,14 @@
 """The day on one screen. Code words it, and what it covers is not raised again unless it becomes urgent."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Literal
 
 from core.actions import Action, Done, Outcomes
+from core.errors import InputError
 from core.events import Brief, Event
 from core.features.agenda import days
+from core.features.profile import windows
 from core.i18n import tr
 from core.meanings import Closeness
 from core.nudging import choosing, mentions, rules
@@ -15,6 +18,7 @@ from core.store import Store, Turn
 from core.store.tables import Decision, Kind, Message
 
 WAITS = timedelta(hours=3)  # For a user who is busy at its time.
+LONGEST_BREAK = 366 * DAY
 EVENING = time(17)  # A brief from then on is about tomorrow.
 ENTRIES, NOTES, STORIES = 10, 5, 2  # Lines at most.
 
@@ -28,18 +32,80 @@ class AskForBrief(Action):
 
 
 class SetBrief(Action):
+    """Set the daily brief's time, and its days if they are given. Without a time, it ends."""
+
     at: time | None
+    days: tuple[int, ...] = ()
 
     def run(self, turn: Turn) -> Outcomes:
-        turn.edit_profile(brief_at=self.at)
         if self.at is None:
-            return Done(tr("No more daily briefs. /brief still shows one."))
+            return _reschedule(turn, brief_at=None)
+        done = _reschedule(turn, brief_at=self.at, brief_days=self.days or turn.profile.brief_days)
         if self.at <= turn.local.time():
             mentions.note(turn, _daily(turn), None)  # Today's time is past.
-        text = tr("Your brief comes each day at {time:%H:%M}, unless there is nothing to say.", time=self.at)
-        if turn.profile.quiet and self.at in turn.profile.quiet:
-            text += " " + tr("That is in your quiet hours, which hold for everything else.")
-        return Done(text)
+        return done
+
+
+class SetBriefDays(Action):
+    """Have the brief on these weekdays only, on these too, or not on these."""
+
+    days: tuple[int, ...]
+    how: Literal["only", "too", "not"] = "only"
+
+    def run(self, turn: Turn) -> Outcomes:
+        had, named = set(turn.profile.brief_days), set(self.days)
+        days = {"only": named, "too": had | named, "not": had - named}[self.how]
+        return _reschedule(turn, brief_days=sorted(days)) if days else _reschedule(turn, brief_at=None)
+
+
+class SkipBriefs(Action):
+    """Leave out the briefs from one day to another."""
+
+    first: date
+    last: date
+
+    def run(self, turn: Turn) -> Outcomes:
+        if self.last - self.first >= LONGEST_BREAK:
+            raise InputError(tr("I can skip the brief for up to a year. /brief off ends it."))
+        named = (self.first + n * DAY for n in range((self.last - self.first).days + 1))
+        skipped = {day for day in (*turn.profile.brief_skipped, *named) if day >= turn.today}
+        turn.edit_profile(brief_skipped=sorted(skipped))
+        dates = windows.describe_dates(self.first, self.last, turn.today)
+        return Done(tr("No brief: {dates}. It is as usual on the other days.", dates=dates))
+
+
+def _reschedule(turn: Turn, **changes: object) -> Done:
+    """Change the brief's schedule, and confirm it beside the one that it replaces."""
+    before = _schedule(turn)
+    turn.edit_profile(**changes)
+    profile = turn.profile
+    if "brief_at" in changes:
+        turn.edit_profile(brief_skipped=())
+    if profile.brief_at:
+        lines = [tr("Your brief comes {schedule}, unless there is nothing to say.", schedule=_schedule(turn))]
+    elif "brief_at" in changes:
+        lines = [tr("No more daily briefs. /brief still shows one.")]
+    else:
+        text = tr("Your brief is for {days}. It has no time yet: send /brief 07:30 to start it.")
+        lines = [text.format(days=windows.describe_days(profile.brief_days))]
+    if before and before != _schedule(turn):
+        lines.append(tr("Before: {setting}.", setting=before))
+    holding = [window for window in profile.quiet if set(window.days) & set(profile.brief_days)]
+    if profile.brief_at and (whole := [window for window in holding if window.is_whole_day]):
+        lines.append(
+            tr("It stays away on your quiet days: {days}.", days=windows.describe(whole, turn.today))
+        )
+    at = profile.brief_at if "brief_at" in changes else None
+    if at and any(at in window.hours and not window.is_whole_day for window in holding):
+        lines.append(tr("That is in your quiet hours, which hold for everything else."))
+    return Done(" ".join(lines))
+
+
+def _schedule(turn: Turn) -> str:
+    at, days = turn.profile.brief_at, turn.profile.brief_days
+    if at is None:
+        return ""
+    return tr("{day} at {time}", day=windows.describe_days(days), time=f"{at:%H:%M}")
 
 
 def due_at(turn: Turn) -> datetime:
@@ -48,9 +114,8 @@ def due_at(turn: Turn) -> datetime:
         return FOREVER
     daily = _daily(turn)
     assert daily.since
-    if turn.at < daily.since or (turn.at < daily.until and mentions.unraised(turn, [daily])):
-        return daily.since
-    return turn.midnight + DAY
+    waits = turn.at < daily.since or (turn.at < daily.until and mentions.unraised(turn, [daily]))
+    return daily.since if waits and turn.profile.has_brief_on(turn.today) else turn.midnight + DAY
 
 
 @dataclass(frozen=True)

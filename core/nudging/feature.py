@@ -12,15 +12,15 @@ from core.features.base import Command, CommandLine, Feature
 from core.i18n import mark, tr
 from core.nudging import forgetting
 from core.nudging.answers import AnswerNudge
-from core.nudging.brief import AskForBrief, SetBrief
+from core.nudging.brief import AskForBrief, SetBrief, SetBriefDays
 from core.nudging.explain import Explain
 from core.nudging.muting import Mute, ShowMuted, Unmute
 from core.nudging.ratings import AskForAnother, AskForNudge, RateNudge, RewriteNudge, ShowCriteria
 from core.nudging.stats import ShowStats
 from core.store import Turn
 from core.store.tables import Delivery, Feedback, Kind, Message
-from core.text import leading_id
-from core.times import finding
+from core.text import flatten, leading_id
+from core.times import finding, windows
 
 
 def _rate(line: CommandLine) -> Action:
@@ -54,12 +54,17 @@ def _brief(line: CommandLine) -> Action:
 
 
 def daily_brief(text: str, now: datetime, language: str | None = None) -> Action:
-    """A bare hour is as it is written: "at 7" is in the morning."""
+    """Read a time, some weekdays or both. A bare hour is as it is written: "at 7" is in the morning."""
+    named = [phrase for phrase in windows.phrases(text, now, language) if phrase.days]
+    days = tuple(sorted({day for phrase in named for day in phrase.days}))
+    text = flatten(windows.blanked(text, named)).strip(" ,")
     said = finding.read(text, now, language)
     if said and said.clock:
-        return SetBrief(at=said.clock.times(said.part)[0] if said.part else said.clock.as_written)
+        return SetBrief(at=said.clock.times(said.part)[0] if said.part else said.clock.as_written, days=days)
     if re.fullmatch(r"1?[0-9]", text):
-        return SetBrief(at=time(int(text)))
+        return SetBrief(at=time(int(text)), days=days)
+    if days and not text:
+        return SetBriefDays(days=days)
     raise InputError(tr("Say when, as in /brief 07:30."))
 
 

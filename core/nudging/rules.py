@@ -1,12 +1,13 @@
 """When an unasked nudge is out of the question. These are never left to a model."""
 
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from itertools import takewhile
 from typing import NamedTuple
 
 from sqlmodel import col, select
 
+from core.features.profile import windows
 from core.i18n import tr
 from core.nudging import choosing
 from core.nudging.gate import Hold
@@ -38,14 +39,15 @@ def obstacle(turn: Turn) -> Hold | None:
 
 
 def unavailable(turn: Turn) -> Hold | None:
-    rules = _unreachable, _paused, _quiet_hours, _unwanted, _mid_conversation, _busy
+    rules = _unreachable, _paused, _quiet_hours, _mid_conversation, _busy
     return _first(rule(turn) for rule in rules)
 
 
 def against_brief(turn: Turn) -> Hold | None:
-    """The user has picked its time, so their other hours do not bar it. Their days off do."""
-    if turn.local.weekday() in turn.profile.days_off:
-        return _unwanted(turn)
+    """Return the rule that holds the brief back. Quiet hours do so only if a delay took it into them."""
+    picked = datetime.combine(turn.today, turn.profile.brief_at or time(), turn.profile.zone)
+    if not turn.profile.hushed(picked) and (hold := _quiet_hours(turn)):
+        return hold
     past = recent(turn)
     return (
         _first(rule(turn) for rule in (_unreachable, _paused, _busy))
@@ -93,20 +95,14 @@ def _paused(turn: Turn) -> Hold | None:
 
 
 def _quiet_hours(turn: Turn) -> Hold | None:
-    quiet = turn.profile.quiet
-    if quiet is None or turn.local.time() not in quiet:
+    window = turn.profile.quiet_at(turn.local)
+    if window is None:
         return None
-    left = quiet.left(turn.local.time())
+    left = window.left(turn.local)
     # The last hours are taken in short steps, since a change of the clocks may cut them short.
-    reason = tr("these are your quiet hours ({hours})", hours=quiet)
+    reason = tr("these are your quiet hours ({hours})", hours=windows.describe([window], turn.today))
     step = max(left - 12 * SOON, min(left, SOON))
     return Hold(reason, turn.at + step)
-
-
-def _unwanted(turn: Turn) -> Hold | None:
-    if turn.profile.unwanted(turn.local):
-        return Hold(tr("you asked for no nudges at this time (see /memory)"), turn.at + SOON / 2)
-    return None
 
 
 def _busy(turn: Turn) -> Hold | None:

@@ -10,7 +10,7 @@ from core.errors import ModelError
 from core.events import MAX_INPUT, Input, Unclear
 from core.models import LanguageModel
 from core.store import Store
-from core.understanding import commands, reading, schema, without_model
+from core.understanding import commands, quiet_parts, reading, schema, without_model
 from core.understanding.reading import Reading
 
 log = logging.getLogger(__name__)
@@ -33,13 +33,15 @@ class Reader:
         except ModelError as error:
             log.warning("Only commands and plain reminders are understood. %s", error)
             return without_model.read(text, message.at)
+        if not commands.is_command(message.text.strip()):
+            found = quiet_parts.mended(found, message.at)
         unsure = not all(part.is_sure for part in found.parts)
         wanted = self.model_reads == "always" or (self.model_reads == "unsure" and unsure)
         return replace(found, second_look=wanted and not commands.is_command(message.text.strip()))
 
     def read_again(self, event: Unclear) -> Reading:
         """If the model fails, or its answer does not fit the schema, the tagger's reading stands."""
-        first = reading.read(event.text)
+        first = quiet_parts.mended(reading.read(event.text), event.at)
         with self.store.turn(event.user, event.at) as turn:
             last = waiting.latest_sent(turn)
         try:
@@ -47,4 +49,4 @@ class Reader:
         except ModelError as error:
             log.warning("The model could not read a message. %s", error)
             return first
-        return replace(second, language=first.language) if second else first
+        return quiet_parts.mended(replace(second, language=first.language), event.at) if second else first

@@ -5,13 +5,22 @@ from core.errors import InputError
 from core.features.base import Command, CommandLine, Feature
 from core.features.beliefs import birthdays, forgetting, questions
 from core.features.beliefs.actions import ChooseOption, ConfirmBelief
-from core.features.beliefs.beliefs import follow_profile, likes
+from core.features.beliefs.beliefs import follow_profile, likes, note_wish
 from core.features.beliefs.birthdays import birthday, names_a_birthday
 from core.features.beliefs.lookup import context, facts_named, facts_on
 from core.i18n import tr
 from core.text import first_word, leading_id
 
-__all__ = ["FEATURE", "birthday", "facts_named", "facts_on", "follow_profile", "likes", "names_a_birthday"]
+__all__ = [
+    "FEATURE",
+    "birthday",
+    "facts_named",
+    "facts_on",
+    "follow_profile",
+    "likes",
+    "names_a_birthday",
+    "note_wish",
+]
 
 
 def _believe(line: CommandLine) -> Action:

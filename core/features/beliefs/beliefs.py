@@ -110,12 +110,12 @@ def restate(turn: Turn, fact: Belief, value: str, text: str, quote: str) -> None
     settle(turn, fact, CHAT, quote, revised=changed)
 
 
-def note_wish(turn: Turn, field: str, value: object, quote: str) -> None:
-    """The profile enforces it. The belief says where it came from."""
-    turn.edit_profile(**{field: value})
-    belief = next((one for one in held(turn, WISH) if one.subject == field), None)
-    belief = belief or add(turn, WISH, field, CHAT)
-    belief.text, belief.value = quote, str(turn.user.profile[field])
+def note_wish(turn: Turn, field: str, wished: str, quote: str) -> None:
+    """Record the words behind a setting of the profile, which has just been made."""
+    follow_profile(turn)
+    belief = next((wish for wish in held(turn, WISH) if (wish.subject, wish.value) == (field, wished)), None)
+    belief = belief or add(turn, WISH, field, CHAT, value=wished)
+    belief.text = quote
     settle(turn, belief, CHAT, quote)
     withdraw_nudges(turn)
 
@@ -164,7 +164,7 @@ def follow_profile(turn: Turn) -> None:
     interests, known = turn.profile.interests, held(turn)
     for belief in known + held(turn, CHECKSUM):
         dropped = belief.source == INTERVIEW and belief.liked and belief.subject not in interests
-        overruled = belief.kind == WISH and belief.value != str(turn.user.profile.get(belief.subject))
+        overruled = belief.kind == WISH and not turn.profile.grants(belief.subject, belief.value)
         if dropped or overruled or (belief.kind == CHECKSUM and turn.at - belief.at >= CHECKSUM_LASTS):
             turn.db.delete(belief)
     liked = [set(words.keys(one.subject)) for one in held(turn, TASTE) if one.liked]

@@ -1,8 +1,7 @@
 """What the user tells Tact about themselves. It takes effect at once, and a change is confirmed."""
 
-from datetime import time
+from typing import Literal
 
-from core import i18n
 from core.actions import Action, Done, Outcomes, Show
 from core.errors import InputError, check_length
 from core.features.beliefs import beliefs, constraints, facts
@@ -16,26 +15,25 @@ LONGEST_VALUE = 300  # Characters
 
 
 class NoteWish(Action):
-    field: str  # Of the profile.
-    value: bool | int | time | list[int]
+    """Set how many nudges come a day, or whether they are short."""
+
+    field: Literal["per_day", "brief"]
+    value: bool | int
     quote: str
 
     def run(self, turn: Turn) -> Outcomes:
-        beliefs.note_wish(turn, self.field, self.value, self.quote)
-        value = getattr(turn.profile, self.field)
-        match self.field:
-            case "not_before":
-                return Done(tr("Got it: no nudges before {time:%H:%M}.", time=value))
-            case "not_after":
-                return Done(tr("Got it: no nudges after {time:%H:%M}.", time=value))
-            case "days_off":
-                days = ", ".join(i18n.weekdays()[day] for day in value)
-                return Done(tr("Got it: no nudges on {days}.", days=days))
-            case "per_day":
-                return Done(tr("Got it: at most {n} a day.", n=value))
-        return Done(
-            tr("Got it: I'll keep it short.") if value else tr("Got it: I'll say more when it helps.")
-        )
+        before = getattr(turn.profile, self.field)
+        turn.edit_profile(**{self.field: self.value})
+        beliefs.note_wish(turn, self.field, str(self.value), self.quote)
+        if self.field == "per_day":
+            text, replaced = tr("Got it: at most {n} a day.", n=self.value), str(before)
+        elif self.value:
+            text, replaced = tr("Got it: I'll keep it short."), ""
+        else:
+            text, replaced = tr("Got it: I'll say more when it helps."), tr("short messages")
+        if replaced and before != self.value:
+            text += " " + tr("Before: {setting}.", setting=replaced)
+        return Done(text)
 
 
 class NoteDetail(Action):

@@ -2,7 +2,7 @@
 
 from core.actions import Action
 from core.features.base import Command, CommandLine, Feature
-from core.features.profile import fields, later
+from core.features.profile import fields, later, quiet
 from core.features.profile.actions import (
     AnswerInterview,
     SetField,
@@ -11,10 +11,13 @@ from core.features.profile.actions import (
     SkipQuestion,
     StartInterview,
 )
+from core.features.profile.quiet import end_passing_quiet
 from core.i18n import mark, tr
 from core.memory.target import Target, Traces
 from core.store import Turn
 from core.text import first_word
+
+__all__ = ["FEATURE", "end_passing_quiet"]
 
 
 def _profile(line: CommandLine) -> Action:
@@ -30,7 +33,9 @@ def _start(line: CommandLine) -> Action:
 
 
 def _quiet(line: CommandLine) -> Action:
-    return SetField(field="quiet", text=line.argument) if line.argument else ShowQuietHours()
+    if not line.argument:
+        return ShowQuietHours()
+    return quiet.command(line.argument, line.now) or SetField(field="quiet", text=line.argument)
 
 
 def _answer(line: CommandLine) -> Action:

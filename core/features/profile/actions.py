@@ -41,16 +41,16 @@ class AnswerInterview(TextQuestion):
         field = fields.named(self.field)
         if self.text.casefold() in ("skip", "überspringen", "пропустить"):
             return _go_on(turn, field)
+        had_one = field.value(turn)
         try:
-            field.set(turn, self.text)
+            confirmation = field.answer(turn, self.text)
         except InputError as error:
             raise InputError(tr("{error} Or send /skip.", error=error)) from None
-        interpreted = field.name in ("timezone", "quiet")  # So these are read back.
-        preface = f"{field.show(turn)}.\n\n" if interpreted else ""
+        preface = f"{confirmation}\n\n" if had_one or field.name == "quiet" else ""
         return [Done(field.show(turn), silent=True), _go_on(turn, field, preface)]
 
     def revisited(self) -> "SetField":
-        return SetField(field=self.field)
+        return SetField(field=self.field, asked=True)
 
 
 class SkipQuestion(Action):
@@ -68,14 +68,14 @@ class SkipQuestion(Action):
 
 class SetField(TextQuestion):
     field: str
+    asked: bool = False  # The text answers the field's question.
 
     def run(self, turn: Turn) -> Outcomes:
         field = fields.named(self.field)
         if not self.text:
             rows = [*field.buttons("/profile"), [waiting.cancel_button()]]
-            return Ask(f"{field.show(turn)}.\n{tr(field.question)}", self, rows)
-        field.set(turn, self.text)
-        return Done(f"{field.show(turn)}.")
+            return Ask(f"{field.show(turn)}.\n{tr(field.question)}", self.with_(asked=True), rows)
+        return Done(field.answer(turn, self.text) if self.asked else field.set(turn, self.text))
 
 
 class ShowProfile(Action):
@@ -88,8 +88,14 @@ class ShowProfile(Action):
 class ShowQuietHours(Action):
     def run(self, turn: Turn) -> Outcomes:
         field = fields.named("quiet")
-        rows = [*field.buttons("/profile"), [(tr("No quiet hours"), "/quiet off")]]
-        hint = tr("Tap to change them, or send something like /quiet 21:30-07:00.")
+        rows = [
+            [(hours, f"/quiet night {hours}") for hours in field.choices],
+            [(tr("No quiet hours"), "/quiet off")],
+        ]
+        hint = tr(
+            "Tap to change the night, or send something like /quiet 21:30-07:00, /quiet add 17:00-20:00, "
+            "/quiet add weekends or /quiet remove weekends."
+        )
         return Show(f"{field.show(turn)}.\n{hint}", rows)
 
 
@@ -110,10 +116,10 @@ def _go_on(turn: Turn, answered: Field, preface: str = "") -> Outcome:
             return _interview_question(turn, series[series.index(answered) + 1], series, preface)
     if short:
         turn.edit_profile(to_ask=[one.name for one in BASICS if one not in FIRST], last_asked=turn.today)
-    return _finish(turn)
+    return _finish(turn, preface)
 
 
-def _finish(turn: Turn) -> Show:
+def _finish(turn: Turn, preface: str = "") -> Show:
     waiting.wait_for(turn, None)
     rows = [[(tr("Give me a nudge now"), "/nudge")]]
     if turn.profile.brief_at is None:
@@ -127,4 +133,4 @@ def _finish(turn: Turn) -> Show:
         text += "\n\n" + tr(
             "Would you like your day on one screen each morning? Tap a time, or send /brief 07:30."
         )
-    return Show(text, rows)
+    return Show(preface + text, rows)

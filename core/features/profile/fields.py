@@ -7,7 +7,7 @@ from typing import Any
 from core.actions.waiting import yes_or_no
 from core.errors import InputError, check_length
 from core.features import agenda, beliefs
-from core.features.profile import parsing
+from core.features.profile import parsing, quiet, windows
 from core.i18n import mark, tr
 from core.profile import TRAITS
 from core.store import Turn
@@ -27,8 +27,12 @@ class Field:
     parse: Callable[[str], Any]
     choices: tuple[str, ...] = ()
 
-    def set(self, turn: Turn, text: str) -> None:
+    def set(self, turn: Turn, text: str) -> str:
+        """Store what the text says, and return the confirmation, which names what was replaced."""
         check_length(text, MAX_ANSWER)
+        if self.name == "quiet":
+            return quiet.replace(turn, text)
+        before = self.value(turn)
         value = self.parse(text)
         if self.name == "goals":
             agenda.set_goals(turn, value)
@@ -39,22 +43,36 @@ class Field:
         if self.name == "timezone":
             agenda.follow_zone(turn)
         beliefs.follow_profile(turn)
+        replaced = (
+            " " + tr("Before: {setting}.", setting=before) if before not in ("", self.value(turn)) else ""
+        )
+        return f"{self.show(turn)}.{replaced}"
+
+    def answer(self, turn: Turn, text: str) -> str:
+        """Like `set`, for an answer to the question. Hours by day leave the night quiet."""
+        return quiet.answer(turn, text) if self.name == "quiet" else self.set(turn, text)
 
     def buttons(self, command: str) -> Keyboard:
         row = [(tr(choice), f"{command} {self.name} {choice}") for choice in self.choices]
         return [row] if row else []
 
-    def show(self, turn: Turn) -> str:
+    def value(self, turn: Turn) -> str:
+        """Return the setting in words, which are none if it is not set."""
         value = getattr(turn.profile, self.attribute)
         if self.name in TRAITS:
-            value = {True: tr("high"), False: tr("low"), None: ""}[value.get(self.name)]
-        elif self.name == "timezone":
-            offset = f"UTC{turn.local:%z}"[:6] if value.startswith("Etc/") else value
-            value = tr("{zone}, where it is {time:%H:%M}", zone=offset, time=turn.local)
-        elif value in self.choices:
-            value = tr(value)
-        elif isinstance(value, tuple):
-            value = ", ".join(value)
+            return {True: tr("high"), False: tr("low"), None: ""}[value.get(self.name)]
+        if self.name == "timezone" and value.startswith("Etc/"):
+            return f"UTC{turn.local:%z}"[:6]
+        if self.name == "quiet":
+            return windows.describe(value, turn.today)
+        if value in self.choices:
+            return tr(value)
+        return ", ".join(value) if isinstance(value, tuple) else str(value)
+
+    def show(self, turn: Turn) -> str:
+        value = self.value(turn)
+        if self.name == "timezone":
+            value = tr("{zone}, where it is {time:%H:%M}", zone=value, time=turn.local)
         return f"{tr(self.label)}: {value or tr('not set')}"
 
 
@@ -90,7 +108,7 @@ BASICS = (
         mark("Quiet hours"),
         "quiet",
         mark("When should I never nudge you? Tap one, or type your own hours."),
-        parsing.quiet_hours,
+        str,
         ("22:00-08:00", "23:00-07:00", "00:00-09:00"),
     ),
     Field(
@@ -146,6 +164,14 @@ EXTRAS = (
         "avoid",
         mark("Which words should no nudge hold? Commas between."),
         parsing.items,
+    ),
+    Field(
+        "units",
+        mark("Temperatures"),
+        "units",
+        mark("Celsius or Fahrenheit?"),
+        parsing.units,
+        (mark("Celsius"), mark("Fahrenheit")),
     ),
 )
 FIELDS = {field.name: field for field in (*BASICS, *EXTRAS, *PERSONALITY)}

@@ -33,7 +33,7 @@ def _pause(line: CommandLine) -> Action:
         raise InputError(
             tr("Say how long, as in /pause 2h or /pause 3 days. A bare /pause lasts until /resume.")
         )
-    return Pause(length=length)
+    return Pause(length=length, typed=True)
 
 
 def _forget(turn: Turn, target: Target) -> Traces:

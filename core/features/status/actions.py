@@ -1,10 +1,10 @@
 """The user says how available they are."""
 
 import re
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from core.actions import Action, Done, Outcomes, Show
-from core.features import agenda, sources
+from core.actions import Action, Done, Offer, Outcomes, Show
+from core.features import agenda, profile, sources
 from core.i18n import mark, tr
 from core.profile import FOREVER
 from core.status import readings, situation
@@ -60,22 +60,61 @@ class ShowStatus(Action):
 
 
 class Pause(Action):
+    """Stop nudges. If they are stopped for longer already, it asks before it shortens that."""
+
     length: timedelta | None = None  # Without one, until the user resumes.
+    typed: bool = False  # As a command, which gives an endless pause its end without a question.
+
+    def run(self, turn: Turn) -> Outcomes:
+        until, current = turn.at + self.length if self.length else FOREVER, turn.user.paused_until
+        if current and current > until and not (self.typed and current == FOREVER):
+            question = tr(
+                "Nudges are already {pause}, and that stays. Shall I shorten it?", pause=_pause(turn)
+            )
+            return Offer(
+                question, [(tr("End it at {time}", time=turn.clock(until)), PauseUntil(until=until))]
+            )
+        return PauseUntil(until=until).run(turn)
+
+
+class PauseUntil(Action):
+    until: datetime
 
     def run(self, turn: Turn) -> Outcomes:
         withdraw_nudges(turn)
-        if self.length:
-            turn.user.paused_until = until = turn.at + self.length
-            return Done(tr("Paused until {time}. /resume ends it sooner.", time=turn.clock(until)))
-        turn.user.paused_until = FOREVER
+        replaced = _replaced_pause(turn) if self.until != turn.user.paused_until else ""
+        turn.user.paused_until = self.until
+        if self.until != FOREVER:
+            return Done(
+                tr("Paused until {time}. /resume ends it sooner.", time=turn.clock(self.until)) + replaced
+            )
         shorter = [(tr("1 hour"), "/pause 1h"), (tr("1 day"), "/pause 1d"), (tr("1 week"), "/pause 1w")]
-        return Done(tr("Paused until you send /resume. Chat and reminders go on."), [shorter])
+        return Done(tr("Paused until you send /resume. Chat and reminders go on.") + replaced, [shorter])
 
 
 class Resume(Action):
+    """End the pause, and a quiet window that holds now and was asked for only for these days."""
+
     def run(self, turn: Turn) -> Outcomes:
+        replaced = _replaced_pause(turn)
         turn.user.paused_until = None
-        return Done(tr("Nudges are on."))
+        return Done(tr("Nudges are on.") + replaced + profile.end_passing_quiet(turn))
+
+
+def _pause(turn: Turn) -> str:
+    """Describe the current pause, or return nothing if there is none."""
+    until = turn.user.paused_until
+    if until is None or until <= turn.at:
+        return ""
+    return (
+        tr("paused until you send /resume")
+        if until == FOREVER
+        else tr("paused until {end}", end=turn.clock(until))
+    )
+
+
+def _replaced_pause(turn: Turn) -> str:
+    return " " + tr("Before: {setting}.", setting=pause) if (pause := _pause(turn)) else ""
 
 
 def describe(turn: Turn) -> str:

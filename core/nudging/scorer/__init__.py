@@ -1,7 +1,7 @@
 """The learned gate: it spends the day's few nudges on the moments most likely to be welcome."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 
 import numpy as np
 
@@ -103,7 +103,7 @@ def _is_spent(turn: Turn, opening: Opening, sent: int) -> bool:
     """Whether the day has no place left for it. A lesser opening leaves one for what may come."""
     profile = turn.profile
     limit = USUAL_MOST if profile.per_day == MAX_PER_DAY else profile.per_day
-    brief_to_come = profile.brief_at is not None and turn.local.time() < profile.brief_at
+    brief_to_come = profile.has_brief_on(turn.today) and turn.local.time() < (profile.brief_at or time())
     keeps_a_place = opening.worth <= NICE and limit > 2 and turn.local.hour < LATE
     if sent < limit - brief_to_come - keeps_a_place:
         return False

@@ -51,7 +51,10 @@ def of(turn: Turn) -> Prior:
 
 
 def waking_hour(profile: Profile) -> float:
-    return profile.quiet.end.hour + profile.quiet.end.minute / 60 if profile.quiet else 7
+    if profile.night is None:
+        return 7
+    wakes = profile.night.hours.end
+    return wakes.hour + wakes.minute / 60
 
 
 def _names() -> list[str]:

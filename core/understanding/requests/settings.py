@@ -1,18 +1,18 @@
 """The user's status, their wishes about messages, and their settings."""
 
-from datetime import time
 from typing import ClassVar, Literal
 
 from core.actions import Action
 from core.features.beliefs.statements import NoteWish
-from core.features.profile.actions import SetField
+from core.features.profile.actions import SetField, ShowQuietHours
 from core.features.status import actions as status
 from core.i18n import mark, tr
 from core.profile import DAY, MAX_PER_DAY
 from core.status import readings
 from core.status.busy import is_busy
 from core.status.readings import CHAT
-from core.times import finding, numbers
+from core.times import numbers
+from core.understanding import quiet_actions
 from core.understanding.answers import Tell
 from core.understanding.requests.base import SURE_OF_A_BIG_CHANGE, Request
 from core.understanding.scene import Scene
@@ -73,19 +73,12 @@ class Wish(Request):
 
     def actions(self, scene: Scene) -> list[Action]:
         limit = numbers.cardinal(self.number) if self.number else None
-        wished = {
-            "not_before": _clock(scene, self.before, usual_part=None),
-            "not_after": _clock(scene, self.after, usual_part="evening"),
-            "days_off": list(finding.weekdays(self.days, scene.language)) or None,
-            "per_day": min(limit, MAX_PER_DAY) if limit else None,
-            "brief": {"short": True, "long": False}.get(self.kind),
-        }
-        notes: list[Action] = [
-            NoteWish.model_validate({"field": field, "value": value, "quote": scene.message})
-            for field, value in wished.items()
-            if value is not None
-        ]
-        return notes or [
+        wished = quiet_actions.actions(scene) if self.kind == "hours" else []
+        if limit:
+            wished.append(NoteWish(field="per_day", value=min(limit, MAX_PER_DAY), quote=scene.message))
+        if self.kind in ("short", "long"):
+            wished.append(NoteWish(field="brief", value=self.kind == "short", quote=scene.message))
+        return wished or [
             Tell(text=tr("Say it with a time or a number, as in: nothing before 10am, or at most two a day."))
         ]
 
@@ -104,6 +97,8 @@ class Pause(Request):
 
     def actions(self, scene: Scene) -> list[Action]:
         length = scene.time_until(self.when)
+        if self.when and length is None and (later := quiet_actions.actions(scene)):
+            return later  # It does not start now.
         return [status.Pause(length=length or (DAY if self.when else None))]
 
 
@@ -136,14 +131,7 @@ class Set(Request):
         return False  # The interview asks for these.
 
     def actions(self, scene: Scene) -> list[Action]:
-        hours = finding.hours(self.value, scene.language) if self.kind == "quiet" else None
-        text = "-".join(f"{one:%H:%M}" for one in hours) if hours else self.value
-        return [SetField(field="timezone" if self.kind == "zone" else self.kind, text=text)]
-
-
-def _clock(scene: Scene, text: str, usual_part: str | None) -> time | None:
-    """A bare "after 9" is in the evening, and a bare "before 2" in the afternoon."""
-    if said := finding.clock(text, scene.language) if text else None:
-        clock, part = said
-        return clock.times(part or (None if clock.exact else usual_part))[0]
-    return None
+        if self.kind != "quiet":
+            return [SetField(field="timezone" if self.kind == "zone" else self.kind, text=self.value)]
+        is_bare = not scene.apart_from([self.value]).strip(" ….!")
+        return quiet_actions.actions(scene) or ([] if is_bare else [ShowQuietHours()])

@@ -12,7 +12,8 @@ from core.i18n import mark, tr
 from core.nudging.answers import AnswerNudge
 from core.nudging.brief import AskForBrief, SetBrief
 from core.nudging.feature import daily_brief
-from core.nudging.muting import Mute, ShowMuted, Unmute
+from core.nudging.muting import Mute, ShowMuted, Unmute, reason_named
+from core.times import windows
 from core.understanding.answers import Tell
 from core.understanding.requests.base import Request
 from core.understanding.scene import Scene
@@ -33,7 +34,12 @@ class MuteTopic(Request):
 
     def actions(self, scene: Scene) -> list[Action]:
         if self.topic:
-            return [Mute(topic=self.topic) if self.kind == "off" else Unmute(topic=self.topic)]
+            # A reason is muted on all days or none, and "weather weekends" is no topic.
+            timeless = windows.blanked(
+                self.topic, windows.phrases(self.topic, scene.turn.local, scene.language)
+            )
+            topic = timeless if reason_named(timeless) else self.topic
+            return [Mute(topic=topic) if self.kind == "off" else Unmute(topic=topic)]
         if self.kind == "on":
             return [ShowMuted()]
         return [AnswerNudge(nudge=f"#{nudge.id}", answer="no")] if (nudge := scene.nudge) else []
