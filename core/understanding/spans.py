@@ -20,7 +20,10 @@ def mended(text: str, spans: list[Span]) -> list[Span]:
 
 def holds_whole(spans: list[Span], start: int, end: int) -> bool:
     """Whether the words of the quoted phrase at this place are all in one span, which is no time."""
-    return any(span.start <= start + 1 and end - 1 <= span.end and span.slot not in TIMES for span in spans)
+    match [span for span in spans if span.start < end and start < span.end]:
+        case [span]:
+            return span.start <= start + 1 and end - 1 <= span.end and span.slot not in TIMES
+    return False
 
 
 def _with_whole_tokens(text: str, span: Span) -> Span:
@@ -32,8 +35,10 @@ def _with_whole_tokens(text: str, span: Span) -> Span:
 
 
 def _with_paired_brackets(text: str, span: Span) -> Span:
-    """Take in the bracket that closes "this form (https://…", and give up one at the end that has no mate."""
+    """Take in the bracket that closes "this form (https://…". Drop a lone one, or a pair around a token."""
     said = text[span.start : span.end]
+    if said[0] + said[-1] == "()" and (span.start + 1, span.end - 1) in tokens(text):
+        return Span(span.slot, span.start + 1, span.end - 1)
     unclosed = said.count("(") - said.count(")")
     if unclosed > 0 and text.startswith(")", span.end):
         return span._replace(end=span.end + 1)

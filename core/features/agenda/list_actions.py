@@ -8,10 +8,9 @@ from sqlmodel import col, func, select
 from core.actions import Action, Done, Outcomes, Show, changes
 from core.actions.paging import SIZE, Page
 from core.errors import InputError
-from core.features.agenda import lists
+from core.features.agenda import lists, matching
 from core.features.agenda.tables import Task
 from core.i18n import tr, tr_count
-from core.memory import words
 from core.store import Turn
 from core.store.tables import Keyboard, in_rows
 from core.text import clip_label
@@ -34,8 +33,8 @@ class AddTasks(Action):
 
     def run(self, turn: Turn) -> Outcomes:
         name = lists.name_of(self.list_name)
-        known = {words.fold(text): number for number, text in lists.open_texts(turn, name).items()}
-        wanted = {words.fold(lists.checked(one.text)): one for one in self.tasks}
+        known = {matching.identity(text): number for number, text in lists.open_texts(turn, name).items()}
+        wanted = {matching.identity(lists.checked(one.text)): one for one in self.tasks}
         lists.check_room(turn, name, len(wanted.keys() - known.keys()))
         added, already = [], []
         for key, new in wanted.items():

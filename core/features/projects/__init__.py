@@ -10,15 +10,15 @@ from core.features.projects.tables import Entry, Project
 from core.i18n import mark
 from core.memory.target import Target, Traces
 from core.store import Turn
-from core.text import first_word
+from core.text import first_word, split
 
 __all__ = ["FEATURE", "done_since"]
 
 
 def _project(line: CommandLine) -> Action:
-    name, colon, text = line.argument.partition(":")
-    if colon:
-        return LogStep(project=name.strip(), text=text)
+    name, *step = split(":", line.argument, 1)
+    if step:
+        return LogStep(project=name.strip(), text=step[0])
     verb, rest = first_word(line.argument)
     if verb in ("close", "done"):
         return CloseProject(project=rest)

@@ -9,7 +9,7 @@ from core.features.projects import log
 from core.features.projects.tables import Entry, Project
 from core.i18n import tr
 from core.store import Turn
-from core.text import flatten, unless_none
+from core.text import flatten, split, unless_none
 
 MAX_NAME = 60  # Characters
 MAX_PART = 200  # Characters
@@ -89,7 +89,7 @@ class CloseProject(Action):
 def _parts(text: str) -> list[str]:
     """The action, the result and the blocker. The last two may be empty."""
     parts = []
-    for part in re.split(r"[;|\n]", text.strip(), maxsplit=2):
+    for part in split(r"[;|\n]", text.strip(), 2):
         part = unless_none(re.sub(r"(?i)^\s*(action|result|blocker)\s*[:=]", "", part).strip())
         check_length(part, MAX_PART)
         parts.append(part)
