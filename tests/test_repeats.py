@@ -22,12 +22,10 @@ def coming(person, count=4):
     """The next times of the one reminder, on the user's clock."""
     with person.turn() as turn:
         (reminder,) = reminders.pending(turn)
-        zone, rule = turn.profile.zone, reminder.rule
-    found = list(filter(None, [reminder.snoozed, reminder.due]))
-    if rule and reminder.due:
-        found += [
-            one.due for one in islice(rule.occurrences(reminder.due.astimezone(zone), reminder.due), count)
-        ]
+        zone, series = turn.profile.zone, reminder.series
+    found = list(filter(None, [reminder.snoozed, None if series else reminder.due]))
+    if series:
+        found += [occurrence.due for occurrence in islice(series.coming(), count)]
     return ", ".join(
         f"{one.astimezone(zone):%y-%m-%d %H:%M}".removeprefix("26-") for one in sorted(found)[:count]
     )

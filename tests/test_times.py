@@ -76,7 +76,7 @@ def test_what_is_read(language, phrase, expected):
         "3 раза в день",
         "thusday",
         "at 7am in the evening",
-        "every 2 hours until 6pm",
+        "every 2 hours on weekdays",
         "every year in March",
         "in October at 9",
         "на 3 часа",

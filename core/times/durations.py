@@ -56,4 +56,6 @@ def period(words: str) -> Period | None:
         position, previous = amount.end(), size.total_seconds()
     if not words or months % 1 or months / 12 + seconds / (365 * 86400) > _LONGEST_YEARS:
         return None
-    return Period(int(months), timedelta(seconds=seconds))
+    span = timedelta(seconds=seconds)
+    in_hours = span.days > 0 and not (span % timedelta(days=1) or re.search("day|week|month|year", words))
+    return Period(int(months), span, in_hours)

@@ -31,6 +31,11 @@ def read(line: str, now: datetime, language: str | None = None) -> When | None:
     return when_of(said, now) if said else None
 
 
+def is_about_time(line: str, now: datetime) -> bool:
+    """Return whether a line is words about time and nothing else, even if they name no moment."""
+    return said_in(line, now, None) is not None
+
+
 def read_all(spans: Sequence[str], now: datetime, language: str | None = None) -> When | None:
     """What the spans of one request say together. None if one is unreadable, or if two contradict."""
     pieces = [said for span in spans if (said := said_in(span, now, language))]

@@ -4,7 +4,7 @@ import re
 from datetime import date, datetime, timedelta
 
 from core.profile import DAY
-from core.times import dates, hours, recurring, vocabulary  # noqa: F401  Each adds its rules.
+from core.times import dates, hours, recurring, stretches, vocabulary  # noqa: F401  Each adds its rules.
 from core.times.clocks import Clock
 from core.times.grammar import PARTS, Context, Match
 from core.times.repeats import EVERY_DAY, Ending, Repeat
@@ -82,7 +82,11 @@ def when_of(words: Said, now: datetime) -> When | None:
     if said is None or (said.length and said.ending):
         return When()
     if said.length and said.only("length"):
-        return When(days=(said.length.after(now).date(),)) if said.length.months else When(said.length.span)
+        if said.length.months:
+            return When(days=(said.length.after(now).date(),))
+        return When(said.length.span, in_hours=said.length.in_hours or None)
+    if said.repeat and said.repeat.minutes:
+        said = _within_hours(said, said.repeat, now)
     if said.within:
         said = _narrowed(said, said.within, now.date())
     if said is None or _is_open(said):
@@ -90,8 +94,23 @@ def when_of(words: Said, now: datetime) -> When | None:
     span = said.span.span if said.span else None
     days = None if span and said.days == (now.date(),) else said.days  # "Today in two hours".
     ending = Ending(period=said.length) if said.length else said.ending
-    when = When(span, days, said.repeat, _clock(said), said.part, said.zone, said.lead, ending)
+    in_hours = (said.span and said.span.in_hours) or None
+    when = When(span, days, said.repeat, _clock(said), said.part, said.zone, said.lead, ending, in_hours)
     return when if when.given else None
+
+
+def _within_hours(said: Said, rule: Repeat, now: datetime) -> Said:
+    """Give an interval the hours of the day, or the last time, that are said with it."""
+    if said.clock and said.till:
+        rule = rule.model_copy(update={"till": said.till.as_written})
+        only_that_day = said.days and not (said.within or said.ending or said.length or said.edge == "from")
+        ending = Ending(day=said.days[0]) if said.days and only_that_day else said.ending
+        days = said.days[:1] if said.days and only_that_day else said.days
+        return said._replace(repeat=rule, till=None, unsure=None, part=None, days=days, ending=ending)
+    if said.clock and said.edge == "until" and (end := stretches.end_of(said._replace(repeat=None), now)):
+        until = end.astimezone(now.tzinfo).replace(tzinfo=None)
+        return Said(repeat=rule.model_copy(update={"until": until}))
+    return said
 
 
 def _narrowed(said: Said, days: Days, today: date) -> Said | None:
@@ -108,10 +127,11 @@ def _narrowed(said: Said, days: Days, today: date) -> Said | None:
 
 
 def _is_open(said: Said) -> bool:
-    """Such as "after 5", which names no moment, or "hourly until 6", which a `Repeat` cannot keep."""
+    """Such as "after 5", which names no moment, or "hourly on weekdays", which names no hours."""
     if said.edge in ("before", "after") and not said.occasion:
         return bool(said.clock or said.part or said.repeat)
-    return bool(said.repeat and (said.edge == "until" or (said.till and said.repeat.minutes)))
+    rule = said.repeat
+    return bool(rule and (said.edge == "until" or (rule.in_real_time and rule.weekdays)))
 
 
 def _clock(said: Said) -> Clock | None:
@@ -135,6 +155,8 @@ def _length_or_clock(said: Said, clock: Clock) -> Said:
 def _with_repeat(said: Said) -> Said:
     """The days that are named apart become part of the rule."""
     rule = said.repeat
+    if rule and rule.minutes and said.till and not rule.weekdays:
+        rule = rule.model_copy(update={"weekdays": EVERY_DAY})
     if rule is None or (said.but and not rule.weekdays):
         return said._replace(impossible=True)
     weekly = rule.unit == "week" and said.weekdays and not (said.which or said.days or said.within)

@@ -87,6 +87,8 @@ def _combined(one: Repeat, other: Repeat) -> Repeat | None:
     for general, special in ((one, other), (other, one)):
         if general == Repeat(unit="month") and (special.monthday or special.nth):
             return special
+        if special.minutes and not special.weekdays and general == Repeat(weekdays=general.weekdays):
+            return special.model_copy(update={"weekdays": general.weekdays})  # "Hourly on weekdays".
         if special.weekdays and not special.unit and special.interval == 1:
             if general.unit == "week":
                 return special.model_copy(update={"interval": general.interval})

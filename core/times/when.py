@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from core.profile import DAY
 from core.times.clocks import Clock
+from core.times.dates import SMALL_HOURS
 from core.times.grammar import PARTS
 from core.times.repeats import Ending, Occurrence, Period, Repeat
 from core.times.said import Days
@@ -33,6 +34,7 @@ class When(NamedTuple):
     zone: str | None = None
     lead: Period | None = None  # How long before the time the reminder comes.
     ending: Ending | None = None
+    in_hours: bool | None = None  # `span` is real time although it is whole days. See `Period`.
 
     @property
     def given(self) -> dict[str, Any]:
@@ -61,7 +63,7 @@ class When(NamedTuple):
         if repeat is None:
             events = [] if self.ending else self._events(local)
             return [Option(self._occurrence(event)) for event in events]
-        found = self._by_minutes(repeat, local) if repeat.minutes else self._by_calendar(repeat, local)
+        found = (self._by_minutes if repeat.in_real_time else self._by_calendar)(repeat, local)
         ended = [self._with_ending(option, local) for option in found]
         distinct = {option.first.due: option for option in ended if option}
         return [distinct[due] for due in sorted(distinct)]
@@ -71,7 +73,7 @@ class When(NamedTuple):
 
     def _events(self, now: datetime) -> list[datetime]:
         """The times that are meant, without any repeat or lead, on the clock of `now`."""
-        if self.span and self.span % DAY:
+        if self.span and (self.span % DAY or self.in_hours):
             alone = not (self.days or self.clock or self.part)
             return [(now.astimezone(UTC) + self.span).astimezone(now.tzinfo)] if alone else []
         if self.span and self.days:
@@ -80,9 +82,10 @@ class When(NamedTuple):
         if self.part == "night" and self.clock and self.clock.hour % 12 < 6 and days[0] > now.date():
             days += (days[-1] + DAY,)  # One o'clock on Friday night may be a Saturday.
         found = sorted(self._on(day, one, now) for day in days for one in self._times(now))
-        if not (self.days or self.span) and found and found[-1] <= now and now.hour >= EVENING:
-            morning = [self._on(now.date() + DAY, one, now) for one in self._times(now) if one < time(12)]
-            return morning or found
+        if not (self.days or self.span) and found and found[-1] <= now:
+            before = time(12 if now.hour >= EVENING else SMALL_HOURS)
+            if morning := [self._on(now.date() + DAY, one, now) for one in self._times(now) if one < before]:
+                return morning
         # A meaning that is past is dropped, unless it is so recent that the user may have meant it.
         if len(days) > 1 or now.hour >= 12 or (self.clock and self.clock.hour < 8):
             return [moment for moment in found if moment > now] or found
@@ -92,7 +95,8 @@ class When(NamedTuple):
         """It begins at the time that is given, or else after one interval."""
         if self.lead:
             return []
-        begins = self if self.has_time_of_day or self.days else When(timedelta(minutes=repeat.minutes or 0))
+        after_one = When(timedelta(minutes=repeat.minutes or 0), in_hours=True)
+        begins = self if self.has_time_of_day or self.days else after_one
         return [Option(self._occurrence(event), repeat) for event in begins._events(now)]
 
     def _by_calendar(self, repeat: Repeat, now: datetime) -> list[Option]:
@@ -113,6 +117,8 @@ class When(NamedTuple):
     def _with_ending(self, option: Option, now: datetime) -> Option | None:
         """None if it would end before it begins."""
         ending, rule, first = self.ending, option.repeat, option.first
+        if rule and rule.until and rule.until < first.event.replace(tzinfo=None):
+            return None
         if ending is None or rule is None:
             return option
         if ending.done:
@@ -124,7 +130,9 @@ class When(NamedTuple):
         elif ending.period:
             end = ending.period.after(first.event)
             until = (
-                end - timedelta(seconds=1) if rule.minutes else datetime.combine(end.date() - DAY, time.max)
+                end - timedelta(seconds=1)
+                if rule.in_real_time
+                else datetime.combine(end.date() - DAY, time.max)
             )
         else:
             until = datetime.combine(ending.day or now.date(), time.max)
@@ -147,7 +155,8 @@ class When(NamedTuple):
 
     def _on(self, day: date, clock: time, now: datetime) -> datetime:
         tonight = self.part in ("evening", "night") and day == now.date() and now.hour >= 6
-        if (self.clock and self.clock.hour == 24) or (tonight and clock.hour < 6):
+        midnight = self.clock and (self.clock.hour == 24 or (clock == time() and day == now.date()))
+        if midnight or (tonight and clock.hour < 6):
             day += DAY
         return datetime.combine(day, clock, now.tzinfo)
 

@@ -4,7 +4,9 @@ from datetime import date, datetime, time, timedelta
 
 from core import i18n
 from core.i18n import mark, tr, tr_count
+from core.profile import DAY
 from core.times.repeats import EVERY_DAY, LAST_DAY, WEEKDAYS, WEEKENDS, Period, Repeat
+from core.times.series import Gap, Move
 
 _PLACES = {1: mark("first"), 2: mark("second"), 3: mark("third"), 4: mark("fourth"), -1: mark("last")}
 
@@ -22,6 +24,37 @@ def day_and_time(moment: datetime, now: datetime) -> str:
     return tr("{day} at {time}", day=day(local.date(), now.date()), time=f"{local:%H:%M}")
 
 
+def gap(shown: Gap, now: datetime) -> str:
+    """Word a stretch in which a repeat is silent: as days, as one time, or from one moment to another."""
+    start, today = shown.start.astimezone(now.tzinfo), now.date()
+    first = day(start.date(), today) if start.time() == time() else day_and_time(start, now)
+    if shown.end is None:
+        return tr("all until you resume it") if start <= now else tr("all from {start}", start=first)
+    end = shown.end.astimezone(now.tzinfo)
+    last = day(end.date() - DAY, today) if end.time() == time() else day_and_time(end, now)
+    if shown == Gap.at(shown.start):
+        return day_and_time(start, now)
+    if first == last:
+        return first
+    if start <= now:
+        return (
+            tr("all up to and including {end}", end=last)
+            if end.time() == time()
+            else tr("all before {end}", end=last)
+        )
+    return f"{first} – {last}"
+
+
+def move(shown: Move, now: datetime) -> str:
+    """Word an occurrence that has moved, with where it was if that is another day or one time of several."""
+    new, origin = day_and_time(shown.due, now), shown.origin
+    if origin is None or origin.holds(shown.due):
+        return new
+    start = origin.start.astimezone(now.tzinfo)
+    old = day_and_time(start, now) if origin == Gap.at(origin.start) else day(start.date(), now.date())
+    return tr("{new} instead of {old}", new=new, old=old)
+
+
 def period(length: Period) -> str:
     if length.months:
         return tr_count("{n} month", "{n} months", length.months)
@@ -34,6 +67,14 @@ def in_zone(clock: time, zone: str) -> str:
 
 def repeat(rule: Repeat, today: date) -> str:
     parts = [_how_often(rule)]
+    if rule.till:
+        hours = tr(
+            "{often} from {start} to {end}",
+            often=parts[0],
+            start=f"{rule.clock:%H:%M}",
+            end=f"{rule.till:%H:%M}",
+        )
+        parts = [hours, _how_often(rule.model_copy(update={"minutes": None}))]
     if rule.lead:
         parts.append(tr("{length} before", length=period(rule.lead)))
     if rule.zone:
@@ -41,7 +82,9 @@ def repeat(rule: Repeat, today: date) -> str:
     if rule.times:
         parts.append(tr_count("{n} time", "{n} times", rule.times))
     if rule.until:
-        parts.append(tr("until {day}", day=i18n.weekday_and_date(rule.until.date(), today)))
+        last = i18n.weekday_and_date(rule.until.date(), today)
+        at_a_time = rule.minutes and not rule.times and not rule.until.second
+        parts.append(tr("until {day}", day=f"{last} {rule.until:%H:%M}" if at_a_time else last))
     if rule.until_done:
         parts.append(tr("until it is done"))
     return ", ".join(parts)

@@ -10,9 +10,19 @@ ALARM, TIMER, REMINDER = mark("Alarm"), mark("Timer"), mark("Reminder")
 # How each word begins, in the languages that are read.
 _WORDS = {
     TIMER: r"timer|countdown|таймер|temporizador|minuteu?r",
-    ALARM: r"alarm|allarm|wake|будильн|разбуд|weck|wekker|\bwek\b|wakker|despi?[eé]rt|r[ée]veil|svegli",
+    ALARM: r"alarm|allarm|wake|waking|будильн|разбуд|\bбуди(?:те|ть)?\b|weck|wekker|\bwek\b|wakker"
+    r"|despi?[eé]rt|r[ée]veil|svegli",
     REMINDER: r"remind|alert|напомин|напомн|erinner|recordat|rappel|promemori",
 }
+_SEVERAL = re.compile(
+    r"\b(?:alarms|reminders|erinnerungen|(?:alle|keine) (?:\w+ )?wecker|будильник(?:и|ов)|напоминани[йя]"
+    r"|alarmas|recordatorios|rappels|r[ée]veils|sveglie|wekkers|herinneringen)\b"
+)
+
+
+def speaks_of_several(text: str) -> bool:
+    """Return whether the text has one of the three in the plural."""
+    return _SEVERAL.search(words.fold(text)) is not None
 
 
 def named_in(text: str) -> str | None:

@@ -88,6 +88,8 @@ def find_reminder(scene: Scene, tables: list[Table], which: str, place: str = ""
         every = open_things(scene.turn, [REMINDER])
         named = [one for one in every if words.distinctive(one.text) and words.names(scene.text, one.text)]
         return Found(named or of_the_kind_said(scene, every), sure=False)
+    events = {thing.id for thing in things if thing.table == EVENT}
+    things = [thing for thing in things if not _follows(scene.turn, thing, events)]
     return Found(of_the_kind_said(scene, things) or things, sure)
 
 
@@ -124,6 +126,7 @@ def open_things(turn: Turn, tables: Sequence[Table], list_name: str | None = Non
 
 def by_words(things: list[Thing], description: str) -> Found:
     """It is sure of those that have all of its words, or all of whose words it has, typos aside."""
+    things = [thing for thing in things if matching.has_links_of(thing.text, description)]
     texts = dict(enumerate(one.text for one in things))
     if exact := matching.find(texts, description):
         return Found([things[place] for place in exact])
@@ -174,9 +177,8 @@ def times_of(turn: Turn, thing: Thing) -> list[datetime]:
     else:
         reminder = turn.db.get_one(Reminder, thing.id)
         moments = [reminder.next_time if reminder.is_open else turn.at]
-        if reminder.rule and reminder.due:
-            later = reminder.rule.occurrences(turn.local, reminder.due)
-            moments += [one.due for one in islice(later, OCCURRENCES)]
+        if series := reminder.series:
+            moments += [occurrence.due for occurrence in islice(series.coming(), OCCURRENCES)]
     return [moment.astimezone(turn.profile.zone) for moment in moments]
 
 
@@ -198,6 +200,11 @@ def at_place(shown: list[str], place: str) -> list[str]:
     """The one that "second" or "last" picks, if there is one."""
     number = numbers.ordinal(place) or 0
     return shown[-1:] if number == -1 else shown[max(number - 1, 0) : number]
+
+
+def _follows(turn: Turn, thing: Thing, events: set[int]) -> bool:
+    """Return whether it is a reminder that a change to one of those events takes along."""
+    return bool(events) and thing.table == REMINDER and turn.db.get_one(Reminder, thing.id).event_id in events
 
 
 def _pointed_to(scene: Scene, things: list[Thing], place: str) -> Found:

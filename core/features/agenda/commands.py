@@ -17,12 +17,20 @@ from core.features.agenda.reminder_actions import (
     ShowReminders,
     SnoozeReminder,
 )
+from core.features.agenda.series_actions import (
+    CancelOrSkip,
+    MoveOccurrences,
+    PauseReminder,
+    ResumeReminder,
+    SkipReminder,
+)
 from core.features.agenda.task_actions import MoveTask, RemoveTask, RenameTask, SetDueDay, SetLength, TickOff
 from core.features.base import Command, CommandLine
 from core.i18n import mark, tr
 from core.profile import DAY
-from core.text import first_word, leading_id
-from core.times import finding
+from core.text import first_word, leading_id, masked, split, unquoted
+from core.times import absences, finding
+from core.times.absences import Absence
 from core.times.durations import duration
 from core.times.when import When
 
@@ -53,11 +61,12 @@ def days_named(text: str, now: datetime) -> ShowDays | None:
 def _list(line: CommandLine) -> Action:
     if not line.argument:
         return ShowLists()
-    match = _LIST.fullmatch(line.argument)
+    match = _LIST.fullmatch(masked(line.argument))
     if match is None:
         name, page = paging.split(line.argument)
         return ShowList(list_name=name, page=page)
-    name, verb, rest = match["name"].strip(), match["verb"].casefold(), match["rest"] or ""
+    name, rest = (line.argument[slice(*match.span(group))] for group in ("name", "rest"))
+    name, verb = name.strip(), match["verb"].casefold()
     if name.startswith("#") and verb == "done":
         return TickOff(which=name)
     name = lists.name_of(name)
@@ -98,9 +107,11 @@ def _change_item(verb: str, name: str, rest: str, now: datetime) -> Action:
 
 def _item_and_value(text: str) -> tuple[str, str]:
     """They are parted by a colon, or else by "to"."""
-    parts = re.split(r":\s+", text, maxsplit=1)
-    parts = parts if len(parts) == 2 else re.split(r"\s+to\s+", text, maxsplit=1)
-    return (parts[0].strip(), parts[1].strip()) if len(parts) == 2 and parts[0].strip() else (text, "")
+    parts = split(r":\s+", text, 1)
+    parts = parts if len(parts) == 2 else split(r"\s+to\s+", text, 1)
+    if len(parts) == 2 and parts[0].strip():
+        return unquoted(parts[0].strip()), unquoted(parts[1].strip())
+    return text, ""
 
 
 def _today(line: CommandLine) -> ShowDays:
@@ -115,16 +126,40 @@ def _reminders(line: CommandLine) -> Action:
     number, value = first_word(rest)
     which = f"#{number.strip('#:')}"
     if verb in ("cancel", "delete", "lösche", "löschen", "отмени", "отменить"):
+        if absence := absences.read(value, line.now):
+            return CancelOrSkip(which=which, absence=absence)
         return (
             CancelAllReminders() if rest.casefold() in ("all", "alle", "все") else CancelReminder(which=which)
         )
     if verb == "move":
-        return MoveReminder(which=which, when=_time(value.removeprefix("to "), line.now))
+        return _move(which, value, line.now)
+    if verb == "skip":
+        return SkipReminder(which=which, absence=_absence(value, line.now))
+    if verb == "pause":
+        return PauseReminder(which=which, absence=_absence(value, line.now))
+    if verb == "resume":
+        return ResumeReminder(which=which, absence=_absence(value, line.now))
     if verb in ("rename", "reword"):
         if not value:
             raise InputError(tr("Give its number and the new text, as in /reminders rename 3 call the bank."))
         return RewordReminder(which=which, text=value.removeprefix("to "))
     return ShowReminders(page=paging.split(line.argument)[1])
+
+
+def _move(which: str, text: str, now: datetime) -> Action:
+    """Read "11:00", "Friday to 8:00" for one time of a repeat, or "from Monday to 8:00" for all from then."""
+    old, parted, new = text.partition(" to ")
+    absence = absences.read(old, now) if parted else None
+    if absence and (absence.gaps or absence.count):
+        return MoveOccurrences(which=which, absence=absence, when=_time(new, now))
+    return MoveReminder(which=which, when=_time(text.removeprefix("to "), now))
+
+
+def _absence(text: str, now: datetime) -> Absence:
+    absence = absences.read(text, now) if text else Absence()
+    if absence is None:
+        raise InputError(tr("Give the days, such as: tomorrow, Thursday and Friday, or until 15 June."))
+    return absence
 
 
 def _when(line: CommandLine) -> Action:

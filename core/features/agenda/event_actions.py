@@ -5,8 +5,9 @@ from typing import ClassVar
 from core.actions import Action, Ask, Done, Outcomes, Question
 from core.actions.waiting import cancel_button
 from core.errors import InputError
-from core.features.agenda import appointments, publishing
+from core.features.agenda import appointments, publishing, reminders, ties
 from core.features.agenda.appointments import NotePlan
+from core.features.agenda.reminder_actions import CancelReminder, promise
 from core.features.agenda.tables import Appointment
 from core.i18n import tr
 from core.status.readings import CHAT
@@ -62,7 +63,8 @@ class MoveEvent(EventQuestion):
             planned.ends if event.all_day or planned.all_day else planned.starts + (event.ends - event.starts)
         )
         event.starts, event.ends, event.all_day, event.raised_at = planned.starts, ends, planned.all_day, None
-        return Done(appointments.confirmation(turn, event))
+        followed = [promise(turn, reminder) for reminder in ties.follow_events(turn)]
+        return [Done(appointments.confirmation(turn, event)), *followed]
 
 
 class CancelEvent(Action):
@@ -72,7 +74,9 @@ class CancelEvent(Action):
         event = _own(turn, self.event)
         event.finished = True
         when = appointments.describe_time(turn, event)
-        return Done(tr("Taken off your agenda: {subject}, {when}", subject=event.subject, when=when))
+        taken_off = Done(tr("Taken off your agenda: {subject}, {when}", subject=event.subject, when=when))
+        tied = [reminder for reminder in reminders.pending(turn) if reminder.event_id == event.id]
+        return [taken_off, *(CancelReminder().change(turn, reminder) for reminder in tied)]
 
 
 def _own(turn: Turn, number: int) -> Appointment:

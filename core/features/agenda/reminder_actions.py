@@ -1,7 +1,7 @@
 """Setting, moving, rewording, snoozing, ending and listing reminders."""
 
 from abc import abstractmethod
-from datetime import timedelta
+from datetime import date, datetime, timedelta
 from typing import ClassVar
 from zoneinfo import ZoneInfo
 
@@ -10,14 +10,16 @@ from pydantic import TypeAdapter
 from core.actions import Ack, Action, Ask, Done, Finished, Offer, Outcomes, Question, Show, changes, paging
 from core.actions.waiting import cancel_button
 from core.errors import InputError, check_length
-from core.features.agenda import matching, reminders, scheduling
+from core.features.agenda import matching, reminders, scheduling, ties
 from core.features.agenda.scheduling import Doubt
-from core.features.agenda.tables import Reminder
+from core.features.agenda.tables import Appointment, Reminder
 from core.i18n import tr, tr_count
+from core.profile import DAY
 from core.store import Turn
 from core.store.tables import in_rows
-from core.text import clip, flatten
+from core.text import clip, clip_label, flatten
 from core.times import finding, wording
+from core.times.series import NEVER, Gap, Series
 from core.times.when import When
 
 MAX_TEXT = 500  # Characters
@@ -41,7 +43,9 @@ class SetReminder(Action):
         reminder = Reminder(user_id=turn.user.id, text=text or tr("Reminder"))
         turn.db.add(reminder)
         turn.db.flush()
-        said = scheduling.with_event(turn, self.when, self.text)
+        if tied := _tie(turn, reminder, self.when, ties.event_named(turn, self.when, self.text)):
+            return tied
+        said = self.when
         usual = scheduling.with_usual_time(said, any_day=bool(self.quoted))
         usual_has_passed = self.quoted and isinstance(scheduling.resolve(turn, usual), Doubt)
         return _schedule(turn, reminder, said if usual_has_passed else usual)
@@ -56,7 +60,7 @@ class ReminderAction(Action):
             raise InputError(tr("There is no such reminder. /reminders lists them."))
         if len(found) == 1:
             return self.change(turn, found[0])
-        options = [(f"#{one.id} {clip(one.text, 40)}", self.with_(which=f"#{one.id}")) for one in found]
+        options = [(f"#{one.id} {clip_label(one.text, 40)}", self.with_(which=f"#{one.id}")) for one in found]
         return Offer("\n".join([tr("Which one do you mean?"), *(_line(turn, one) for one in found)]), options)
 
     @abstractmethod
@@ -72,16 +76,23 @@ class ReminderAction(Action):
 
 
 class MoveReminder(ReminderAction, Question):
-    """It also gives a new reminder the time that was asked for."""
+    """Give a reminder a new time, or a new reminder the time that was asked for.
+
+    Of a repeat, a day moves the next occurrence, and a time of day or a rule moves them all.
+    """
 
     goes_first: ClassVar[bool] = True
 
     when: When | None = None
     is_answer: bool = False  # Then `when` adds to what was said before, or overrules it.
+    only: datetime | None = None  # The one occurrence to move. A past one is that which came last.
+    since: date | None = None  # All occurrences from this day on change.
 
     def answered(self, turn: Turn, text: str) -> Action | None:
-        said = finding.read(text, turn.local)
-        return None if said is None else self.with_(when=said, is_answer=True)
+        """Words about time that name no moment get the question again. They are no other request."""
+        if not finding.is_about_time(text, turn.local):
+            return None
+        return self.with_(when=finding.read(text, turn.local) or When(), is_answer=True)
 
     def unanswered(self, turn: Turn) -> str:
         if any(one.is_open for one in self._found(turn)):
@@ -91,11 +102,45 @@ class MoveReminder(ReminderAction, Question):
     def change(self, turn: Turn, reminder: Reminder) -> Outcomes:
         said = self.when or When()
         earlier = _SAID.validate_json(reminder.said) if reminder.said and self.is_answer else When()
-        if not earlier.given and (reminder.is_open or reminder.sent_at):
-            return _schedule(turn, reminder, scheduling.moved(turn, reminder, said))
-        if said.given and not said.span:
+        if earlier.given and said.given and not said.span:
             said = earlier._replace(**said.given)
-        return _schedule(turn, reminder, scheduling.with_usual_time(said, any_day=False))
+        if series := reminder.series:
+            return self._move_repeat(turn, reminder, series, said)
+        if earlier.given or not (reminder.is_open or reminder.sent_at):
+            return _schedule(turn, reminder, scheduling.with_usual_time(said, any_day=False))
+        return _move_single(turn, reminder, said)
+
+    def _move_repeat(self, turn: Turn, reminder: Reminder, series: Series, said: When) -> Done | Ask:
+        only = self.only
+        if not (only or self.since or said.repeat or said.ending) and (
+            said.days or said.span or series.rule.minutes
+        ):
+            only = reminder.next_time if reminder.next_time < NEVER else series.cursor.due
+        if only is None:
+            return self._move_all(turn, reminder, series, said)
+        option = scheduling.resolve(turn, scheduling.moved(said, only.astimezone(turn.profile.zone)))
+        if isinstance(option, Doubt):
+            return _ask(turn, reminder, option, self.with_(only=only))
+        reminder.said = None
+        if only == reminder.snoozed or (only <= turn.at and only != reminder.next_time):
+            reminder.snoozed = option.first.due
+        else:
+            reminders.set_series(reminder, series.with_move(only, option.first.due, turn.at))
+        return promise(turn, reminder)
+
+    def _move_all(self, turn: Turn, reminder: Reminder, series: Series, said: When) -> Done | Ask:
+        since, new = self.since, said.repeat
+        came_today = reminder.sent_at and reminder.sent_at >= turn.midnight
+        if came_today and new and new.weekdays and new.interval == 1 and not (new.minutes or said.days):
+            since = since or turn.today + DAY
+        option = scheduling.resolve(turn, scheduling.changed_rule(series, said, since))
+        if isinstance(option, Doubt):
+            return _ask(turn, reminder, option, self)
+        if option.repeat is None:
+            return _schedule(turn, reminder, said)
+        reminder.said = None
+        reminders.set_series(reminder, series.with_rule(option.repeat, option.first, since, turn.at))
+        return promise(turn, reminder)
 
 
 class RewordReminder(ReminderAction):
@@ -106,14 +151,14 @@ class RewordReminder(ReminderAction):
             raise InputError(tr("That reminder is over. /reminders lists those that are still to come."))
         check_length(self.text, MAX_TEXT)
         reminder.text = flatten(self.text)
-        return _promise(turn, reminder)
+        return promise(turn, reminder)
 
 
 class CancelReminder(ReminderAction):
     done: bool = False  # The user has done the thing already.
 
-    def change(self, turn: Turn, reminder: Reminder) -> Outcomes:
-        reminder.due = reminder.snoozed = reminder.said = None
+    def change(self, turn: Turn, reminder: Reminder) -> Done:
+        reminders.cancel(reminder)
         if self.done:
             reminders.close(turn, reminder)
         finished = Finished(reminder.text, "reminder") if self.done else None
@@ -126,7 +171,7 @@ class CancelAllReminders(Action):
         if not waiting:
             return ShowReminders().run(turn)
         lines = [tr("Cancelled the reminder: {text}", text=clip(one, MAX_TEXT)) for one in waiting.values()]
-        changes.update_many(turn, Reminder, list(waiting), due=None, snoozed=None)
+        changes.update_many(turn, Reminder, list(waiting), **reminders.CANCELLED)
         count = tr_count("Cancelled {n} reminder.", "Cancelled {n} reminders.", len(waiting))
         return Done("\n".join(lines) if len(waiting) <= paging.SIZE else count, summary=count)
 
@@ -149,11 +194,13 @@ class SnoozeReminder(ReminderAction):
     def change(self, turn: Turn, reminder: Reminder) -> Outcomes:
         if not reminder.is_open:
             scheduling.check_room(turn)
-        reminder.snoozed, reminder.done_at = turn.at + self.length, None
-        rule = reminder.rule
-        if rule and rule.until_done and reminder.due and reminder.due < reminder.snoozed:
-            reminder.due = reminder.snoozed  # Or it would return before the snooze is over.
-        text = tr("Snoozed until {time}: {text}", time=turn.clock(reminder.snoozed), text=reminder.text)
+        until, series = turn.at + self.length, reminder.series
+        reminder.snoozed, reminder.done_at = until, None
+        if reminder.due and reminder.due < until and reminders.ends_when_done(reminder):
+            reminder.due = until  # Or it would come before the snooze is over.
+        elif series and (self.length > DAY or not reminders.came_lately(turn, reminder)):
+            reminders.set_series(reminder, series.without([Gap(turn.at, until)], turn.at))
+        text = tr("Snoozed until {time}: {text}", time=turn.clock(until), text=reminder.text)
         return Done(text, on_tap=Ack(buttons=[]))
 
 
@@ -174,38 +221,68 @@ class ShowReminders(Action):
             id=page.items[0].id,
         )
         lines = [*(_line(turn, one) for one in page.items), *page.footer("/reminders"), "", hint]
-        buttons = [(f"✖ #{one.id} {clip(one.text, 14)}", f"/reminders cancel {one.id}") for one in page.items]
+        if repeating := next((reminder for reminder in page.items if reminder.series), None):
+            lines.append(
+                tr(
+                    "For a repeat: /reminders skip {id} Friday, /reminders pause {id} until Monday, "
+                    "/reminders resume {id}.",
+                    id=repeating.id,
+                )
+            )
+        buttons = [
+            (f"✖ #{one.id} {clip_label(one.text, 14)}", f"/reminders cancel {one.id}") for one in page.items
+        ]
         rows = [*in_rows(buttons[: paging.SIZE], 2), *page.buttons("/reminders")]
         return Show("\n".join(lines), rows, named=[f"reminder#{one.id}" for one in page.items])
+
+
+def promise(turn: Turn, reminder: Reminder, *notes: str) -> Done:
+    """Confirm when it comes, from what is stored."""
+    turn.db.flush()
+    turn.db.refresh(reminder)
+    when, text = reminders.describe_time(turn, reminder), clip(reminder.text, MAX_TEXT)
+    summary = tr("I'll remind you {when}: {text}", when=when, text=text)
+    details = [*reminders.describe_exceptions(turn, reminder), *reminders.describe_event(turn, reminder)]
+    return Done("\n".join([summary, *details, *notes]), summary=summary)
 
 
 def _schedule(turn: Turn, reminder: Reminder, said: When) -> Done | Ask:
     option = scheduling.resolve(turn, said)
     if isinstance(option, Doubt):
-        return _ask(turn, reminder, option)
-    rule = reminder.rule
-    if rule and reminder.due and option.repeat is None:
-        # One time of a series moves, and the series goes on as it was.
-        later = max(reminder.due, option.first.due).astimezone(turn.profile.zone)
-        reminders.set_next(reminder, rule.after(later, option.first.due))
-        reminder.snoozed, reminder.said = option.first.due, None
-    else:
-        scheduling.apply(turn, reminder, option)
+        return _ask(turn, reminder, option, MoveReminder())
+    scheduling.apply(turn, reminder, option)
     if said.zone and not option.repeat:
         there = option.first.due.astimezone(ZoneInfo(said.zone))
-        return _promise(turn, reminder, tr("That is {when}.", when=wording.in_zone(there.time(), said.zone)))
-    return _promise(turn, reminder)
+        return promise(turn, reminder, tr("That is {when}.", when=wording.in_zone(there.time(), said.zone)))
+    return promise(turn, reminder)
 
 
-def _promise(turn: Turn, reminder: Reminder, *notes: str) -> Done:
-    turn.db.flush()
-    turn.db.refresh(reminder)  # The promise is made from what is stored.
-    when, text = reminders.describe_time(turn, reminder), clip(reminder.text, MAX_TEXT)
-    promise = tr("I'll remind you {when}: {text}", when=when, text=text)
-    return Done("\n".join([promise, *reminders.describe_event(turn, reminder), *notes]), summary=promise)
+def _move_single(turn: Turn, reminder: Reminder, said: When) -> Done | Ask:
+    zone = turn.profile.zone
+    old = (reminder.next_time if reminder.is_open else turn.at).astimezone(zone)
+    if said.lead and not (said.days or said.span or said.repeat):
+        if tied := _tie(turn, reminder, said, ties.event_of(turn, reminder)):
+            return tied
+        old = (reminder.event_at or old).astimezone(zone)
+    elif said.clock and not reminder.is_open:  # The old time says nothing of the half of the day.
+        return _schedule(
+            turn, reminder, said if said.days or said.repeat else said._replace(days=(turn.today,))
+        )
+    return _schedule(turn, reminder, scheduling.moved(said, old))
 
 
-def _ask(turn: Turn, reminder: Reminder, doubt: Doubt) -> Ask:
+def _tie(turn: Turn, reminder: Reminder, said: When, event: Appointment | None) -> Done | Ask | None:
+    """Set it ahead of the event, and have it follow that. None if there is no event."""
+    if event is None:
+        return None
+    outcome = _schedule(turn, reminder, ties.ahead_of(turn, event, said))
+    if isinstance(outcome, Ask):
+        return outcome
+    ties.tie(reminder, event, said)
+    return promise(turn, reminder)
+
+
+def _ask(turn: Turn, reminder: Reminder, doubt: Doubt, move: MoveReminder) -> Ask:
     reminder.said = _SAID.dump_json(doubt.known).decode()
     rows = [
         [
@@ -216,8 +293,14 @@ def _ask(turn: Turn, reminder: Reminder, doubt: Doubt) -> Ask:
         ]
         for one in doubt.options[:MOST_OPTIONS]
     ]
-    return Ask(doubt.question, MoveReminder(which=f"#{reminder.id}"), [*rows, [cancel_button()]])
+    waiting = move.with_(which=f"#{reminder.id}", when=None, is_answer=False)
+    rows = [] if move.only or move.since else rows  # A button cannot say which occurrences are meant.
+    return Ask(doubt.question, waiting, [*rows, [cancel_button()]])
 
 
 def _line(turn: Turn, reminder: Reminder) -> str:
-    return f"#{reminder.id} {reminders.describe_time(turn, reminder)}: {clip(reminder.text, MAX_TEXT)}"
+    line = f"#{reminder.id} {reminders.describe_time(turn, reminder)}: {clip(reminder.text, MAX_TEXT)}"
+    details = reminders.describe_exceptions(turn, reminder)
+    if reminder.event_id:
+        details += reminders.describe_event(turn, reminder)
+    return "\n    ".join([line, *details])

@@ -1,18 +1,20 @@
 """Giving a reminder its time, or working out what to ask if the words leave that open."""
 
-from datetime import time
+from datetime import date, datetime, time
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from sqlmodel import func, select
 
 from core.errors import InputError
-from core.features.agenda import appointments, reminders
+from core.features.agenda import reminders
 from core.features.agenda.tables import Reminder
 from core.i18n import tr
 from core.profile import DAY
 from core.store import Turn
 from core.times import wording
+from core.times.repeats import minute_of_day
+from core.times.series import Series
 from core.times.when import Option, When
 
 MAX_OPEN = 500
@@ -60,19 +62,9 @@ def apply(turn: Turn, reminder: Reminder, option: Option) -> None:
         check_room(turn)
     reminders.set_next(reminder, option.first)
     reminder.repeat = option.repeat.model_dump_json(exclude_defaults=True) if option.repeat else None
-    reminder.said = reminder.snoozed = reminder.done_at = None
-
-
-def with_event(turn: Turn, said: When, text: str) -> When:
-    """For "an hour before the dentist": the appointment that the text names supplies what is missing."""
-    if not said.lead or said.repeat or said.span:
-        return said
-    appointment = appointments.next_named(turn, text, said.days)
-    if appointment is None or (said.clock and not said.lead.in_days):
-        return said
-    starts = appointment.starts.astimezone(turn.profile.zone)
-    said = said._replace(days=(starts.date(),))
-    return said if said.has_time_of_day or appointment.all_day else said.at(starts.time())
+    reminder.zone = turn.profile.timezone
+    reminder.said = reminder.snoozed = reminder.done_at = reminder.exceptions = None
+    reminder.event_id = reminder.lead = None
 
 
 def with_usual_time(said: When, *, any_day: bool) -> When:
@@ -85,36 +77,46 @@ def with_usual_time(said: When, *, any_day: bool) -> When:
     return said
 
 
-def moved(turn: Turn, reminder: Reminder, said: When) -> When:
-    """What the words leave out stays as it was: "to 11" keeps the day, and "to Friday" the time of day."""
-    rule = reminder.rule
-    old = (reminder.next_time if reminder.is_open else turn.at).astimezone(turn.profile.zone)
-    old_clock = rule.clock if rule and not rule.minutes and not said.days else old.time()
+def moved(said: When, old: datetime) -> When:
+    """Fill in a single new time from the old: "to 11" keeps the day, and "to Friday" the time of day."""
     if said.span or not said.given or (said.repeat and said.repeat.minutes):
         return said
-    if said.lead and not (said.days or said.clock or rule):
-        event = (reminder.event_at or old).astimezone(turn.profile.zone)
-        return said.at(event.time())._replace(days=(event.date(),))
-    if not said.has_time_of_day:
-        said = said.at(old_clock)
-    elif said.clock and not said.part and reminder.is_open:
-        said = said.at(min(said.clock.times(None), key=lambda one: abs(_minutes(one) - _minutes(old_clock))))
-    if said.repeat or said.days:
+    said = near(said, old.time())
+    return said if said.repeat or said.days else said._replace(days=(old.date(),))
+
+
+def changed_rule(series: Series, said: When, since: date | None) -> When:
+    """Fill in a change to all occurrences from the rule as it is."""
+    rule = series.rule
+    if not said.given or (said.repeat and said.repeat.in_real_time and rule.till is None):
         return said
-    if rule and not rule.minutes:
-        # It starts from the day on which it is next due, so that today's does not come a second time.
-        coming = (reminder.event_at or reminder.due or turn.at).astimezone(
-            ZoneInfo(rule.zone or turn.profile.timezone)
-        )
-        return said._replace(repeat=rule.model_copy(update={"start": coming.date()}))
-    return said._replace(days=(old.date(),), repeat=rule if said.ending else None)
+    if rule.in_real_time:
+        return said if said.repeat else said._replace(repeat=rule)
+    new = said.repeat or rule
+    if new.in_real_time:  # A new interval within the same hours.
+        new = rule.model_copy(update={"minutes": new.minutes})
+    elif said.repeat:
+        new = new.model_copy(update={"until": rule.until, "zone": rule.zone, "lead": rule.lead})
+    else:  # A time that has come today does not come a second time.
+        clock = ZoneInfo(rule.zone) if rule.zone else series.zone
+        first = series.first_from(datetime.combine(since, time(), series.zone)) if since else series.cursor
+        new, since = rule.model_copy(update={"start": first.event.astimezone(clock).date()}), None
+    return near(said, rule.clock)._replace(repeat=new, days=(since,) if since else said.days)
+
+
+def near(said: When, old: time) -> When:
+    """Give the words the old time of day if they have none, or the half of the day that is nearer to it."""
+    if not said.has_time_of_day:
+        return said.at(old)
+    if said.clock and not said.part:
+        meanings = said.clock.times(None)
+        if said.clock.hour < 6 and not said.clock.exact:  # Alone it is the afternoon, but not for an alarm.
+            meanings.append(said.clock.as_written)
+        return said.at(min(meanings, key=lambda clock: abs(minute_of_day(clock) - minute_of_day(old))))
+    return said
 
 
 def unmistakable(option: Option) -> str:
     """Its time in words that read back as that time, for a button."""
     event = option.first.event
     return f"{event:%Y-%m-%d %I:%M}{'am' if event.hour < 12 else 'pm'}"
-
-
-def _minutes(clock: time) -> int:
-    return 60 * clock.hour + clock.minute

@@ -2,11 +2,13 @@
 
 from datetime import date, datetime, time
 from functools import lru_cache
+from zoneinfo import ZoneInfo
 
 from sqlalchemy import Index
 
 from core.store.tables import UserRow
-from core.times.repeats import Repeat
+from core.times.repeats import Occurrence, Repeat
+from core.times.series import NEVER, Exceptions, Series
 
 _parsed = lru_cache(1000)(Repeat.model_validate_json)  # A week's view reads each rule seven times.
 
@@ -32,13 +34,18 @@ class Reminder(UserRow, table=True):
     __table_args__ = (Index("ix_reminder_user", "user_id"), {"sqlite_autoincrement": True})
 
     text: str
-    due: datetime | None = None  # None once it is over, and while its time is being asked for.
+    # None once it is over, and while its time is being asked for. Of a repeat, it is the cursor of `Series`.
+    due: datetime | None = None
     said: str | None = None  # In the latter case, what is known of the time so far, as JSON.
     repeat: str | None = None  # As JSON.
+    exceptions: str | None = None  # To the repeat, as JSON.
+    zone: str = "UTC"  # The user's zone, in which the times of the repeat were worked out.
     event_at: datetime | None = None  # If `due` is ahead of an event, the event's time.
+    event_id: int | None = None  # The appointment that it follows. That may have been deleted since.
+    lead: str | None = None  # How it stands to that appointment: a `When` without a day, as JSON.
     snoozed: datetime | None = None
     sent_at: datetime | None = None
-    sent_for: datetime | None = None  # When it was due, that time.
+    sent_for: datetime | None = None  # When it was due, that time. None once it is cancelled.
     done_at: datetime | None = None
 
     @property
@@ -46,13 +53,30 @@ class Reminder(UserRow, table=True):
         return _parsed(self.repeat) if self.repeat else None
 
     @property
+    def series(self) -> Series | None:
+        """Of a repeat that is not over."""
+        if not (self.rule and self.due):
+            return None
+        exceptions = Exceptions.model_validate_json(self.exceptions) if self.exceptions else Exceptions()
+        cursor = Occurrence(self.due, self.event_at or self.due)
+        return Series(self.rule, ZoneInfo(self.zone), cursor, exceptions)
+
+    @property
+    def coming(self) -> Occurrence | None:
+        """Its next time, apart from a snooze."""
+        if self.exceptions and (series := self.series):
+            return next(series.coming(), None)
+        return self.due and Occurrence(self.due, self.event_at or self.due)
+
+    @property
     def is_open(self) -> bool:
         return bool(self.due or self.snoozed)
 
     @property
     def next_time(self) -> datetime:
-        """Of one that is open."""
-        return min(at for at in (self.due, self.snoozed) if at)
+        """`NEVER` if it is over, or paused with no end."""
+        coming = self.coming
+        return min(coming.due if coming else NEVER, self.snoozed or NEVER)
 
 
 class Appointment(UserRow, table=True):

@@ -8,6 +8,7 @@ from core.understanding.requests import (
     life,
     lists,
     reminders,
+    series,
     settings,
     talk,
     updates,
@@ -16,7 +17,7 @@ from core.understanding.requests.base import Request
 
 _TYPES: tuple[type[Request], ...] = (
     *(reminders.Remind, reminders.Snooze, reminders.ListReminders),
-    *(changes.Move, changes.Rename, changes.Cancel),
+    *(changes.Move, changes.Rename, changes.Cancel, series.Restore),
     *(lists.Add, lists.ShowItems, lists.Clear, lists.Remove, lists.Transfer),
     *(finishing.Finish, calendar.Plan, calendar.AskAgenda),
     *(settings.TellStatus, settings.Wish, settings.Pause, settings.Resume, settings.Set),

@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 from core.actions import Action
 from core.features.agenda import details, lists
 from core.features.agenda.list_actions import AddTasks, ClearList, NewTask, ShowList, ShowLists
-from core.features.agenda.reminder_actions import CancelReminder
+from core.features.agenda.series_actions import CancelOrSkip
 from core.features.agenda.tables import Task
 from core.features.agenda.task_actions import MoveTask, RemoveTask
 from core.i18n import mark, tr
@@ -122,7 +122,7 @@ class Remove(Request):
 
     def actions(self, scene: Scene) -> list[Action]:
         def remove(thing: Thing) -> Action:
-            return RemoveTask(which=thing.which) if thing.table == ITEM else CancelReminder(which=thing.which)
+            return RemoveTask(which=thing.which) if thing.table == ITEM else CancelOrSkip(which=thing.which)
 
         return [
             referents.act_on(scene, found, remove) if found.things else no_such_item(item)

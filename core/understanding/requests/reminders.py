@@ -1,6 +1,6 @@
 """Setting, snoozing and listing reminders, alarms and timers."""
 
-from datetime import timedelta
+from datetime import datetime, time, timedelta
 from typing import ClassVar, Literal
 
 from core.actions import Action, waiting
@@ -11,15 +11,20 @@ from core.features.agenda.reminder_actions import (
     ShowReminders,
     SnoozeReminder,
 )
+from core.features.agenda.series_actions import PauseReminder
+from core.features.agenda.tables import Reminder
 from core.i18n import mark, tr
 from core.memory import words
 from core.profile import DAY
+from core.times.absences import Absence
 from core.times.durations import duration
 from core.times.repeats import Ending
+from core.times.series import Gap
 from core.times.when import When
-from core.understanding import alarms, referents, reminder_times
+from core.understanding import alarms, referents, reminder_times, repeats
 from core.understanding.answers import Tell
-from core.understanding.referents import EVENT, ITEM, REMINDER
+from core.understanding.referents import EVENT, ITEM, REMINDER, Found
+from core.understanding.repeat_moves import RepeatMove
 from core.understanding.requests.base import Request
 from core.understanding.scene import Scene, has_pronoun
 
@@ -45,6 +50,8 @@ class Remind(Request):
         times = reminder_times.read(scene, self.when, self.what)
         if not self.what and times[0].given and isinstance(scene.question, MoveReminder):
             return [scene.question.with_(when=times[0], is_answer=True)]
+        if len(times) == 1 and (change := self._change_to_a_repeat(scene, times[0])):
+            return [change]
         text, quoted = self._subject(scene)
         kind = alarms.named_in(scene.apart_from(self.what))
         if kind == alarms.ALARM:
@@ -54,6 +61,18 @@ class Remind(Request):
         if self.kind == "insist":
             times = list(map(_until_done, times))
         return [SetReminder(text=text, when=said, quoted=quoted) for said in times]
+
+    def _change_to_a_repeat(self, scene: Scene, said: When) -> Action | None:
+        """Take "from now on, wake me at 7" for a new time, if there is one such repeat."""
+        what = " ".join(self.what)
+        if said.repeat or said.span or not said.clock or repeats.scope_of(scene, what) != "all":
+            return None
+        every = referents.open_things(scene.turn, [REMINDER])
+        found = referents.by_words(every, what) if what else Found(referents.of_the_kind_said(scene, every))
+        rows = [repeats.row(scene, thing) for thing in found.things if found.sure]
+        if len(rows) != 1 or rows[0].series is None:
+            return None
+        return RepeatMove(scene, rows[0], rows[0].series, said, None).action(what, "", self.when)
 
     def joined_to(self, earlier: Request) -> Request | None:
         """One may have the subject and the other the time, or both a piece of one time."""
@@ -102,13 +121,15 @@ class Snooze(Request):
         length = duration(self.when, scene.language) or scene.time_until(self.when)
         if self.when and length is None:
             return [Tell(text=tr("Say how long, as in /snooze 30m."))]
-        snooze = SnoozeReminder(length=length or timedelta(minutes=10))
+        length = length or timedelta(minutes=10)
         found = referents.find_reminder(scene, [REMINDER], self.which)
         if came and (not self.which or not found.things or words.names(came.text, self.which)):
-            return [snooze]
+            return [_snooze(scene, came, length)]
         if not found.things:
             return [no_such_reminder()]
-        return [referents.act_on(scene, found, lambda thing: snooze.with_(which=thing.which))]
+        return [
+            referents.act_on(scene, found, lambda thing: _snooze(scene, repeats.row(scene, thing), length))
+        ]
 
 
 class ListReminders(Request):
@@ -129,6 +150,19 @@ class ListReminders(Request):
 
 def no_such_reminder() -> Action:
     return Tell(text=tr("I found no such reminder."), then=ShowReminders())
+
+
+def _snooze(scene: Scene, reminder: Reminder, length: timedelta) -> Action:
+    """Snooze it. Until a day with no time of day, it is silent and then comes at its usual time."""
+    turn, which = scene.turn, f"#{reminder.id}"
+    end = (turn.at + length).astimezone(turn.profile.zone)
+    until_a_day = end.time() == time() and length > timedelta(hours=1)
+    if reminder.series and not reminders.ends_when_done(reminder) and (until_a_day or length > DAY):
+        gap = Gap(turn.at, turn.at + length)
+        return PauseReminder(which=which, absence=Absence((gap,)), snoozes=True)
+    if until_a_day and (usual := reminder.sent_for or reminder.due):
+        length = datetime.combine(end.date(), usual.astimezone(end.tzinfo).time(), end.tzinfo) - turn.at
+    return SnoozeReminder(which=which, length=length)
 
 
 def _until_done(said: When) -> When:
