@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from core.actions import Action, Question, TextQuestion, waiting
 from core.errors import InputError
-from core.features.agenda.reminder_actions import SetReminder
 from core.i18n import tr
 from core.models import tagger
 from core.store import Turn
@@ -75,7 +74,7 @@ def reminder(turn: Turn, reading: Reading, quoted: str | None) -> Action:
     request = next((one for one in requests if isinstance(one, Remind)), Remind())
     if request.spans or quoted:
         scene = Scene(turn, reading.text, reading.text, 1, reading.language, quoted)
-        return next(one for one in request.actions(scene) if isinstance(one, SetReminder))
+        return request.actions(scene)[0]
     raise InputError(tr("Say when and what, as in: remind me tomorrow at 9 to call the bank."))
 
 
