@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from core.actions import Ack, Action, edits, runner, waiting
+from core.actions import Ack, Action, edits, limits, runner, waiting
 from core.errors import InputError
 from core.events import MAX_AUDIO, Input, Text, Unclear, Voice
 from core.features import FEATURES
@@ -11,6 +11,7 @@ from core.memory import messages
 from core.store import Turn
 from core.understanding import commands, language, understand
 from core.understanding.reading import Reading
+from core.userdata.parts import LIMITS
 
 _FINISHERS = [feature.finish for feature in FEATURES]
 
@@ -43,7 +44,7 @@ def respond(turn: Turn, message: Input, reading: Reading) -> Ack | None:
 
 def _redo(turn: Turn, edit: Input, reading: Reading) -> Ack | None:
     said_before = len(turn.outgoing)
-    with edits.redoing(turn, edit) as taken_back:
+    with limits.within(turn, LIMITS), edits.redoing(turn, edit) as taken_back:
         ack = _act(turn, edit, reading)
     if taken_back:
         note = tr("You edited that, so I took back: “{what}”", what="; ".join(taken_back))

@@ -152,6 +152,6 @@ def test_nothing_of_one_user_reaches_another(person, model, monkeypatch, seed):
     for number, line in enumerate(lines):
         say(number, line)
     assert "zither" not in repr([of(other), model.prompts, runtime.export(other)]).casefold()
-    for number, line in enumerate(["/forget zither", "/erase", "/erase confirm"], start=len(lines)):
+    for number, line in enumerate(["/forget zither", "yes", "/erase", "/erase confirm"], start=len(lines)):
         say(number, line)
     assert of(1) == first

@@ -129,6 +129,7 @@ def test_wishes_take_effect_at_once_and_end_when_deleted(eager, model):
     assert model.prompts == []
     assert [at.hour for at in times(eager.wait(days=2))] == [12] * 4
     eager.say("/memory delete 1")
+    eager.say("yes")
     assert times(eager.wait(days=1))[0].hour == 9
 
 
@@ -238,6 +239,7 @@ def test_a_reflection_cites_its_evidence_and_is_uncertain(knowing, model):
     assert "You often sleep badly. (uncertain; reflection" in knowing.say("/memory")
     assert "I slept badly again" in knowing.say("/memory 1")
     knowing.say("Forget that I slept badly")
+    knowing.say("yes")
     assert rows(knowing.runtime, Belief) == []
 
 

@@ -113,6 +113,7 @@ def test_a_feed_brings_what_is_new_and_close_once(start, site):
     assert "ring the bank" in person.say("/reminders")
     assert link in person.say("what's in the news today?")
     person.say("/forget comet")
+    person.say("yes")
     assert holding(person.runtime, "comet") == set()
 
 

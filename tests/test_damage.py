@@ -115,6 +115,7 @@ def test_forgetting_reaches_the_snapshots_and_leaves_the_rest_in_them(database, 
     lived.say("/list todo done zither")
     assert len(holders(home / "backups", b"zither")) == 2
     lived.say("/forget zither")
+    lived.say("yes")
     assert holders(home, b"zither") == []
     assert len(nightly(home)) == 4
     lived.close()

@@ -127,5 +127,6 @@ def test_forgetting_reaches_the_question_that_was_open(bot):
     bot.say(OWNER, "/help")
     assert ("editable", "question") in holding(bot.runtime, "zither")
     bot.say(OWNER, "/forget zither")
+    bot.say(OWNER, "yes")
     until(lambda: not bot.runtime.waiting())
     assert holding(bot.runtime, "zither") == set()

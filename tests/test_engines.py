@@ -141,6 +141,7 @@ def test_a_qdrant_server_holds_the_index_is_refilled_and_forgets(qdrant, model, 
         assert "oboe" in person.say("what did I tell you about my sister?")
         before = qdrant.engine.count("tact").count
         person.say("forget what I said about poker")
+        person.say("yes")
         assert qdrant.engine.count("tact").count == before - 1
 
 

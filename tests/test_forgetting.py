@@ -52,12 +52,18 @@ def on_disk(home):
         ("Forget the bus, I'll walk", []),
     ],
 )
-def test_only_an_unmistakable_request_forgets(person, line, gone):
+def test_no_words_forget_by_themselves_and_a_plain_request_does_on_a_yes(person, line, gone):
+    def missing():
+        kept = [message.text for message in rows(person.runtime, Message)]
+        return [word for word, said in TOLD.items() if said not in kept]
+
     for said in TOLD.values():
         person.send(say=said)
     person.send(say=line)
-    kept = [one.text for one in rows(person.runtime, Message)]
-    assert [word for word, said in TOLD.items() if said not in kept] == gone
+    assert missing() == []
+    if gone:
+        person.say("yes")
+        assert missing() == gone
 
 
 @pytest.mark.parametrize(
@@ -92,7 +98,8 @@ def test_scenario_15_first_only_the_new_value_then_neither(
     answer += person.say("tell me a joke")
     assert old not in answer + model.last_prompt + person.say("/memory")
 
-    assert person.say(request_).startswith("Forgotten.")
+    assert new in person.say(request_)
+    assert person.say("yes").startswith("Forgotten.")
     everything = (
         person.say(question) + person.say("tell me a joke") + model.last_prompt + person.say("/memory")
     )
@@ -120,7 +127,8 @@ def test_a_thing_leaves_every_table_the_pairs_and_the_index(database, person, mo
     vector = next(one.vector for one in rows(person.runtime, Message) if one.text.startswith("I love poker"))
     promote(person, Home(home).adapters)
 
-    assert "adapter unlearns it" in person.say("Forget that I play poker")
+    assert "adapter is then trained afresh" in person.say("Forget that I play poker")
+    assert "adapter unlearns it" in person.say("yes")
     assert b"poker" not in on_disk(home).lower()
     assert vector not in on_disk(home)
     with person.turn() as turn:
@@ -136,6 +144,7 @@ def test_a_thing_leaves_every_table_the_pairs_and_the_index(database, person, mo
 def test_the_model_does_not_hit_on_a_forgotten_taste_unless_the_user_brings_it_up(person, model):
     person.say("I love poker")
     person.say("forget that I like poker")
+    person.say("yes")
     model.outputs = ["Play poker.", "Play darts.", "Poker has five cards."]
     assert person.say("I am bored") == "Play darts."
     assert person.say("how does poker work?") == "Poker has five cards."
@@ -180,21 +189,15 @@ def test_the_word_leaves_every_column_once_the_open_items_go_too(database, perso
     person.wait(days=0.8)
     assert len({table for table, _ in holding(person.runtime, "dialysis")}) >= 14
 
-    answer = person.say("/forget dialysis")
-    assert answer.startswith("Forgotten.")
-    assert [line for line in answer.splitlines() if line.startswith("•")] == [
-        "• ☐ ask about dialysis (todo)",
-        "• ☐ blanket (dialysis)",
-        "• ⏰ book dialysis (09:00)",
-    ]
-    assert holding(person.runtime, "dialysis") == {
-        ("task", "text"),
-        ("task", "list_name"),
-        ("reminder", "text"),
-        ("message", "text"),  # The question above, and what its button does.
-        ("message", "offers"),
-    }
+    person.say("/forget dialysis")
     assert person.say("yes").startswith("Forgotten.")
+    assert "ask about dialysis" in person.say("/list todo")
+    assert "book dialysis" in person.say("/reminders")
+    person.say("/forget dialysis")
+    listed = person.say("more")
+    for line in ("☐ ask about dialysis (todo)", "☐ blanket (dialysis)", "⏰ book dialysis"):
+        assert line in listed
+    assert person.say("all").startswith("Forgotten.")
     assert holding(person.runtime, "dialysis") == set()
     assert b"dialysis" not in on_disk(home).lower()
     assert "wool socks" in person.say("/list shopping")
@@ -210,8 +213,8 @@ def test_open_items_go_on_a_tap_whatever_was_said_meanwhile_or_stay(api, model):
         offer = bot.say(11, "/forget dialysis")
         assert "book dialysis" in bot.say(11, "/reminders")["text"]
         bot.say(22, "/help", 2)
-        assert "no longer open" in bot.tap(22, offer, "Delete them too")
-        assert bot.press(11, offer, "Delete them too")["text"].startswith("Forgotten.")
+        assert "no longer open" in bot.tap(22, offer, "Forget it")
+        assert bot.press(11, offer, "Forget it")["text"].startswith("Forgotten.")
         assert holding(bot.runtime, "dialysis") == set()
 
 
@@ -235,6 +238,7 @@ def test_a_word_is_found_in_any_script_and_spelling(person, said, word):
     person.say(said)
     person.say("the drains are blocked")
     person.say(f"/forget {word}")
+    person.say("yes")
     assert [one.text for one in rows(person.runtime, Message) if one.kind == "heard"] == [
         "",
         "the drains are blocked",
@@ -310,7 +314,7 @@ def test_nothing_to_forget_and_a_loose_request(person):
 def test_a_thing_is_not_used_once_the_user_has_asked_in_any_words(person, model, line):
     person.say("I love poker")
     person.say("the drains are blocked")
-    assert person.say(line).startswith(("Forgotten.", "Shall I forget this for good?\n• You like poker"))
+    assert person.say(line).startswith("Shall I forget this for good?\n1. You like poker")
     model.outputs = ["Play poker.", "Play darts."]
     assert person.say("I am bored") == "Play darts."
     assert "poker" not in model.last_prompt
@@ -322,7 +326,8 @@ def test_a_reply_that_was_being_written_meanwhile_is_written_again(person, model
 
     def forget():
         model.while_writing = lambda: None
-        person.runtime.receive(Input(user=1, id="late", at=person.now, text="forget that I like poker"))
+        for line in ("forget that I like poker", "yes"):
+            person.runtime.receive(Input(user=1, id=line[:3], at=person.now, text=line))
 
     model.outputs, model.while_writing = ["How about poker?", "How about a walk?"], forget
     assert person.send(say="I am bored")[-1]["text"] == "How about a walk?"

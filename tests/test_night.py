@@ -47,6 +47,7 @@ def test_a_night_is_due_for_an_adapter_that_must_unlearn_something(person, runs,
     person.say("I love poker")
     promote(person, Home(home).adapters)
     person.say("forget that I like poker")
+    person.say("yes")
     person.wait(hours=24)
     assert len(runs) == 1
 

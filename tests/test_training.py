@@ -192,6 +192,7 @@ def test_what_is_forgotten_leaves_the_adapter_at_its_next_training(taught, home,
     taught.say("/rewrite Play some poker.")
     trainer.train(Settings(), 1, taught.now, progress_bar=False)
     taught.say("forget that I play poker")
+    taught.say("yes")
     given, train = [], dpo.train
     monkeypatch.setattr(dpo, "train", lambda *args: given.extend(args) or train(*args))
     assert trainer.train(Settings(), 1, taught.now, progress_bar=False).startswith("Promoted adapter 2")
@@ -277,6 +278,7 @@ def test_stats_shows_a_nudge_before_and_after_until_it_is_forgotten(taught, home
         "What has changed: shorter, more questions.",
     ]
     taught.say("/forget poker")
+    taught.say("yes")
     assert "poker" not in repr(rows(taught.runtime, Adapter)).lower()
 
 

@@ -145,6 +145,7 @@ def test_forgetting_is_not_undone_and_does_not_make_undo_skip_a_step(person):
     person.say("/list todo add paint")
     person.say("I love poker")
     person.say("/forget poker")
+    person.say("yes")
     assert "gone for good" in person.say("/undo")
     assert person.say("/list todo") == "• paint"
     assert person.say("/undo") == "Undone: “Added to todo: paint”"

@@ -98,7 +98,7 @@ def test_the_buttons_on_old_messages_work(bot):
         ("I don't know what", "Working", "Your status: working"),
         ("thesis\n", "Close it", "Closed: thesis"),
         ("What I believe", "1", "You like poker"),
-        ("Shall I forget", "Forget it", "Forgotten."),
+        ("Shall I forget", "Forget it", "Shall I forget this for good?\n1. "),
     ):
         assert bot.press(11, old_message(bot, start), label)["text"].startswith(expected)
     assert bot.tap(11, old_message(bot, "⏰ take the bread"), "Done") == "Done: take the bread out"

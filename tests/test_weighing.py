@@ -154,6 +154,7 @@ def test_forgetting_reaches_what_was_raised_and_passed_over(person):
     person.nudge()
     person.say("/list todo clear")
     person.say("/forget Zebedee")
+    person.say("yes")
     assert holding(person.runtime, "Zebedee") == set()
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shutil
 from typing import Annotated
 
 import typer
@@ -76,6 +77,12 @@ def _replace_model() -> None:
     settings.add_env_file_to_environment()
     answers = asking.Answers()
     choosing_model.choose_again(answers)
+    if any(answers.get(name, value) != value for name, value in settings.read_env_file().items() if value):
+        # A server may show its key only once, so the one that is replaced must not be lost.
+        earlier = settings.ENV_FILE.with_name(".env.old")
+        earlier.touch(mode=0o600)
+        shutil.copyfile(settings.ENV_FILE, earlier)
+        print(f"The earlier settings are kept in {earlier.absolute()}.")
     settings.add_to_env_file(answers)
     _offer_trial()
 

@@ -39,12 +39,10 @@ class Snapshots:
                 self._remove_drafts()
 
     def delete_from(self, delete: Callable[[Store], None]) -> None:
-        """Run a deletion on each nightly copy. One in an older format is no use once changed, so it goes."""
+        """Run a deletion on each copy. One in an older format is upgraded first, and a damaged one goes."""
         with self._lock:
             self._remove_drafts()
-            for file in self._matching(BEFORE_UPGRADE.format("*")):
-                schema.remove(file)
-            for file in self._matching(NIGHTLY.format("*")):
+            for file in self.all():
                 taken = file.stat().st_mtime
                 try:
                     with closing(Store(file)) as copy:

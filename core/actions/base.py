@@ -51,6 +51,8 @@ class Question(Action):
     outlasts_commands: ClassVar[bool] = False
     # Whether a line that fits as an answer is one even if it reads as a request or a question.
     goes_first: ClassVar[bool] = False
+    # Whether "the second one" is for it to read, and means no button.
+    reads_picks: ClassVar[bool] = False
 
     @abstractmethod
     def answered(self, turn: Turn, text: str) -> Action | None:
@@ -110,6 +112,8 @@ class Offer:
     text: str
     options: Sequence[tuple[str, Action]]  # Each a button's label, and what it runs.
     named: Sequence[str] = ()
+    minor: Sequence[tuple[str, Action]] = ()  # Further options with short labels, several to a row.
+    waiting: Question | None = None  # It reads an answer in words.
 
 
 @dataclass(frozen=True)

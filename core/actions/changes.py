@@ -95,17 +95,19 @@ def update_many(turn: Turn, model: type[UserRow], ids: Sequence[int], **values: 
         )
 
 
-def revert(turn: Turn, changes: Sequence[Change]) -> None:
-    """All of them, or none."""
+def revert(turn: Turn, changes: Sequence[Change]) -> list[Change]:
+    """Take back all of them, or none. Return the changes that this makes, so that it can be undone too."""
+    made: list[Change] = []
     try:
         with turn.db.begin_nested():
             for _, alike in groupby(reversed(changes), _kind):
-                _revert(turn, list(alike))
+                made += _revert(turn, list(alike))
     except IntegrityError:  # A later row points to one that would go, or has taken a deleted row's place.
         raise ChangedSinceError from None
     turn.db.expire_all()
     for user in {key[0] for one in changes if one.table == User.__tablename__ for key in one.keys}:
         flag_dirty(turn.db.get_one(User, user))  # The store keeps a copy of each user until it sees a change.
+    return made
 
 
 def _flushed(session: Session) -> Iterator[Change]:
@@ -130,26 +132,35 @@ def _kind(change: Change) -> object:
     return change.table, list(change.before or ()), list(change.after or ())
 
 
-def _revert(turn: Turn, changes: list[Change]) -> None:
-    """They are of one kind, so one statement serves for all."""
+def _revert(turn: Turn, changes: list[Change]) -> list[Change]:
+    """Take back changes of one kind, with one statement for all. Return the changes that this makes."""
     model, connection = _models()[changes[0].table], turn.db.connection()
     table = _table(model)
     if changes[0].before is None:
         rows = _rows(table, changes)
         if "user_id" in table.c:  # SQLite can give a deleted row's id to another user's row.
             rows &= table.c.user_id.in_({one.after["user_id"] for one in changes if one.after})
-        connection.execute(table.delete().where(rows))
+        removed = connection.execute(table.delete().where(rows).returning(table)).mappings().all()
         if follow_up := AFTER_REMOVAL.get(table.name):
             for change in changes:
                 follow_up(turn, change.after or {})
-    elif changes[0].after is None:
-        connection.execute(table.insert(), [_typed(model, one.before) for one in changes if one.before])
-    else:
-        _revert_updates(turn, model, changes)
+        return [
+            Change(
+                table=table.name,
+                keys=[[row[key] for key in table.primary_key]],
+                before=_plain(dict(row)),
+                after=None,
+            )
+            for row in removed
+        ]
+    if changes[0].after is not None:
+        return _revert_updates(turn, model, changes)
+    connection.execute(table.insert(), [_typed(model, one.before) for one in changes if one.before])
+    return [change.model_copy(update={"before": change.after, "after": change.before}) for change in changes]
 
 
-def _revert_updates(turn: Turn, model: type[SQLModel], changes: list[Change]) -> None:
-    """A row that has since been forgotten is passed over."""
+def _revert_updates(turn: Turn, model: type[SQLModel], changes: list[Change]) -> list[Change]:
+    """Put earlier values back, and return the changes that this makes. A forgotten row is passed over."""
     table, names = _table(model), list(changes[0].before or ())
     key_names = [column.name for column in table.primary_key]
     query = select(*table.primary_key, *table.c[tuple(names)]).where(_rows(table, changes))
@@ -159,6 +170,7 @@ def _revert_updates(turn: Turn, model: type[SQLModel], changes: list[Change]) ->
     }
     if not now:
         raise ChangedSinceError
+    found = dict(now)
     for change in changes:
         for key in map(tuple, change.keys):
             if key in now:
@@ -170,6 +182,11 @@ def _revert_updates(turn: Turn, model: type[SQLModel], changes: list[Change]) ->
     else:
         rows = [dict(zip(key_names, key, strict=True)) | _typed(model, one) for key, one in now.items()]
         turn.db.exec(update(model), params=rows)
+    made: dict[str, Change] = {}
+    for key, values in now.items():
+        alike = Change(table=table.name, keys=[], before=found[key], after=values)
+        made.setdefault(repr([found[key], values]), alike).keys.append(list(key))
+    return list(made.values())
 
 
 def _put_back(now: Any, before: Any, after: Any) -> Any:

@@ -7,8 +7,8 @@ from datetime import datetime
 from sqlmodel import Field, SQLModel, col, delete, select
 
 from core.actions import waiting
-from core.actions.changes import Change, ChangedSinceError, revert
-from core.actions.undo import UndoStep
+from core.actions.changes import ChangedSinceError
+from core.actions.undo import UndoStep, take_back
 from core.errors import InputError
 from core.events import Input, Sweep
 from core.i18n import tr
@@ -78,18 +78,18 @@ def forget(turn: Turn, target: Target) -> None:
 def _undo_steps(turn: Turn, mark: str) -> list[str]:
     """Those of the message, and of the answers to what we asked back. A deletion for good stays."""
     steps = [one for one in turn.all(UndoStep) if mark in one.origin and one.changes]
+    summaries = [step.summary for step in steps]
     for step in sorted(steps, key=lambda one: one.id, reverse=True):
+        turn.origin = step.origin[: step.origin.index(mark)] + mark  # It may itself have been an answer.
         try:
-            revert(turn, [Change(**one) for one in step.changes])
+            take_back(turn, step)
         except ChangedSinceError:
             text = tr(
                 "I can't redo that message, because this has changed since: “{what}”. Please send a new one.",
                 what=step.summary,
             )
             raise InputError(text) from None
-        turn.origin = step.origin[: step.origin.index(mark)] + mark  # It may itself have been an answer.
-        turn.db.delete(step)
-    return [step.summary for step in steps]
+    return summaries
 
 
 def _withdraw_words(turn: Turn, mark: str) -> None:

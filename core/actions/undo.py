@@ -1,15 +1,13 @@
 """The latest actions of each user, and taking one back."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any
 
 from sqlalchemy import JSON, Index
 from sqlmodel import Field, col, delete, or_, select
 
-from core.actions.base import Ack, Action, Outcomes, Show
 from core.actions.changes import Change, ChangedSinceError, revert
-from core.errors import InputError
 from core.i18n import tr
 from core.memory.target import Target
 from core.profile import DAY
@@ -20,6 +18,7 @@ from core.text import clip, clip_label
 KEPT = 200  # For each user.
 KEPT_FOR = 30 * DAY
 LONGEST_SUMMARY = 600  # Characters
+BY_UNDO = "/undo"  # The origin of a step that an undo made. To take that back is to redo.
 
 
 class UndoStep(UserRow, table=True):
@@ -38,26 +37,20 @@ class UndoStep(UserRow, table=True):
     origin: str = ""  # See `Event`.
 
 
-class Undo(Action):
-    step: str | None = None  # Its id. The latest, if there is none.
+def take_back(turn: Turn, step: UndoStep) -> list[Change]:
+    """Revert a step and delete it. Return the changes that this makes.
 
-    def run(self, turn: Turn) -> Outcomes:
-        step = _latest(turn) if self.step is None else turn.owned(UndoStep, self.step)
-        if step is None and self.step is None:
-            raise InputError(tr("There is nothing to undo."))
-        if step is None or step.at < turn.at - KEPT_FOR:
-            raise InputError(tr("That is undone already, or too old to undo."))
-        changes, summary, buttons = [Change(**one) for one in step.changes], step.summary, step.buttons
-        turn.db.delete(step)
-        if not changes:
-            return Show(
-                tr("What you had me forget is gone for good. Another /undo takes back the step before.")
-            )
-        try:
-            revert(turn, changes)
-        except ChangedSinceError:
-            return Show(tr("I can't undo this, because it has changed since: “{what}”", what=summary))
-        return [Show(tr("Undone: “{what}”", what=summary)), Ack(buttons=buttons)]
+    To remove a row that it added would take later changes to that row along, so that is refused.
+    """
+    added = {row for change in step.changes if change["before"] is None for row in _rows([change])}
+    later = select(UndoStep.changes).where(
+        UndoStep.user_id == turn.user.id, UndoStep.id > step.id, UndoStep.origin != BY_UNDO
+    )
+    if added and any(not added.isdisjoint(_rows(changes)) for changes in turn.db.exec(later)):
+        raise ChangedSinceError
+    made = revert(turn, [Change(**change) for change in step.changes])
+    turn.db.delete(step)
+    return made
 
 
 def keep(turn: Turn, summary: str, changes: Sequence[Change], buttons: Keyboard) -> UndoStep:
@@ -72,8 +65,8 @@ def keep(turn: Turn, summary: str, changes: Sequence[Change], buttons: Keyboard)
     turn.db.add(step)
     turn.db.flush()
     mine = col(UndoStep.user_id) == turn.user.id
-    latest = select(UndoStep.id).where(mine).order_by(col(UndoStep.id).desc()).limit(KEPT)
-    stale = or_(col(UndoStep.id).not_in(latest), col(UndoStep.at) < turn.at - KEPT_FOR)
+    newest = select(UndoStep.id).where(mine).order_by(col(UndoStep.id).desc()).limit(KEPT)
+    stale = or_(col(UndoStep.id).not_in(newest), col(UndoStep.at) < turn.at - KEPT_FOR)
     turn.db.exec(delete(UndoStep).where(mine, stale).execution_options(synchronize_session=False))
     return step
 
@@ -84,14 +77,22 @@ def button(step: UndoStep, *, named: bool = False) -> tuple[str, str]:
     return label, f"/undo #{step.id}"
 
 
-def forget(turn: Turn, target: Target) -> None:
-    """Otherwise an undo would bring the thing back."""
+def forget(turn: Turn, target: Target, gone: Collection[str], kept: Collection[str]) -> None:
+    """Delete the steps that would bring the thing back. `gone` and `kept` are rows, such as "task#7"."""
     for step in turn.all(UndoStep):
-        values = [[one["before"], one["after"]] for one in step.changes]
-        if target.found_in([step.summary, values, step.buttons]):
+        rows = _rows(step.changes)
+        values = [[change["before"], change["after"]] for change in step.changes]
+        holds_it = not rows.issubset(kept) and target.found_in([step.summary, values, step.buttons])
+        if holds_it or not rows.isdisjoint(gone):
             turn.db.delete(step)
 
 
-def _latest(turn: Turn) -> UndoStep | None:
+def latest(turn: Turn, *, undone: bool) -> UndoStep | None:
+    """Return the last step that an undo made, or the last other one."""
     mine = select(UndoStep).where(UndoStep.user_id == turn.user.id, UndoStep.at >= turn.at - KEPT_FOR)
-    return turn.db.exec(mine.order_by(col(UndoStep.id).desc()).limit(1)).first()
+    wanted = mine.where(UndoStep.origin == BY_UNDO if undone else UndoStep.origin != BY_UNDO)
+    return turn.db.exec(wanted.order_by(col(UndoStep.id).desc()).limit(1)).first()
+
+
+def _rows(changes: Sequence[dict[str, Any]]) -> set[str]:
+    return {f"{change['table']}#{'/'.join(map(str, key))}" for change in changes for key in change["keys"]}

@@ -9,12 +9,13 @@ from core.errors import InputError
 from core.i18n import tr
 from core.profile import DAY
 from core.store import Turn
-from core.store.tables import Kind, Message
+from core.store.tables import Kind, Message, in_rows
 
 _YES = ("yes", "yeah", "yep", "sure", "i do", "да", "ja")
 _NO = ("no", "nope", "not really", "not any more", "нет", "nein")
 _SENT = (Kind.NUDGE, Kind.REPLY, Kind.QUESTION, Kind.REMINDER)
 _OFFER_HOLDS_TOPICS = 30 * DAY
+_MINOR_IN_A_ROW = 3
 
 
 class Pick(Action):
@@ -79,9 +80,14 @@ def offer(turn: Turn, outcome: Offer) -> Message:
     """The options are kept with the message, so its buttons work whatever is said meanwhile."""
     message = turn.say(outcome.text, kind=Kind.QUESTION)
     message.named = list(outcome.named)
-    message.offers = [action.dump() for _, action in outcome.options]
-    rows = [[(label, f"/pick #{message.id} {place}")] for place, (label, _) in enumerate(outcome.options)]
-    message.buttons = [*rows, [(tr("Cancel"), f"/cancel #{message.id}")]]
+    options = [*outcome.options, *outcome.minor]
+    message.offers = [action.dump() for _, action in options]
+    buttons = [(label, f"/pick #{message.id} {place}") for place, (label, _) in enumerate(options)]
+    major, minor = buttons[: len(outcome.options)], buttons[len(outcome.options) :]
+    cancel = [(tr("Cancel"), f"/cancel #{message.id}")]
+    message.buttons = [*in_rows(major, 1), *in_rows(minor, _MINOR_IN_A_ROW), cancel]
+    if outcome.waiting:
+        wait_for(turn, outcome.waiting)
     return message
 
 

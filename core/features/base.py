@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from core.actions import Action
+from core.actions.limits import Limit
 from core.actions.runner import Finisher
 from core.events import Input
-from core.memory.target import Target, Traces
+from core.memory.target import Item, Target
 from core.openings import Opening
 from core.store import Turn
 
@@ -40,4 +41,9 @@ class Feature:
     # Sends what it sends on a schedule of its own. Called every half hour while the user is available.
     report: Callable[[Turn], None] = lambda turn: None
     finish: Finisher = lambda turn, finished: []
-    forget: Callable[[Turn, Target], Traces] = lambda turn, target: Traces()
+    # What it stores of a thing that is to be forgotten. The user sees each item, and chooses.
+    holding: Callable[[Turn, Target], list[Item]] = lambda turn, target: []
+    # Takes the thing out of what it has derived or copied, once the chosen items are deleted.
+    scrub: Callable[[Turn, Target], None] = lambda turn, target: None
+    # Its actions check these. They are listed here so that an undo or an edit passes none of them.
+    limits: Sequence[Limit] = ()

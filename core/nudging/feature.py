@@ -112,5 +112,6 @@ FEATURE = Feature(
         Command("rewrite", _rewrite),
     ),
     summary=_summary,
-    forget=forgetting.forget,
+    holding=forgetting.holding,
+    scrub=forgetting.scrub,
 )

@@ -1,6 +1,7 @@
 """Forgetting a thing in past decisions, and in the pairs that were made of them. The marks stay."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from sqlalchemy import Row
@@ -8,27 +9,36 @@ from sqlmodel import col, delete, select, update
 
 from core.i18n import tr
 from core.memory import messages
-from core.memory.target import Target, Traces
+from core.memory.target import Item, Role, Target
 from core.store import Turn
 from core.store.tables import Adapter, Decision, Feedback, Kind, Mention, Message, Pair
 
 
-def forget(turn: Turn, target: Target) -> Traces:
-    traces = Traces()
-    if target.found_in(turn.user.doubt):
-        turn.user.doubt = None
+def holding(turn: Turn, target: Target) -> list[Item]:
+    """Return the user's rewrites of nudges that hold the target."""
     rewritten = (
         select(Feedback).join(Message).where(Message.user_id == turn.user.id, col(Feedback.rewrite) != "")
     )
-    for feedback in turn.db.exec(rewritten).all():
-        if target.found_in(feedback.rewrite):
-            traces.removed.append(tr("Your rewrite: {text}", text=feedback.rewrite))
-            feedback.rewrite = None
+    return [
+        Item(
+            f"feedback#{feedback.nudge_id}",
+            Role.RECORD,
+            feedback.rewrite,
+            tr("Your rewrite: {text}", text=feedback.rewrite),
+            partial(setattr, feedback, "rewrite", None),
+        )
+        for feedback in turn.db.exec(rewritten)
+        if feedback.rewrite and target.found_in(feedback.rewrite)
+    ]
+
+
+def scrub(turn: Turn, target: Target) -> None:
+    if target.found_in(turn.user.doubt):
+        turn.user.doubt = None
     _decisions(turn, target)
     _mentions(turn, target)
     _pairs(turn, target)
     _drafts(turn, target)
-    return traces
 
 
 def _decisions(turn: Turn, target: Target) -> None:

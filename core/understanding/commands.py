@@ -3,7 +3,6 @@
 import re
 
 from core.actions import Action, Outcomes, Show
-from core.actions.undo import Undo
 from core.actions.waiting import Cancel, Pick
 from core.errors import InputError
 from core.events import Input
@@ -13,6 +12,7 @@ from core.store import Turn
 from core.text import first_word
 from core.userdata.feature import FEATURE as USERDATA
 from core.userdata.parts import PARTS
+from core.userdata.undoing import Redo, Undo
 
 
 class Help(Action):
@@ -79,6 +79,7 @@ _COMMANDS = {
     for command in (
         *(command for part in (*PARTS, USERDATA) for command in part.commands),
         Command("undo", _undo, mark("Take back the last action")),
+        Command("redo", lambda line: Redo()),
         Command("help", lambda line: Help(), mark("How this works")),
         Command("pick", _pick),
         Command("cancel", _cancel),

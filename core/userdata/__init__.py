@@ -1,4 +1,4 @@
-"""All that is stored about a user: seeing it, forgetting a thing in it, exporting it and erasing it.
+"""All that is stored about a user: seeing it, undoing, forgetting a thing in it, exporting and erasing it.
 
-Nothing here names a feature's table. Each part forgets for itself, and the rest goes by `user_id`.
+Each part says what it holds of a thing, and the rest goes by `user_id`.
 """

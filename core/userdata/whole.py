@@ -4,17 +4,22 @@ import json
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, LargeBinary, Table, select
+from sqlalchemy import ColumnElement, LargeBinary, Table, func, select, true
 from sqlmodel import SQLModel, col
 
 from core.actions import Ack, Action, Outcomes, Show
 from core.actions.waiting import cancel_button, latest_question
 from core.events import Sweep
+from core.features.agenda.tables import Appointment, Reminder, Task
+from core.features.beliefs.beliefs import CHECKSUM
+from core.features.beliefs.tables import Belief
+from core.features.projects.tables import Project
+from core.features.sources import LABELS
 from core.i18n import tr
 from core.learning import pairs
 from core.profile import FOREVER, Profile
 from core.store import Store, Turn, schema
-from core.store.tables import Kind, Message, Receipt, User
+from core.store.tables import Adapter, Kind, Message, Receipt, User
 
 CONFIRM = "/erase confirm"
 CONFIRM_WITHIN = timedelta(minutes=10)
@@ -49,6 +54,7 @@ class Erase(Action):
                 "This erases your profile, chat, beliefs, ratings, lists, reminders, projects and adapters, "
                 "for good. /export gives you a copy first. To go ahead, send /erase confirm."
             )
+            question = "\n".join([question, *_inventory(turn)])
             turn.say(question, [[(tr("🗑 Erase everything"), CONFIRM), cancel_button()]], Kind.QUESTION)
             return []
         last = turn.say(
@@ -90,6 +96,30 @@ def export(store: Store, user: int, at: datetime) -> bytes:
         if len(secret) >= SHORTEST_SECRET:
             text = text.replace(secret, "<secret>")  # We have shown them the webhook's token in chat.
     return text.encode()
+
+
+def _inventory(turn: Turn) -> list[str]:
+    """Return a line for each kind of thing that an erasure takes, with their number in all accounts."""
+    accounts, lines = _accounts(turn), []
+    for label, table, rows in (
+        (tr("Your messages"), Message, (col(Message.kind) == Kind.HEARD) & (col(Message.text) != "")),
+        (tr("Beliefs"), Belief, col(Belief.kind) != CHECKSUM),
+        (tr("Items on lists"), Task, true()),
+        (tr("Reminders"), Reminder, true()),
+        (tr("Events"), Appointment, true()),
+        (tr("Projects"), Project, true()),
+        (tr("Adapters"), Adapter, true()),
+    ):
+        theirs = col(table.user_id).in_([account.id for account in accounts])
+        if count := turn.db.scalar(select(func.count()).where(theirs, rows)):
+            lines.append(f"• {label}: {count}")
+    if sources := [tr(LABELS[name]) for account in accounts for name in account.sources]:
+        lines.append(f"• {tr('Sources')}: {', '.join(sources)}")
+    lines += [
+        "• " + tr("All that your linked account on {app} has", app=account.channel.title())
+        for account in accounts[1:]
+    ]
+    return lines
 
 
 def _just_asked(turn: Turn) -> bool:

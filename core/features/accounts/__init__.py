@@ -1,7 +1,8 @@
 """/link."""
 
 from core.actions import Action
-from core.features.accounts.actions import Link, OfferLink, Unlink
+from core.actions.limits import Limit
+from core.features.accounts.actions import Link, OfferLink, Unlink, most_in_one_app
 from core.features.base import Command, CommandLine, Feature
 from core.i18n import mark
 
@@ -16,4 +17,7 @@ def _link(line: CommandLine) -> Action:
     return Link(code=line.argument.upper())
 
 
-FEATURE = Feature(commands=[Command("link", _link, mark("Join your Telegram and Discord accounts"))])
+FEATURE = Feature(
+    commands=[Command("link", _link, mark("Join your Telegram and Discord accounts"))],
+    limits=[Limit(1, most_in_one_app, mark("one account in each app"))],
+)

@@ -1,12 +1,14 @@
 """Two accounts, one person."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import timedelta
 from hmac import compare_digest
 
 from sqlmodel import col, select
 
-from core.actions import Action, Done, Outcomes, Show
+from core.actions import Action, Done, Outcomes, Show, limits
 from core.errors import InputError
 from core.features import agenda
 from core.i18n import tr
@@ -42,7 +44,8 @@ class Link(Action):
         their_channels = [one.channel for one in (person, *_linked_to(turn, person))]
         if _linked_to(turn, account) or account.channel in their_channels:
             raise InputError(tr("A person has one account in each app. /link off separates linked ones."))
-        agenda.hand_over(turn, person)
+        with limits.within(replace(turn, user=person), agenda.FEATURE.limits):
+            agenda.hand_over(turn, person)
         account.same_as, account.awaiting = person.id, None
         person.via, person.link_until = account.channel, None
         turn.user = person  # The confirmation and its Undo button are theirs.
@@ -60,9 +63,16 @@ class Link(Action):
 
 class Unlink(Action):
     def run(self, turn: Turn) -> Outcomes:
-        for account in _linked_to(turn, turn.user):
+        if not (linked := _linked_to(turn, turn.user)):
+            raise InputError(tr("No other account is linked to this one."))
+        for account in linked:
             account.same_as = None
         return Done(tr("Your accounts are separate again."))
+
+
+def most_in_one_app(turn: Turn) -> int:
+    """Return how many accounts the user has in the app where they have the most."""
+    return max(Counter(account.channel for account in (turn.user, *_linked_to(turn, turn.user))).values())
 
 
 def _linked_to(turn: Turn, person: User) -> Sequence[User]:

@@ -21,6 +21,7 @@ from core.features.agenda.appointments import near_time
 from core.features.agenda.calendars import CALENDAR, keep_only, sync
 from core.features.agenda.event_openings import evening_before
 from core.features.agenda.flaws import Flaws, keep_flaws, stored_flaws
+from core.features.agenda.limits import LIMITS
 from core.features.agenda.lists import done_since, open_goals, set_goals
 from core.features.agenda.matching import same_matter
 from core.features.agenda.publishing import CALDAV
@@ -79,5 +80,7 @@ FEATURE = Feature(
     context=context.bearing_on,
     summary=context.summary,
     finish=_finish,
-    forget=forgetting.forget,
+    holding=forgetting.holding,
+    scrub=forgetting.scrub,
+    limits=LIMITS,
 )

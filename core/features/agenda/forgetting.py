@@ -1,64 +1,62 @@
-"""Forgetting a thing in the agenda. Open reminders and tasks stay until the user says that they go too."""
+"""What the agenda holds of a thing that is to be forgotten."""
 
-from sqlmodel import col, delete, select
+from collections.abc import Iterator
+from functools import partial
+
+from sqlmodel import col, select
 
 from core.features.agenda import flaws, lists, reminders
 from core.features.agenda.tables import Appointment, Reminder, Task
 from core.i18n import tr
-from core.memory.target import Target, Traces
+from core.memory.target import Item, Role, Target
 from core.status.readings import CHAT
 from core.store import Turn
-from core.text import clip
-
-LONGEST = 200  # Characters of an item that is named.
 
 
-def forget(turn: Turn, target: Target) -> Traces:
-    traces = Traces()
-    for step in (_tasks, _reminders, _appointments):
-        step(turn, target, traces)
+def holding(turn: Turn, target: Target) -> list[Item]:
+    return [*_tasks(turn, target), *_reminders(turn, target), *_appointments(turn, target)]
+
+
+def scrub(turn: Turn, target: Target) -> None:
     flaws.forget(turn, target)
     lists.copy_goals_to_profile(turn)
-    return traces
 
 
-def _tasks(turn: Turn, target: Target, traces: Traces) -> None:
+def _holds(text: str, target: Target) -> bool:
+    return target.found_in(text) or target.describes(text)
+
+
+def _tasks(turn: Turn, target: Target) -> Iterator[Item]:
     rows = turn.db.exec(select(Task.id, Task.text, Task.list_name).where(Task.user_id == turn.user.id))
     ids = [
         number
         for number, text, name in rows
-        if target.found_in(text) or (name not in lists.BUILT_IN and target.found_in(name))
+        if _holds(text, target) or (name not in lists.BUILT_IN and target.found_in(name))
     ]
     for task in lists.with_ids(turn, ids):
-        line = f"☐ {clip(task.text, LONGEST)} ({lists.shown(task.list_name)})"
-        if task.closed_at is None and task.list_name != lists.GOALS and not target.open_items:
-            traces.kept.append(line)
-        else:
-            traces.removed.append(line)
-            turn.db.delete(task)
+        role, box = (Role.RECORD, "☑") if task.closed_at else (Role.IN_USE, "☐")
+        line = f"{box} {task.text} ({lists.shown(task.list_name)})"
+        text = task.text if _holds(task.text, target) else f"{task.text} ({task.list_name})"
+        yield Item(f"task#{task.id}", role, text, line, partial(turn.db.delete, task))
 
 
-def _reminders(turn: Turn, target: Target, traces: Traces) -> None:
+def _reminders(turn: Turn, target: Target) -> Iterator[Item]:
     rows = turn.db.exec(select(Reminder.id, Reminder.text).where(Reminder.user_id == turn.user.id))
-    for reminder in reminders.with_ids(turn, [number for number, text in rows if target.found_in(text)]):
-        line = f"⏰ {clip(reminder.text, LONGEST)}"
-        if reminder.is_open and not target.open_items:
-            traces.kept.append(f"{line} ({turn.clock(reminder.next_time)})")
-        else:
-            traces.removed.append(line)
-            turn.db.delete(reminder)
+    for reminder in reminders.with_ids(turn, [number for number, text in rows if _holds(text, target)]):
+        role, line = Role.RECORD, f"⏰ {reminder.text}"
+        if reminder.is_open:
+            role, line = Role.IN_USE, f"{line} ({reminders.describe_time(turn, reminder)})"
+        yield Item(f"reminder#{reminder.id}", role, reminder.text, line, partial(turn.db.delete, reminder))
 
 
-def _appointments(turn: Turn, target: Target, traces: Traces) -> None:
-    query = select(Appointment.id, Appointment.subject, Appointment.source, Appointment.place)
-    found = [
-        one
-        for one in turn.db.exec(query.where(Appointment.user_id == turn.user.id))
-        if target.found_in([one[1], one[3]])
-    ]
-    turn.db.exec(delete(Appointment).where(col(Appointment.id).in_([number for number, *_ in found])))
-    traces.removed += dict.fromkeys(f"📅 {subject}" for _, subject, *_ in found)
-    if any(source != CHAT for _, _, source, _ in found):
-        traces.notes.append(
-            tr("Your calendar names it too. I will read it there again unless you change it.")
-        )
+def _appointments(turn: Turn, target: Target) -> Iterator[Item]:
+    """The dates of a calendar's series have one line, and so are shown as one item."""
+    query = select(Appointment.id, Appointment.subject, Appointment.place)
+    rows = turn.db.exec(query.where(Appointment.user_id == turn.user.id))
+    ids = [number for number, subject, place in rows if _holds(subject, target) or target.found_in(place)]
+    for event in turn.db.exec(select(Appointment).where(col(Appointment.id).in_(ids))):
+        text = ", ".join(filter(None, [event.subject, event.place]))
+        note = tr("Your calendar names it too. I will read it there again unless you change it.")
+        role = Role.IN_USE if event.ends > turn.at and not event.finished else Role.RECORD
+        delete = partial(turn.db.delete, event)
+        yield Item(f"matter#{event.id}", role, text, f"📅 {text}", delete, note=note * (event.source != CHAT))

@@ -41,5 +41,6 @@ FEATURE = Feature(
     commands=(Command("believe", _believe), Command("choose", _choose)),
     openings=lambda turn: [*birthdays.openings(turn), *questions.openings(turn)],
     context=context,
-    forget=forgetting.forget,
+    holding=forgetting.holding,
+    scrub=forgetting.scrub,
 )

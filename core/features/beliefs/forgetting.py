@@ -1,95 +1,113 @@
-"""What a request to forget is about, going by the beliefs, and taking it out of them."""
+"""What the beliefs hold of a thing that is to be forgotten."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator
+from functools import partial
 
-from core.features.beliefs import beliefs, constraints, exclusions, people
-from core.features.beliefs.beliefs import CHAT, CONSTRAINT, FACT, INSIGHT, TASTE, WISH
-from core.features.beliefs.people import People
+from core.features.beliefs import beliefs, constraints
+from core.features.beliefs.beliefs import CONSTRAINT, INSIGHT, TASTE, WISH
 from core.features.beliefs.tables import Belief
+from core.features.beliefs.targets import values_of
+from core.i18n import tr
 from core.memory import words
-from core.memory.target import Target, Traces
+from core.memory.target import Item, Role, Target
 from core.store import Turn
-
-_NAME = re.compile(r"(?<=\w )[A-ZА-Я]\w{2,}(?: [A-ZА-Я]\w+)*")
-
-
-def target_described(turn: Turn, description: str) -> Target:
-    """The thing, the names in it, the beliefs about it, and all the values that those have had."""
-    held = beliefs.held(turn)
-    known = People(held)
-    target = target_of([one for one in held if _is_about(one, description, known)], held)
-    # "Where I live" is no thing to look for: it would take every line with "live" in it.
-    is_a_thing = words.distinctive(description) or len(words.split(description)) <= 1
-    things = [description] if is_a_thing else []
-    # To forget that Mila likes ponies is not to forget Mila.
-    names = [
-        name for name in _NAME.findall(description) if words.distinctive(name) and not known.by_name(name)
-    ]
-    return replace(target, things=(*things, *names, *target.things))
+from core.text import digest
 
 
-def target_of(found: Sequence[Belief], held: Sequence[Belief] = ()) -> Target:
-    """With a person's name goes all that is `held` about them."""
-    known = People(held)
-    gone = {known.of(one) for one in found if known.is_name(one)}
-    others = [one for one in held if one not in found]
-    found = [*found, *(one for one in others if known.of(one) in gone)]
-    # What another has too stays theirs: the user may live in the same town, or have the same allergy.
-    shared = [value for one in others if one not in found for value in _values(one)]
-    values = (value for one in found for value in _values(one))
-    things = [one.subject for one in found if one.kind == TASTE]
-    things += [value for value in values if not any(words.names(other, value) for other in shared)]
-    quotes = [text for one in found if one.source == CHAT for _, text in one.evidence]
-    quotes += [one.text for one in found if one.kind == INSIGHT]
-    return Target(tuple(things), tuple(quotes), tuple(one.id for one in found))
+def holding(turn: Turn, target: Target) -> list[Item]:
+    """Return the beliefs that hold the target. The profile's interests are among them, as tastes."""
+    beliefs.follow_profile(turn)
+    held = sorted(beliefs.held(turn), key=lambda belief: belief.id)
+    guarded = {constraint.belief.id for constraint in constraints.among(held)}
+    items: list[Item] = []
+    for belief in held:
+        if belief.kind == CONSTRAINT:
+            items += _constraint_items(turn, belief, target)
+        elif belief.id in target.beliefs or _holds(belief, target):
+            items.append(
+                _item(turn, belief, target, Role.CONSTRAINT if belief.id in guarded else Role.BELIEF)
+            )
+        else:
+            items += _former_values(belief, target)
+    return items
 
 
-def forget(turn: Turn, target: Target) -> Traces:
-    traces = Traces()
+def scrub(turn: Turn, target: Target) -> None:
+    """Take the target out of the evidence. A wish holds on, without the words that it was made in."""
     for belief in beliefs.held(turn):
-        evidence = [(day, text) for day, text in belief.evidence if not target.found_in(text)]
-        unfounded = belief.kind == INSIGHT and len(evidence) < len(belief.evidence)
-        named = belief.kind != WISH and target.found_in([f"{belief.subject} {belief.text}", belief.value])
-        if belief.id in target.beliefs or unfounded or named:
-            traces.removed.append(beliefs.describe(belief))
-            _delete(turn, belief)
-            continue
-        belief.evidence = evidence
-        belief.former = [one for one in belief.former if not target.found_in(one)]
-        if target.found_in(belief.text):  # A wish holds on, without the words that it was made in.
+        belief.evidence = [
+            (day, text)
+            for day, text in belief.evidence
+            if text == belief.subject or not target.found_in(text)
+        ]
+        if belief.kind == WISH and target.found_in(belief.text):
             belief.text = "…"
-    return traces
 
 
-def _values(belief: Belief) -> list[str]:
-    """An age is no thing to look for: it would take every line with a 4 in it."""
-    if belief.kind == CONSTRAINT:
-        return constraints.items(belief.subject, belief.value)
-    return [belief.value, *belief.former] if belief.kind == FACT and people.parts(belief)[1] != "age" else []
+def _holds(belief: Belief, target: Target) -> bool:
+    if belief.kind == INSIGHT and any(map(target.told_in, filter(target.found_in, _evidence(belief)))):
+        return True
+    return belief.kind != WISH and target.found_in([f"{belief.subject} {belief.text}", belief.value])
+
+
+def _item(turn: Turn, belief: Belief, target: Target, role: Role) -> Item:
+    """An insight is only our own conclusion, so it goes with whatever it mentions or rests on."""
+    line = beliefs.describe(belief)
+    return Item(
+        f"belief#{belief.id}",
+        role,
+        belief.text or line,
+        line,
+        partial(_delete, turn, belief),
+        parts=[_former_line(value) for value in belief.former],
+        evidence=[] if belief.kind == INSIGHT else _evidence(belief),
+        values=values_of(belief),
+        named=belief.id in target.beliefs or belief.kind == INSIGHT,
+        liked=belief.kind == TASTE and belief.liked,
+    )
+
+
+def _constraint_items(turn: Turn, belief: Belief, target: Target) -> Iterator[Item]:
+    """Of "peanuts and kiwi", each is an item, so that one can go and the other stay."""
+    label, listed = belief.text.partition(": ")[0], values_of(belief)
+    for value in listed:
+        line = belief.text if len(listed) == 1 else f"{label}: {value}"
+        named = belief.id in target.beliefs and value in target.things
+        if named or target.found_in(line):
+            key, delete = f"belief#{belief.id}/{digest(value)}", partial(_delete_value, turn, belief, value)
+            yield Item(key, Role.CONSTRAINT, line, line, delete, (), _evidence(belief), [value], named)
+
+
+def _former_values(belief: Belief, target: Target) -> Iterator[Item]:
+    def delete(value: str) -> None:
+        belief.former = [other for other in belief.former if other != value]
+
+    for value in filter(target.found_in, belief.former):
+        key = f"belief#{belief.id}/{digest(value)}"
+        yield Item(key, Role.RECORD, value, _former_line(value), partial(delete, value))
+
+
+def _former_line(value: str) -> str:
+    return tr("Before it was corrected: {value}", value=value)
+
+
+def _evidence(belief: Belief) -> list[str]:
+    return [text for _, text in belief.evidence]
 
 
 def _delete(turn: Turn, belief: Belief) -> None:
     if belief.kind == WISH:
         turn.edit_profile(**turn.profile.without_wish(belief.subject, belief.value))
-    elif belief.kind == TASTE and belief.liked:
-        exclusions.exclude_forgotten(turn, belief.subject)
+    elif belief.kind == TASTE:
+        keys = set(words.keys(belief.subject))
+        turn.edit_profile(
+            interests=[name for name in turn.profile.interests if set(words.keys(name)) != keys]
+        )
     turn.db.delete(belief)
 
 
-def _is_about(belief: Belief, description: str, known: People) -> bool:
-    if belief.kind == WISH:
-        return False
-    if belief.kind == INSIGHT:
-        return words.names(belief.text, description)
-    if belief.kind == TASTE:
-        return words.names(belief.subject, description) or words.names(description, belief.subject)
-    person = known.of(belief)
-    if words.names(" ".join([belief.subject, belief.text, *person, *belief.former]), description):
-        return True
-    named = known.named_in(description)
-    if known.is_name(belief):
-        return person in named and all(person.named_in(word) for word in words.distinctive(description))
-    by_value = any(words.names(description, one) for one in _values(belief))
-    return by_value and (person in named or not named)
+def _delete_value(turn: Turn, belief: Belief, value: str) -> None:
+    if rest := [other for other in values_of(belief) if other != value]:
+        constraints.reword(turn, belief, ", ".join(rest))
+    else:
+        turn.db.delete(belief)

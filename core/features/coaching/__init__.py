@@ -1,6 +1,7 @@
 """/coach: the user scores what they did, and code finds what their numbers say."""
 
 from datetime import datetime
+from functools import partial
 
 from sqlmodel import select
 
@@ -10,7 +11,7 @@ from core.features.coaching import actions, insights
 from core.features.coaching.insights import CRITERIA
 from core.features.coaching.tables import Activity
 from core.i18n import mark
-from core.memory.target import Target, Traces
+from core.memory.target import Item, Role, Target
 from core.store import Turn
 from core.text import leading_id
 
@@ -38,15 +39,16 @@ def _coach(line: CommandLine) -> Action:
     return actions.LogActivity(text=rest)
 
 
-def _forget(turn: Turn, target: Target) -> Traces:
-    found = [one for one in turn.all(Activity) if target.found_in(one.text)]
-    for activity in found:
-        turn.db.delete(activity)
-    return Traces([f"/coach {one.text}" for one in found])
+def _holding(turn: Turn, target: Target) -> list[Item]:
+    return [
+        Item(f"activity#{row.id}", Role.RECORD, row.text, f"/coach {row.text}", partial(turn.db.delete, row))
+        for row in turn.all(Activity)
+        if target.found_in(row.text)
+    ]
 
 
 FEATURE = Feature(
     commands=[Command("coach", _coach, mark("Score your own actions, for a weekly insight"))],
     report=insights.send_if_due,
-    forget=_forget,
+    holding=_holding,
 )

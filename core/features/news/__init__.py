@@ -5,12 +5,12 @@ from collections.abc import Collection, Sequence
 from sqlmodel import col, delete, select
 
 from core.features.base import Feature
+from core.features.news import forgetting
 from core.features.news.items import Feed
 from core.features.news.sifting import FeedReport, followed, take_in
 from core.features.news.tables import Story
 from core.i18n import tr
 from core.memory import words
-from core.memory.target import Target, Traces
 from core.openings import NICE, Opening
 from core.profile import DAY
 from core.store import Turn, sources
@@ -74,11 +74,4 @@ def _openings(turn: Turn) -> list[Opening]:
     ]
 
 
-def _forget(turn: Turn, target: Target) -> Traces:
-    found = [one for one in turn.all(Story) if target.found_in([one.title, one.topic, one.feed, one.link])]
-    for story in found:
-        turn.db.delete(story)
-    return Traces([f"📰 {one.title}" for one in found])
-
-
-FEATURE = Feature(openings=_openings, forget=_forget)
+FEATURE = Feature(openings=_openings, holding=forgetting.holding)

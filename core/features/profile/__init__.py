@@ -2,7 +2,7 @@
 
 from core.actions import Action
 from core.features.base import Command, CommandLine, Feature
-from core.features.profile import fields, later, quiet
+from core.features.profile import fields, forgetting, later, quiet
 from core.features.profile.actions import (
     AnswerInterview,
     SetField,
@@ -13,7 +13,6 @@ from core.features.profile.actions import (
 )
 from core.features.profile.quiet import end_passing_quiet
 from core.i18n import mark, tr
-from core.memory.target import Target, Traces
 from core.store import Turn
 from core.text import first_word
 
@@ -47,22 +46,6 @@ def _summary(turn: Turn) -> str:
     return tr("Your profile, which /profile edits:\n{profile}", profile=fields.summary(turn))
 
 
-def _forget(turn: Turn, target: Target) -> Traces:
-    """Goals are the agenda's to forget."""
-    traces = Traces()
-    for name in ("routine", "interests", "tone", "avoid"):
-        field, value = fields.named(name), getattr(turn.profile, name)
-        if not target.found_in(value):
-            continue
-        if isinstance(value, str):
-            traces.removed.append(field.show(turn))
-            turn.edit_profile(**{name: target.scrub(value)})
-        else:
-            traces.removed += [f"{tr(field.label)}: {one}" for one in value if target.found_in(one)]
-            turn.edit_profile(**{name: [one for one in value if not target.found_in(one)]})
-    return traces
-
-
 FEATURE = Feature(
     commands=(
         Command("quiet", _quiet, mark("Set your quiet hours")),
@@ -73,5 +56,5 @@ FEATURE = Feature(
     ),
     openings=later.openings,
     summary=_summary,
-    forget=_forget,
+    holding=forgetting.holding,
 )

@@ -1,14 +1,20 @@
 """/project: a log of action, result and blocker."""
 
 from core.actions import Action, Finished
+from core.actions.limits import Limit
 from core.features import agenda
 from core.features.base import Command, CommandLine, Feature
-from core.features.projects import log
-from core.features.projects.actions import CloseProject, LogStep, ShowProject, ShowProjects, StartProject
+from core.features.projects import forgetting, log
+from core.features.projects.actions import (
+    MAX_OPEN,
+    CloseProject,
+    LogStep,
+    ShowProject,
+    ShowProjects,
+    StartProject,
+)
 from core.features.projects.log import done_since
-from core.features.projects.tables import Entry, Project
 from core.i18n import mark
-from core.memory.target import Target, Traces
 from core.store import Turn
 from core.text import first_word, split
 
@@ -39,23 +45,11 @@ def _finish(turn: Turn, finished: Finished) -> list[str]:
     return [f"/project {one.name}" for one in same]
 
 
-def _forget(turn: Turn, target: Target) -> Traces:
-    projects = {one.id: one for one in turn.all(Project) if target.found_in(one.name)}
-    entries = [
-        one for one in turn.all(Entry) if one.project_id in projects or target.found_in(log.shown(one))
-    ]
-    traces = Traces([*(f"/project {one.name}" for one in projects.values()), *map(log.shown, entries)])
-    for rows in (entries, projects.values()):
-        for row in rows:
-            turn.db.delete(row)
-        turn.db.flush()  # Entries point to their project, so they go first.
-    return traces
-
-
 FEATURE = Feature(
     commands=[Command("project", _project, mark("Keep a log of a project"))],
     openings=log.openings,
     context=log.bearing_on,
     finish=_finish,
-    forget=_forget,
+    holding=forgetting.holding,
+    limits=[Limit(MAX_OPEN, lambda turn: len(log.open_ones(turn)), mark("{n} open projects"))],
 )

@@ -2,16 +2,12 @@
 
 import re
 
-from sqlmodel import col, delete, select
-
 from core.actions import Action
 from core.errors import InputError
 from core.features.base import Command, CommandLine, Feature
+from core.features.status import forgetting
 from core.features.status.actions import Pause, Resume, SetStatus, ShowStatus, describe
 from core.i18n import mark, tr
-from core.memory.target import Target, Traces
-from core.store import Turn
-from core.store.tables import LastReading, Situation
 from core.times import finding
 
 
@@ -36,16 +32,6 @@ def _pause(line: CommandLine) -> Action:
     return Pause(length=length, typed=True)
 
 
-def _forget(turn: Turn, target: Target) -> Traces:
-    found: list[str] = []
-    for table in (Situation, LastReading):
-        mine = col(table.user_id) == turn.user.id
-        texts = list(filter(target.found_in, turn.db.exec(select(table.text).where(mine).distinct())))
-        turn.db.exec(delete(table).where(mine, col(table.text).in_(texts)))
-        found += texts
-    return Traces([tr("Status: {text}", text=text) for text in dict.fromkeys(found)])
-
-
 FEATURE = Feature(
     commands=(
         Command("status", _status, mark("Say or see what you are doing")),
@@ -53,5 +39,5 @@ FEATURE = Feature(
         Command("resume", lambda line: Resume(), mark("Let nudges come again")),
     ),
     summary=describe,
-    forget=_forget,
+    holding=forgetting.holding,
 )

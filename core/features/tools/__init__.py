@@ -8,21 +8,19 @@ from datetime import timedelta
 from typing import Any
 
 from core.actions import Action
+from core.actions.limits import Limit
 from core.errors import InputError
 from core.features.base import Command, CommandLine, Feature
-from core.features.tools import watching
+from core.features.tools import forgetting, watching
 from core.features.tools.actions import (
     LEAST_MINUTES,
     USUAL_MINUTES,
     CallTool,
     ShowWatches,
     StopWatching,
-    describe,
 )
 from core.features.tools.tables import Watch
 from core.i18n import mark, tr
-from core.memory.target import Target, Traces
-from core.store import Turn
 from core.text import first_word
 from core.times.durations import duration
 
@@ -54,17 +52,6 @@ def _watch(line: CommandLine) -> Action:
     return _call(call).with_(minutes=span // timedelta(minutes=1))
 
 
-def _forget(turn: Turn, target: Target) -> Traces:
-    traces = Traces()
-    for watch in turn.all(Watch):
-        if target.found_in(watch.arguments):
-            traces.removed.append(f"/watch {describe(watch)}")
-            turn.db.delete(watch)
-        elif target.found_in(watch.news):
-            watch.news = "\n".join(one for one in watch.news.splitlines() if not target.found_in(one))
-    return traces
-
-
 FEATURE = Feature(
     commands=(
         Command("tools", lambda line: CallTool()),
@@ -72,5 +59,7 @@ FEATURE = Feature(
         Command("watch", _watch, mark("Have a connected tool watched")),
     ),
     openings=watching.openings,
-    forget=_forget,
+    holding=forgetting.holding,
+    scrub=forgetting.scrub,
+    limits=[Limit(watching.MOST, lambda turn: len(turn.all(Watch)), mark("{n} watches"))],
 )

@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import ClassVar, Literal
 
 from core.actions import Action
-from core.features.beliefs import beliefs
+from core.features.beliefs import beliefs, people
 from core.features.beliefs.beliefs import TASTE
-from core.features.beliefs.forgetting import target_described, target_of
+from core.features.beliefs.targets import target_described, target_of
 from core.memory import stream, words
 from core.memory.target import Target
 from core.profile import DAY
@@ -16,7 +16,7 @@ from core.understanding.requests.base import Request
 from core.understanding.scene import Scene
 from core.userdata import forgetting
 
-SURE_TO_FORGET = 0.95  # Forgetting cannot be undone.
+SURE_TO_FORGET = 0.95  # From here on, it is answered even if the thing is not stored.
 
 
 class ForgetThis(Request):
@@ -40,13 +40,13 @@ class ForgetThis(Request):
         turn = scene.turn
         named = [one for one in beliefs.held(turn, TASTE) if words.mentions(scene.message, one.subject)]
         if self.what:
-            target = target_described(turn, self.what)
+            # Its span may leave out the "my" that says whose it is.
+            is_theirs = people.follows(scene.text, "possessive", self.what)
+            target = target_described(turn, f"my {self.what}" if is_theirs else self.what)
         else:  # "That" is a taste that the message names, or else the message before.
             target = target_of(named[:1]) if named else _last_message(turn)
-        if self._is_unmistakable(scene) and (self.what or not named):
-            return [forgetting.Forget(target=target)]
-        traces = forgetting.preview(scene.turn, target)
-        return [forgetting.ProposeForgetting(target=target)] if traces.removed or traces.kept else []
+        is_meant = self._is_unmistakable(scene) or forgetting.names_something(turn, target)
+        return [forgetting.Forget(target=target)] if is_meant else []
 
     def _is_unmistakable(self, scene: Scene) -> bool:
         """It opens the message, with no quotation mark. A question counts only as in "could you forget…?"."""

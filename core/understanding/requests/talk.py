@@ -2,7 +2,7 @@
 
 from typing import ClassVar, Literal
 
-from core.actions import Action, undo, waiting
+from core.actions import Action, waiting
 from core.events import Input
 from core.i18n import mark
 from core.nudging.ratings import AskForNudge
@@ -11,6 +11,7 @@ from core.understanding import commands
 from core.understanding.referents import at_place
 from core.understanding.requests.base import Request
 from core.understanding.scene import Scene
+from core.userdata.undoing import Undo
 
 
 class Answer(Request):
@@ -26,6 +27,10 @@ class Answer(Request):
 
     def tap(self, scene: Scene) -> Action | None:
         """What the button of our last question would do."""
+        if (question := waiting.question(scene.turn)) and question.reads_picks:
+            answer = question.answered(scene.turn, scene.text)
+            if answer or self.kind == "pick":
+                return answer
         asked = next((one for one in scene.last_turns[:1] if one.kind == Kind.QUESTION), None)
         if asked is None:
             return None
@@ -45,7 +50,7 @@ class TakeBack(Request):
     title: ClassVar[str] = mark("Take back the last action")
 
     def actions(self, scene: Scene) -> list[Action]:
-        return [undo.Undo()]
+        return [Undo()]
 
 
 class AskForHelp(Request):
