@@ -95,6 +95,42 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
     assert (str(mail.url), mail.read_only, mail.shared) == ("https://mail.example/mcp", {"search"}, True)
 
 
+def test_an_editors_file_is_read_with_its_comments_and_variables(tmp_path, monkeypatch):
+    monkeypatch.setenv("NOTES_KEY", SECRET)
+    (tmp_path / "mcp.json").write_text("""{
+      // Mine
+      "servers": {
+        "notes": {
+          "command": "${workspaceFolder}/serve", /* Built here */
+          "args": ["--key=${OWN}", "${LEVEL:-info}", "costs $5",],
+          "env": {"OWN": "${env:NOTES_KEY}"},
+        },
+        "web": {"serverUrl": "https://web.example//mcp"},
+        "off": {"command": "${NOT_THERE}", "disabled": true},
+      },
+    }""")
+    notes, web = read_servers(tmp_path / "mcp.json").values()
+    assert (notes.command, notes.env) == (f"{tmp_path}/serve", {"OWN": SECRET})
+    assert notes.args == [f"--key={SECRET}", "info", "costs $5"]
+    assert str(web.url) == "https://web.example//mcp"
+
+
+@pytest.mark.parametrize("variable", ["${NOTES_TOKEN}", "${env:NOTES_TOKEN}", "$NOTES_TOKEN"])
+def test_a_variable_is_filled_in_and_kept_secret(toolbox_of, monkeypatch, variable):
+    monkeypatch.setenv("NOTES_TOKEN", SECRET)
+    with mail_server() as mail:
+        assert toolbox_of({"mail": mail.entry(headers={"Authorization": f"Bearer {variable}"})}).tools()
+    assert {headers["authorization"] for headers in mail.headers} == {f"Bearer {SECRET}"}
+    assert read(notes={"command": "x", "args": [variable]})["notes"].secrets() == [SECRET]
+
+
+def test_a_list_of_tools_ends_where_its_cursor_repeats(toolbox_of):
+    repeating = RAW_PROGRAM.replace('"object"}}]}', '"object"}}], "nextCursor": "2"}')
+    assert repeating != RAW_PROGRAM
+    toolbox = toolbox_of({"raw": {"command": sys.executable, "args": ["-c", repeating, ""]}})
+    assert [tool.name for tool in toolbox.tools()] == ["one", "two"]
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
@@ -102,8 +138,12 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
         (b"", "not valid JSON at line 1"),
         (b'{\n"mcpServers": {"a": %s}}' % SECRET.encode(), "not valid JSON at line 2"),
         ('{"mcpServers": {"Büro": {}}}'.encode("cp1252"), "Save it as UTF-8"),
+        (b'// One\n/* Two\n*/ {"mcpServers": oops}', "not valid JSON at line 3"),
         (b"[]", 'no "mcpServers"'),
-        (b'{"servers": {}}', 'no "mcpServers"'),
+        (b'{"tools": {}}', 'no "mcpServers"'),
+        (b'{"mcpServers": {"a": {"command": "x"}, "a": {"command": "y"}}}', "'a' twice"),
+        (b'{"mcpServers": {"a": {"command": "C:\\Users"}}}', "backslash twice"),
+        ("{“mcpServers”: {}}".encode(), "straight double quotes"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, cause):
@@ -126,6 +166,9 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, cause):
         ({"command": "x", "readOnly": "search"}, 'bad "readOnly"'),
         ({"command": "x", "shared": SECRET}, 'bad "shared"'),
         ({"command": "x", "type": "websocket"}, 'bad "type"'),
+        ({"command": "x", "args": ["${NOT_THERE}"]}, "Set NOT_THERE in .env"),
+        ({"url": "https://mail.example", "headers": {"Key": "${input:key}"}}, "only an editor"),
+        ({"command": "x", "envFile": ".env"}, '"envFile"'),
         ({"command": "x", "type": "sse"}, 'wrong "type"'),
         ({"url": f"mail.example/{SECRET}"}, 'bad "url"'),
         ({"url": "https://mail.example", "headers": {"Key": f"{SECRET}\nmore"}}, 'bad "headers"'),

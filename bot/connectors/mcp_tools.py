@@ -33,6 +33,7 @@ log = logging.getLogger(__name__)
 
 TIMEOUT = 30.0  # Seconds to connect and list the tools, and as many again for a call.
 LIST_LIFETIME = 300.0  # Seconds until a server is asked for its tools again, whether or not it answered.
+MOST_PAGES = 100  # Of a server's list of tools.
 RESULT_LIMIT = 20_000  # Characters.
 CAUSE_LIMIT = 200  # Characters of a server's error.
 EVENT_LIMIT = 16 * 2**20  # Bytes of one server-sent event. A larger one fails the call.
@@ -72,11 +73,15 @@ class McpToolbox:
             logging.getLogger(name).setLevel(logging.CRITICAL + 1)
 
     def tools(self) -> list[Tool]:
-        with self._listing:
-            if time.monotonic() >= self._fresh_until:
-                self._tools = self._list_all()
-                self._fresh_until = time.monotonic() + self._list_lifetime
-            return list(self._tools)
+        """Return all servers' tools. While one caller renews the list, the others get the last one."""
+        if self._listing.acquire(blocking=self._fresh_until == float("-inf")):
+            try:
+                if time.monotonic() >= self._fresh_until:
+                    self._tools = self._list_all()
+                    self._fresh_until = time.monotonic() + self._list_lifetime
+            finally:
+                self._listing.release()
+        return list(self._tools)
 
     def call(self, tool: Tool, arguments: dict[str, Any]) -> str:
         exchange = _Exchange(tool.server, tool.name, arguments)
@@ -213,7 +218,10 @@ async def _connect(server: Server, stack: AsyncExitStack) -> Client:
     if server.command:
         # The SDK adds PATH, HOME and a few more to `env`, and nothing else of our environment.
         program = StdioServerParameters(
-            command=server.command, args=server.args, env=server.env, cwd=server.cwd
+            command=os.path.expanduser(server.command),  # noqa: PTH111 (a Path would drop a leading "./")
+            args=server.args,
+            env=server.env,
+            cwd=server.cwd and Path(server.cwd).expanduser(),
         )
         discard = stack.enter_context(Path(os.devnull).open("w"))  # noqa: SIM115
         transport = stdio_client(program, errlog=discard)  # Its stderr may hold secrets.
@@ -229,12 +237,16 @@ async def _connect(server: Server, stack: AsyncExitStack) -> Client:
 
 
 async def _list_tools(client: Client) -> list[types.Tool]:
-    page = await client.list_tools()
-    tools = list(page.tools)
-    while page.next_cursor:
-        page = await client.list_tools(cursor=page.next_cursor)
-        tools += page.tools
-    return tools
+    """Read each page of the list once. Some servers give the same cursor for ever."""
+    tools: dict[str, types.Tool] = {}
+    cursors: list[str | None] = [None]
+    while len(cursors) <= MOST_PAGES:
+        page = await client.list_tools(cursor=cursors[-1])
+        tools |= {tool.name: tool for tool in page.tools}
+        if not page.next_cursor or page.next_cursor in cursors:
+            return list(tools.values())
+        cursors.append(page.next_cursor)
+    raise ValueError(f"its list of tools has over {MOST_PAGES} pages")
 
 
 def _text(result: types.CallToolResult) -> str:
