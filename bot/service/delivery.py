@@ -4,10 +4,10 @@ import asyncio
 import gzip
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from bot.service.runtime import Runtime
 from core.chat.drafts import Draft
@@ -19,6 +19,9 @@ log = logging.getLogger(__name__)
 ROUND_SECONDS = 4  # Telegram shows "typing…" for five.
 DRAFT_SECONDS = 1  # Between updates. Telegram and Discord each allow about one a second in a chat.
 DRAFT_TIMEOUT = 3
+SEND_TIMEOUT = 60  # Seconds for the whole of a message.
+UPLOAD_TIMEOUT = 300  # The same for an export.
+CHATS_AT_ONCE = 8
 LONGEST_WAIT = 60
 PLAIN_EXPORT = 8_000_000  # Bytes. Discord takes files of 10 MB.
 
@@ -65,19 +68,10 @@ def back_off(failures: int) -> float:
     return min(2.0 ** min(failures - 1, 10), LONGEST_WAIT)
 
 
-def pieces(text: str, limit: int) -> Iterator[str]:
-    """Split the text to fit the limit, whether the service counts code points or UTF-16 units."""
-    while text:
-        size = limit
-        while _utf16_length(text[:size]) > limit:
-            excess = _utf16_length(text[:size]) - limit
-            size -= (excess + 1) // 2  # A character takes two units at most.
-        yield text[:size]
-        text = text[size:]
-
-
-def _utf16_length(text: str) -> int:
-    return len(text.encode("utf-16-le")) // 2
+async def _at_most(seconds: float, call: Callable[[int], Awaitable[None]], address: int) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await call(address)
 
 
 class OutboxWorker:
@@ -89,6 +83,8 @@ class OutboxWorker:
         self._loop = asyncio.get_running_loop()
         self._due = asyncio.Event()
         # These are kept for each user, so that trouble in one chat holds up no other.
+        self._calls: dict[int, asyncio.Task[None]] = {}
+        self._next_typing: dict[int, float] = {}
         self._failures: dict[int, int] = {}
         self._not_before: dict[int, float] = {}
         self._next_draft: dict[int, float] = {}
@@ -100,45 +96,75 @@ class OutboxWorker:
             self._loop.call_soon_threadsafe(self._due.set)
 
     async def run(self) -> None:
-        while not cancelled():
-            self._due.clear()
-            try:
-                await self.deliver()
-            except Exception:
-                log.exception("Could not deliver. Trying again shortly.")
-            moments = [*self._not_before.values(), *self._next_draft.values()]
-            waits = [moment - time.monotonic() for moment in moments]
-            timeout = min([ROUND_SECONDS, *(wait for wait in waits if wait > 0)])
-            with suppress(TimeoutError):
-                async with asyncio.timeout(timeout):
-                    await self._due.wait()
+        try:
+            while not cancelled():
+                self._due.clear()
+                try:
+                    await self._start_calls()
+                except Exception:
+                    log.exception("Could not deliver. Trying again shortly.")
+                moments = [
+                    *self._not_before.values(),
+                    *self._next_draft.values(),
+                    *self._next_typing.values(),
+                ]
+                waits = [moment - time.monotonic() for moment in moments]
+                timeout = min([ROUND_SECONDS, *(wait for wait in waits if wait > 0)])
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(timeout):
+                        await self._due.wait()
+        finally:
+            for call in self._calls.values():
+                call.cancel()
 
     async def deliver(self) -> None:
-        def take() -> tuple[Message | None, dict[int, str]]:
-            addresses = self._runtime.addresses(self._channel)
-            ready = [user for user in addresses if self._not_before.get(user, 0) <= time.monotonic()]
-            return self._runtime.outbox.take(ready, self._clock.now()), addresses
+        """Deliver all that can go now, and wait until it has."""
+        while await self._start_calls():
+            await asyncio.wait(self._calls.values())
 
-        while True:
-            message, addresses = await asyncio.to_thread(take)
+    async def _start_calls(self) -> bool:
+        """Start the next call in each chat that has none under way. Return whether any is under way."""
+        addresses = await asyncio.to_thread(self._runtime.addresses, self._channel)
+        self._calls = {user: call for user, call in self._calls.items() if not call.done()}
+        while len(self._calls) < CHATS_AT_ONCE:
+            idle = addresses.keys() - self._calls.keys()
+            ready = [user for user in idle if self._not_before.get(user, 0) <= time.monotonic()]
+            message = await asyncio.to_thread(self._runtime.outbox.take, ready, self._clock.now())
             if message is None:
+                await self._show_progress({user: int(addresses[user]) for user in idle})
                 break
-            await self._deliver(message, int(addresses[message.user_id]))
-        waiting = await asyncio.to_thread(self._runtime.waiting)
-        for user in ({event.user for event in waiting} | self._drafts.keys()) & addresses.keys():
-            address, draft = int(addresses[user]), self._runtime.drafts.of(user)
+            self._next_typing.pop(message.user_id, None)  # A message ends "typing…".
+            self._start(message.user_id, self._deliver(message, int(addresses[message.user_id])))
+        return bool(self._calls)
+
+    def _start(self, user: int, call: Coroutine[Any, Any, None]) -> None:
+        def finished(task: asyncio.Task[None]) -> None:
+            if not task.cancelled() and (error := task.exception()):
+                log.error("Could not deliver.", exc_info=error)
+            self._due.set()
+
+        self._calls[user] = asyncio.create_task(call)
+        self._calls[user].add_done_callback(finished)
+
+    async def _show_progress(self, addresses: dict[int, int]) -> None:
+        """Show "typing…" or a draft to those whose reply is being written, and drop a finished draft."""
+        waiting = {event.user for event in await asyncio.to_thread(self._runtime.waiting)}
+        for user in (waiting | self._drafts.keys()) & addresses.keys():
+            address, draft, now = addresses[user], self._runtime.drafts.of(user), time.monotonic()
+            if len(self._calls) >= CHATS_AT_ONCE:
+                break
             if draft is None and user in self._drafts:
                 del self._drafts[user]
-                await self._sender.drop_draft(address)
+                self._start(user, _at_most(SEND_TIMEOUT, self._sender.drop_draft, address))
             elif draft and draft != self._drafts.get(user):
-                await self._show(draft, user, address)
-            elif any(event.user == user for event in waiting):
-                await self._sender.show_typing(address)
+                if now >= max(self._next_draft.get(user, 0), self._not_before.get(user, 0)):
+                    self._start(user, self._show(draft, user, address))
+            elif user in waiting and now >= self._next_typing.get(user, 0):
+                self._next_typing[user] = now + ROUND_SECONDS
+                self._start(user, _at_most(DRAFT_TIMEOUT, self._sender.show_typing, address))
 
     async def _show(self, draft: Draft, user: int, address: int) -> None:
         """A draft that fails is not tried again, and holds up no message."""
-        if time.monotonic() < max(self._next_draft.get(user, 0), self._not_before.get(user, 0)):
-            return
         self._drafts[user] = draft
         wait: float = DRAFT_SECONDS
         try:
@@ -157,7 +183,12 @@ class OutboxWorker:
         if message.export:
             attached = await asyncio.to_thread(lambda: document(self._runtime.export(message.user_id)))
         try:
-            await self._sender.send(message, address, attached)
+            async with asyncio.timeout(UPLOAD_TIMEOUT if attached else SEND_TIMEOUT):
+                await self._sender.send(message, address, attached)
+        except TimeoutError:
+            await asyncio.to_thread(
+                self._failed, message, address, UndeliveredError("perhaps sent", "timed out")
+            )
         except UndeliveredError as error:
             await asyncio.to_thread(self._failed, message, address, error)
         else:

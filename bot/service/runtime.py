@@ -18,7 +18,7 @@ from bot.service.work_queue import WorkQueue
 from core.actions import Ack
 from core.assistant import Assistant
 from core.errors import ModelError, StorageError
-from core.events import GaveUp, Input, Night, SetAside, Slow, Sweep, Text, Tick, Unclear
+from core.events import GaveUp, Input, Night, SetAside, Slow, Sweep, Text, Tick, Unclear, Voice
 from core.i18n import speaking
 from core.models import Offloadable, tagger
 from core.nudging import ratings
@@ -47,7 +47,8 @@ class Runtime:
         self.drafts = assistant.conversation.drafts
         self.drafts.on_change = self._deliver
         self._channels: list[tuple[Callable[[User], bool], Callable[[], None]]] = []
-        self._work, self._queue, self._has_workers = threading.Event(), WorkQueue(), False
+        self._queue, self._recordings = WorkQueue(), WorkQueue()
+        self._workers: list[threading.Event] = []  # Each is set when its thread may have work.
         self._jobs = job_table(settings.tick_seconds)
         self._tick = next(job for job in self._jobs if job.event_type is Tick)
         self.home, self.health = Home.of(settings), Health(settings.home)
@@ -81,7 +82,7 @@ class Runtime:
             self.health.expect("ticks", 2 * self.settings.tick_seconds + 60)
             clock.start(self._jobs, self._run_job)
         self._look(clock.now())
-        self._work.set()
+        self._wake_workers()
 
     def users(self) -> dict[int, User]:
         return {account.person: self.store.user(account.person) for account in self._accounts()}
@@ -114,7 +115,7 @@ class Runtime:
         added = {"user": account.person, "channel": account.channel, "secret": codes.new_token()}
         answers = self.assistant.handle(event.model_copy(update=added))
         self._deliver()
-        self._work.set()
+        self._wake_workers()
         return next((one for one in answers if isinstance(one, Ack)), None)
 
     def set_aside(self, event: SetAside) -> None:
@@ -131,10 +132,68 @@ class Runtime:
             return [event for event in backlog.waiting(db) if event.user in users or isinstance(event, Sweep)]
 
     def work_off(self) -> None:
-        """Answer all that waits for the model, and write the nudges that do."""
-        while work := self._queue.take(self.waiting):
+        """Answer all that waits in the backlog, and write the nudges that wait for the model."""
+        self._transcribe()
+        self._work_through(self._queue, self._all_but_recordings)
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """Work off the backlog in threads while this lasts.
+
+        A server takes several calls at once. What needs no language model has threads of its own, since a
+        recording can tell of an emergency.
+        """
+        stopped = threading.Event()
+
+        def work(job: Callable[[], None], due: threading.Event) -> None:
+            while self.ready.wait() and due.wait() and not stopped.is_set():
+                due.clear()
+                try:
+                    job()
+                except Exception:
+                    log.exception("Could not work off the backlog. Trying again shortly.")
+                    stopped.wait(RETRY_SECONDS)
+                    due.set()
+
+        def with_model() -> None:
+            self._work_through(self._queue, self._all_but_recordings)
+            self._warm()
+
+        def without_model() -> None:
+            self._work_through(self._queue, self._all_but_recordings, has_model=False)
+
+        calls = self.settings.model_calls if self.settings.openai_base_url else 1
+        workers = [
+            (job, threading.Event()) for job in (self._transcribe, without_model, *[with_model] * calls)
+        ]
+        self._workers = [due for _, due in workers]
+        for worker in workers:
+            threading.Thread(target=work, args=worker, name="backlog", daemon=True).start()
+        self._wake_workers()
+        try:
+            yield
+        finally:
+            stopped.set()
+            self._wake_workers()
+            self._workers = []
+
+    def _wake_workers(self) -> None:
+        for due in self._workers:
+            due.set()
+
+    def _transcribe(self) -> None:
+        self._work_through(
+            self._recordings, lambda: [one for one in self.waiting() if isinstance(one, Voice)]
+        )
+
+    def _all_but_recordings(self) -> list[Slow]:
+        return [event for event in self.waiting() if not isinstance(event, Voice)]
+
+    def _work_through(
+        self, queue: WorkQueue, waiting: Callable[[], list[Slow]], *, has_model: bool = True
+    ) -> None:
+        while work := queue.take(waiting, has_model=has_model):
             user, event = work
-            self._work.set()  # There may be more, for another worker.
             try:
                 if event is None:
                     self._handle(self._tick, user, self._clock.now())  # The gate is asked again, as of now.
@@ -143,36 +202,9 @@ class Runtime:
                 else:
                     self._try_to_answer(event)
             finally:
-                self._queue.release(user)
+                queue.release(user)
             self._deliver()
-
-    @contextmanager
-    def working(self) -> Iterator[None]:
-        """Work off the backlog in threads while this lasts. A server takes several calls at once."""
-        stopped = threading.Event()
-
-        def work() -> None:
-            while self.ready.wait() and self._work.wait() and not stopped.is_set():
-                self._work.clear()
-                try:
-                    self.work_off()
-                    self._warm()
-                except Exception:
-                    log.exception("Could not work off the backlog. Trying again shortly.")
-                    stopped.wait(RETRY_SECONDS)
-                    self._work.set()
-            self._work.set()
-
-        self._work.set()
-        self._has_workers = True
-        for _ in range(self.settings.model_calls if self.settings.openai_base_url else 1):
-            threading.Thread(target=work, name="backlog", daemon=True).start()
-        try:
-            yield
-        finally:
-            self._has_workers = False
-            stopped.set()
-            self._work.set()
+            self._wake_workers()  # What follows from it may be another worker's.
 
     def _warm(self) -> None:
         """While nothing waits, the model reads ahead for the user who is likeliest to write next."""
@@ -212,7 +244,7 @@ class Runtime:
                 log.exception("Could not take the nightly snapshot.")
         users = self._look(at)
         # On the wall clock, one user's nudge must not hold up the others' ticks, so the workers write it.
-        propose = job is self._tick and self._has_workers and not self._clock.waits
+        propose = job is self._tick and bool(self._workers) and not self._clock.waits
         sound = [
             self._handle(job, user, at if self._clock.waits else self._clock.now(), propose) for user in users
         ]
@@ -226,7 +258,7 @@ class Runtime:
             if only_propose and isinstance(event, Tick):
                 if self.assistant.nudger.consider(event):
                     self._queue.propose(user)
-                    self._work.set()
+                    self._wake_workers()
             elif self.assistant.handle(event):
                 self._deliver()
         except Exception:

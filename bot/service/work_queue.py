@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from itertools import count
 
-from core.events import Slow
+from core.events import Brief, Publish, Slow
 
 NUDGE_EVERY = 4  # An answer goes before an unasked nudge, but not more than three times in a row.
 
@@ -23,11 +23,16 @@ class WorkQueue:
         with self._lock:
             self._nudges[user] = None
 
-    def take(self, backlog: Callable[[], Sequence[Slow]]) -> tuple[int, Slow | None] | None:
+    def take(
+        self, backlog: Callable[[], Sequence[Slow]], *, has_model: bool = True
+    ) -> tuple[int, Slow | None] | None:
         """Return the user who was served longest ago, with their oldest event, or with None for a nudge."""
         with self._lock:
             events = {event.user: event for event in reversed(backlog()) if event.user not in self._busy}
             nudges = [user for user in self._nudges if user not in self._busy and user not in events]
+            if not has_model:
+                events = {user: event for user, event in events.items() if isinstance(event, Brief | Publish)}
+                nudges = []
             if not events and not nudges:
                 return None
             turn = next(self._turns)

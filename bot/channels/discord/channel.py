@@ -11,6 +11,7 @@ import discord
 from bot.channels import files
 from bot.channels.access import Access, sent_at
 from bot.channels.discord import messages, presence, sender, slash
+from bot.channels.lanes import Lanes
 from bot.channels.setting_aside import STORAGE_FAULTS, setting_aside
 from bot.service.delivery import OutboxWorker, back_off
 from bot.service.health import POLLING_LIMIT
@@ -45,7 +46,7 @@ class DiscordChannel(discord.Client):
         )
         self._runtime, self._clock = runtime, clock
         self._access = Access(runtime.store, DISCORD, settings.discord_allowed_users, settings.timezone)
-        self._receiving = asyncio.Lock()  # discord.py gives each event a task, and their order matters.
+        self._lanes = Lanes()  # discord.py gives each event a task, and their order matters.
         self._sender = sender.DiscordSender(self)
         self.outbox_worker = OutboxWorker(DISCORD, self._sender, runtime, clock)
         runtime.start(clock, self._access.allows, self.outbox_worker.wake)
@@ -108,14 +109,15 @@ class DiscordChannel(discord.Client):
 
     async def on_ready(self) -> None:
         """Discord does not keep events for a bot that is down, so we read what was written meanwhile."""
-        async with self._receiving:
-            for account in filter(self._access.allows, self._runtime.store.users()):
-                try:
+
+        async def catch_up(account: User) -> None:
+            try:
+                async with self._lanes.of(int(account.address)):
                     await self._catch_up(account)
-                except sender.FAILURES:
-                    log.warning(
-                        "Could not read what %s wrote meanwhile. A restart tries again.", account.name
-                    )
+            except sender.FAILURES:
+                log.warning("Could not read what %s wrote meanwhile. A restart tries again.", account.name)
+
+        await asyncio.gather(*map(catch_up, filter(self._access.allows, self._runtime.store.users())))
 
     async def _catch_up(self, account: User) -> None:
         now, missed = discord.utils.utcnow(), []
@@ -136,7 +138,7 @@ class DiscordChannel(discord.Client):
 
     async def on_message(self, message: discord.Message) -> None:
         if not (message.guild or message.author.bot or message.is_system()):
-            async with self._receiving:
+            async with self._lanes.of(message.author.id):
                 await self._receive(message, timedelta(days=1))
 
     async def on_raw_message_edit(self, update: discord.RawMessageUpdateEvent) -> None:
@@ -157,7 +159,9 @@ class DiscordChannel(discord.Client):
         key, now, author = _key(message), self._clock.now(), message.author.id
         edited_at = message.edited_at if message.edited_at and self._is_handled(key) else None
         event_id = f"{key}/{edited_at.isoformat()}" if edited_at else key
-        if self._is_handled(event_id):  # Met again while catching up. Its files are not fetched twice.
+        if await asyncio.to_thread(
+            self._is_handled, event_id
+        ):  # Met again while catching up. Its files are not fetched twice.
             return
         async with setting_aside(self._runtime, self._access, author, event_id, now):
             entered = self._access.enter(author, message.content, now, None)
@@ -203,7 +207,8 @@ class DiscordChannel(discord.Client):
         if account and DISCORD in self._runtime.store.user(account.person).sources:
             event_id, reading = f"{DISCORD}/{account.person}/{now.isoformat()}", presence.reading(update, now)
             report = SourceReport(user=account.person, id=event_id, at=now, source=DISCORD, reading=reading)
-            self._runtime.assistant.handle(report)
+            async with self._lanes.of(update.user_id):
+                await asyncio.to_thread(self._runtime.assistant.handle, report)
 
     async def _on_command(self, interaction: discord.Interaction, text: str) -> None:
         """Discord wants an answer at once. The real one comes from the outbox, like any other."""

@@ -9,7 +9,8 @@ import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import datetime
-from itertools import count
+from functools import partial
+from itertools import count, takewhile
 from typing import Any
 
 from telegram import CallbackQuery, Update
@@ -18,6 +19,7 @@ from telegram.error import Conflict, EndPointNotFound, InvalidToken, TelegramErr
 
 from bot.channels import files
 from bot.channels.access import Access, sent_at
+from bot.channels.lanes import Lanes
 from bot.channels.setting_aside import setting_aside
 from bot.channels.telegram import api, messages, updates
 from bot.channels.telegram.sender import TelegramSender
@@ -37,6 +39,9 @@ CHANNEL = "telegram"
 POLLING = "polling of Telegram"
 POLL_SECONDS = 25
 POLL_SLACK = 10  # A poll that is this many seconds overdue has hung, and is made anew.
+BUSY_POLL_SECONDS = 0.5  # While an update is unconfirmed, a poll returns at once, so polls are spaced.
+CALL_SECONDS = 30  # For the whole of any other call.
+ALBUM_SECONDS = 1  # An album's messages come one by one, within about this time of each other.
 
 
 class TelegramChannel:
@@ -46,14 +51,15 @@ class TelegramChannel:
         settings = runtime.settings
         self._bot = api.connect(settings)
         self._access = Access(runtime.store, CHANNEL, settings.telegram_allowed_users, settings.timezone)
-        self._editing = asyncio.Lock()
+        self._lanes, self._editing = Lanes(), Lanes()
+        self._albums: dict[str | None, tuple[list[updates.Raw], asyncio.Task[None]]] = {}  # Still arriving.
         self._last_album: dict[int, str] = {}  # By sender.
 
     async def serve(self) -> None:
         """Until cancelled. Only a token that is refused at start-up ends it."""
         self._runtime.health.expect(POLLING, POLLING_LIMIT)
         try:
-            await _persist(self._bot.initialize, fatal=InvalidToken)
+            await _persist(self._log_in, fatal=InvalidToken)
         except InvalidToken:
             raise TactError(api.TOKEN_REFUSED) from None
         self._announce()
@@ -66,6 +72,10 @@ class TelegramChannel:
                 await self._poll(tasks)
         finally:
             await self._bot.shutdown()
+
+    async def _log_in(self) -> None:
+        async with asyncio.timeout(CALL_SECONDS):
+            await self._bot.initialize()
 
     def _announce(self) -> None:
         log.info("Tact is running as @%s.", self._bot.username)
@@ -82,52 +92,69 @@ class TelegramChannel:
             log.warning("Could not set the command menu (%s). Commands work without it.", error)
 
     async def _poll(self, tasks: asyncio.TaskGroup) -> None:
+        """Take in each update in a task, and confirm it once it and all before it are stored."""
         offset: int | None = None
-        stored: set[int] = set()  # The updates that are dealt with, and not yet confirmed.
+        unconfirmed: dict[int, asyncio.Task[None]] = {}  # By the update's id, oldest first.
 
-        async def fetch_and_store() -> None:
+        async def fetch() -> None:
             nonlocal offset
             batch = await updates.fetch(self._bot, offset, POLL_SECONDS, POLL_SLACK)
             offset = None  # That call confirmed all before it, and after an idle week ids start anywhere.
-            # While the reader loads, a sentence waits, and with it the messages after it. A tap cannot wait.
-            waiting = False
-            for group in updates.grouped([one for one in batch if one["update_id"] not in stored]):
-                if waiting and Update.CALLBACK_QUERY not in group[0]:
-                    continue
-                if await self._take(group, tasks):
-                    stored.update(one["update_id"] for one in group)
-                else:
-                    waiting = True
+            for update in batch:
+                if update["update_id"] not in unconfirmed:
+                    unconfirmed[update["update_id"]] = self._start(update, tasks)
             self._runtime.health.beat(POLLING)
-            if waiting:
-                await asyncio.to_thread(self._runtime.ready.wait, 1)
-            elif batch:
-                offset = batch[-1]["update_id"] + 1
-                stored.clear()
 
         while not cancelled():
-            await _persist(fetch_and_store)
+            await _persist(fetch)
+            if unconfirmed:
+                await asyncio.wait(unconfirmed.values(), timeout=BUSY_POLL_SECONDS)
+            for number in list(takewhile(lambda number: unconfirmed[number].done(), unconfirmed)):
+                unconfirmed.pop(number).result()
+                offset = number + 1
         raise asyncio.CancelledError
 
-    async def _take(self, group: list[updates.Raw], tasks: asyncio.TaskGroup) -> bool:
-        """One update, or those of an album. False if it has to wait."""
-        sender, now = updates.private_sender(group[0]), self._clock.now()
+    def _start(self, update: updates.Raw, tasks: asyncio.TaskGroup) -> asyncio.Task[None]:
+        """Return the task that takes in the update. An album's updates share one."""
+        album = updates.album_of(update)
+        if album in self._albums:
+            group, task = self._albums[album]
+            group.append(update)
+            return task
+        task = tasks.create_task(self._take_in_turn(group := [update], tasks))
+        if album:
+            self._albums[album] = group, task
+        return task
+
+    async def _take_in_turn(self, group: list[updates.Raw], tasks: asyncio.TaskGroup) -> None:
+        sender = updates.private_sender(group[0])
         if sender is None:
-            return True
-        event_id = f"{CHANNEL}/{self._bot.id}/{sender}/{group[0]['update_id']}"
+            return
+        # While the reader loads, a sentence waits, and with it the messages after it. A tap cannot wait.
+        overtakes = Update.CALLBACK_QUERY in group[0] and not self._runtime.ready.is_set()
+        async with self._lanes.of((sender, overtakes)):
+            if album := updates.album_of(group[0]):
+                size = 0
+                while size < (size := len(group)):
+                    await asyncio.sleep(ALBUM_SECONDS + BUSY_POLL_SECONDS)
+                del self._albums[album]
+            await _persist(partial(self._take, sender, group, tasks))
+
+    async def _take(self, sender: int, group: list[updates.Raw], tasks: asyncio.TaskGroup) -> None:
+        """Store one update, or those of an album."""
+        now, event_id = self._clock.now(), f"{CHANNEL}/{self._bot.id}/{sender}/{group[0]['update_id']}"
         async with setting_aside(self._runtime, self._access, sender, event_id, now):
             parsed = [Update.de_json(one, self._bot) for one in group]
             event = await self._read(parsed, event_id, now)
             if event is None:
-                return True
-            if not self._runtime.can_read(event):
-                return False
+                return
+            while not self._runtime.can_read(event):
+                await asyncio.to_thread(self._runtime.ready.wait, 1)
             ack = await asyncio.to_thread(self._runtime.receive, event)
             if tap := parsed[0].callback_query:
                 tasks.create_task(self._acknowledge(tap, ack))
             elif (message := parsed[0].message) and message.media_group_id:
                 self._last_album[sender] = message.media_group_id
-        return True
 
     async def _read(self, group: list[Update], event_id: str, now: datetime) -> Input | None:
         """None for a stranger, and for what needs no answer."""
@@ -162,17 +189,18 @@ class TelegramChannel:
         """The tap is stored by now, so it is no matter if Telegram refuses a late answer or an idle edit."""
 
         async def answer() -> None:
-            with suppress(TelegramError):
-                await tap.answer(
-                    ack.notice[: CallbackQueryLimit.ANSWER_CALLBACK_QUERY_TEXT_LENGTH] if ack else None
-                )
+            with suppress(TelegramError, TimeoutError):
+                async with asyncio.timeout(CALL_SECONDS):
+                    limit = CallbackQueryLimit.ANSWER_CALLBACK_QUERY_TEXT_LENGTH
+                    await tap.answer(ack.notice[:limit] if ack else None)
 
         async def redraw() -> None:
             if ack and ack.buttons is not None and tap.message:
-                async with self._editing:  # In the order of the taps.
-                    with suppress(TelegramError):
+                chat, markup = tap.message.chat.id, api.markup(ack.buttons)
+                with suppress(TelegramError, TimeoutError):
+                    async with self._editing.of(chat), asyncio.timeout(CALL_SECONDS):  # In the taps' order.
                         await self._bot.edit_message_reply_markup(
-                            tap.message.chat.id, tap.message.message_id, reply_markup=api.markup(ack.buttons)
+                            chat, tap.message.message_id, reply_markup=markup
                         )
 
         await asyncio.gather(answer(), redraw())

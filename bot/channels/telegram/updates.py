@@ -5,7 +5,6 @@ python-telegram-bot parses a batch as a whole, so one that it cannot parse would
 
 import asyncio
 import warnings
-from collections import defaultdict
 from contextlib import suppress
 from typing import Any
 
@@ -14,33 +13,16 @@ from telegram import Bot, Chat, Update
 Raw = dict[str, Any]
 
 KINDS = [Update.MESSAGE, Update.EDITED_MESSAGE, Update.CALLBACK_QUERY]
-ALBUM_SECONDS = 1  # An album's messages come one by one, within about this time of each other.
 
 warnings.filterwarnings("ignore", "Please use 'Bot.getUpdates'")
 
 
 async def fetch(bot: Bot, offset: int | None, seconds: int, slack: int) -> list[Raw]:
-    """A long poll, which confirms the updates before `offset`. It waits for the rest of an album."""
-
-    async def poll() -> list[Raw]:
-        arguments = {"offset": offset, "timeout": seconds, "allowed_updates": KINDS}
-        async with asyncio.timeout(seconds + slack):
-            found: list[Raw] = await bot.do_api_request("getUpdates", arguments, read_timeout=None)
-        return found
-
-    batch, size = await poll(), 0
-    while len(batch) > size and any(map(_album, batch[size:])):
-        await asyncio.sleep(ALBUM_SECONDS)
-        size, batch = len(batch), await poll()
+    """Make a long poll, which confirms the updates before `offset`."""
+    arguments = {"offset": offset, "timeout": seconds, "allowed_updates": KINDS}
+    async with asyncio.timeout(seconds + slack):
+        batch: list[Raw] = await bot.do_api_request("getUpdates", arguments, read_timeout=None)
     return batch
-
-
-def grouped(batch: list[Raw]) -> list[list[Raw]]:
-    """An album's updates together, and each other one by itself."""
-    groups = defaultdict(list)
-    for update in batch:
-        groups[_album(update) or update["update_id"]].append(update)
-    return list(groups.values())
 
 
 def private_sender(update: Raw) -> int | None:
@@ -53,8 +35,8 @@ def private_sender(update: Raw) -> int | None:
     return None
 
 
-def _album(update: Raw) -> str | None:
-    """Recordings are heard one by one, even in an album."""
+def album_of(update: Raw) -> str | None:
+    """Return the album that the update is part of. Recordings are heard one by one, even in an album."""
     match update:
         case {"message": {"media_group_id": album} as message} if "audio" not in message:
             return f"{private_sender(update)}/{album}"
