@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
@@ -12,7 +13,7 @@ from pydantic import SecretStr
 from bot.service.home import Home
 from bot.service.runtime import Runtime
 from bot.service.settings import Settings
-from bot.service.subscriptions import owns, write_event
+from bot.service.subscriptions import CalDavWriter, WeatherService, owns
 from bot.service.trainer import TrainerProcess
 from core.assistant import Assistant
 from core.chat.conversation import Conversation
@@ -42,6 +43,7 @@ from scheduler.clocks import Clock
 log = logging.getLogger(__name__)
 
 UNLOAD_MINUTES = 15
+CHAT_THREADS = 64  # Each user whose message is being read holds one. Python's default is 6 on two cores.
 
 
 def language_model(settings: Settings, meter: Meter | None = None) -> LanguageModel:
@@ -120,12 +122,12 @@ def open_runtime(
                 store,
                 Reader(store, settings, model, model_reads),
                 Nudger(store, recall, gate, writer),
-                Conversation(store, settings, model, recall, home.adapters),
+                Conversation(store, settings, model, recall, home.adapters, WeatherService(settings)),
                 Nights(store, settings, trainer.run if trains else None, reflect),
                 ReminderSender(store),
                 Whisper(settings.speech_model),
                 ToolUse(store, settings, model, recall.closeness, toolbox, is_owner),
-                Publisher(store, partial(write_event, store, settings)),
+                Publisher(store, CalDavWriter(store, settings)),
                 meter,
             )
             yield Runtime(assistant, settings)
@@ -133,6 +135,7 @@ def open_runtime(
 
 async def serve_chats(runtime: Runtime, clock: Clock, *, loads: bool = False) -> None:
     """Each channel that has a token, until cancelled. If it `loads` the models, also until that fails."""
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(CHAT_THREADS))
     settings = runtime.settings
     channels: list[Awaitable[None]] = []
     if settings.telegram_bot_token:

@@ -9,6 +9,7 @@ from core.chat.tool_use import ToolUse
 from core.errors import TactError
 from core.events import (
     Brief,
+    CheckPlace,
     CheckWatches,
     Due,
     Event,
@@ -31,6 +32,7 @@ from core.features import FEATURES, news
 from core.features.agenda.publishing import Publisher
 from core.features.agenda.reminders import ReminderSender
 from core.features.sources.actions import SourceReport, SourcesInUse, keep_only, take_in
+from core.features.sources.places import check_place
 from core.features.usage import UsageMeter
 from core.i18n import speaking, tr
 from core.learning.night import Nights
@@ -93,6 +95,8 @@ class Assistant:
                     return []
                 case Publish():
                     return self.publisher.publish(event)
+                case CheckPlace():
+                    return check_place(self.store, self.conversation.forecaster, event)
                 case Voice():
                     return self._listen(event)
                 case Night():

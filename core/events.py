@@ -147,6 +147,14 @@ class Publish(Event):
 
     kind: Literal["publish"] = "publish"
     plan: int
+    undone: bool = False  # They have taken the plan back, so it is to be deleted there.
+
+
+class CheckPlace(Event):
+    """The user has named their town, which is to be looked up before it is kept for the weather."""
+
+    kind: Literal["place"] = "place"
+    place: str
 
 
 class UseTool(Event):
@@ -190,5 +198,5 @@ class GaveUp(Event):
 
 
 # The events that take a while, most of them for the model. They are stored until they are answered.
-Slow = Text | Unclear | Request | Brief | Publish | UseTool | Voice | Sweep
+Slow = Text | Unclear | Request | Brief | Publish | CheckPlace | UseTool | Voice | Sweep
 SLOW: TypeAdapter[Slow] = TypeAdapter(Annotated[Slow, Field(discriminator="kind")])

@@ -1,3 +1,4 @@
+import re
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
@@ -13,7 +14,7 @@ from bot.connectors.fetching import Fetcher
 from bot.service.settings import Settings
 from core.features.agenda import Flaws
 from tests.doubles.gates import Eager
-from tests.doubles.sources import calendar
+from tests.doubles.sources import Site, calendar
 from tests.drivers import MONDAY, Person, times
 
 EXPORTS = Path(__file__).parent.parent.parent / "shared/data/calendars"
@@ -260,22 +261,95 @@ def test_past_the_limits_the_nearest_and_rarest_stay_and_the_rest_is_named(owner
     assert "events are missing from 06 Mar on" in person.say("/today 2026-03-06")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_title_is_read_in_its_encoding(encoding):
+    text = calendar(MEETING, "SUMMARY:Стоматолог, Mum’s £20|DTSTART:20260303T080000").decode()
+    assert titles(text.encode(encoding)) == {"Budget", "Стоматолог, Mum’s £20"}
+
+
+@pytest.mark.parametrize(("title", "charset"), [("Встреча", "windows-1251"), ("Mum’s fête", "windows-1252")])
+def test_a_server_can_name_another_encoding(title, charset):
+    data = calendar(f"SUMMARY:{title}|DTSTART:20260303T080000").decode().encode(charset)
+    with closing(Site()) as site:
+        site.response = 200, data, ("Content-Type", f"text/calendar; charset={charset}")
+        found = Calendar(site.url, Fetcher(trusted=True)).fetch(MONDAY)
+    assert ([plan.subject for plan in found.plans], found.flaws) == ([title], Flaws())
+
+
+def test_a_byte_that_is_not_utf8_costs_one_letter_and_is_named():
+    events = [f"SUMMARY:{title}|DTSTART:20260303T080000" for title in ("Zahnarzt Müller", "Врач", "Caf?")]
+    data = calendar(*events).replace(b"?", b"\xe9")
+    assert titles(data) == {"Zahnarzt Müller", "Врач", "Caf\ufffd"}
+    assert read(data).flaws.events == (
+        "Letters are lost in “Caf\ufffd”: the calendar is not in UTF-8. Save it as that.",
+    )
+
+
+def test_outlook_serves_only_what_looks_like_a_browser():
+    class Outlook(Site):
+        def respond(self, path, headers, body):
+            is_browser = (
+                headers["User-Agent"].startswith("Mozilla/5.0") and "Chrome/" in headers["User-Agent"]
+            )
+            return (200, calendar(MEETING)) if is_browser else (500, b"")
+
+    with closing(Outlook()) as site:
+        assert len(Calendar(site.url, Fetcher(trusted=True)).fetch(MONDAY).plans) == 1
+
+
 @pytest.mark.parametrize(
-    ("title", "encoding"),
+    ("events", "expected"),
     [
-        ("Встреча с врачом", "cp1251"),
-        ("Встреча с врачом", "koi8-r"),
-        ("Стоматолог", "cp1251"),
-        ("Стоматолог", "utf-16"),
-        ("Zahnarzt Müller", "cp1252"),
-        ("Fête", "cp1252"),
-        ("Mum’s rent – £20", "cp1252"),
-        ("é", "utf-8"),
+        (["SUMMARY:A|DTSTART:20260303T080000", "SUMMARY:B|DTSTART:20260303T080000"], {("A", 3), ("B", 3)}),
+        (["SUMMARY:A|DTSTART:20260303T080000", "SUMMARY:A|DTSTART:20260304T080000"], {("A", 3), ("A", 4)}),
+        (
+            ["SUMMARY:A|DTSTART:20260303T080000", "SUMMARY:B|DTSTART:20260304|SEQUENCE:2"],
+            {("A", 3), ("B", 4)},
+        ),
+        (["SUMMARY:A|DTSTART:20260304T080000|SEQUENCE:1", "SUMMARY:A|DTSTART:20260303T080000"], {("A", 4)}),
+        (
+            [
+                "SUMMARY:B|DTSTART:20260310T080000",
+                "SUMMARY:A|DTSTART:20260303T080000|RRULE:FREQ=DAILY;COUNT=2",
+                "SUMMARY:A2|DTSTART:20260306T080000|RECURRENCE-ID:20260304T080000",
+            ],
+            {("A", 3), ("A2", 6), ("B", 10)},
+        ),
     ],
 )
-def test_a_title_is_read_in_its_encoding(title, encoding):
-    text = calendar(*[MEETING] * 50, f"SUMMARY:{title}|DTSTART:20260303T080000").decode()
-    assert titles(text.encode(encoding)) == {"Budget", title}
+def test_events_with_one_uid_all_count_but_for_an_old_version(events, expected):
+    plans = read(re.sub(rb"UID:\d", b"UID:same", calendar(*events))).plans
+    assert {(plan.subject, plan.starts.astimezone(MONDAY.tzinfo).day) for plan in plans} == expected
+
+
+def meeting(title, host, **replies):
+    guests = "".join(
+        f"|ATTENDEE;PARTSTAT={reply}:mailto:{name}@example.org" for name, reply in replies.items()
+    )
+    return (
+        f"SUMMARY:{title}|DTSTART:20260303T080000{guests}"
+        + f"|ORGANIZER:mailto:{host}@example.org" * bool(host)
+    )
+
+
+@pytest.mark.parametrize("name", ["", "Work", "me@example.org"])
+@pytest.mark.parametrize(
+    "events",
+    [
+        [meeting("A", "me", bob="DECLINED")],
+        [meeting("A", "", bob="DECLINED")],
+        [meeting("A", "me", bob="DECLINED", me="ACCEPTED")],
+        [meeting("A", "me", bob="DECLINED"), meeting("B", "", bob="ACCEPTED")],
+        [meeting("A", "me", bob="DECLINED"), meeting("B", "bob", me="ACCEPTED")],
+    ],
+)
+def test_my_event_stays_when_its_guest_declines(name, events):
+    assert "A" in titles(calendar(*events).replace(b"VERSION:2.0", f"X-WR-CALNAME:{name}".encode()))
+
+
+def test_a_lone_invitation_that_the_calendars_owner_declined_goes():
+    data = calendar(meeting("A", "bob", me="DECLINED"))
+    assert titles(data.replace(b"VERSION:2.0", b"X-WR-CALNAME:Me@example.org")) == set()
 
 
 def test_what_is_declined_or_called_off_is_left_out():

@@ -70,7 +70,7 @@ def scripted():
 
 
 def subjects(source):
-    documents = map(ical.parse, source.read(NOON, NOON + WEEK))
+    documents = [ical.parse(calendar.content) for calendar in source.read(NOON, NOON + WEEK)]
     return sorted(sorted(ical.title_of(e) for its in one.series for e in its.events) for one in documents)
 
 
@@ -86,7 +86,7 @@ def test_an_account_gives_each_calendar_and_a_calendars_address_only_itself(acco
         assert subjects(CalDav(account.setup(url), TRUSTED)) == [[], ["Budget"], ["Зубной врач"]]
     for url in (work, work.rstrip("/")):
         assert subjects(CalDav(account.setup(url), TRUSTED)) == [["Budget"]]
-    assert [record for record in caplog.records if not record.name.startswith("http")] == []
+    assert [record for record in caplog.records if not record.name.startswith(("http", "asyncio"))] == []
     assert account.password not in caplog.text
 
 
@@ -94,8 +94,8 @@ def test_a_series_comes_whole_and_in_its_zone(account):
     work = account.calendar("Work")
     account.put(work, "Stand-up", NOON - WEEK, NOON - WEEK + HOUR, rrule={"freq": "daily"})
     account.put(work, "Budget", NOON, NOON + HOUR)
-    [document] = CalDav(account.setup(), TRUSTED).read(NOON, NOON + WEEK)
-    events = [event for one in ical.parse(document).series for event in one.events]
+    [calendar] = CalDav(account.setup(), TRUSTED).read(NOON, NOON + WEEK)
+    events = [event for one in ical.parse(calendar.content).series for event in one.events]
     assert len(events) == 2
     assert [event.start for event in events if "RRULE" in event] == [NOON - WEEK]
 
@@ -105,7 +105,9 @@ def test_an_event_is_added_once_and_its_text_stays_text(account):
     home = account.calendar("Home & Garden")
     subject = "Grüße; tea, cake\nEND:VEVENT\nBEGIN:VEVENT"
     source = CalDav(account.setup(), TRUSTED)
-    assert [source.add("../a@tact", subject, NOON, NOON + HOUR) for _ in range(2)] == 2 * ["Home & Garden"]
+    assert [source.add("../a@tact", subject, NOON, NOON + HOUR).name for _ in range(2)] == 2 * [
+        "Home & Garden"
+    ]
     [event] = account.events(home)
     assert (event["UID"], event["SUMMARY"], event.start, event.end) == (
         "../a@tact",
@@ -119,7 +121,8 @@ def test_an_event_is_added_once_and_its_text_stays_text(account):
 def test_an_all_day_event_goes_to_the_calendar_that_is_named(account):
     for name, url in {name: account.calendar(name) for name in ("Home", "Work")}.items():
         assert (
-            CalDav(account.setup(url), TRUSTED).add(name, "Off", date(2026, 3, 2), date(2026, 3, 2)) == name
+            CalDav(account.setup(url), TRUSTED).add(name, "Off", date(2026, 3, 2), date(2026, 3, 2)).name
+            == name
         )
         assert [(one.start, one.end) for one in account.events(url)] == [(date(2026, 3, 2), date(2026, 3, 3))]
 
@@ -142,10 +145,10 @@ def test_a_read_only_calendar_is_passed_over(scripted):
     def script(method, path, headers):
         if path == "/home/":
             return multistatus({"/home/birthdays/": CALENDAR + READ_ONLY, "/home/my%20own/": CALENDAR})
-        return (201, b"") if method == "PUT" else pointing_to("/home/")
+        return (201, b"", ("ETag", '"1"')) if method == "PUT" else pointing_to("/home/")
 
     server = scripted(script)
-    assert server.account().add("a", "Tea", NOON, NOON + HOUR) == "my own"
+    assert server.account().add("a", "Tea", NOON, NOON + HOUR).name == "my own"
     assert server.requests[-1][1].startswith("/home/my%20own/")
     server.script = lambda method, *_: (403, b"") if method == "PUT" else multistatus({"/dav/": CALENDAR})
     with pytest.raises(SourceError, match="read-only"):
@@ -162,7 +165,7 @@ def test_a_broken_event_spoils_no_other(scripted):
     events = multistatus({href: f"<C:calendar-data>{text}</C:calendar-data>" for href, text in texts.items()})
     server = scripted(lambda method, *_: events if method == "REPORT" else multistatus({"/dav/": CALENDAR}))
     assert subjects(server.account()) == [["Tea"]]
-    assert ical.parse(server.account().read(NOON, NOON + WEEK)[0]).bad_events == ["Odd"]
+    assert ical.parse(server.account().read(NOON, NOON + WEEK)[0].content).bad_events == ["Odd"]
 
 
 def test_digest_authentication(scripted):
@@ -237,3 +240,90 @@ def test_the_requests_share_one_deadline(scripted, monkeypatch):
     server = scripted(lambda *_: time.sleep(0.2) or pointing_to("/dav/"))
     with pytest.raises(SourceError, match="did not answer"):
         subjects(server.account())
+
+
+def test_a_slow_calendar_leaves_the_next_its_own_time(scripted, monkeypatch):
+    monkeypatch.setattr(fetching, "TIMEOUT", 2)
+
+    def script(method, path, headers):
+        if path == "/home/slow/":
+            server.closing.wait(60)
+        if path == "/home/":
+            return multistatus({"/home/slow/": CALENDAR, "/home/quick/": CALENDAR})
+        return multistatus({}) if method == "REPORT" else pointing_to("/home/")
+
+    server = scripted(script)
+    slow, quick = server.account().read(NOON, NOON + WEEK)
+    assert "did not answer" in str(slow.content)
+    assert ical.parse(quick.content).series == []
+
+
+def test_the_requests_share_a_connection(scripted, monkeypatch):
+    server = scripted(lambda method, *_: multistatus({"/dav/": CALENDAR} if method == "PROPFIND" else {}))
+    handler, peers = server._server.RequestHandlerClass, []
+    monkeypatch.setattr(handler, "protocol_version", "HTTP/1.1")
+    monkeypatch.setattr(server._server, "verify_request", lambda _, peer: peers.append(peer) or True)
+    assert subjects(server.account()) == [[]]
+    assert (len(server.requests), len(peers)) == (2, 1)
+
+
+DEFAULT = "<C:schedule-default-calendar-URL><href>/home/work</href></C:schedule-default-calendar-URL>"
+SHARED = CALENDAR.replace(
+    "<collection/>", '<collection/><shared-owner xmlns="http://calendarserver.org/ns/"/>'
+)
+
+
+@pytest.mark.parametrize(
+    ("properties", "expected"),
+    [
+        ({}, "family"),
+        ({"/inbox/": DEFAULT}, "work"),
+        ({"/dav/": DEFAULT}, "work"),
+        ({"/home/family/": SHARED}, "own"),
+        ({"/home/family/": f"{CALENDAR}<owner><href>/bob/</href></owner>"}, "own"),
+    ],
+)
+def test_an_event_goes_to_the_default_calendar_or_else_to_one_that_is_not_shared(
+    scripted, properties, expected
+):
+    links = {
+        "current-user-principal": "/dav/",
+        "C:calendar-home-set": "/home/",
+        "C:schedule-inbox-URL": "/inbox/",
+    }
+    principal = "".join(f"<{name}><href>{href}</href></{name}>" for name, href in links.items())
+
+    def script(method, path, headers):
+        if method == "PUT":
+            return 201, b"", ("ETag", '"1"')
+        if path == "/home/":
+            places = [f"/home/{name}/" for name in ("family", "own", "work")]
+            mine = f"{CALENDAR}<owner><href>/dav</href></owner>"
+            return multistatus({place: properties.get(place, mine) for place in places})
+        return multistatus({path: principal * (path == "/dav/") + properties.get(path, "<displayname/>")})
+
+    assert scripted(script).account().add("a", "Tea", NOON, NOON + HOUR).name == expected
+
+
+def test_the_account_says_by_which_addresses_its_user_is_invited(scripted):
+    addresses = "<href>mailto:ada@example.org</href><href>mailto:a@example.org</href>"
+
+    def script(method, path, headers):
+        if path != "/dav/":
+            return multistatus({"/home/own/": CALENDAR} if method == "PROPFIND" else {})
+        status, body = pointing_to("/home/")
+        more = f"<C:calendar-user-address-set>{addresses}</C:calendar-user-address-set></prop>"
+        return status, body.replace(b"</prop>", more.encode())
+
+    [calendar] = scripted(script).account().read(NOON, NOON + WEEK)
+    assert calendar.addresses == ("ada", "mailto:ada@example.org", "mailto:a@example.org")
+
+
+def test_an_etag_that_the_answer_lacks_is_fetched_and_without_one_nothing_is_deleted(scripted):
+    answers = {"PUT": (201, b""), "GET": (200, b"", ("ETag", '"7"'))}
+    server = scripted(lambda method, *_: answers.get(method) or multistatus({"/dav/": CALENDAR}))
+    written = server.account().add("a", "Tea", NOON, NOON + HOUR)
+    assert written.etag == '"7"'
+    with pytest.raises(SourceError, match="whether it has changed"):
+        server.account().remove(written.url, "")
+    assert "DELETE" not in dict(server.requests)

@@ -7,6 +7,7 @@ import pytest
 from bot.connectors import feeds, opml
 from bot.connectors.feeds import FeedReader
 from bot.connectors.fetching import Fetcher
+from bot.connectors.reading_list import ReadingList
 from core.features.news.items import Feed, Item
 from core.features.sources.setups import SourceError
 from tests.doubles.feeds import HOME, FeedSite
@@ -176,7 +177,7 @@ def test_a_huge_feed_is_refused(site):
     site.pages["/"] = 200, b" " * (feeds.MAX_BYTES + 1)
     Path("mine.xml").write_bytes(site.pages["/"][1])
     for setup in (site.url, "mine.xml"):
-        with pytest.raises(SourceError, match="more than 5 MB"):
+        with pytest.raises(SourceError, match="more than 30 MB"):
             FeedReader(setup, TRUSTED).read()
 
 
@@ -208,9 +209,50 @@ def test_opml_gives_each_feed_of_every_folder_once(encoding):
         (b"", "not an OPML"),
         (HOME, "not an OPML"),
         (b"PK\x03\x04\xff\x00", "not an OPML"),
+        (b'<opml><body><outline xmlUrl="https://example.org/a"/><outl', "cut short"),
         (b'<opml><body><outline text="Empty"/></body></opml>', "lists no feed"),
     ],
 )
 def test_what_is_no_list_of_feeds(data, cause):
     with pytest.raises(SourceError, match=cause):
         opml.addresses(data)
+
+
+def test_opml_that_is_not_well_formed_loses_no_feed():
+    data = b"""<opml><body>
+    <outline description="A <a href="x">link</a> & more" xmlUrl="https://example.org/a?x=1&copy=2"/>
+    <!-- <outline xmlUrl="https://example.org/dropped"/> -->
+    <outline text='Bob's "blog"' XMLURL = 'https://example.org/b?x=1&#38;y=2'>
+    <outline text="<!--" xmlUrl=https://example.org/c />
+    </body></opml>"""
+    assert [url.removeprefix("https://example.org/") for url in opml.addresses(data)] == [
+        "a?x=1&copy=2",
+        "b?x=1&y=2",
+        "c",
+    ]
+
+
+@pytest.mark.parametrize("name", ["feeds.opml", "subscriptions.xml"])
+def test_an_export_of_hundreds_of_feeds_loads_whatever_its_name(site, name):
+    paths = [f"/{number}.xml" for number in range(230)]
+    site.pages |= dict.fromkeys(paths, (200, b"<rss version='2.0'><channel/></rss>"))
+    outlines = "".join(f'<outline xmlUrl="{site.url}{path}"/>' for path in paths)
+    Path(name).write_text(f"<opml><body>{outlines}</body></opml>")
+    found = ReadingList(name, TRUSTED).fetch(NOON)
+    assert (len(found.feeds), found.trouble) == (230, "")
+
+
+def test_an_episode_without_a_page_has_the_address_of_its_enclosure(site):
+    enclosure = '<enclosure url="https://example.org/1.mp3" type="audio/mpeg"/>'
+    found = items(
+        site,
+        f"<item><title>A</title><guid>17</guid>{enclosure}</item>"
+        f"<item><title>B</title>{enclosure}<link>https://example.org/b</link></item>",
+    )
+    assert [item.link for item in found] == ["https://example.org/1.mp3", "https://example.org/b"]
+
+
+@pytest.mark.parametrize("guid", ["", "<guid>same</guid>", "<guid>{}</guid>"])
+def test_items_with_one_link_are_told_apart(site, guid):
+    item = "<item><title>{0}</title><link>https://example.org/</link>" + guid.replace("{}", "{0}") + "</item>"
+    assert len({found.id for found in items(site, item.format("A") + item.format("B"))}) == 2

@@ -87,3 +87,20 @@ def test_the_rule_on_private_hosts_holds(weather):
     with pytest.raises(SourceError, match="TACT_PRIVATE_HOSTS"):
         OpenMeteo("Berlin", Fetcher(), weather.url).read()
     assert weather.requests == 0
+
+
+@pytest.mark.parametrize(
+    ("place", "label"),
+    [
+        ("Portland, ME", "Portland, Maine, United States"),
+        ("portland me", "Portland, Maine, United States"),
+        ("Portland, Maine, U.S.A.", "Portland, Maine, United States"),
+        ("Kassel, Deutschland", "Kassel, Hesse, Germany"),
+        ("London, UK", "London, England, United Kingdom"),
+        ("Wien, Österreich", "Wien, Vienna, Austria"),
+        ("Москва, Россия", "Москва, Moscow, Russia"),
+        ("New York", "New York, United States"),
+    ],
+)
+def test_a_town_is_found_by_its_region_and_in_any_of_our_languages(weather, place, label):
+    assert service(weather, place).read().label == label

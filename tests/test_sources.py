@@ -7,6 +7,8 @@ import pytest
 
 from bot.connectors import fetching
 from bot.service.settings import Settings
+from core.features.sources.setups import SourceError, address
+from tests.doubles.http import Dripper
 from tests.doubles.sources import ActivityWatchServer, HomeAssistantServer, Site, calendar
 from tests.drivers import MONDAY, Person, running_bot, tact, until
 
@@ -77,12 +79,22 @@ def test_home_assistant(opened, model, states, status):
 def test_a_sensor_that_has_stopped_updating_means_silence_no_longer(opened, model, entity, state, minutes):
     server = opened(HomeAssistantServer())
     person = opened(Person(Settings(homeassistant=f"{server.url} {server.TOKEN} {entity}"), model))
-    server.states[entity], server.reported[entity] = state, person.now - timedelta(minutes=minutes - 2)
+    server.states[entity], server.changed[entity] = state, person.now - timedelta(minutes=minutes - 2)
     assert "busy" in person.say("/status")
     person.wait(minutes=6)
     shown = person.say("/status")
     assert "busy" not in shown
     assert f"{entity} has stopped updating" in shown
+
+
+@pytest.mark.parametrize("is_admin", [True, False])
+def test_a_sensor_that_keeps_reporting_one_value_is_believed(opened, model, is_admin):
+    server, entity = opened(HomeAssistantServer()), "sensor.pixel_sleep_confidence"
+    server.states[entity], server.is_admin = "95", is_admin
+    server.changed[entity], server.reported[entity] = MONDAY - timedelta(hours=3), MONDAY
+    person = opened(Person(Settings(homeassistant=f"{server.url} {server.TOKEN} {entity}"), model))
+    assert ("asleep" if is_admin else "has stopped updating") in later(person, 10)
+    assert server.refusals == (not is_admin)
 
 
 @pytest.mark.parametrize(
@@ -146,6 +158,15 @@ def test_a_source_that_fails_reads_as_unknown_until_it_recovers(
     if response == "down":
         site.up()
     until(lambda: "Budget" in later(person, 10))
+
+
+@pytest.mark.parametrize("start", [Dripper.HEADERS, Dripper.BODY])
+def test_the_time_limit_covers_a_server_that_drips(opened, monkeypatch, start):
+    monkeypatch.setattr(fetching, "TIMEOUT", 1)
+    server = opened(Dripper(start))
+    with pytest.raises(SourceError, match="did not answer"):
+        fetching.Fetcher(trusted=True).get(address(server.url))
+    until(server.hung_up.is_set)
 
 
 def test_the_doctor_names_a_dead_source(server, site):

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 from bot.connectors.fetching import parsing
 from core.features.agenda import Flaws, Planned
+from core.features.agenda.calendars import Calendars
 from core.features.news import Feed
 from core.features.weather import Forecast
 from core.status.readings import Reading
@@ -13,11 +14,19 @@ from core.status.readings import Reading
 
 class Report(NamedTuple):
     readings: Sequence[Reading] = ()  # For now, and for as far ahead as the source can see.
-    plans: Sequence[Planned] | None = None
+    calendars: Calendars | None = None
     feeds: Mapping[str, Feed] | None = None
     forecast: Forecast | None = None
     trouble: str = ""  # With a part of it.
     flaws: Flaws = Flaws()  # Of a calendar.
+    title: str = ""  # What a calendar calls itself.
+
+    @property
+    def plans(self) -> list[Planned] | None:
+        """The events of all its calendars. None if it is another kind of source."""
+        if self.calendars is None:
+            return None
+        return [plan for plans in self.calendars.values() for plan in plans or ()]
 
 
 class Source(Protocol):

@@ -9,7 +9,7 @@ from pathlib import Path
 from bot.connectors import ical
 from bot.connectors.base import Report
 from bot.connectors.dav import CalDav
-from bot.connectors.fetching import Fetcher
+from bot.connectors.fetching import Budget, Fetcher
 from bot.connectors.occurrences import WEEK, Occurrence, occurrences
 from core import i18n
 from core.events import Planned
@@ -21,6 +21,8 @@ from core.profile import DAY
 from core.status.readings import Priority, Reading, quoted
 
 BREATHER = timedelta(minutes=20)
+# Outlook refuses a published calendar to a program that does not look like a browser.
+_HEADERS = {"User-Agent": "Mozilla/5.0 (Linux) Chrome/139 Tact"}
 
 _IN_EVENT, _ALL_DAY = mark("in an event"), mark("all day")
 _AFTER = mark("on a break after an appointment")
@@ -41,44 +43,53 @@ class Calendar:
         self._place = Path(setup).expanduser() if fetcher.trusted and "://" not in setup else address(setup)
 
     def fetch(self, now: datetime) -> Report:
+        if not isinstance(self._place, Path):
+            answer = self._fetcher.follow(self._place, _HEADERS, Budget())
+            return read(answer.content(), now, charset=answer.charset)
         try:
-            data = (
-                self._place.read_bytes() if isinstance(self._place, Path) else self._fetcher.get(self._place)
-            )
+            return read(self._place.read_bytes(), now)
         except OSError:
             raise SourceError(tr("The file cannot be read. Check TACT_CALENDAR.")) from None
-        return read(data, now)
 
 
 class CalDavCalendars:
     every = Calendar.every
 
     def __init__(self, setup: str, fetcher: Fetcher) -> None:
-        self._account = caldav(setup)
-        self._server = CalDav(self._account, fetcher)
+        self._server = CalDav(caldav(setup), fetcher)
 
     def fetch(self, now: datetime) -> Report:
-        documents = self._server.read(now - CALENDAR_PAST, now + CALENDAR_AHEAD)
-        reports = [read(one, now, self._account.user) for one in documents]
+        """Read each of the account's calendars. One that fails is named, and costs only itself."""
+        reports: dict[str, Report] = {}
+        troubles: dict[str, str] = {}
+        for calendar in self._server.read(now - CALENDAR_PAST, now + CALENDAR_AHEAD):
+            if isinstance(calendar.content, SourceError):
+                troubles[calendar.id] = f"{quoted(calendar.name)}: {calendar.content}"
+            else:
+                reports[calendar.id] = read(calendar.content, now, calendar.addresses)
         return Report(
-            [reading for one in reports for reading in one.readings],
-            [plan for one in reports for plan in one.plans or ()],
-            flaws=Flaws.joined([one.flaws for one in reports]),
+            [reading for report in reports.values() for reading in report.readings],
+            {name: report.plans for name, report in reports.items()} | dict.fromkeys(troubles),
+            trouble=" ".join(troubles.values()),
+            flaws=Flaws.joined([report.flaws for report in reports.values()]),
         )
 
 
-def read(data: bytes, now: datetime, account: str = "") -> Report:
-    """The coming week says what the user is doing, and the agenda gets a year."""
-    return _read(data, now.date(), now.tzinfo, account, i18n.current_language())
+def read(data: bytes, now: datetime, addresses: tuple[str, ...] = (), charset: str | None = None) -> Report:
+    """Read one calendar. The coming week says what the user is doing, and the agenda gets a year."""
+    return _read(data, charset, now.date(), now.tzinfo, addresses, i18n.current_language())
 
 
 @lru_cache(16)
-def _read(data: bytes, today: date, zone: tzinfo, account: str, _language: str) -> Report:
+def _read(
+    data: bytes, charset: str | None, today: date, zone: tzinfo, addresses: tuple[str, ...], _language: str
+) -> Report:
     midnight = datetime.combine(today, time(), zone)
-    found, flaws = occurrences(ical.parse(data), midnight, account)
+    document = ical.parse(data, charset)
+    found, flaws = occurrences(document, midnight, addresses)
     near = [one for one in found if one.since < midnight + WEEK and one.until >= midnight - DAY]
     readings = [reading for one in near for reading in _readings(one)]
-    return Report(readings, [_planned(one) for one in found], flaws=flaws)
+    return Report(readings, {"": [_planned(one) for one in found]}, flaws=flaws, title=document.names[0])
 
 
 def _readings(event: Occurrence) -> Iterator[Reading]:

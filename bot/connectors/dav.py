@@ -1,8 +1,8 @@
 """The calendars of a CalDAV account. The `caldav` library speaks the protocol, and our fetcher carries it."""
 
 import logging
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from datetime import UTC, date, datetime
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -13,10 +13,11 @@ import httpx
 import icalendar
 
 from bot.connectors.fetching import REDIRECTS, Answer, Budget, Fetcher, parsing
+from core.features.agenda.publishing import Written
 from core.features.sources.setups import CalDavSetup, SourceError, address
 from core.i18n import tr
 from core.profile import DAY
-from core.text import clip
+from core.text import clip, digest
 
 if TYPE_CHECKING:
     from caldav.davclient import DAVClient
@@ -25,7 +26,11 @@ _DAV, _CALDAV = "{DAV:}", "{urn:ietf:params:xml:ns:caldav}"
 _NAME, _TYPE = f"{_DAV}displayname", f"{_DAV}resourcetype"
 _PRINCIPAL, _PRIVILEGES = f"{_DAV}current-user-principal", f"{_DAV}current-user-privilege-set"
 _HOME, _COMPONENTS = f"{_CALDAV}calendar-home-set", f"{_CALDAV}supported-calendar-component-set"
+_OWNER, _ADDRESSES = f"{_DAV}owner", f"{_CALDAV}calendar-user-address-set"
+_INBOX, _DEFAULT = f"{_CALDAV}schedule-inbox-URL", f"{_CALDAV}schedule-default-calendar-URL"
+_SHARED = {f"{{http://calendarserver.org/ns/}}{kind}" for kind in ("shared", "shared-owner")}
 _MAY_ADD = {f"{_DAV}all", f"{_DAV}write", f"{_DAV}bind"}
+_GONE = (404, 410)
 _SPREAD_OUT = (".icloud.com", ".icloud.com.cn")  # These keep an account on one of many hosts.
 
 logging.getLogger("caldav").propagate = False  # It logs addresses, and whole answers.
@@ -35,35 +40,76 @@ class _Calendar(NamedTuple):
     url: httpx.URL
     name: str
     writable: bool
+    shared: bool  # It is someone else's, or others see it.
+
+    @property
+    def id(self) -> str:
+        return digest(self.url.path)
+
+
+class _Account(NamedTuple):
+    calendars: list[_Calendar]
+    principal: httpx.URL | None = None  # None if the address names one calendar.
+
+
+class Download(NamedTuple):
+    """One calendar of an account."""
+
+    id: str
+    name: str
+    content: bytes | SourceError  # An iCalendar document, or why there is none.
+    addresses: tuple[str, ...]  # By which invitations name the user.
 
 
 class CalDav:
     def __init__(self, setup: CalDavSetup, fetcher: Fetcher) -> None:
         self._setup, self._fetcher = setup, fetcher
 
-    def read(self, start: datetime, end: datetime) -> list[bytes]:
-        """An iCalendar document for each calendar, with the events and whole series that touch this time."""
-        with parsing():
-            session = _Session(self._setup, self._fetcher)
-            return [_merged(session.events(one.url, start, end)) for one in _calendars(session)]
+    def read(self, start: datetime, end: datetime) -> list[Download]:
+        """Fetch from each calendar the events and whole series that touch this time."""
+        with self._session() as session:
+            account = _account(session)
+            addresses = (self._setup.user, *_addresses(session, account.principal))
+            return [
+                Download(calendar.id, calendar.name, _download(session, calendar, start, end), addresses)
+                for calendar in account.calendars
+            ]
 
-    def add(self, uid: str, subject: str, starts: datetime | date, ends: datetime | date) -> str:
-        """Gives the calendar's name. An all-day event ends before `ends`, and takes a day at least."""
-        with parsing():
-            session = _Session(self._setup, self._fetcher)
-            if calendar := next((one for one in _calendars(session) if one.writable), None):
+    def add(self, uid: str, subject: str, starts: datetime | date, ends: datetime | date) -> Written:
+        """Write an event. An all-day event ends before `ends`, and takes a day at least."""
+        with self._session() as session:
+            if calendar := _to_write_to(session):
                 # The same uid gives the same name, so a second attempt replaces the first.
                 url = calendar.url.join(f"{sha256(uid.encode()).hexdigest()[:32]}.ics")
                 headers = {"Content-Type": "text/calendar; charset=utf-8"}
                 answer = session.send("PUT", url, headers, _event(uid, subject, starts, ends))
                 if answer.status != 403:
                     answer.content()
-                    return calendar.name
+                    return Written(calendar.id, calendar.name, str(answer.url), _etag(session, answer))
         raise SourceError(tr("The calendar is read-only. Give the address of one that you can write to."))
+
+    def remove(self, url: str, etag: str) -> None:
+        """Delete an event that `add` wrote, unless it has changed since."""
+        if not etag:
+            raise SourceError(tr("Its server does not tell me whether it has changed since."))
+        with self._session() as session:
+            answer = session.send("DELETE", address(url), {"If-Match": etag}, b"")
+            # A server may also answer 412 for an event that is gone.
+            if answer.status == 412 and session.send("GET", address(url), {}, b"").status in _GONE:
+                return
+        if answer.status == 412:
+            raise SourceError(tr("It has been changed there since."))
+        if answer.status not in _GONE:
+            answer.content()
+
+    @contextmanager
+    def _session(self) -> Iterator["_Session"]:
+        with parsing(), self._fetcher.keeping_connections() as fetcher:
+            yield _Session(self._setup, fetcher)
 
 
 class _Session:
-    """The requests of one reading or writing, which share their limits."""
+    """The requests of one reading or writing."""
 
     def __init__(self, setup: CalDavSetup, fetcher: Fetcher) -> None:
         self.url = setup.url.copy_with(userinfo=b"")
@@ -71,6 +117,10 @@ class _Session:
         self._client = _client(self)
         self._budget = Budget()
         self._answered = self.url  # Where the last answer came from.
+
+    def renew_limits(self) -> None:
+        """Start the time and the bytes afresh, so that one slow step does not fail the next."""
+        self._budget = Budget()
 
     def properties(self, url: httpx.URL, names: list[str], depth: int = 0) -> dict[httpx.URL, dict[str, Any]]:
         """Those of a resource, and at depth 1 of its children. Empty if there is no such resource."""
@@ -84,8 +134,8 @@ class _Session:
     def link(self, url: httpx.URL, name: str) -> httpx.URL | None:
         """The address that a property holds."""
         for found, properties in self.properties(url, [name]).items():
-            if href := properties.get(name):
-                return address(str(found.join((href if isinstance(href, str) else href[0]).strip())))
+            if hrefs := _hrefs(properties.get(name)):
+                return address(str(found.join(hrefs[0])))
         return None
 
     def events(self, url: httpx.URL, start: datetime, end: datetime) -> list[str]:
@@ -121,10 +171,10 @@ class _Session:
         request = next(httpx.BasicAuth(*login).auth_flow(httpx.Request(method, url, headers=headers)))
         signed = {**headers, "Authorization": request.headers["Authorization"]}
         answer = self._fetcher.send(method, url, signed, self._budget, body)
-        digest = httpx.DigestAuth(*login).auth_flow(request)
-        challenge = httpx.Response(answer.status, headers=answer.headers, request=next(digest))
+        flow = httpx.DigestAuth(*login).auth_flow(request)
+        challenge = httpx.Response(answer.status, headers=answer.headers, request=next(flow))
         with suppress(StopIteration):  # There is no challenge.
-            signed["Authorization"] = digest.send(challenge).headers["Authorization"]
+            signed["Authorization"] = flow.send(challenge).headers["Authorization"]
             answer = self._fetcher.send(method, url, signed, self._budget, body)
         return answer
 
@@ -160,33 +210,90 @@ def _related(home: httpx.URL, url: httpx.URL) -> bool:
     return url.scheme == "https" and f".{url.host}".endswith(domain)
 
 
-def _calendars(session: _Session) -> list[_Calendar]:
-    """The one that the address names, or else those of the account."""
+def _account(session: _Session) -> _Account:
+    """Find the calendar that the address names, or else those of the account."""
     url = session.url
     if url.path == "/":  # The server's name is enough.
         principal = session.link(url.join("/.well-known/caldav"), _PRINCIPAL) or session.link(url, _PRINCIPAL)
-    elif named := _listed(session, url, depth=0):
-        return named
+    elif named := _listed(session, url):
+        return _Account(named)
     else:
         principal = session.link(url, _PRINCIPAL)
-    if principal and (found := _listed(session, session.link(principal, _HOME) or principal, depth=1)):
-        return found
+    if principal and (found := _listed(session, session.link(principal, _HOME) or principal, principal)):
+        return _Account(found, principal)
     raise _no_calendar()
 
 
-def _listed(session: _Session, url: httpx.URL, depth: int) -> list[_Calendar]:
-    """The calendars that hold events. A server that names no components or privileges allows them all."""
+def _listed(session: _Session, url: httpx.URL, principal: httpx.URL | None = None) -> list[_Calendar]:
+    """List the calendars that hold events: the one at the address or, for a principal, those below it.
+
+    A server that names no components or privileges allows them all.
+    """
     found = []
-    for place, properties in session.properties(url, [_NAME, _TYPE, _COMPONENTS, _PRIVILEGES], depth).items():
-        if f"{_CALDAV}calendar" not in (properties.get(_TYPE) or []):
+    wanted = [_NAME, _TYPE, _COMPONENTS, _PRIVILEGES, _OWNER]
+    for place, properties in session.properties(url, wanted, depth=1 if principal else 0).items():
+        if f"{_CALDAV}calendar" not in (types := properties.get(_TYPE) or []):
             continue
         if "VEVENT" in (properties.get(_COMPONENTS) or ["VEVENT"]):
             name = properties.get(_NAME) or place.path.rstrip("/").rpartition("/")[2]
             writable = not _MAY_ADD.isdisjoint(properties.get(_PRIVILEGES) or _MAY_ADD)
-            found.append(_Calendar(httpx.URL(str(place).rstrip("/") + "/"), clip(name, 100), writable))
-        elif depth == 0:  # The address names a list of tasks.
+            owners = [place.join(href) for href in _hrefs(properties.get(_OWNER))]
+            foreign = principal is not None and not all(_same_path(owner, principal) for owner in owners)
+            shared = foreign or not _SHARED.isdisjoint(types)
+            found.append(
+                _Calendar(httpx.URL(str(place).rstrip("/") + "/"), clip(name, 100), writable, shared)
+            )
+        elif principal is None:  # The address names a list of tasks.
             raise _no_calendar()
     return found
+
+
+def _download(session: _Session, calendar: _Calendar, start: datetime, end: datetime) -> bytes | SourceError:
+    session.renew_limits()
+    try:
+        with parsing():
+            return _merged(session.events(calendar.url, start, end))
+    except SourceError as error:
+        return error
+
+
+def _addresses(session: _Session, principal: httpx.URL | None) -> list[str]:
+    """Ask for the user's e-mail addresses. Not every server knows them."""
+    with suppress(SourceError), parsing():
+        found = session.properties(principal, [_ADDRESSES]) if principal else {}
+        return [href for properties in found.values() for href in _hrefs(properties.get(_ADDRESSES))]
+    return []
+
+
+def _to_write_to(session: _Session) -> _Calendar | None:
+    """Pick the account's default calendar, or else the first that is not shared."""
+    account = _account(session)
+    writable = [calendar for calendar in account.calendars if calendar.writable]
+    default = None
+    if account.principal and len(writable) > 1:
+        with suppress(SourceError), parsing():  # Not every server has one.
+            # RFC 6638 keeps it on the inbox, and Nextcloud on the principal.
+            inbox = session.link(account.principal, _INBOX)
+            default = (inbox and session.link(inbox, _DEFAULT)) or session.link(account.principal, _DEFAULT)
+    session.renew_limits()
+    defaults = [calendar for calendar in writable if default and _same_path(calendar.url, default)]
+    return min(defaults or writable, key=lambda calendar: calendar.shared, default=None)
+
+
+def _etag(session: _Session, written: Answer) -> str:
+    """Give the ETag of what was just written. A server that rewrites an event sends none with its answer."""
+    with suppress(SourceError):
+        answer = written if "ETag" in written.headers else session.send("GET", written.url, {}, b"")
+        return str(answer.headers.get("ETag", ""))
+    return ""
+
+
+def _hrefs(value: Any) -> list[str]:
+    return [href.strip() for href in ([value] if isinstance(value, str) else value or []) if href]
+
+
+def _same_path(one: httpx.URL, other: httpx.URL) -> bool:
+    return one.path.rstrip("/") == other.path.rstrip("/")
 
 
 def _no_calendar() -> SourceError:

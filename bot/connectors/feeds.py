@@ -1,6 +1,7 @@
 """An RSS or Atom feed, from its address, its site's address or a file."""
 
 import re
+from collections import Counter
 from contextlib import suppress
 from datetime import UTC, datetime
 from io import BytesIO
@@ -18,7 +19,7 @@ from core.features.sources.setups import SourceError, address
 from core.i18n import tr
 from core.text import clip
 
-MAX_BYTES = 5_000_000  # feedparser takes about a second for each MB.
+MAX_BYTES = 30_000_000  # A daily podcast's feed can have 20 MB. feedparser takes about a second for each.
 MAX_ITEMS = 200
 MAX_TITLE, MAX_SUMMARY, MAX_LINK = 200, 500, 2000  # Characters
 
@@ -33,6 +34,10 @@ _SURROGATE = re.compile(rb"&#(?:x0*d[89a-f][0-9a-f]{2}|0*(5[5-7][0-9]{3}));", re
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
+class NoFeedError(SourceError):
+    """The address or the file holds something else."""
+
+
 class FeedReader:
     def __init__(self, setup: str, fetcher: Fetcher) -> None:
         self._fetcher = fetcher
@@ -45,7 +50,7 @@ class FeedReader:
         with parsing():
             feed = _read_file(self._place) if isinstance(self._place, Path) else self._download(self._place)
         if feed is None:
-            raise SourceError(tr("There is no feed there. Give the address of an RSS or Atom feed."))
+            raise NoFeedError(tr("There is no feed there. Give the address of an RSS or Atom feed."))
         return feed
 
     def _download(self, url: httpx.URL) -> Feed | None:
@@ -108,13 +113,19 @@ def _parse(data: bytes, headers: dict[str, str], base: httpx.URL) -> Feed | None
     )
     if not parsed.get("version"):
         return None
-    items: dict[str, Item] = {}
+    items: dict[tuple[str, str], Item] = {}
     for entry in sorted(parsed.entries, key=lambda entry: _published(entry) or _LONG_AGO, reverse=True):
         if (item := _item(entry, base)).title:
-            items.setdefault(item.id, item)
+            items.setdefault((item.id, item.title), item)
         if len(items) == MAX_ITEMS:
             break
-    return Feed(_text(parsed.feed.get("title_detail"), MAX_TITLE), list(items.values()))
+    return Feed(_text(parsed.feed.get("title_detail"), MAX_TITLE), _with_own_ids(list(items.values())))
+
+
+def _with_own_ids(items: list[Item]) -> list[Item]:
+    """Tell items apart by their titles where they share an id, as those with one link and no guid do."""
+    uses = Counter(item.id for item in items)
+    return [item._replace(id=f"{item.id} {item.title}") if uses[item.id] > 1 else item for item in items]
 
 
 def _unless_surrogate(reference: re.Match[bytes]) -> bytes:
@@ -125,12 +136,20 @@ def _unless_surrogate(reference: re.Match[bytes]) -> bytes:
 def _item(entry: Any, base: httpx.URL) -> Item:
     """An item without a title goes by its summary, or else by its link."""
     own_id = _line(entry.get("id", ""), MAX_LINK)
-    pages = [one.get("href", "") for one in entry.get("links", []) if one.get("rel") == "alternate"]
-    # Without a link, feedparser offers the id, which is one only if it is a whole address.
-    link = _absolute(pages[0], base) if pages else _absolute(entry.get("link", ""), httpx.URL())
+    link = _link(entry, base)
     summary = _text(entry.get("summary_detail") or next(iter(entry.get("content", [])), None), MAX_SUMMARY)
     title = _text(entry.get("title_detail"), MAX_TITLE) or clip(summary or link, MAX_TITLE)
     return Item(own_id or link or title, title, "" if summary == title else summary, link, _published(entry))
+
+
+def _link(entry: Any, base: httpx.URL) -> str:
+    """Give the item's page, or else its enclosure, such as a podcast's episode."""
+    for relation in ("alternate", "enclosure"):
+        hrefs = [link.get("href", "") for link in entry.get("links", []) if link.get("rel") == relation]
+        if found := next(filter(None, (_absolute(href, base) for href in hrefs)), ""):
+            return found
+    # Without a link, feedparser offers the id, which is one only if it is a whole address.
+    return _absolute(entry.get("link", ""), httpx.URL())
 
 
 def _published(entry: Any) -> datetime | None:

@@ -4,20 +4,22 @@ import socket
 import time
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from ipaddress import IPv6Address, ip_address, ip_network
 from ssl import SSLContext
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import httpx
 
+from core.deadline import Deadline
 from core.features.sources.setups import SourceError, address
 from core.i18n import tr
 
 TIMEOUT = 15  # Seconds
-MAX_BYTES = 20_000_000
-REDIRECTS = 3
+SLOWEST = 250_000  # Bytes a second. A large answer that comes this fast is not cut off.
+MAX_BYTES = 50_000_000
+REDIRECTS = 5
 _NAT64 = ip_network("64:ff9b::/96")
 
 
@@ -37,6 +39,11 @@ class Answer(NamedTuple):
             raise SourceError(tr("It answers with error {code}. Check the address.", code=self.status))
         return self.body
 
+    @property
+    def charset(self) -> str | None:
+        """The encoding that the server names."""
+        return httpx.Response(self.status, headers=self.headers).charset_encoding
+
     def redirect(self) -> httpx.URL | None:
         if self.status in (301, 302, 303, 307, 308) and "Location" in self.headers:
             return address(str(self.url.join(self.headers["Location"])))
@@ -52,7 +59,7 @@ class Budget:
     _received: int = 0
 
     def seconds_left(self) -> float:
-        if (left := self._started + TIMEOUT - time.monotonic()) <= 0:
+        if (left := self._started + TIMEOUT + self._received / SLOWEST - time.monotonic()) <= 0:
             raise _too_slow()
         return left
 
@@ -67,6 +74,17 @@ class Budget:
 class Fetcher:
     trusted: bool = False  # The address is the operator's own.
     private_hosts: Collection[str] = ()  # Each is a host, or a host and its port.
+    _clients: dict[str, httpx.AsyncClient] | None = field(default=None, compare=False)  # By host.
+
+    @contextmanager
+    def keeping_connections(self) -> Iterator[Self]:
+        """Give a fetcher whose requests to one host share a connection."""
+        clients: dict[str, httpx.AsyncClient] = {}
+        try:
+            yield replace(self, _clients=clients)
+        finally:
+            for client in clients.values():
+                Deadline(0).clean_up(client.aclose())
 
     def get(self, url: httpx.URL, token: str | None = None) -> bytes:
         """With a token, no redirect is followed."""
@@ -87,25 +105,26 @@ class Fetcher:
         self, method: str, url: httpx.URL, headers: Mapping[str, str], budget: Budget, body: bytes = b""
     ) -> Answer:
         """One request, whatever status it gets."""
+        if self._clients is None:
+            with self.keeping_connections() as fetcher:
+                return fetcher.send(method, url, headers, budget, body)
         # Only a trusted address may use a proxy, since a proxy would look the host up again.
         proxied = self.trusted and url.scheme == "https"
-        timeout = budget.seconds_left()
+        # Each host has its own client: two at one IP address must not share the check of a certificate.
+        if (origin := f"{url.scheme}://{url.host}") not in self._clients:
+            self._clients[origin] = httpx.AsyncClient(timeout=None, verify=_certificates(), trust_env=proxied)
+        client = self._clients[origin]
         try:
-            with httpx.Client(timeout=timeout, verify=_certificates(), trust_env=proxied) as client:
-                request = client.build_request(
-                    method,
-                    self._checked(url),
-                    content=body,
-                    headers={**headers, "Accept-Encoding": "identity", "Host": url.netloc.decode()},
-                    extensions=None if proxied else {"sni_hostname": url.raw_host.decode()},
-                )
-                response = client.send(request, stream=True)
-                received = bytearray()
-                for chunk in response.iter_bytes() if response.is_success else ():
-                    budget.spend(len(chunk))
-                    received += chunk
-                return Answer(url, response.status_code, response.headers, bytes(received))
-        except httpx.TimeoutException:
+            request = client.build_request(
+                method,
+                self._checked(url),
+                content=body,
+                headers={**headers, "Accept-Encoding": "identity", "Host": url.netloc.decode()},
+                extensions=None if proxied else {"sni_hostname": url.raw_host.decode()},
+            )
+            response = Deadline(budget.seconds_left()).wait(client.send(request, stream=True))
+            return Answer(url, response.status_code, response.headers, _body(response, budget))
+        except TimeoutError:
             raise _too_slow() from None
         except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError):
             raise SourceError(
@@ -124,6 +143,22 @@ class Fetcher:
                 tr("That address is on a private network. The operator can allow it in TACT_PRIVATE_HOSTS.")
             )
         return url.copy_with(host=found[0])
+
+
+def _body(response: httpx.Response, budget: Budget) -> bytes:
+    """Read the body of a request that succeeded, within the budget."""
+    chunks, received = response.aiter_bytes(), bytearray()
+
+    async def next_chunk() -> bytes:
+        return await anext(chunks, b"")
+
+    try:
+        while response.is_success and (chunk := Deadline(budget.seconds_left()).wait(next_chunk())):
+            budget.spend(len(chunk))
+            received += chunk
+    finally:
+        Deadline(0).clean_up(response.aclose())
+    return bytes(received)
 
 
 @contextmanager

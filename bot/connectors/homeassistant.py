@@ -1,12 +1,14 @@
 """Home Assistant: presence, focus, driving and sleep."""
 
+import json
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from pydantic import AwareDatetime, BaseModel
 
 from bot.connectors.base import Report
-from bot.connectors.fetching import Fetcher
+from bot.connectors.fetching import Budget, Fetcher
 from core.features.sources import setups
 from core.features.sources.setups import SourceError, address
 from core.i18n import mark, tr
@@ -46,6 +48,7 @@ class HomeAssistant:
         url, self._token, self._entities = setups.homeassistant(setup)
         self._url = str(url).rstrip("/")
         self._fetcher = fetcher
+        self._may_use_templates = True
 
     def fetch(self, now: datetime) -> Report:
         now, readings, stale = now.astimezone(UTC), [], []
@@ -58,7 +61,7 @@ class HomeAssistant:
                 text = {"home": AT_HOME, "not_home": OUT}.get(state, f"{AT_PLACE}: {quoted(state)}")
                 readings.append(Reading(text, now, now + HOLDS, Priority.PLACE))
             elif state.casefold() in _BUSY[role][1] or (role == "sleep" and _percent(state) >= ASLEEP_FROM):
-                if found.is_stale(role, now):
+                if found.is_stale(role, now) and self._as_reported(entity, found).is_stale(role, now):
                     stale.append(tr("{entity} has stopped updating, so I pass it over.", entity=entity))
                 else:
                     readings.append(Reading(_BUSY[role][0], now, now + HOLDS, Priority.REPORTED, busy=True))
@@ -70,6 +73,21 @@ class HomeAssistant:
         except SourceError as error:
             raise SourceError(f"{entity}: {error}") from None
         return State.model_validate_json(answer)
+
+    def _as_reported(self, entity: str, state: State) -> State:
+        """Add when the entity last reported. /api/states freezes that time while the value stays the same."""
+        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
+        body = json.dumps({"template": f"{{{{ states['{entity}'].last_reported }}}}"}).encode()
+        with suppress(SourceError, ValueError):
+            if self._may_use_templates:
+                answer = self._fetcher.send(
+                    "POST", address(f"{self._url}/api/template"), headers, Budget(), body
+                )
+                # It takes an administrator's token, and to keep trying another could get this machine banned.
+                self._may_use_templates = answer.status not in (401, 403)
+                reported = datetime.fromisoformat(answer.content().decode().strip())
+                return State.model_validate(state.model_dump() | {"last_reported": reported})
+        return state
 
 
 def _percent(state: str) -> float:

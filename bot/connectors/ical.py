@@ -10,9 +10,9 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 import icalendar
+import webencodings
 from icalendar.timezone import tzp
 
-from bot.connectors.decoding import decode
 from core.features.sources.setups import SourceError
 from core.i18n import tr
 from core.status.readings import one_line
@@ -56,10 +56,11 @@ class Document:
     bad_lines: list[str] = field(default_factory=list)  # Their first words. The rest could be a secret.
 
 
-def parse(data: bytes) -> Document:
+def parse(data: bytes, charset: str | None = None) -> Document:
+    """Read a document. It is in UTF-8, unless a byte-order mark or its server's `charset` says otherwise."""
     document = Document()
     with _zones_in_use:
-        for parts in _calendars(_lines(data)):
+        for parts in _calendars(_lines(data, charset)):
             tzp.use_default()
             _add_calendar(document, parts)
     return document
@@ -69,16 +70,21 @@ def title_of(event: Any) -> str:
     return str(event.get("SUMMARY", ""))
 
 
-def _lines(data: bytes) -> list[str]:
+def _lines(data: bytes, charset: str | None) -> list[str]:
     # Some programs fold a long line in the middle of a character, which has to be whole to be decoded.
     data = re.sub(rb"(?<![\r\n])[\r\n]+[ \t](?=[\x80-\xbf])", b"", data)
-    text = re.sub(r"[\r\n]+", "\n", decode(data).replace("\ufeff", "").strip())
+    text, _ = webencodings.decode(data, webencodings.lookup(charset or "") or webencodings.UTF8)
+    text = re.sub(r"[\r\n]+", "\n", text.replace("\ufeff", "").strip())
     return list(filter(None, (line.rstrip(" \t") for line in re.sub(r"\n[ \t]", "", text).split("\n"))))
 
 
 def _calendars(lines: list[str]) -> Iterator[dict[str, list[list[str]]]]:
     """For each calendar, the lines of its parts, by kind. A part that lacks its END stops at the next."""
     if not any(line.upper() == "BEGIN:VCALENDAR" for line in lines):
+        if not lines:
+            raise SourceError(tr("The calendar file is empty. Export it again, or check the address."))
+        if "\0" in lines[0]:
+            raise SourceError(tr("The calendar is not UTF-8 text. Export it again, or save it as UTF-8."))
         raise ValueError("It is no calendar.")
     parts: dict[str, list[list[str]]] = defaultdict(list)
     current: list[str] = []
@@ -117,7 +123,34 @@ def _add_calendar(document: Document, parts: dict[str, list[list[str]]]) -> None
     for number, lines in enumerate(parts["VEVENT"]):
         if event := _event(document, lines):
             by_uid[str(event.get("UID", "")) or number].append(event)
-    document.series += [Series(events, default_zone) for events in by_uid.values()]
+    document.series += [Series(its, default_zone) for events in by_uid.values() for its in _apart(events)]
+
+
+def _apart(events: list[Any]) -> list[list[Any]]:
+    """Split the events of one UID into series. Some programs give the same UID to unrelated events.
+
+    An event is an old version of another only if that one has a higher SEQUENCE, and its title or its start.
+    """
+    mains = [event for event in events if "RECURRENCE-ID" not in event]
+    if len(mains) < 2:
+        return [events]
+    newest: dict[object, int] = {}
+    for event in mains:
+        for trait in (title_of(event), event.start):
+            newest[trait] = max(newest.get(trait, 0), _sequence(event))
+    series = [
+        [event] for event in mains if _sequence(event) >= max(newest[title_of(event)], newest[event.start])
+    ]
+    repeating = [its for its in series if "RRULE" in its[0] or "RDATE" in its[0]] or series
+    by_title = {title_of(its[0]): its for its in repeating}
+    for change in (event for event in events if "RECURRENCE-ID" in event):
+        by_title.get(title_of(change), repeating[0]).append(change)
+    return series
+
+
+def _sequence(event: Any) -> int:
+    number = event.get("SEQUENCE")
+    return max(number, 0) if isinstance(number, int) else 0
 
 
 def _event(document: Document, lines: list[str]) -> Any:

@@ -3,6 +3,8 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, tzinfo
 from typing import Any, NamedTuple
@@ -16,6 +18,7 @@ from core.features.agenda import Flaws
 from core.features.agenda.appointments import CALENDAR_AHEAD, CALENDAR_PAST
 from core.i18n import tr
 from core.profile import DAY
+from core.status.defanging import defanged
 from core.status.readings import quoted
 
 WEEK = 7 * DAY
@@ -42,9 +45,11 @@ class Occurrence(NamedTuple):
     place: str
 
 
-def occurrences(document: Document, midnight: datetime, account: str) -> tuple[list[Occurrence], Flaws]:
-    """From a month before this day to a year after it."""
-    expansion = _Expansion(midnight, _owner(document, account), list(document.bad_events))
+def occurrences(
+    document: Document, midnight: datetime, addresses: Collection[str]
+) -> tuple[list[Occurrence], Flaws]:
+    """List the events from a month before this day to a year after it. `addresses` are the owner's."""
+    expansion = _Expansion(midnight, _owner(document, addresses), bool(addresses), list(document.bad_events))
     single = expansion.single([one for one in document.series if not one.repeats])
     repeated = expansion.repeated([one for one in document.series if one.repeats])
     skipped = tr("I skipped lines that I can't read: {names}.", names=_names(document.bad_lines))
@@ -55,18 +60,21 @@ def occurrences(document: Document, midnight: datetime, account: str) -> tuple[l
 @dataclass
 class _Expansion:
     midnight: datetime
-    owner: str
-    # These three hold titles.
+    owner: set[str]  # Their e-mail addresses.
+    is_account: bool  # Whether it is from the user's CalDAV account, and no file that others may write.
+    # These four hold titles.
     unreadable: list[str]
     bad_rule: list[str] = field(default_factory=list)
     crowded_out: list[str] = field(default_factory=list)
+    garbled: list[str] = field(default_factory=list)
     unknown_zones: dict[str, str] = field(default_factory=dict)  # By title.
     missing_from: date | None = None
 
     def single(self, series: list[Series]) -> list[Occurrence]:
         """Of too many, those nearest to today stay."""
         start, end = self.midnight - CALENDAR_PAST, self.midnight + CALENDAR_AHEAD
-        found = [occurrence for one in series for occurrence in self._between(one, start, end)]
+        recent = (one for one in series if not _long_over(one, start))
+        found = [occurrence for one in recent for occurrence in self._between(one, start, end)]
         if len(found) > MAX_SINGLE:
             found.sort(key=lambda one: max(one.since - self.midnight, self.midnight - one.until))
             if later := [one.since for one in found[MAX_SINGLE:] if one.until > self.midnight]:
@@ -102,6 +110,7 @@ class _Expansion:
             (self.unreadable, tr("I left out {names}: the time is missing or can't be read.")),
             (self.bad_rule, tr("I left out {names}: the repeat is faulty, or too frequent.")),
             (self.crowded_out, tr("I left out {names}: the calendar has too many repeating events.")),
+            (self.garbled, tr("Letters are lost in {names}: the calendar is not in UTF-8. Save it as that.")),
         ]
         found = [sentence.format(names=_names(titles)) for titles, sentence in sentences if titles]
         if self.unknown_zones:
@@ -145,6 +154,9 @@ class _Expansion:
             return []
         if series.unknown_zone and any(one.until > self.midnight for one in found):
             self.unknown_zones[series.title] = series.unknown_zone
+        self.garbled += [
+            one.title for one in found if one.until > self.midnight and "\ufffd" in one.title + one.place
+        ]
         return found
 
     def _occurrence(self, event: Any, repeats: bool) -> Occurrence:
@@ -153,7 +165,9 @@ class _Expansion:
         if all_day:
             until = max(until, _moment(event.start + DAY, self._zone))
         place = str(event.get("LOCATION", ""))
-        return Occurrence(title_of(event), since, until, all_day, _busy(event, all_day), repeats, place)
+        is_own = self.is_account and "ORGANIZER" not in event  # Every invitation names its sender.
+        title = title_of(event) if is_own else defanged(title_of(event))
+        return Occurrence(title, since, until, all_day, _busy(event, all_day), repeats, place)
 
 
 def _checked_pace(rule: Any, start: datetime, end: datetime) -> float:
@@ -181,28 +195,35 @@ def _checked_pace(rule: Any, start: datetime, end: datetime) -> float:
     return pace
 
 
-def _is_off(event: Any, owner: str) -> bool:
+def _long_over(series: Series, start: datetime) -> bool:
+    """Spot the old events that fill most of a large export, without the cost of working them out."""
+    with suppress(Exception):  # Working it out names the fault.
+        return all(_on_its_clock(event.end) < _on_its_clock(start) - 2 * DAY for event in series.events)
+    return False
+
+
+def _is_off(event: Any, owner: set[str]) -> bool:
     """It is cancelled, or the owner has declined it."""
     if str(event.get("STATUS", "")).upper() == "CANCELLED" or _CANCELLED.match(title_of(event)):
         return True
-    return _replies(event).get(owner) == "DECLINED"
+    return {reply for guest, reply in _replies(event).items() if guest in owner} == {"DECLINED"}
 
 
-def _owner(document: Document, account: str) -> str:
-    """Google names a calendar by its owner's address. Failing that, the owner is on the most events."""
-    events = [event for one in document.series for event in one.events]
-    invited = {guest for event in events for guest in _replies(event)}
-    names = (one.casefold() for one in (account, *document.names))
-    if named := next((one for one in names if "@" in one and one in invited), None):
-        return named
-    # Whoever sent a lone invitation is on it too, and is not its guest.
-    hosts = Counter(_email(event["ORGANIZER"]) for event in events if "ORGANIZER" in event)
-    involved = Counter(
-        one for event in events for one in {*_replies(event), _email(event.get("ORGANIZER", ""))} if one
-    )
-    ranked = sorted(((count, -hosts[one]), one) for one, count in involved.items())
-    is_clear = len(ranked) == 1 or (len(ranked) > 1 and ranked[-1][0] > ranked[-2][0])
-    return ranked[-1][1] if is_clear else ""
+def _owner(document: Document, addresses: Collection[str]) -> set[str]:
+    """Find the owner's addresses among those on the events. If in doubt there are none, and all events stay.
+
+    Google names a calendar by its owner's address. Failing that, the owner is the one person who is on
+    nearly every meeting, whoever called it. One host's meetings prove nothing: they may be the owner's.
+    """
+    events = [event for one in document.series for event in one.events if "ATTENDEE" in event]
+    meetings = [(_email(event.get("ORGANIZER", "")), set(_replies(event))) for event in events]
+    involved = Counter(person for host, guests in meetings for person in {host, *guests} if person)
+    if known := {_email(name) for name in (*addresses, *document.names) if "@" in name} & involved.keys():
+        return known
+    (likeliest, most), (_, next_most) = [*involved.most_common(2), ("", 0), ("", 0)][:2]
+    hosts = {host for host, guests in meetings if host and likeliest in {host, *guests}}
+    is_clear = most > max(next_most, len(meetings) / 2) and len(hosts) > 1
+    return {likeliest} if is_clear else set()
 
 
 def _replies(event: Any) -> dict[str, str]:
@@ -237,5 +258,7 @@ def _on_its_clock(edge: date) -> datetime:
 
 def _names(titles: list[str]) -> str:
     distinct = list(dict.fromkeys(titles))
-    shown = ", ".join(quoted(one) if one else tr("an event without a title") for one in distinct[:NAMED])
+    shown = ", ".join(
+        quoted(defanged(one)) if one else tr("an event without a title") for one in distinct[:NAMED]
+    )
     return tr("{names} and {n} more", names=shown, n=len(distinct) - NAMED) if distinct[NAMED:] else shown

@@ -7,14 +7,15 @@ from pathlib import Path
 
 from bot.connectors import opml
 from bot.connectors.base import Report
-from bot.connectors.feeds import FeedReader
+from bot.connectors.feeds import FeedReader, NoFeedError
 from bot.connectors.fetching import Fetcher
 from core.features.news import Feed
 from core.features.sources.setups import SourceError, address, host
 from core.i18n import tr
 from core.text import digest
 
-MOST = 200  # Feeds in one list.
+MOST = 5000  # Feeds in one list.
+NAMED = 10  # Of those that fail.
 AT_ONCE = 8
 
 
@@ -28,17 +29,28 @@ class ReadingList:
 
     def fetch(self, now: datetime) -> Report:
         if not self._is_list:
-            return Report(feeds={"": _until(now, self._reader(self._setup).read())})
+            try:
+                return Report(feeds={"": _until(now, self._reader(self._setup).read())})
+            except NoFeedError as no_feed:  # Some readers export their list as subscriptions.xml.
+                try:
+                    self._listed()
+                except opml.NoListError:
+                    raise no_feed from None
+                self._is_list = True
         listed = self._listed()
         with ThreadPoolExecutor(AT_ONCE) as pool:
             found = dict(zip(listed, pool.map(self._read, listed), strict=True))
         failed = [host(one) for one, feed in found.items() if feed is None]
-        text = tr("{n} of its {total} feeds cannot be read: {hosts}.")
+        hosts = list(dict.fromkeys(failed))
+        text = tr(
+            "{n} of its {total} feeds cannot be read: {hosts}.",
+            n=len(failed),
+            total=len(listed),
+            hosts=", ".join([*hosts[:NAMED], *["…"] * (len(hosts) > NAMED)]),
+        )
         return Report(
             feeds={digest(one): _until(now, feed) for one, feed in found.items() if feed},
-            trouble=text.format(n=len(failed), total=len(listed), hosts=", ".join(failed[:5]))
-            if failed
-            else "",
+            trouble=text if failed else "",
         )
 
     def _listed(self) -> list[str]:

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 import platformdirs
 import tzlocal
+import webencodings
 from dotenv import set_key
 from dotenv.parser import parse_stream
 from pydantic import Field, HttpUrl, SecretStr, ValidationError, ValidationInfo, field_validator
@@ -272,6 +273,8 @@ def read_env_file() -> dict[str, str]:
             line = binding.original.line + text[: -len(text.lstrip())].count("\n")
             raise TactError(f"Line {line} of .env is not of the form NAME=value. Correct or remove it.")
         if binding.key and binding.value is not None:
+            if "\ufffd" in binding.value:  # A guessed code page could change a password or a path unseen.
+                raise TactError(f".env is not UTF-8 text, at {binding.key}. Save it again as UTF-8.")
             values[binding.key] = binding.value
     return values
 
@@ -281,12 +284,8 @@ def _env_file_text() -> str:
     if not ENV_FILE.is_file() or not ENV_FILE.stat().st_size:
         return ""
 
-    from bs4 import UnicodeDammit
-
-    decoded = UnicodeDammit(ENV_FILE.read_bytes(), user_encodings=["utf-8"])
-    text = decoded.unicode_markup or ""
-    # A guessed code page could change a password or a path without a word.
-    if "\0" in text or not (decoded.original_encoding or "utf-8").startswith("utf"):
+    text: str = webencodings.decode(ENV_FILE.read_bytes(), webencodings.UTF8)[0]
+    if "\0" in text:
         raise TactError(".env is not UTF-8 text. Save it again as UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 

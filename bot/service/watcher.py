@@ -18,15 +18,17 @@ from core.events import CheckWatches
 from core.features.news import FeedReport
 from core.features.sources import setups
 from core.features.sources.actions import SourceReport, SourcesInUse
-from core.features.sources.setups import LABELS, SEVERAL, WEATHER, SourceError
+from core.features.sources.setups import CALENDAR, LABELS, SEVERAL, WEATHER, SourceError
 from core.i18n import speaking
-from core.profile import DAY
-from core.status.readings import Priority, Reading, weight
+from core.profile import DAY, FOREVER
+from core.status.readings import Priority, Reading, one_line, weight
 from core.store import sources
+from core.store.source_health import Attempt
 from core.store.tables import User
 
 log = logging.getLogger(__name__)
 
+HEARTBEAT = timedelta(minutes=20)  # How often the assistant hears that a calendar is unchanged.
 WATCHES_EVERY = timedelta(minutes=5)
 WATCHES_PROMPT = 5  # Seconds. A tool's server may have to start first.
 
@@ -37,9 +39,12 @@ class Poll:
     def __init__(self, subscription: Subscription, assistant: Assistant, last: datetime | None) -> None:
         self.subscription, self._source = subscription, subscription.connect()
         self.latest: Report | SourceError | None = None
+        self.readings: Sequence[Reading] = ()
         self.retired = False
         self._assistant = assistant
         self._told: Report | None = None
+        self._noted: Attempt | None = None
+        self._noted_at = FOREVER
         self._recurring = Recurring(self._source.every, last=last)
 
     def refresh(self, user: User, now: datetime, patience: float) -> None:
@@ -49,27 +54,44 @@ class Poll:
         try:
             with speaking(lambda: user.language):
                 self.latest = report(self._source, now.astimezone(ZoneInfo(user.profile["timezone"])))
+            self.readings = self.latest.readings
         except SourceError as error:
             if str(error) != str(self.latest):
                 log.warning("%s, for %s: %s", LABELS[self.subscription.kind], user.name, error)
             self.latest = error
-            return None
+            if setups.reads_as(self.subscription.kind) != CALENDAR:  # Its meetings still take place.
+                self.readings = ()
         return partial(self._tell, self.latest, _header(user, self.subscription.key, now))
 
-    def _tell(self, latest: Report, header: dict[str, Any]) -> None:
-        """Only changes, but for a forecast: its age counts."""
-        kind, key = self.subscription.kind, self.subscription.key
-        if self.retired or (latest == self._told and latest.forecast is None):
+    def _tell(self, latest: Report | SourceError, header: dict[str, Any]) -> None:
+        """Pass on what has changed, and how the fetch went."""
+        if self.retired:
             return
+        kind, key, now = self.subscription.kind, self.subscription.key, header["at"]
+        content: dict[str, Any] = {}
+        if isinstance(latest, SourceError):
+            attempt = Attempt(answered=False, trouble=str(latest))
+        else:
+            attempt = Attempt(answered=True, trouble=latest.trouble, title=one_line(latest.title))
+            if latest != self._told or latest.forecast:  # A forecast's age counts.
+                content = self._news(latest, header)
+        is_overdue = setups.reads_as(kind) == CALENDAR and abs(now - self._noted_at) >= HEARTBEAT
+        if content or attempt != self._noted or is_overdue:
+            self._assistant.handle(SourceReport(**header | content, source=kind, key=key, attempt=attempt))
+            self._noted, self._noted_at = attempt, now
+        if isinstance(latest, Report):
+            self._told = latest
+
+    def _news(self, latest: Report, header: dict[str, Any]) -> dict[str, Any]:
+        """Hand over any feeds, and return the rest as the fields of a `SourceReport`."""
         if latest.feeds is not None:
-            self._assistant.handle(FeedReport(**header, key=key, feeds=latest.feeds))
-        elif latest.plans is not None or latest.forecast:
-            content = {name: getattr(latest, name) for name in ("plans", "flaws", "forecast")}
-            self._assistant.handle(SourceReport(**header | content, source=kind, key=key))
-        is_news = self._told is None or self._told.flaws != latest.flaws
-        if is_news and latest.flaws.all(header["at"].date()):
+            self._assistant.handle(FeedReport(**header, key=self.subscription.key, feeds=latest.feeds))
+        is_new = self._told is None or self._told.flaws != latest.flaws
+        if is_new and latest.flaws.all(header["at"].date()):
             log.warning("A part of a calendar could not be read. /status and `tact doctor` name it.")
-        self._told = latest
+        if latest.calendars is None and latest.forecast is None:
+            return {}
+        return {name: getattr(latest, name) for name in ("calendars", "flaws", "forecast")}
 
 
 class UserPolls:
@@ -117,7 +139,7 @@ class Watcher:
         for one in old.keys() - kept.keys():
             old[one].retired = True
         self._assistant.handle(
-            SourcesInUse(**_header(user, "sources", now), keys=[one.key for one in wanted])
+            SourcesInUse(**_header(user, "sources", now), keys={one.key: one.host for one in wanted})
         )
         theirs.polls = {one: kept.get(one) or self._new_poll(user, one, now) for one in wanted}
         theirs.created_at, theirs.readings = user.created_at, {}
@@ -136,11 +158,11 @@ class Watcher:
         self, theirs: UserPolls, user: User, source: str, polls: list[Poll], now: datetime
     ) -> None:
         answers = [poll.latest for poll in polls]
-        reports = [one for one in answers if isinstance(one, Report)]
-        reading = _under_way([reading for one in reports for reading in one.readings], now)
+        reading = _under_way([reading for poll in polls for reading in poll.readings], now)
         if reading is None and None in answers:
             return  # What they said before a restart holds until they have answered.
-        troubles = [_trouble(poll, named=len(polls) > 1) for poll in polls]
+        # An event under way would hide a calendar's trouble here, so /status takes that from its health.
+        troubles = [_trouble(poll, named=len(polls) > 1) for poll in polls if source != CALENDAR]
         trouble = " ".join(list(filter(None, troubles))[:3])
         state = reading, trouble, user.answers, now.date()  # The user may have switched it off and on.
         if state != theirs.readings.get(source):

@@ -18,9 +18,11 @@ from core.config import Config
 from core.errors import ModelError
 from core.events import Text
 from core.features import FEATURES
+from core.features.agenda.context import caveats
 from core.features.beliefs import questions
 from core.features.beliefs.exclusions import Exclusions
 from core.features.beliefs.tables import Belief
+from core.features.weather import Forecaster
 from core.honesty import DONT_KNOW
 from core.i18n import mark, tr
 from core.memory.messages import hear, history
@@ -48,6 +50,7 @@ class Conversation:
     model: LanguageModel
     recall: Recall
     adapters: Adapters
+    forecaster: Forecaster
     drafts: Drafts = field(default_factory=Drafts)
 
     def reply(self, event: Text) -> list[Message]:
@@ -125,14 +128,15 @@ class Conversation:
         show: Callable[[str], bool],
     ) -> tuple[Plan, Reply]:
         if asked.is_question and not asked.wants_advice:
-            likeness, topic = live_data.nearest(asked.question, self.recall.closeness)
+            likeness, topic = live_data.nearest(asked.question, self.recall.closeness, snapshot.local, recent)
             if likeness >= live_data.SURELY:
-                with self.store.turn(event.user, event.at) as turn:
-                    return Plan(), Reply(live_data.answer(turn, topic, asked.question))
+                text = live_data.answer(self.store, self.forecaster, event, topic, asked.question)
+                return Plan(), Reply(text)
             asked = replace(asked, may_be_recall=asked.may_be_recall or likeness >= live_data.POSSIBLY)
         context = self._context(event, asked.text)
         with self.store.turn(event.user, event.at) as turn:
             may_ask = questions.may_ask(turn) and not event.heard
+            warnings = caveats(turn, asked.question) if asked.is_question else []
         plan = Plan()
         if asked.wants_advice:
             closeness = self.recall.closeness
@@ -146,7 +150,8 @@ class Conversation:
         remarks = [one for one in remarks if one.conversation or one.kind != Kind.HEARD]
         remarks = [] if plan.strategy == strategy.Strategy.UPDATE else remarks  # They tell of the old taste.
         memories: prompts.Memories = {"history": recent, "remarks": remarks[:REMARKS], "context": context}
-        return plan, Wording(self.model, self.config, snapshot, event, asked, memories, show).reply(plan)
+        reply = Wording(self.model, self.config, snapshot, event, asked, memories, show).reply(plan)
+        return plan, reply._replace(text="\n".join([reply.text, *warnings])) if reply.text else reply
 
 
 def _read(event: Text, recent: list[Message]) -> Asking:

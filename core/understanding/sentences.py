@@ -8,6 +8,7 @@ from core.i18n import tr
 from core.models import tagger
 from core.store import Turn
 from core.times import numbers
+from core.understanding import scales
 from core.understanding.answers import Choose, Tell, Together
 from core.understanding.meaning import Meaning
 from core.understanding.reading import Part, Reading
@@ -30,7 +31,9 @@ def meaning(
         scene = Scene(
             turn, reading.text, part.text, chance, reading.language, quoted, question, earlier, person
         )
-        its = request.actions(scene) if part.is_sure or request.only_shows else _offer(part, scene)
+        its = scales.wish_in(part) or (
+            request.actions(scene) if part.is_sure or request.only_shows else _offer(part, scene)
+        )
         if not its and (request.label == Talk.label or not part.is_sure):
             its = _if_unsure(part, scene)
         actions += its

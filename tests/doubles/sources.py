@@ -1,5 +1,7 @@
 """Servers in the shapes that calendars, ActivityWatch and Home Assistant document."""
 
+import json
+import re
 from urllib.parse import parse_qs, urlsplit
 
 from tests.doubles.http import Server
@@ -55,14 +57,23 @@ class HomeAssistantServer(Server):
 
     def __init__(self):
         self.states = {}
-        self.reported = {}  # When each entity was last heard from.
+        self.changed = {}  # When each entity last got a new value.
+        self.reported = {}  # When it was last heard from. Only a template shows that.
+        self.is_admin = True
+        self.refusals = 0
         super().__init__()
 
     def respond(self, path, headers, body):
-        if headers["Authorization"] != f"Bearer {self.TOKEN}":
+        if headers["Authorization"] != f"Bearer {self.TOKEN}" or (
+            path == "/api/template" and not self.is_admin
+        ):
+            self.refusals += 1
             return 401, b"401: Unauthorized"
+        if path == "/api/template":
+            entity = re.fullmatch(r"{{ states\['(.*)'\].last_reported }}", json.loads(body)["template"])[1]
+            return 200, str(self.reported.get(entity, self.changed.get(entity, MONDAY))).encode()
         if (entity := path.removeprefix("/api/states/")) not in self.states:
             return 404, {"message": "Entity not found."}
-        heard = self.reported.get(entity, MONDAY).isoformat()
-        stamps = dict.fromkeys(("last_changed", "last_updated", "last_reported"), heard)
+        changed = self.changed.get(entity, MONDAY).isoformat()
+        stamps = dict.fromkeys(("last_changed", "last_updated", "last_reported"), changed)
         return 200, {"entity_id": entity, "state": self.states[entity], "attributes": {}, **stamps}

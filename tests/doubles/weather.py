@@ -19,7 +19,18 @@ TOWNS = [
     ("Berlin", 52.52437, 13.41053, "Germany", "DE", "Land Berlin"),
     ("Paris", 48.85341, 2.3488, "France", "FR", "Île-de-France"),
     ("Paris", 33.66094, -95.55551, "United States", "US", "Texas"),
+    ("Portland", 45.52345, -122.67621, "United States", "US", "Oregon"),
+    ("Portland", 43.65737, -70.2589, "United States", "US", "Maine"),
+    ("London", 51.50853, -0.12574, "United Kingdom", "GB", "England"),
+    ("Kassel", 51.31667, 9.5, "Germany", "DE", "Hesse"),
+    ("Lisbon", 38.71667, -9.13333, "Portugal", "PT", "Lisbon"),
+    ("Vienna", 48.20849, 16.37208, "Austria", "AT", "Vienna"),
+    ("Moscow", 55.75222, 37.61556, "Russia", "RU", "Moscow"),
+    ("New York", 40.71427, -74.00597, "United States", "US", "New York"),
+    ("Running Springs", 34.20779, -117.10921, "United States", "US", "California"),
 ]
+TRANSLATED = {"de": {"Vienna": "Wien", "Lisbon": "Lissabon"}, "ru": {"Moscow": "Москва"}}
+ABBREVIATED = {"Oregon": "OR", "Maine": "ME", "Texas": "TX"}
 
 
 class WeatherServer(Server):
@@ -58,7 +69,19 @@ class WeatherServer(Server):
     def _search(self, name, count="10", language="en"):
         assert 1 <= int(count) <= 100
         assert language.islower()
-        found = [dict(zip(TOWN, town, strict=True)) for town in TOWNS if town[0].lower() == name.lower()]
+        start, _, region = (part.strip() for part in name.lower().partition(","))
+        found = []
+        for town in (dict(zip(TOWN, town, strict=True)) for town in TOWNS):
+            names = town["name"], TRANSLATED.get(language, {}).get(town["name"], town["name"])
+            around = (
+                town["country"],
+                town["country_code"],
+                town["admin1"],
+                ABBREVIATED.get(town["admin1"], ""),
+            )
+            is_named = len(start) > 2 and any(known.lower().startswith(start) for known in names)
+            if is_named and region in ("", *map(str.lower, around)):
+                found.append(town | {"name": names[1]})
         return {"generationtime_ms": 0.5} | ({"results": found[: int(count)]} if found else {})
 
     def _forecast(self, latitude, longitude, hourly, forecast_days="7", timezone="GMT"):

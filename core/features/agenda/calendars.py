@@ -1,11 +1,12 @@
 """Keeping the agenda in step with the user's calendars, and noticing what has changed in them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 
 from sqlmodel import col, delete, select
 
 from core.events import Planned
+from core.features.agenda import ties
 from core.features.agenda.appointments import NEAR
 from core.features.agenda.tables import Appointment
 from core.status.readings import CHAT, one_line
@@ -15,24 +16,44 @@ CALENDAR = "calendar"
 MOST_NEWS = 6  # More changes than this at once are an import or a change of zone, and no news.
 
 Key = tuple[str, datetime]
+# The events of each calendar of a source, by the calendar's id. None for one that could not be read.
+Calendars = Mapping[str, Sequence[Planned] | None]
 
 
-def sync(turn: Turn, origin: str, plans: Sequence[Planned]) -> None:
-    """Bring one calendar's events in line with what it now shows. Its first reading is no news."""
+def origin_of(source: str, calendar: str) -> str:
+    """Name a calendar by its source's key and, if the source is an account, its id there."""
+    return f"{source}#{calendar}" if calendar else source
+
+
+def sync(turn: Turn, source: str, calendars: Calendars) -> None:
+    """Bring one source's events in line with what it now shows. Its first reading is no news.
+
+    The events of a calendar that could not be read stay as they are.
+    """
+    read = {origin_of(source, name): plans for name, plans in calendars.items() if plans is not None}
+    shown = {
+        _key(planned): (origin, planned)
+        for origin, plans in read.items()
+        for planned in map(on_one_line, plans)
+    }
     rows = turn.db.exec(select(Appointment).where(Appointment.user_id == turn.user.id)).all()
     # Formats before 0008 knew one calendar, so their events have no origin.
-    stored = {_key(one): one for one in rows if one.source == CALENDAR and one.origin in (origin, "")}
+    stored = {
+        _key(one): one for one in rows if one.source == CALENDAR and _source(one.origin) in (source, "")
+    }
     elsewhere = {_key(one): one for one in rows if _key(one) not in stored}
     fresh = []
-    for planned in {_key(one): one for one in map(on_one_line, plans)}.values():
+    for origin, planned in shown.values():
         if known := stored.pop(_key(planned), None):
             _update(known, origin, planned)
         else:
-            fresh.append(planned)
+            fresh.append((origin, planned))
+    if len(read) < len(calendars):
+        stored = {key: event for key, event in stored.items() if event.origin in read}
 
     changed = []
     gone = [one for one in stored.values() if one.ends > turn.at]
-    for planned in sorted(fresh, key=lambda one: one.starts):
+    for origin, planned in sorted(fresh, key=lambda pair: pair[1].starts):
         event = _moved(planned, gone)
         if event:
             del stored[_key(event)]
@@ -45,24 +66,36 @@ def sync(turn: Turn, origin: str, plans: Sequence[Planned]) -> None:
             turn.db.add(event)
         twin = elsewhere.get(_key(planned))
         if twin and twin.source == CHAT:  # A plan from chat has been written to the calendar.
-            event.raised_at, event.ask_after = twin.raised_at, twin.ask_after
-            turn.db.delete(twin)
+            replace_plan(turn, twin, event)
         renamed = not event.moved_from and any(one.starts == event.starts for one in gone)
         if not (twin or renamed) and turn.at < event.starts < turn.at + NEAR:
             changed.append(event)
 
-    if sources.state(turn, origin) is None:
-        sources.keep(turn, origin)
+    if sources.state(turn, source) is None:
+        sources.keep(turn, source)
     else:
         _note_news(turn, changed)
     turn.db.exec(delete(Appointment).where(col(Appointment.id).in_([one.id for one in stored.values()])))
+    ties.follow_events(turn)
 
 
-def keep_only(turn: Turn, origins: Collection[str]) -> None:
-    """Drop the events of every other calendar."""
-    wanted = [*origins, ""] if origins else []
-    mine = delete(Appointment).where(col(Appointment.user_id) == turn.user.id)
-    turn.db.exec(mine.where(col(Appointment.source) == CALENDAR, col(Appointment.origin).not_in(wanted)))
+def replace_plan(turn: Turn, plan: Appointment, event: Appointment) -> None:
+    """Let a calendar's event take the place of the same plan from chat."""
+    event.raised_at, event.ask_after = plan.raised_at, plan.ask_after
+    turn.db.delete(plan)
+
+
+def keep_only(turn: Turn, keys: Collection[str]) -> None:
+    """Drop the events of every other source."""
+    mine = (col(Appointment.user_id) == turn.user.id) & (col(Appointment.source) == CALENDAR)
+    origins = turn.db.exec(select(Appointment.origin).where(mine).distinct())
+    wanted = [*keys, ""] if keys else []
+    dropped = [origin for origin in origins if _source(origin) not in wanted]
+    turn.db.exec(delete(Appointment).where(mine, col(Appointment.origin).in_(dropped)))
+
+
+def _source(origin: str) -> str:
+    return origin.partition("#")[0]
 
 
 def _moved(planned: Planned, gone: list[Appointment]) -> Appointment | None:

@@ -1,9 +1,10 @@
 """What chat and /memory see of the agenda."""
 
 from collections.abc import Mapping
+from datetime import date
 from itertools import islice
 
-from core.features.agenda import appointments, days, lists, reminders
+from core.features.agenda import appointments, days, flaws, lists, reminders
 from core.features.agenda.tables import Appointment
 from core.i18n import tr
 from core.memory import words
@@ -37,21 +38,33 @@ def bearing_on(turn: Turn, text: str) -> list[str]:
         if name != lists.FORWARDS and words.names(text, lists.shown(name)):
             items = islice(lists.open_texts(turn, name).values(), ITEMS_OF_A_LIST)
             lines.append(f"The user's {name} list: “{', '.join(items)}”")
-    named = [
-        run.when.days[0] for run in finding.runs(finding.fold(text), turn.local) if run.when and run.when.days
-    ]
-    for day in named[:1]:
+    for day in _day_named(turn, text):
         heading, *entries = (
             "\n".join(islice(days.lines_for(turn, day, 1), LINES_OF_A_DAY)).strip().split("\n")
         )
         lines.append(f"The user's agenda for {heading}: “{'; '.join(entries)}”")
+        if flaws.blind_spots(turn, day, day):
+            lines.append("The user's calendar cannot be read now, so that day may have more events.")
     return lines
+
+
+def caveats(turn: Turn, question: str) -> list[str]:
+    """Give the warnings for a model's answer about a day that a failing calendar leaves in doubt."""
+    return [
+        f"⚠️ {reason}" for day in _day_named(turn, question) for reason in flaws.blind_spots(turn, day, day)
+    ]
 
 
 def summary(turn: Turn) -> str:
     plans = [f"{one.subject} ({turn.clock(one.starts)})" for one in appointments.unfinished(turn)[:10]]
     plans += [lists.describe(turn, task) for task in lists.due_soonest(turn, 10)]
     return tr("Your plans that I know of: {plans}", plans="; ".join(plans) or tr("none"))
+
+
+def _day_named(turn: Turn, text: str) -> list[date]:
+    """Give the first day that the text names, if any."""
+    runs = finding.runs(finding.fold(text), turn.local)
+    return [run.when.days[0] for run in runs if run.when and run.when.days][:1]
 
 
 def _sharing_a_word(texts: Mapping[int, str], wanted: list[str]) -> list[int]:

@@ -6,19 +6,17 @@ from itertools import islice
 from typing import NamedTuple
 
 import sqlalchemy
-from sqlmodel import col, select
+from sqlmodel import col
 
 from core import i18n
 from core.actions import Action, Outcomes, Show
-from core.features.agenda import appointments, flaws, lists, reminders
-from core.features.agenda.tables import Appointment, Reminder, Task
+from core.features.agenda import appointments, flaws, lists, reminders, titles
+from core.features.agenda.tables import Reminder, Task
 from core.i18n import tr
 from core.profile import DAY
-from core.status.readings import CHAT
 from core.store import Turn
 from core.text import clip, upper_first
 from core.times import wording
-from core.times.repeats import Repeat
 
 LINES = 40  # On a page.
 LONGEST = 90  # Characters of an entry's text, so that a page fits one message.
@@ -59,24 +57,11 @@ class ShowDays(Action):
             more = f"{self._command(self.first)} page {max(self.page, 1) + 1}"
             lines[LINES:] = ["", tr("Next: {command}", command=more)]
             row.append((tr("More ▶"), more))
-        missing = flaws.stored_flaws(turn).of_events(turn.today, self.first + length - DAY)
-        warnings = [f"\n⚠️ {one}" for one in missing]
-        return Show("\n".join([*lines, *self._beyond_calendar(turn), *warnings]).strip(), [row])
+        warnings = flaws.warnings(turn, self.first, self.first + length - DAY)
+        return Show("\n".join([*lines, "", *warnings]).strip(), [row])
 
     def _command(self, first: date) -> str:
         return f"/today {first}" if self.days == 1 else f"/week {first}"
-
-    def _beyond_calendar(self, turn: Turn) -> list[str]:
-        earliest, latest = turn.today - appointments.CALENDAR_PAST, turn.today + appointments.CALENDAR_AHEAD
-        if earliest <= self.first and self.first + self.days * DAY <= latest:
-            return []
-        query = select(Appointment.id).where(Appointment.user_id == turn.user.id, Appointment.source != CHAT)
-        if turn.db.exec(query.limit(1)).first() is None:
-            return []
-        return [
-            "",
-            tr("I read your calendar from a month back to a year ahead, so its events are missing here."),
-        ]
 
 
 def lines_for(turn: Turn, first: date, days: int) -> Iterator[str]:
@@ -84,9 +69,11 @@ def lines_for(turn: Turn, first: date, days: int) -> Iterator[str]:
     waiting = reminders.pending(turn, before=_midnight(turn, first + days * DAY))
     for day in (first + ahead * DAY for ahead in range(days)):
         heading = wording.day(day, turn.today)
-        entries = _day(turn, day, waiting)
+        is_known = not flaws.blind_spots(turn, day, day)
+        entries = _day(turn, day, waiting, with_gaps=is_known)
+        empty = tr("Nothing planned.") if is_known else tr("I can't tell.")
         # The heading goes with the day's first line, so that no page ends between them.
-        yield f"\n{upper_first(heading)}\n{next(entries, tr('Nothing planned.'))}"
+        yield f"\n{upper_first(heading)}\n{next(entries, empty)}"
         yield from entries
 
 
@@ -95,37 +82,35 @@ def outline(turn: Turn, day: date, most: int) -> tuple[str, list[str]]:
     heading = upper_first(wording.day(day, turn.today))
     start, end = max(_midnight(turn, day), turn.at), _midnight(turn, day + DAY)
     events = [one for one in appointments.between(turn, start, end) if one.ends > start and not one.finished]
+    warnings = flaws.warnings(turn, day, day)
     if not (events or _due_tasks(turn, day)):
-        return heading, []
+        return heading, warnings if flaws.blind_spots(turn, day, day) else []
     entries = list(islice(_day(turn, day, reminders.pending(turn, before=end), in_brief=True), most + 1))
     if len(entries) > most:
         entries[most:] = [tr("Next: {command}", command=f"/today {day}")]
-    return heading, entries
+    return heading, [*entries, *warnings]
 
 
-def _day(turn: Turn, day: date, waiting: Sequence[Reminder], *, in_brief: bool = False) -> Iterator[str]:
-    """A brief has no gaps, and nothing that is over."""
+def _day(
+    turn: Turn, day: date, waiting: Sequence[Reminder], *, in_brief: bool = False, with_gaps: bool = False
+) -> Iterator[str]:
+    """List a day's entries. A brief has nothing that is over."""
     start, end = _midnight(turn, day), _midnight(turn, day + DAY)
     timed = []
     for event in appointments.between(turn, start, end):
         ends_at_midnight = event.starts < event.ends == start
         if ends_at_midnight or (event.finished and event.ends > turn.at):
             continue
-        title = clip(event.subject, LONGEST) or tr("Busy")
+        title = titles.in_a_list(event, LONGEST) or tr("Busy")
         if event.all_day or (event.starts <= start and end <= event.ends):
             yield f"📅 {title}"
         else:
             timed.append(Entry(max(event.starts, start), min(event.ends, end), f"📅 {title}", event.busy))
     for reminder in waiting:
         rule, text = reminder.rule, f"⏰ {clip(reminder.text, LONGEST)}"
-        times = {at for at in (reminder.snoozed, reminder.due) if at and start <= at < end}
-        repeated = _repeats_within(turn, rule, reminder.due, start, end) if rule and reminder.due else None
-        if rule and rule.minutes:  # It is shown once a day.
+        times = reminders.times_between(reminder, start, end)
+        if rule and rule.minutes and len(times) == 1:  # That one stands for the rest.
             text += f" ({wording.repeat(rule, turn.today)})"
-            if repeated and not rule.until_done:
-                yield text
-        elif repeated:
-            times.add(repeated)
         timed += [Entry(at, at, text) for at in times]
     untimed = []
     for task in _due_tasks(turn, day):
@@ -136,20 +121,9 @@ def _day(turn: Turn, day: date, waiting: Sequence[Reminder], *, in_brief: bool =
             untimed.append(task)
     timed.sort(key=lambda one: one.starts)
     if in_brief:
-        yield from (_line(turn, one) for one in timed if not one.busy or one.ends > turn.at)
-    else:
-        yield from _with_gaps(turn, timed)
+        timed = [one for one in timed if not one.busy or one.ends > turn.at]
+    yield from _with_gaps(turn, timed) if with_gaps else (_line(turn, one) for one in timed)
     yield from (f"☐ {_task(turn, task, day)}" for task in untimed)
-
-
-def _repeats_within(
-    turn: Turn, rule: Repeat, due: datetime, start: datetime, end: datetime
-) -> datetime | None:
-    """The first time in that day, for a reminder that is next due before it."""
-    if due >= start:
-        return None
-    coming = rule.after((start - timedelta.resolution).astimezone(turn.profile.zone), due)
-    return coming.due if coming and coming.due < end else None
 
 
 def _due_tasks(turn: Turn, day: date) -> list[DueTask]:

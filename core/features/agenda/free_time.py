@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from core import i18n
 from core.actions import Action, Outcomes, Show, paging
-from core.features.agenda import appointments, reminders
+from core.features.agenda import appointments, flaws, reminders, titles
 from core.features.agenda.days import LEAST_GAP, LONGEST
 from core.features.agenda.tables import Appointment
 from core.i18n import tr
@@ -27,14 +27,22 @@ class ShowFreeTime(Action):
             if one.ends > start and not one.finished
         ]
         stretch = _stretch(turn, start, self.end)
-        if not self.asks_if_free:
-            lines = [f"{stretch}:"] if events else [tr("{stretch}: nothing is planned.", stretch=stretch)]
+        first, last = (
+            edge.astimezone(turn.profile.zone).date() for edge in (start, self.end - timedelta.resolution)
+        )
+        is_known = not flaws.blind_spots(turn, first, last)
+        if events and not self.asks_if_free:
+            lines = [f"{stretch}:"]
         elif any(one.busy for one in events):
             lines = [tr("{stretch}: you have something on.", stretch=stretch)]
+        elif not is_known:
+            lines = [f"{stretch}: " + tr("I can't tell.")]
+        elif not self.asks_if_free:
+            lines = [tr("{stretch}: nothing is planned.", stretch=stretch)]
         else:
             lines = [tr("{stretch}: you are free, as far as I know.", stretch=stretch)]
         shown = events[: paging.SIZE]
-        lines += [f"📅 {clip(one.subject, LONGEST) or tr('Busy')}, {_when(turn, one)}" for one in shown]
+        lines += [f"📅 {titles.in_a_list(one, LONGEST) or tr('Busy')}, {_when(turn, one)}" for one in shown]
         if len(events) > len(shown):
             lines.append(tr("/week shows the rest."))
         due = [one for one in reminders.pending(turn, before=self.end) if one.next_time >= start]
@@ -48,7 +56,8 @@ class ShowFreeTime(Action):
                 f"{_clock(turn, since)}–{_clock(turn, until)}"
                 for since, until in _gaps(start, self.end, busy)
             ]
-            lines += [tr("Free: {times}", times=", ".join(gaps))] if gaps else []
+            lines += [tr("Free: {times}", times=", ".join(gaps))] if gaps and is_known else []
+        lines += flaws.warnings(turn, first, last)
         return Show("\n".join(lines), named=[f"matter#{one.id}" for one in shown])
 
 

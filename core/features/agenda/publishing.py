@@ -1,32 +1,70 @@
-"""Writing a plan to the user's CalDAV calendar. Others may see it there, so it takes a tap."""
+"""Writing a plan to the user's CalDAV calendar, and deleting it there when the plan is undone.
 
-from collections.abc import Callable
+Others may see it there, so the writing takes a tap.
+"""
+
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime, time
+from typing import NamedTuple, Protocol
 
-from core.actions import Action, Done, Offer, Outcomes
+from sqlmodel import Field, SQLModel, select
+
+from core.actions import Action, Done, Offer, Outcomes, changes
 from core.errors import InputError, TactError
 from core.events import Publish
-from core.features.agenda import appointments
+from core.features.agenda import appointments, calendars
+from core.features.agenda.calendars import CALENDAR
 from core.features.agenda.tables import Appointment
 from core.i18n import tr
 from core.profile import DAY
-from core.status.readings import CHAT
+from core.status.readings import CHAT, one_line
 from core.store import Store, Turn, sources
-from core.store.tables import Message
+from core.store.tables import NOT_EXPORTED, Message
 from core.text import digest
 
 CALDAV = "caldav"
 
-# It takes the user, a uid, the subject, the start and the end, and returns the calendar's name.
-CalendarWriter = Callable[[int, str, str, date, date], str]
+
+class Written(NamedTuple):
+    """Where an event went."""
+
+    calendar: str  # Its id in the account.
+    name: str  # The calendar's.
+    url: str
+    etag: str  # Empty if the server gives none.
+
+
+class CalendarWriter(Protocol):
+    """Each failure is a `TactError`."""
+
+    def add(self, user: int, uid: str, subject: str, starts: date, ends: date) -> tuple[str, Written]:
+        """Write an event, and return the key of its source with its place there."""
+
+    def remove(self, user: int, source: str, url: str, etag: str) -> None:
+        """Delete an event, unless it has changed since."""
+
+
+class Publication(SQLModel, table=True):
+    """A plan that Tact has written to a calendar."""
+
+    __table_args__ = ({"info": NOT_EXPORTED},)
+
+    user_id: int = Field(foreign_key="user.id", primary_key=True)
+    plan: int = Field(primary_key=True)  # The id that it had, by which an undo step knows it.
+    event: int  # The id of the calendar's event that took its place.
+    source: str
+    url: str
+    etag: str
 
 
 class PublishPlan(Action):
     plan: int
 
     def run(self, turn: Turn) -> Outcomes:
-        turn.defer(Publish, plan=_open_plan(turn, self.plan).id)
+        plan = _open_plan(turn, self.plan)
+        if plan is None:
+            raise InputError(tr("I found no such event. /week shows what is coming."))
+        turn.defer(Publish, plan=plan.id)
         return []
 
 
@@ -43,34 +81,106 @@ def offered(turn: Turn, done: Done, plan: Appointment) -> Outcomes:
 @dataclass(frozen=True)
 class Publisher:
     store: Store
-    write: CalendarWriter
+    writer: CalendarWriter
 
     def publish(self, event: Publish) -> list[Message]:
-        """The uid follows from the plan, so a second try after a crash makes no second event."""
+        """Write the plan or, if it was undone, delete it. To do either twice after a crash does no harm."""
+        return self._withdraw(event) if event.undone else self._write(event)
+
+    def _write(self, event: Publish) -> list[Message]:
+        with self.store.turn(event.user, event.at) as turn:
+            plan = _open_plan(turn, event.plan)
+            if plan is None:  # It was undone or written while this waited.
+                turn.claim(event)
+                return []
+            when = appointments.describe_time(turn, plan)
+            day = plan.starts.astimezone(turn.profile.zone).date()
+        starts, ends = (day, day + DAY) if plan.all_day else (plan.starts, plan.ends)
+        uid = f"tact-{digest(f'{turn.user.created_at}/{event.user}/{plan.id}')}"
         try:
-            text = self._write(event)
+            source, written = self.writer.add(event.user, uid, plan.subject, starts, ends)
         except TactError as error:
-            text = tr("It is on your agenda, but not in your calendar. {cause}", cause=error)
+            return self._say(
+                event, tr("It is on your agenda, but not in your calendar. {cause}", cause=error)
+            )
+        with self.store.turn(event.user, event.at) as turn:
+            if turn.claim(event):
+                _record(turn, plan, source, written)
+                text = tr("In your calendar “{name}”: {subject}, {when}")
+                turn.say(text.format(name=one_line(written.name), subject=plan.subject, when=when))
+            return turn.outgoing
+
+    def _withdraw(self, event: Publish) -> list[Message]:
+        with self.store.turn(event.user, event.at) as turn:
+            publication = turn.db.get(Publication, (event.user, event.plan))
+        if publication is None:
+            return self._say(event, tr("It is still in your calendar. Please delete it there."))
+        try:
+            self.writer.remove(event.user, publication.source, publication.url, publication.etag)
+        except TactError as error:
+            text = tr("It is still in your calendar. Please delete it there.")
+            return self._say(event, f"{text} {error}")
+        with self.store.turn(event.user, event.at) as turn:
+            if turn.claim(event):
+                shown = turn.owned(Appointment, str(publication.event))
+                for row in filter(None, [shown, turn.db.get(Publication, (event.user, event.plan))]):
+                    turn.db.delete(row)
+                turn.say(tr("It is gone from your calendar too."))
+            return turn.outgoing
+
+    def _say(self, event: Publish, text: str) -> list[Message]:
         with self.store.turn(event.user, event.at) as turn:
             if turn.claim(event):
                 turn.say(text)
             return turn.outgoing
 
-    def _write(self, event: Publish) -> str:
-        with self.store.turn(event.user, event.at) as turn:
-            plan = _open_plan(turn, event.plan)
-            when, day = (
-                appointments.describe_time(turn, plan),
-                plan.starts.astimezone(turn.profile.zone).date(),
-            )
-        starts, ends = (day, day + DAY) if plan.all_day else (plan.starts, plan.ends)
-        uid = f"tact-{digest(f'{turn.user.created_at}/{event.user}/{plan.id}')}"
-        name = self.write(event.user, uid, plan.subject, starts, ends)
-        return tr("In your calendar “{name}”: {subject}, {when}", name=name, subject=plan.subject, when=when)
+
+def _record(turn: Turn, plan: Appointment, source: str, written: Written) -> None:
+    """Show the plan as the calendar's event from now on, as the next reading would."""
+    starts, ends = plan.starts, plan.ends
+    if plan.all_day:
+        starts = datetime.combine(starts.astimezone(turn.profile.zone).date(), time(), turn.profile.zone)
+        ends = starts + DAY
+    event = _in_calendar(turn, plan.subject, starts)
+    current = turn.owned(Appointment, str(plan.id))
+    was_undone = current is None and event is None
+    if event is None:
+        origin = calendars.origin_of(source, written.calendar)
+        event = Appointment(
+            **plan.model_dump(include={"user_id", "subject", "all_day", "place"}),
+            source=CALENDAR,
+            origin=origin,
+            starts=starts,
+            ends=ends,
+        )
+        turn.db.add(event)
+        turn.db.flush()
+    if current:
+        calendars.replace_plan(turn, current, event)
+    where = {"source": source, "url": written.url, "etag": written.etag}
+    turn.db.merge(Publication(user_id=plan.user_id, plan=plan.id, event=event.id, **where))
+    if was_undone:
+        turn.defer(Publish, plan=plan.id, undone=True)
 
 
-def _open_plan(turn: Turn, number: int) -> Appointment:
+def _follow_undo(turn: Turn, plan: changes.Values) -> None:
+    """Have an undone plan deleted from the calendar, or the user told that it is still there."""
+    starts = datetime.fromisoformat(plan["starts"])
+    is_ours = turn.db.get(Publication, (turn.user.id, plan["id"])) is not None
+    if is_ours or _in_calendar(turn, plan["subject"], starts):
+        # One undo can remove several plans, and an edit drops the waiting work that has its origin.
+        own_turn = replace(turn, event_id=f"{turn.event_id}/{plan['id']}", origin="")
+        own_turn.defer(Publish, plan=plan["id"], undone=True)
+
+
+changes.AFTER_REMOVAL[str(Appointment.__tablename__)] = _follow_undo
+
+
+def _in_calendar(turn: Turn, subject: str, starts: datetime) -> Appointment | None:
+    query = select(Appointment).where(Appointment.user_id == turn.user.id, Appointment.source == CALENDAR)
+    return turn.db.exec(query.where(Appointment.subject == subject, Appointment.starts == starts)).first()
+
+
+def _open_plan(turn: Turn, number: int) -> Appointment | None:
     plan = turn.owned(Appointment, str(number))
-    if plan is None or plan.finished or plan.source != CHAT:
-        raise InputError(tr("I found no such event. /week shows what is coming."))
-    return plan
+    return plan if plan and not plan.finished and plan.source == CHAT else None

@@ -13,7 +13,9 @@ from core.i18n import tr
 from core.memory import words
 from core.openings import NICE, Opening
 from core.profile import DAY
-from core.store import Turn, sources
+from core.status.defanging import defanged, has_bait
+from core.status.readings import quoted
+from core.store import Turn, source_health
 
 __all__ = ["FEATURE", "FEED", "Feed", "FeedReport", "followed", "headlines", "keep_only", "take_in"]
 
@@ -25,12 +27,18 @@ SURE = 0.5  # Below this closeness, the nearest of several topics is often the w
 
 def headlines(turn: Turn) -> str:
     """The answer to a question about the news. Empty without a feed."""
-    if not sources.of_kind(turn, FEED):
+    feeds = source_health.of_kinds(turn, FEED)
+    if not feeds:
         return ""
-    lines = [f"• {one.title} ({one.feed}) {one.link}".strip() for one in _current(turn)[:SHOWN]]
-    if not lines:
-        return tr("Your feeds have nothing new on what you follow.")
-    return "\n".join([tr("New in your feeds:"), *lines])
+    warnings = [f"⚠️ {feed.host}: {feed.trouble}" for feed in feeds if feed.trouble]
+    lines = [_line(story) for story in _current(turn)[:SHOWN]]
+    if lines:
+        heading = tr("New in your feeds:")
+    elif warnings:
+        heading = tr("I have found nothing new, but I could not read every feed.")
+    else:
+        heading = tr("Your feeds have nothing new on what you follow.")
+    return "\n".join([heading, *lines, *warnings[:SHOWN]])
 
 
 def keep_only(turn: Turn, origins: Collection[str]) -> None:
@@ -47,10 +55,16 @@ def _current(turn: Turn) -> Sequence[Story]:
     return [one for one in stories if one.topic in wanted]
 
 
+def _line(story: Story) -> str:
+    """List a story. Only its own link is live."""
+    title = quoted(defanged(story.title)) if has_bait(story.title) else defanged(story.title)
+    return f"• {title} ({defanged(story.feed)}) {story.link}".strip()
+
+
 def _fact(story: Story, has_several_topics: bool) -> str:
     if story.closeness < SURE and has_several_topics:
-        return tr("This may interest you: “{title}”", title=story.title)
-    return tr("New on {topic}: “{title}”", topic=story.topic, title=story.title)
+        return tr("This may interest you: “{title}”", title=defanged(story.title))
+    return tr("New on {topic}: “{title}”", topic=story.topic, title=defanged(story.title))
 
 
 def _openings(turn: Turn) -> list[Opening]:
@@ -60,9 +74,9 @@ def _openings(turn: Turn) -> list[Opening]:
         Opening(
             reason="feed",
             key=f"story#{story.id}",
-            subject=story.title,
+            subject=defanged(story.title),
             fact=_fact(story, has_several_topics),
-            source=story.feed or tr("your feeds"),
+            source=defanged(story.feed) or tr("your feeds"),
             link=story.link,
             quotes=True,
             worth=NICE,

@@ -67,7 +67,8 @@ def followed(turn: Turn) -> list[str]:
 
 def _fresh(feed: Feed, seen: Sequence[str] | None, now: datetime) -> list[Item]:
     """What a feed holds at its first fetch is no news."""
-    unseen = [] if seen is None else [one for one in feed.items if digest(one.id) not in seen]
+    known = set(seen or ())
+    unseen = [] if seen is None else [one for one in feed.items if digest(one.id) not in known]
     return [one for one in unseen if now - (one.published or now) < STALE]
 
 
@@ -98,7 +99,9 @@ def _story(item: Item, feed: str, topics: Sequence[str], recall: Recall, report:
 
 def is_same(one: Story, summary: str, other: Story) -> bool:
     """`summary` is the new story's. No summary is stored."""
-    same_link = one.link and one.link == other.link
+    # Some feeds give every item the address of their site, so within a feed a link proves nothing.
+    same_feed = (one.origin, one.feed) == (other.origin, other.feed)
+    same_link = one.link and one.link == other.link and not same_feed
     shared = _names(f"{one.title} {summary}") & _names(other.title) - set(words.every(one.topic))
     least = SAME_STORY
     if abs(one.at - other.at) < STALE:

@@ -1,19 +1,20 @@
 """Switching a source on and off, and taking in what one says."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 
 from pydantic import Field
 
 from core.actions import Action, Done, Outcomes, Show
 from core.errors import InputError
-from core.events import Event
+from core.events import CheckPlace, Event
 from core.features import agenda, news, weather
 from core.features.sources import setups
 from core.features.sources.setups import FEED, LABELS, LAPTOP, POLLED, SEVERAL, WEATHER, WEBHOOK
 from core.i18n import tr
 from core.status import readings, situation
 from core.status.readings import Priority, Reading
-from core.store import Turn, sources
+from core.store import Turn, source_health, sources
+from core.store.source_health import Attempt
 
 
 class SourceReport(Event):
@@ -22,8 +23,9 @@ class SourceReport(Event):
     source: str
     reading: Reading | None = None
     may_be_late: bool = False  # A phone queues its posts, so a later one may have arrived already.
-    key: str = ""  # Of the calendar or the place that the next three are from.
-    plans: Sequence[agenda.Planned] | None = None
+    key: str = ""  # Of the source that the rest is from.
+    attempt: Attempt | None = None
+    calendars: Mapping[str, Sequence[agenda.Planned] | None] | None = None  # See `agenda.sync`.
     flaws: agenda.Flaws = agenda.Flaws()
     forecast: weather.Forecast | None = None
 
@@ -31,7 +33,7 @@ class SourceReport(Event):
 class SourcesInUse(Event):
     """The keys of all of a user's sources. What any other has brought is dropped."""
 
-    keys: list[str]
+    keys: dict[str, str]  # Each with its host.
 
 
 class ShowSources(Action):
@@ -53,11 +55,16 @@ class ShowSources(Action):
 class ConnectSource(Action):
     name: str
     setup: str = Field(repr=False)  # For the webhook, its new token.
+    found: str = ""  # For the weather, what the look-up of the town gave, as a sentence.
 
     def run(self, turn: Turn) -> Outcomes:
         given = setups.split(self.name, self.setup)
         for setup in given if self.name in POLLED else ():
             setups.check(self.name, setup)
+        if self.name == WEATHER and not self.found and setups.coordinates(given[0]) is None:
+            turn.defer(CheckPlace, place=given[0])
+            return []
+        before = turn.user.sources.get(self.name)
         earlier = setups.each(turn.user.sources, self.name) if self.name in SEVERAL else []
         kept = list({setups.key(self.name, one): one for one in [*earlier, *given]}.values())
         if len(kept) > setups.MOST:
@@ -66,7 +73,10 @@ class ConnectSource(Action):
         if self.name == WEBHOOK:
             text = tr("Your webhook token, in place of any earlier one:\n{token}", token=self.setup)
             return Done(text, summary=tr("A new webhook token"))
-        return Done(" ".join(self._confirmation(turn, len(kept))))
+        lines = self._confirmation(turn, len(kept))
+        if self.name == WEATHER and before not in (None, given[0]):
+            lines.append(tr("Before: {setting}.", setting=before))
+        return Done(" ".join(lines))
 
     def _confirmation(self, turn: Turn, count: int) -> list[str]:
         if self.name == FEED:
@@ -74,7 +84,10 @@ class ConnectSource(Action):
             if not news.followed(turn):
                 lines.append(tr("I know none of those yet: name some with /profile interests."))
         elif self.name == WEATHER:
-            lines = [tr("I'll check the forecast there, and speak up when it changes one of your plans.")]
+            lines = [
+                self.found
+                or tr("I'll check the forecast there, and speak up when it changes one of your plans.")
+            ]
         else:
             lines = [tr("{name} is on. In a minute, /status shows what it says.", name=tr(LABELS[self.name]))]
         return [*lines, tr("That makes {n}, which /source lists.", n=count)] if count > 1 else lines
@@ -106,14 +119,17 @@ def take_in(turn: Turn, report: SourceReport) -> None:
         last = readings.last(turn, report.source)
         if not (report.may_be_late and last and reading.since < last.seen <= turn.at):
             situation.read(turn, report.source, reading)
-    if report.plans is not None:
-        agenda.sync(turn, report.key, report.plans)
+    if report.attempt:
+        source_health.note(turn, report.key, report.attempt)
+    if report.calendars is not None:
+        agenda.sync(turn, report.key, report.calendars)
         agenda.keep_flaws(turn, report.key, report.flaws)
     if report.forecast is not None:
         weather.keep(turn, report.key, report.forecast)
 
 
-def keep_only(turn: Turn, keys: Collection[str]) -> None:
+def keep_only(turn: Turn, keys: Mapping[str, str]) -> None:
+    source_health.keep_only(turn, keys)
     for state in sources.of_kind(turn):
         if state.key not in keys:
             turn.db.delete(state)

@@ -1,16 +1,21 @@
 """A forecast, as the connector hands it over and as it is kept."""
 
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from pydantic import BaseModel
 
+from core.i18n import mark
 from core.store import Turn, sources
 
 WEATHER = "weather"
 ATTRIBUTION = "https://open-meteo.com/"  # Its licence wants this link beside its data.
 HOUR = timedelta(hours=1)
 STALE = 12 * HOUR
+
+NO_SUCH_TOWN = mark(
+    "No town of that name was found. Check the spelling, or give coordinates such as 52.52,13.41."
+)
 
 WET = 0.5  # mm in an hour
 LIKELY = 50  # Percent
@@ -38,8 +43,33 @@ class Hour(NamedTuple):
 
 
 class Forecast(BaseModel):
-    place: str  # Its name, or empty if it was given by coordinates.
+    place: str  # The town and its country, or empty if it was given by coordinates.
     hours: list[Hour]
+    region: str = ""
+    utc_offset: timedelta = timedelta()
+
+    @property
+    def town(self) -> str:
+        return self.place.partition(", ")[0]
+
+    @property
+    def label(self) -> str:
+        return full_name(self.place, self.region)
+
+
+class Forecaster(Protocol):
+    """The weather service. Both give None if there is no such town, and a failure is a `TactError`."""
+
+    def locate(self, place: str) -> str | None:
+        """Give the town's full name."""
+
+    def forecast(self, place: str) -> Forecast | None: ...
+
+
+def full_name(place: str, region: str) -> str:
+    """Add the region to a town and its country, to tell the town from its namesakes."""
+    town = place.partition(", ")[0]
+    return place if not region or town in region else place.replace(town, f"{town}, {region}", 1)
 
 
 def keep(turn: Turn, key: str, forecast: Forecast) -> None:
@@ -49,8 +79,3 @@ def keep(turn: Turn, key: str, forecast: Forecast) -> None:
 def stored(turn: Turn) -> Forecast | None:
     fresh = [one for one in sources.of_kind(turn, WEATHER) if turn.at - one.at < STALE]
     return Forecast.model_validate_json(fresh[0].data) if fresh else None
-
-
-def hours(turn: Turn) -> list[Hour]:
-    forecast = stored(turn)
-    return forecast.hours if forecast else []

@@ -6,8 +6,9 @@ from functools import partial
 
 from core.features import agenda
 from core.features.agenda import Appointment
-from core.features.weather import forecast
-from core.features.weather.forecast import ATTRIBUTION, HOUR, Hour
+from core.features.weather import forecast, units
+from core.features.weather.forecast import ATTRIBUTION, HOUR, Forecast, Hour
+from core.features.weather.units import Scale
 from core.i18n import tr
 from core.meanings import Closeness, kind_of
 from core.memory import words
@@ -22,13 +23,16 @@ EARLY = 9  # O'clock
 
 
 def openings(turn: Turn) -> list[Opening]:
-    hours = forecast.hours(turn)
-    events = agenda.appointments_between(turn, turn.at, turn.at + AHEAD) if hours else []
+    stored = forecast.stored(turn)
+    if stored is None:
+        return []
+    events = agenda.appointments_between(turn, turn.at, turn.at + AHEAD)
     coming = [one for one in events if one.subject and not one.finished and _start(one) > turn.at]
-    return [opening for event in coming for opening in _for_event(turn, event, hours)]
+    return [opening for event in coming for opening in _for_event(turn, event, stored)]
 
 
-def _for_event(turn: Turn, event: Appointment, hours: list[Hour]) -> Iterator[Opening]:
+def _for_event(turn: Turn, event: Appointment, stored: Forecast) -> Iterator[Opening]:
+    hours, scale = stored.hours, turn.profile.units
     starts = _start(event)
     ends = starts + 8 * HOUR if event.all_day else max(event.ends, starts + HOUR / 2)
     when = agenda.near_time(turn, starts, with_clock=not event.all_day)
@@ -41,7 +45,7 @@ def _for_event(turn: Turn, event: Appointment, hours: list[Hour]) -> Iterator[Op
             reason="weather",
             key=f"weather-{name}/{occasion}/{starts:%Y%m%d}",
             subject=event.subject,
-            fact=f"{fact}.",
+            fact=f"{fact}.{_which_place(event, stored)}",
             source="Open-Meteo",
             link=ATTRIBUTION,
             worth=PRESSING,
@@ -52,7 +56,7 @@ def _for_event(turn: Turn, event: Appointment, hours: list[Hour]) -> Iterator[Op
             in_brief=True,
         )
 
-    if trouble := _trouble([one for one in hours if starts - HOUR <= one.at < ends]):
+    if trouble := _trouble([one for one in hours if starts - HOUR <= one.at < ends], scale):
         text = tr("{weather} is forecast for “{subject}” {when}")
         yield opening(
             "outdoors", text.format(weather=trouble, subject=event.subject, when=when), ("outdoors",)
@@ -60,20 +64,27 @@ def _for_event(turn: Turn, event: Appointment, hours: list[Hour]) -> Iterator[Op
     before = [one.temperature for one in hours if starts - 3 * HOUR < one.at <= starts]
     coldest = min((one for one in before if one is not None), default=1)
     if coldest <= 0 and not event.all_day and starts.astimezone(turn.profile.zone).hour < EARLY:
-        text = tr("Frost is forecast ({degrees} °C) before “{subject}” {when}, so allow extra time")
-        fact = text.format(degrees=round(coldest), subject=event.subject, when=when)
+        text = tr("Frost is forecast ({degrees}) before “{subject}” {when}, so allow extra time")
+        fact = text.format(degrees=units.temperature(coldest, scale), subject=event.subject, when=when)
         yield opening("frost", fact, ("road", "outdoors"), agenda.evening_before(turn, event))
 
 
-def _trouble(hours: list[Hour]) -> str:
+def _which_place(event: Appointment, stored: Forecast) -> str:
+    """Say where the forecast is for, if the event has a place that may lie elsewhere."""
+    if not event.place or (stored.town and words.names(event.place, stored.town)):
+        return ""
+    return " " + tr("That is the forecast for {place}.", place=stored.town or tr("your own place"))
+
+
+def _trouble(hours: list[Hour], scale: Scale) -> str:
     if any(one.is_snowy for one in hours):
         return tr("Snow")
     if any(one.is_wet for one in hours):
         return tr("Rain")
     if (gusts := max((one.gusts or 0 for one in hours), default=0)) >= GALE:
-        return tr("Wind of up to {n} km/h", n=round(gusts))
+        return tr("Wind of up to {speed}", speed=units.speed(gusts, scale))
     if (hottest := max((one.temperature or 0 for one in hours), default=0)) >= HEAT:
-        return tr("Heat of {n} °C", n=round(hottest))
+        return tr("Heat of {degrees}", degrees=units.temperature(hottest, scale))
     return ""
 
 

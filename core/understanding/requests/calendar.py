@@ -4,7 +4,7 @@ from datetime import timedelta
 from typing import ClassVar, Literal
 
 from core.actions import Action
-from core.features.agenda import appointments, details
+from core.features.agenda import appointments, details, flaws
 from core.features.agenda.appointments import NotePlan
 from core.features.agenda.days import ShowDays
 from core.features.agenda.event_actions import AddEvent, MoveEvent
@@ -108,7 +108,14 @@ class AskAgenda(Request):
         lines = [referents.describe(scene.turn, one) for one in things]
         if lines and not found.sure:
             lines.insert(0, tr("The nearest that I have:"))
-        return [Tell(text="\n".join(lines), named=[one.name for one in things])] if things else []
+        warnings = flaws.warnings(scene.turn, scene.turn.today, scene.turn.today)
+        if not things and flaws.blind_spots(scene.turn, scene.turn.today, scene.turn.today):
+            lines = [tr("I can't tell.")]
+        elif things and found.sure and all(thing.table != EVENT for thing in things):
+            warnings = []
+        return (
+            [Tell(text="\n".join([*lines, *warnings]), named=[one.name for one in things])] if lines else []
+        )
 
 
 def _next_event(turn: Turn) -> Appointment | None:
