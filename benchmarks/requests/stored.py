@@ -86,7 +86,9 @@ def _things(db):
     user = db.exec(select(User)).one()
     if user.paused_until and user.paused_until > START:
         yield ("pause", 0), Thing("pause", "pause", _local(user.paused_until))
-    for name, value in user.profile.items():
+    windows = Profile.model_validate(user.profile).quiet
+    quiet = [window.model_dump(mode="json", exclude_defaults=True) for window in windows]
+    for name, value in (user.profile | {"quiet": quiet}).items():
         if name not in ("goals", "interests"):  # These mirror a list and the tastes.
             yield ("setting", name), Thing("setting", name, None, {"value": value})
     for table in (Project, Entry, Activity):

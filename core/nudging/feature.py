@@ -56,7 +56,7 @@ def _brief(line: CommandLine) -> Action:
 def daily_brief(text: str, now: datetime, language: str | None = None) -> Action:
     """Read a time, some weekdays or both. A bare hour is as it is written: "at 7" is in the morning."""
     named = [phrase for phrase in windows.phrases(text, now, language) if phrase.days]
-    days = tuple(sorted({day for phrase in named for day in phrase.days}))
+    days = windows.named_days(phrase.days for phrase in named)
     text = flatten(windows.blanked(text, named)).strip(" ,")
     said = finding.read(text, now, language)
     if said and said.clock:

@@ -1,7 +1,7 @@
 """Finding hours and days among other words, and putting them together as windows."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from itertools import pairwise, takewhile
@@ -19,8 +19,8 @@ from core.times.vocabulary import Vocabulary, Word
 
 MOST_WORDS = 12  # In a phrase.
 
-AND = r"\b(?:and|or|nor|und|oder|sowie|noch|и|или|ни|y|o|et|ou|e)\b|[&+]"
-_OR = ("or", "oder", "или", "/")
+AND = r"\b(?:and|or|nor|und|oder|sowie|noch|и|или|ни|y|o|ni|et|ou|e)\b|[&+]"
+_OR = ("or", "nor", "oder", "noch", "или", "/")
 _NEVER_SILENT = ("no", "only", "nein", "erst", "нет")  # Within a time, these change what is asked for.
 _NAME = rf"(?:{WEEKDAY}|workday|weekend)"
 _DAYS = re.compile(
@@ -50,11 +50,10 @@ class Phrase(NamedTuple):
     days: tuple[int, ...] = ()
     dates: tuple[date, date | None] | None = None
     may_be_once: bool = False  # "On Monday" may be the next one alone.
-    lasts: bool = False  # The dates are those of a length from now, as in "for three days".
 
     @property
     def is_moment(self) -> bool:
-        """Whether it is a single time, such as "at 7", which makes no window."""
+        """Whether it is a single time, such as "at 7"."""
         return bool(self.clocks and not (self.clocks.till or self.clocks.edge or self.clocks.occasion))
 
 
@@ -72,12 +71,23 @@ def blanked(text: str, found: Sequence[Phrase]) -> str:
     return text
 
 
+def named_days(lists: Iterable[tuple[int, ...]]) -> tuple[int, ...]:
+    """Return the weekdays of several phrases. "Daily" counts only where no others are named."""
+    lists = list(lists)
+    return tuple(sorted({day for days in lists if days != WEEK for day in days})) or (
+        WEEK if WEEK in lists else ()
+    )
+
+
 def of(text: str, found: Sequence[Phrase], night: QuietWindow, part: str | None = None) -> list[QuietWindow]:
     """Return the windows that the phrases name.
 
     `part` is the part of the day that bare hours are in. With "day", they bound the waking hours.
     """
-    entries = _entries(vocabulary.fold(text), [phrase for phrase in found if not phrase.is_moment])
+    has_hours = any(phrase.clocks and not phrase.is_moment for phrase in found)
+    entries = _entries(
+        vocabulary.fold(text), [phrase for phrase in found if not (phrase.is_moment and has_hours)]
+    )
     return list(dict.fromkeys(window for entry in entries for window in entry.windows(night, part)))
 
 
@@ -106,7 +116,7 @@ class _Entry:
     def add(self, phrase: Phrase) -> None:
         self.clocks += filter(None, [phrase.clocks])
         self.part = phrase.part or self.part
-        self.days = tuple(sorted({*self.days, *phrase.days}))
+        self.days = named_days([self.days, phrase.days])
         if not (phrase.part and self.days):  # "On Sundays, all evening" is not about today.
             self.dates = phrase.dates or self.dates
 
@@ -182,8 +192,11 @@ def _bounds(said: Said, part: str | None) -> Bounds:
         return (
             (_other_half(start), _other_half(end)) if said.unsure and not _fits(start, part) else (start, end)
         )
-    if said.edge is None:
+    if said.edge is None and said.occasion:
         return next(hours for hours in OCCASIONS.values() if hours[0] == said.clock.as_written)
+    if said.edge is None:  # "Stop at 9pm" is for the night, and "not at 8am" for that hour.
+        moment = said.clock.times(said.part or part)[0]
+        return moment, None if moment.hour >= 18 else moment.replace(hour=moment.hour + 1)
     closes = said.edge in ("after", "from")
     if said.part or said.clock.exact:
         part = said.part
@@ -247,6 +260,10 @@ def _phrase(text: str, words: list[Word], now: datetime, code: str, language: Vo
     if meanings[0] in ("during", "in") and meanings[1:] in (["the", "day"], ["day"]):
         return Phrase(start, end, part="day")
     canonical = language.join(meanings)
+    if canonical == "this weekend" and not re.search(r"this|for", " ".join(meanings)):
+        canonical = "weekend"  # "During the weekend".
+    if meanings[0] == "by" and (denial := re.match(r"(?:no|не) ", text[start:end])):  # "No later than 9".
+        start, canonical = start + denial.end(), canonical.replace("by", "after", 1)
     if _DAYS.fullmatch(canonical):
         days = weekdays_in(re.sub(r"(and|,)( on| at)+", r"\1", canonical))
         once = re.fullmatch(rf"(?:(?!every)\w+ )?(?:{WEEKDAY}|weekend)", canonical)
@@ -286,7 +303,7 @@ def _dates(text: str, start: int, end: int, canonical: str, context: Context, co
         return None
     now = context.now
     if said.length and (length := finding.time_until(text[start:end], now, code)):
-        return Phrase(start, end, dates=(now.date(), (now + length).date()), lasts=True)
+        return Phrase(start, end, dates=(now.date(), (now + length).date()))
     if said.part:
         return Phrase(start, end, part=said.part, dates=(now.date(), now.date()))
     stretch = finding.stretch(text[start:end], now, code) if said.given else None

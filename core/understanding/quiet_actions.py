@@ -23,16 +23,27 @@ def actions(scene: Scene) -> list[Action]:
     split = quiet_clauses.clauses(scene.text, scene.turn.local, scene.language)
     if scene.text == scene.message and all(clause.is_bare for clause in split):
         return []  # Bare hours may be about anything.
-    wishes = quiet_clauses.wishes(split, lambda clause: not clause.is_bare) or quiet_clauses.unnamed_wishes(
-        split
-    )
+    named = quiet_clauses.wishes(split, lambda clause: not clause.is_bare)
+    wishes = named or quiet_clauses.unnamed_wishes(split)
     found = [action for wish in wishes if wish.subject == "nudges" for action in _for_nudges(scene, wish)]
     added = [window for action in found if isinstance(action, quiet.AddQuiet) for window in action.windows]
     others = [action for action in found if not isinstance(action, quiet.AddQuiet)]
-    # What is lifted goes first, so that where two clauses overlap, quiet wins.
     may_be_sleep = any(clause.has("sleep", "setting") for clause in split)
+    # What is lifted goes first, so that where two clauses overlap, quiet wins.
     others += [quiet.AddQuiet(windows=added, quote=scene.message, may_be_sleep=may_be_sleep)] if added else []
     return [*others, *_for_brief([wish for wish in wishes if wish.subject == "brief"], scene.turn.today)]
+
+
+def brief_days(scene: Scene) -> list[Action]:
+    """Return what is asked for, if words about the brief name some days. Then it is not ended for all."""
+    split = quiet_clauses.clauses(scene.text, scene.turn.local, scene.language)
+    wishes = quiet_clauses.unnamed_wishes(split)
+    on_days = [wish for wish in wishes if any(_is_some_days(phrase) for phrase in wish.phrases)]
+    return _for_brief(on_days, scene.turn.today)
+
+
+def _is_some_days(phrase: Phrase) -> bool:
+    return phrase.days not in ((), WEEK) or bool(phrase.dates and phrase.dates[1])
 
 
 def _for_nudges(scene: Scene, wish: QuietWish) -> list[Action]:
@@ -40,7 +51,8 @@ def _for_nudges(scene: Scene, wish: QuietWish) -> list[Action]:
     around = (
         [_once(phrase, scene.turn.today) for phrase in wish.background.phrases] if wish.background else []
     )
-    wanted, given_up = clause.split(INSTEAD, clause.phrases or around)
+    said = [phrase for phrase in clause.phrases if not (phrase.dates and clause.has("lasting"))]
+    wanted, given_up = clause.split(INSTEAD, said or around)
     named, excepted, replaced = (
         _windows(scene, wish, phrases, around) for phrases in (*clause.split(EXCEPT, wanted), given_up)
     )
@@ -48,9 +60,8 @@ def _for_nudges(scene: Scene, wish: QuietWish) -> list[Action]:
         return [*_lifts(wish, named, night), *_adding(excepted)]
     if wish.stance == "only" and named:
         days = [phrase for phrase in wanted if phrase.days and clause.leads(phrase, "only")]
-        is_about_days = days and not all(
-            window.is_whole_day for window in named
-        )  # "On Sundays only after 11".
+        # "On Sundays only after 11" leaves the other days as they are.
+        is_about_days = days and not all(window.is_whole_day for window in named)
         return _adding([*quiet_windows.outside(named, _days(days) if is_about_days else WEEK), *excepted])
     if pause := _pause(scene, wish):
         return [pause]
@@ -93,7 +104,7 @@ def _windows(scene: Scene, wish: QuietWish, phrases: list[Phrase], around: list[
         part = "night"
     night = quiet.usual_night(scene.turn.profile)
     named = windows.of(scene.text, phrases, night, part)
-    if any(phrase.days or phrase.dates for phrase in wish.phrases):
+    if any(phrase.days or phrase.dates for phrase in phrases):
         return named
     dates = (phrase.dates for phrase in around if phrase.dates and phrase.dates[0] >= scene.turn.today)
     since, until = next(dates, (None, None))
@@ -132,12 +143,13 @@ def _for_brief(wishes: list[QuietWish], today: date) -> list[Action]:
         dates = [phrase.dates for phrase in wish.phrases if phrase.dates]
         if wish.stance == "quiet":
             if dates:
-                found += [SkipBriefs(first=max(first, today), last=last) for first, last in dates if last]
+                ends = [(first, last) for first, last in dates if last and last >= today]
+                found += [SkipBriefs(first=max(first, today), last=last) for first, last in ends]
             elif named or excepted:
                 days = tuple(day for day in named or WEEK if day not in excepted)
                 found.append(SetBriefDays(days=days, how="not"))
-            elif not wish.phrases:
-                found.append(SetBrief(at=None))
+            else:
+                found.append(Tell(text=tr("Say when, as in /brief 07:30.")) if wanted else SetBrief(at=None))
             continue
         days = tuple(day for day in named or WEEK if day not in excepted) if named or excepted else ()
         adds = (
@@ -155,7 +167,7 @@ def _for_brief(wishes: list[QuietWish], today: date) -> list[Action]:
 
 
 def _days(phrases: list[Phrase]) -> tuple[int, ...]:
-    return tuple(sorted({day for phrase in phrases for day in phrase.days}))
+    return windows.named_days(phrase.days for phrase in phrases)
 
 
 def _times(phrases: list[Phrase]) -> list[time]:

@@ -29,7 +29,7 @@ _BREAK = re.compile(
 EXCEPT = (
     r"\b(?:except|excluding|apart from|other than|unless|au(?:ß|ss)er|кроме|excepto|sauf|tranne|behalve)\b"
 )
-INSTEAD = r"\b(?:instead of|rather than|(?:an)?statt|вместо)\b"
+INSTEAD = r"\b(?:instead|rather|(?:an)?statt|вместо)\b"
 _SENTENCE_END = re.compile(r"[.!?;\n]")
 _DENIALS = ("not", "never")
 _MATTERS = ("contact", "brief", "setting", "quiet")
@@ -44,6 +44,10 @@ class Clause:
     other_words: int  # Those after the time of a complete wish do not count: they give its reason.
     sentence: int
     text: str  # With spaces in place of its phrases.
+
+    @property
+    def stretch(self) -> tuple[int, int]:
+        return self.start, self.end
 
     @property
     def words(self) -> str:
@@ -105,6 +109,11 @@ class Clause:
         return self.stance is not None and self.has(*_MATTERS)
 
     @property
+    def is_plain(self) -> bool:
+        """Whether its own words leave no doubt. "I have a briefing on Mondays" does."""
+        return not self.other_words and self.stance != "brief"
+
+    @property
     def subjects(self) -> list[Subject]:
         """What it is about. "No messages except the brief" is about nudges."""
         cues = _kinds(re.split(EXCEPT, self.words)[0])
@@ -149,9 +158,7 @@ def clauses(text: str, now: datetime, language: str | None) -> list[Clause]:
 def wishes(split: list[Clause], is_meant: Callable[[Clause], bool]) -> list[QuietWish]:
     """Return the wishes among the clauses. `is_meant` says whether a doubtful clause is addressed to Tact."""
     split = [clause for clause in split if not clause.is_about_alarms]
-    named = [
-        clause for clause in split if clause.names_the_matter and (not clause.other_words or is_meant(clause))
-    ]
+    named = [clause for clause in split if clause.names_the_matter and (clause.is_plain or is_meant(clause))]
     if not named:
         named = [clause for clause in split if clause.phrases and not clause.other_words and is_meant(clause)]
     if not named:
@@ -246,7 +253,8 @@ def _clause(rest: str, start: int, end: int, own: list[Phrase], sentence: int) -
     words = " ".join(rest[start:end].split())
     kinds = _kinds(words)
     lead = _kinds(rest[start : own[0].start]) if own else []
-    is_complete = not set(lead).isdisjoint([*_DENIALS, "quiet"])
+    is_specific = any(phrase.clocks or phrase.days for phrase in own) or not set(lead).isdisjoint(_MATTERS)
+    is_complete = is_specific and not set(lead).isdisjoint([*_DENIALS, "quiet"])
     counted = lead if is_complete else kinds
     cues = frozenset(kinds) - {"filler", "other"}
     return Clause(

@@ -1,81 +1,115 @@
 """Mending a reading in which a wish about quiet was torn up, or taken for something else."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import replace
-from datetime import datetime
-from functools import cache
+from dataclasses import dataclass, replace
+from datetime import date, datetime
 
-from core.understanding import quiet_clauses, reading
+from core.profile import WEEK
+from core.understanding import alarms, quiet_clauses, reading
 from core.understanding.quiet_clauses import Clause, QuietWish
 from core.understanding.reading import Option, Part, Reading
 from core.understanding.requests.base import Request
 from core.understanding.requests.settings import Pause, Resume, Set, TellStatus, Wish
-from core.understanding.requests.talk import Talk
 from core.understanding.requests.updates import MuteTopic, WantBrief
 
 LIKELY = 0.5
 MOST_DOUBTFUL_CLAUSES = 8  # Each is tagged by itself.
 
+_UNTIL_THEN = re.compile(r"(?:until|till) then|bis dahin|до тех пор")
+
+Stretch = tuple[int, int]
+
 
 def mended(found: Reading, now: datetime) -> Reading:
     """Put one wish in place of the parts that hold one. Their other words are read again."""
-    text = found.text
-    if not quiet_clauses.has_cue(text):
+    if not quiet_clauses.has_cue(found.text):
         return found
-    placed = list(_placed(found))
-    split = quiet_clauses.clauses(text, now, found.language)
+    split = quiet_clauses.clauses(found.text, now, found.language)
     doubtful = [clause for clause in split if clause.names_the_matter][:MOST_DOUBTFUL_CLAUSES]
-
-    def parts_at(clause: Clause) -> list[Part]:
-        return [part for start, end, part in placed if start < clause.end and clause.start < end]
-
-    @cache
-    def is_meant(start: int, end: int) -> bool:
-        clause = next(clause for clause in split if clause.start == start)
-        parts = parts_at(clause)
-        if clause.is_bare or any(part.is_sure and _is_about_a_topic(part, clause) for part in parts):
-            return False
-        if not clause.other_words and clause.stance and clause.has("also", "again"):
-            return True
-        if any(_chance(part) >= reading.WORTH_ASKING for part in parts):
-            return True
-        alone = reading.read(text[start:end].strip()).parts if clause in doubtful else []
-        return any(_chance(part) >= LIKELY for part in alone)
-
-    wishes = quiet_clauses.wishes(split, lambda clause: is_meant(clause.start, clause.end))
-    asides = [wish for wish in wishes if _is_an_aside(wish)]
-    wishes = [
-        wish
-        for wish in wishes
-        if _needs_mending(wish, parts_at(wish.clause))
-        and (
-            wish.clause.phrases
-            or not wish.background
-            or not any(map(_is_another_order, parts_at(wish.background)))
-        )
-    ]
+    tagged = _Tagged(found.text, list(_placed(found)), doubtful)
+    read = quiet_clauses.wishes(split, tagged.is_meant)
+    wishes = [wish for wish in read if tagged.needs_mending(wish, now.date())]
     if not wishes:
         return found
-    taken = sorted(
-        {
-            (clause.start, clause.end)
-            for wish in [*wishes, *asides]
-            for clause in (wish.clause, wish.background)
-            if clause
-        }
-    )
-    whole = Part(_only(text, taken), [Option(Wish(kind="hours"), chance=1)])
-    claimed = sorted({(clause.start, clause.end) for wish in [*wishes, *asides] for clause in _claimed(wish)})
-    others = [kept for start, end, part in placed for kept in _left_of(text, start, end, part, claimed)]
+    wishes += filter(_is_an_aside, read)
+    own = {wish.clause.stretch for wish in wishes}
+    backgrounds = {wish.background.stretch: wish for wish in wishes if wish.background}
+    claimed = sorted(own | {stretch for stretch, wish in backgrounds.items() if not wish.clause.phrases})
+    others = [kept for stretch, part in tagged.parts for kept in _left_of(found.text, stretch, part, claimed)]
+    whole = Part(_only(found.text, [*own, *backgrounds]), [Option(Wish(kind="hours"), chance=1)])
     return replace(found, parts=[*others, whole])
 
 
-def _placed(found: Reading) -> Iterator[tuple[int, int, Part]]:
+@dataclass(frozen=True)
+class _Tagged:
+    """What the tagger made of the clauses."""
+
+    text: str
+    parts: list[tuple[Stretch, Part]]
+    doubtful: list[Clause]
+
+    def parts_at(self, clause: Clause) -> list[Part]:
+        return [part for (start, end), part in self.parts if start < clause.end and clause.start < end]
+
+    def sure_at(self, clause: Clause) -> list[Request]:
+        return [part.options[0].request for part in self.parts_at(clause) if part.is_sure]
+
+    def is_meant(self, clause: Clause) -> bool:
+        """Return whether a clause is about when Tact writes, in its message or read by itself."""
+        mutes = any(isinstance(request, MuteTopic) for request in self.sure_at(clause))
+        if clause.is_bare or (mutes and not clause.has("brief")):
+            return False
+        if not clause.other_words and clause.stance and clause.has("also", "again"):
+            return True
+        if any(_chance(part) >= reading.WORTH_ASKING for part in self.parts_at(clause)):
+            return True
+        alone = reading.read(self.text[clause.start : clause.end]).parts if clause in self.doubtful else []
+        return any(_chance(part) >= LIKELY for part in alone)
+
+    def needs_mending(self, wish: QuietWish, today: date) -> bool:
+        """Return whether it is more than what the tagger reads well, such as a pause or the brief's time."""
+        clause = wish.clause
+        phrases = [phrase for phrase in wish.phrases if not (phrase.is_moment or phrase.days == WEEK)]
+        if any(self._is_another_matter(wish, request) for request in self.sure_at(clause)):
+            return False
+        if wish.subject == "brief" and wish.stance == "quiet":
+            return any(
+                phrase.days or (phrase.dates and phrase.dates[1]) or phrase.clocks for phrase in phrases
+            )
+        if wish.subject == "brief":
+            return any(
+                phrase.days and not (phrase.may_be_once and wish.stance == "brief") for phrase in phrases
+            )
+        if not phrases:
+            return wish.stance == "allow" and clause.has("setting") and clause.is_explicit_leave
+        if wish.background and not clause.phrases:
+            has_own_order = any(map(_is_another_order, self.sure_at(wish.background)))
+            if has_own_order or _UNTIL_THEN.search(clause.words):
+                return False
+        first, *more = phrases
+        ends_today = first.clocks and first.clocks.edge in ("until", "by") and wish.stance == "quiet"
+        from_now = not more and (ends_today or (first.dates and first.dates[0] <= today))
+        fitting = Pause | TellStatus if wish.stance == "quiet" else Resume
+        return not (
+            from_now and any(isinstance(part.options[0].request, fitting) for part in self.parts_at(clause))
+        )
+
+    def _is_another_matter(self, wish: QuietWish, request: Request) -> bool:
+        """Return whether its words are those of a request about a reminder, or about the most a day."""
+        if isinstance(request, Wish) and request.number:
+            return any(request.number in self.text[phrase.start : phrase.end] for phrase in wish.phrases)
+        is_plain_order = wish.clause.is_order and not wish.clause.has("allow", "only")
+        names_a_reminder = is_plain_order or alarms.named_in(wish.clause.words) is not None
+        return request.label in ("remind", "snooze", "cancel") and names_a_reminder
+
+
+def _placed(found: Reading) -> Iterator[tuple[Stretch, Part]]:
     """Yield each part with its place in the text. A model's part may have only its spans there."""
     for part in found.parts:
         pieces = [part.text] if part.text in found.text else part.options[0].request.spans
         starts = [(found.text.find(piece), piece) for piece in pieces if piece in found.text] or [(0, "")]
-        yield min(starts)[0], max(start + len(piece) for start, piece in starts), part
+        yield (min(starts)[0], max(start + len(piece) for start, piece in starts)), part
 
 
 def _is_about_timing(request: Request) -> bool:
@@ -88,14 +122,9 @@ def _chance(part: Part) -> float:
     return sum(chance for request, chance in part.options if _is_about_timing(request))
 
 
-def _is_about_a_topic(part: Part, clause: Clause) -> bool:
-    return isinstance(part.options[0].request, MuteTopic) and not clause.has("brief")
-
-
-def _is_another_order(part: Part) -> bool:
-    """Return whether the times in it belong to an order of their own, and not to the wish beside it."""
-    request = part.options[0].request
-    return part.is_sure and request.is_order and request.label != "plan" and not _is_about_timing(request)
+def _is_another_order(request: Request) -> bool:
+    """Return whether it is an order of its own, and not the reason for the wish beside it."""
+    return request.is_order and request.label != "plan" and not _is_about_timing(request)
 
 
 def _is_an_aside(wish: QuietWish) -> bool:
@@ -107,44 +136,19 @@ def _is_an_aside(wish: QuietWish) -> bool:
     )
 
 
-def _needs_mending(wish: QuietWish, parts: list[Part]) -> bool:
-    """Return whether it is more than what the tagger reads well: a pause, a status or a brief's time."""
-    requests = [part.options[0].request for part in parts]
-    phrases = wish.phrases
-    if wish.subject == "brief":
-        has_days = any(phrase.days or (phrase.dates and wish.stance == "quiet") for phrase in phrases)
-        return has_days or (bool(phrases) and not any(isinstance(request, WantBrief) for request in requests))
-    if not phrases:
-        return wish.stance == "allow" and wish.clause.has("setting") and wish.clause.is_explicit_leave
-    if all(phrase.is_moment for phrase in phrases):
-        return False
-    first, *more = phrases
-    ends_today = not more and first.clocks and first.clocks.edge in ("until", "by")
-    from_now = ends_today or (not more and first.dates and (wish.background or first.lasts))
-    return not (
-        from_now
-        and wish.stance == "quiet"
-        and any(isinstance(request, Pause | TellStatus) for request in requests)
-    )
-
-
-def _claimed(wish: QuietWish) -> list[Clause]:
-    """Return the clauses that say nothing but the wish."""
-    return [wish.clause, wish.background] if wish.background and not wish.clause.phrases else [wish.clause]
-
-
-def _only(text: str, stretches: list[tuple[int, int]]) -> str:
+def _only(text: str, stretches: list[Stretch]) -> str:
     """Return the text without the words outside the stretches. Its punctuation stays."""
     inside = {place for start, end in stretches for place in range(start, end)}
     return "".join(sign if place in inside or not sign.isalnum() else " " for place, sign in enumerate(text))
 
 
-def _left_of(text: str, start: int, end: int, part: Part, claimed: list[tuple[int, int]]) -> list[Part]:
+def _left_of(text: str, stretch: Stretch, part: Part, claimed: list[Stretch]) -> list[Part]:
     """Return the part if it holds no wish, and else what its other words plainly ask for."""
+    start, end = stretch
     inside = [(first, last) for first, last in claimed if first < end and start < last]
     if not inside:
         return [part]
-    cuts = [start, *(edge for stretch in inside for edge in stretch), end]
+    cuts = [start, *(edge for edges in inside for edge in edges), end]
     rests = [text[first:last].strip(" ,.;:") for first, last in zip(cuts[::2], cuts[1::2], strict=True)]
     again = [other for rest in rests if len(rest.split()) > 1 for other in reading.read(rest).parts]
     return [other for other in again if other.is_sure and _stands_alone(other.options[0].request, part)]
@@ -152,16 +156,7 @@ def _left_of(text: str, start: int, end: int, part: Part, claimed: list[tuple[in
 
 def _stands_alone(request: Request, part: Part) -> bool:
     """Return whether a request is more than the reason for the wish beside it."""
-    if isinstance(request, Talk) or request.label == "plan":
-        return False
-    is_same = request.label == part.options[0].request.label and not _is_about_timing(request)
-    return is_same or request.label in (
-        "remind",
-        "add",
-        "constraint",
-        "wish",
-        "brief",
-        "pause",
-        "mute",
-        "set",
-    )
+    if _is_about_timing(request):
+        return not isinstance(request, Resume)
+    is_same = request.label == part.options[0].request.label and request.label not in ("chat", "plan")
+    return is_same or _is_another_order(request) or request.label == "constraint"

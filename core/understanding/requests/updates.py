@@ -10,10 +10,11 @@ from core.features.sources.setups import FEED, site_in
 from core.features.tools.actions import AskToWatch
 from core.i18n import mark, tr
 from core.nudging.answers import AnswerNudge
-from core.nudging.brief import AskForBrief, SetBrief
+from core.nudging.brief import AskForBrief, SetBrief, SetBriefDays
 from core.nudging.feature import daily_brief
 from core.nudging.muting import Mute, ShowMuted, Unmute, reason_named
 from core.times import windows
+from core.understanding import quiet_actions
 from core.understanding.answers import Tell
 from core.understanding.requests.base import Request
 from core.understanding.scene import Scene
@@ -59,7 +60,13 @@ class WantBrief(Request):
         return self.kind != "off"
 
     def actions(self, scene: Scene) -> list[Action]:
+        if self.kind == "off" and (on_some_days := quiet_actions.brief_days(scene)):
+            return on_some_days
         if self.kind == "daily":
+            named = windows.phrases(scene.text, scene.turn.local, scene.language)
+            days = windows.named_days(phrase.days for phrase in named)
+            if days and not self.at and scene.turn.profile.brief_at:
+                return [SetBriefDays(days=days)]
             return [daily_brief(self.at, scene.turn.local, scene.language)]
         return [AskForBrief() if self.kind == "now" else SetBrief(at=None)]
 
