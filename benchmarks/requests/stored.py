@@ -44,7 +44,7 @@ def _row(user, thing):
     match thing.kind:
         case "reminder":
             repeat = json.dumps(details["repeat"]) if "repeat" in details else None
-            return Reminder(user_id=user, text=thing.text, due=at, repeat=repeat)
+            return Reminder(zone=ZONE.key, user_id=user, text=thing.text, due=at, repeat=repeat)
         case "item":
             return Task(user_id=user, list_name=details["list"], text=thing.text, created_at=EARLIER)
         case "event":

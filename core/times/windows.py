@@ -10,7 +10,7 @@ from typing import NamedTuple
 from core.profile import DAWN, WEEK, QuietWindow
 from core.times import finding, vocabulary
 from core.times.dates import DAY_FIELDS, weekdays_in
-from core.times.grammar import PART, WEEKDAY, Context
+from core.times.grammar import PART, PARTS, WEEKDAY, WEEKDAY_NAMES, Context
 from core.times.hours import CLOCK_FIELDS, OCCASIONS, in_part
 from core.times.prose import LANGUAGES
 from core.times.reading import context_of
@@ -21,12 +21,23 @@ MOST_WORDS = 12  # In a phrase.
 
 AND = r"\b(?:and|or|nor|und|oder|sowie|noch|и|или|ни|y|o|ni|et|ou|e)\b|[&+]"
 _OR = ("or", "nor", "oder", "noch", "или", "/")
-_NEVER_SILENT = ("no", "only", "nein", "erst", "нет")  # Within a time, these change what is asked for.
+_NEVER_SILENT = (
+    "no",
+    "only",
+    "instead",
+    "nein",
+    "erst",
+    "нет",
+)  # Within a time, these change what is asked for.
 _NAME = rf"(?:{WEEKDAY}|workday|weekend)"
 _DAYS = re.compile(
     rf"(?:(?:on|at|in|during|of|every|from(?= {WEEKDAY} (?:to|until|-))) )*{_NAME}"
     rf"(?: (?:and|to|until|-)(?: every)? {_NAME}"
     rf"|(?<!workday)(?<!weekend) (?:,|, and|and)(?: on| at| every)* {WEEKDAY})*"
+)
+_THROUGH = re.compile(
+    rf"(?:from |every )*(?P<first>{WEEKDAY}) (?P<start>.+) (?:to|until|-) "
+    rf"(?:every )?(?P<last>{WEEKDAY}) (?P<end>.+)"
 )
 _PARTS = {
     "morning": (None, time(12)),
@@ -49,6 +60,7 @@ class Phrase(NamedTuple):
     part: str | None = None
     days: tuple[int, ...] = ()
     dates: tuple[date, date | None] | None = None
+    through: tuple[QuietWindow, ...] = ()  # Of a stretch over several days, as from Friday evening to Sunday.
     may_be_once: bool = False  # "On Monday" may be the next one alone.
 
     @property
@@ -84,11 +96,14 @@ def of(text: str, found: Sequence[Phrase], night: QuietWindow, part: str | None 
 
     `part` is the part of the day that bare hours are in. With "day", they bound the waking hours.
     """
+    spanned = [window for phrase in found for window in phrase.through]
+    found = [phrase for phrase in found if not phrase.through]
     has_hours = any(phrase.clocks and not phrase.is_moment for phrase in found)
     entries = _entries(
         vocabulary.fold(text), [phrase for phrase in found if not (phrase.is_moment and has_hours)]
     )
-    return list(dict.fromkeys(window for entry in entries for window in entry.windows(night, part)))
+    named = [window for entry in entries for window in entry.windows(night, part)]
+    return list(dict.fromkeys([*named, *spanned]))
 
 
 @dataclass
@@ -273,7 +288,34 @@ def _phrase(text: str, words: list[Word], now: datetime, code: str, language: Vo
     if "," in meanings or "this day" in meanings:  # "All day" adds nothing.
         return None
     context = context_of(language, now)
+    if through := _through(canonical, context):
+        return Phrase(start, end, days=named_days(window.days for window in through), through=through)
     return _hours(start, end, canonical, context) or _dates(text, start, end, canonical, context, code)
+
+
+def _edges_of(part: str) -> Bounds:
+    """Return when a stretch starts if it is from a part of the day, and when it ends if it is to that."""
+    return _PARTS[part][0] or DAWN, time(PARTS[part])
+
+
+def _through(canonical: str, context: Context) -> tuple[QuietWindow, ...]:
+    """Return the windows of a stretch from a time on one weekday to a time on another."""
+    if (match := _THROUGH.fullmatch(canonical)) is None or match["first"] == match["last"]:
+        return ()
+    edges = []
+    for words in (f"after {match['start']}", f"before {match['end']}"):
+        said = parse(re.sub(r" (?:at|in) ", " ", words, count=1), context)
+        if said is None or not said.only(*CLOCK_FIELDS, "edge") or not (said.clock or said.part):
+            return ()
+        edges.append(_bounds(said, None) if said.clock else _edges_of(said.part or "morning"))
+    first, last = (WEEKDAY_NAMES.index(match[day]) for day in ("first", "last"))
+    between = tuple(sorted((first + n) % len(WEEK) for n in range(1, (last - first) % len(WEEK))))
+    windows = (
+        QuietWindow(start=edges[0][0], days=(first,)),
+        QuietWindow(days=between),
+        QuietWindow(end=edges[1][1], days=(last,)),
+    )
+    return tuple(window for window in windows if window.days)
 
 
 def _hours(start: int, end: int, canonical: str, context: Context) -> Phrase | None:

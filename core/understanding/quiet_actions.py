@@ -28,6 +28,9 @@ def actions(scene: Scene) -> list[Action]:
     found = [action for wish in wishes if wish.subject == "nudges" for action in _for_nudges(scene, wish)]
     added = [window for action in found if isinstance(action, quiet.AddQuiet) for window in action.windows]
     others = [action for action in found if not isinstance(action, quiet.AddQuiet)]
+    if added:  # Then "weekends are fine" may only be an aside.
+        idle = [lift for lift in others if isinstance(lift, quiet.LiftQuiet) and not lift.changes(scene.turn)]
+        others = [action for action in others if action not in idle]
     may_be_sleep = any(clause.has("sleep", "setting") for clause in split)
     # What is lifted goes first, so that where two clauses overlap, quiet wins.
     others += [quiet.AddQuiet(windows=added, quote=scene.message, may_be_sleep=may_be_sleep)] if added else []

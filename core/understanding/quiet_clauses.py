@@ -109,6 +109,12 @@ class Clause:
         return self.stance is not None and self.has(*_MATTERS)
 
     @property
+    def wants_nothing(self) -> bool:
+        """Whether it is like "at lunch I don't want anything", which may be about messages."""
+        says_nothing = self.has(*_DENIALS) and re.search("nothing|anything|nichts|nix|ничего", self.words)
+        return bool(says_nothing and self.phrases) and self.other_words <= 2
+
+    @property
     def is_plain(self) -> bool:
         """Whether its own words leave no doubt. "I have a briefing on Mondays" does."""
         return not self.other_words and self.stance != "brief"
@@ -160,7 +166,10 @@ def wishes(split: list[Clause], is_meant: Callable[[Clause], bool]) -> list[Quie
     split = [clause for clause in split if not clause.is_about_alarms]
     named = [clause for clause in split if clause.names_the_matter and (clause.is_plain or is_meant(clause))]
     if not named:
-        named = [clause for clause in split if clause.phrases and not clause.other_words and is_meant(clause)]
+        short = (
+            clause for clause in split if clause.wants_nothing or (clause.phrases and not clause.other_words)
+        )
+        named = list(filter(is_meant, short))
     if not named:
         return []
     read = list(_with_continuations(split, named))
@@ -223,9 +232,10 @@ def _with_continuations(split: list[Clause], named: list[Clause]) -> Iterator[Qu
     last = named[0]
     for clause in split:
         is_short = clause.other_words <= clause.has("also")
+        has_time = clause.phrases or (clause.has(*_DENIALS) and clause.has("also"))  # Or "not then either".
         if clause in named or (clause.has("brief") and not clause.has("contact")):
             last = clause
-        elif not (clause.phrases and is_short and (clause.stance or clause.has("also"))):
+        elif not (is_short and has_time and (clause.stance or clause.has("also"))):
             continue
         if clause is not last or clause in named or not clause.phrases:
             stance = clause.stance or last.stance or "quiet"
@@ -238,7 +248,7 @@ def _with_background(wish: QuietWish, free: list[Clause]) -> QuietWish:
     clause = wish.clause
     earlier = [other for other in free if other.end <= clause.start and other.sentence >= clause.sentence - 1]
     later = [other for other in free if other.start >= clause.end and other.sentence == clause.sentence]
-    if not wish.phrases and wish.subject == "nudges":
+    if not wish.phrases and wish.subject == "nudges" and wish.stance != "allow":
         timed = (
             other for other in [*reversed(earlier), *later] if not all(p.is_moment for p in other.phrases)
         )

@@ -16,6 +16,7 @@ from core.understanding.requests.updates import MuteTopic, WantBrief
 LIKELY = 0.5
 MOST_DOUBTFUL_CLAUSES = 8  # Each is tagged by itself.
 
+_ABOUT_REMINDERS = ("remind", "snooze", "cancel", "restore")
 _UNTIL_THEN = re.compile(r"(?:until|till) then|bis dahin|до тех пор")
 
 Stretch = tuple[int, int]
@@ -26,8 +27,8 @@ def mended(found: Reading, now: datetime) -> Reading:
     if not quiet_clauses.has_cue(found.text):
         return found
     split = quiet_clauses.clauses(found.text, now, found.language)
-    doubtful = [clause for clause in split if clause.names_the_matter][:MOST_DOUBTFUL_CLAUSES]
-    tagged = _Tagged(found.text, list(_placed(found)), doubtful)
+    doubtful = [clause for clause in split if clause.names_the_matter or clause.wants_nothing]
+    tagged = _Tagged(found.text, list(_placed(found)), doubtful[:MOST_DOUBTFUL_CLAUSES])
     read = quiet_clauses.wishes(split, tagged.is_meant)
     wishes = [wish for wish in read if tagged.needs_mending(wish, now.date())]
     if not wishes:
@@ -60,6 +61,9 @@ class _Tagged:
         mutes = any(isinstance(request, MuteTopic) for request in self.sure_at(clause))
         if clause.is_bare or (mutes and not clause.has("brief")):
             return False
+        orders = (part.options[0].request for _, part in self.parts if part.is_sure)
+        if not clause.names_the_matter and any(order.label in _ABOUT_REMINDERS for order in orders):
+            return False  # "Wake me at 7, but not on Sundays".
         if not clause.other_words and clause.stance and clause.has("also", "again"):
             return True
         if any(_chance(part) >= reading.WORTH_ASKING for part in self.parts_at(clause)):
@@ -101,7 +105,7 @@ class _Tagged:
             return any(request.number in self.text[phrase.start : phrase.end] for phrase in wish.phrases)
         is_plain_order = wish.clause.is_order and not wish.clause.has("allow", "only")
         names_a_reminder = is_plain_order or alarms.named_in(wish.clause.words) is not None
-        return request.label in ("remind", "snooze", "cancel") and names_a_reminder
+        return request.label in _ABOUT_REMINDERS and names_a_reminder
 
 
 def _placed(found: Reading) -> Iterator[tuple[Stretch, Part]]:

@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from itertools import groupby
 
 from core.errors import InputError
 from core.i18n import tr
@@ -25,8 +26,10 @@ def quiet_windows(text: str, now: datetime) -> list[QuietWindow]:
     if text in _OFF or all(map(_RANGE.fullmatch, entries)):
         return [QuietWindow(start=hours.start, end=hours.end) for hours in map(quiet_hours, entries) if hours]
     found = windows.phrases(text, now)
-    read = windows.of(text, found, USUAL_NIGHT)
-    if not read or re.search(r"\d", windows.blanked(text, found)):
+    rest = windows.blanked(text, found)
+    listed = groupby(found, lambda phrase: rest.count(",", 0, phrase.start))
+    read = [window for _, entry in listed for window in windows.of(text, list(entry), USUAL_NIGHT)]
+    if not read or re.search(r"\d", rest):
         raise _unreadable_hours()
     return read
 

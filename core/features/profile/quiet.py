@@ -56,6 +56,10 @@ class LiftQuiet(Action):
             return Offer(question, [(tr("Yes"), with_night)])
         return Show(tr("Nothing has changed. Your quiet hours, which /quiet edits: {hours}.", hours=listed))
 
+    def changes(self, turn: Turn) -> bool:
+        """Return whether it frees any hours without a question."""
+        return self._left(turn) != _current(turn)
+
     def _left(self, turn: Turn) -> list[QuietWindow]:
         current, left = _current(turn), []
         for window in current:

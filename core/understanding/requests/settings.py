@@ -14,6 +14,7 @@ from core.status.readings import CHAT
 from core.times import numbers
 from core.understanding import quiet_actions
 from core.understanding.answers import Tell
+from core.understanding.requests import series
 from core.understanding.requests.base import SURE_OF_A_BIG_CHANGE, Request
 from core.understanding.scene import Scene
 
@@ -96,6 +97,8 @@ class Pause(Request):
         return False  # "Don't write to me today" is how it is asked for.
 
     def actions(self, scene: Scene) -> list[Action]:
+        if instead := series.instead_of_nudges(scene, resume=False):
+            return instead
         length = scene.time_until(self.when)
         if self.when and length is None and (later := quiet_actions.actions(scene)):
             return later  # It does not start now.
@@ -109,7 +112,7 @@ class Resume(Request):
     title: ClassVar[str] = mark("Let nudges come again")
 
     def actions(self, scene: Scene) -> list[Action]:
-        return [status.Resume()]
+        return series.instead_of_nudges(scene, resume=True) or [status.Resume()]
 
 
 class Set(Request):
