@@ -13,6 +13,7 @@ from bot.connectors.calendar import Calendar
 from bot.connectors.fetching import Fetcher
 from bot.service.settings import Settings
 from core.features.agenda import Flaws
+from core.features.sources.setups import SourceError
 from tests.doubles.gates import Eager
 from tests.doubles.sources import Site, calendar
 from tests.drivers import MONDAY, Person, times
@@ -362,3 +363,11 @@ def test_what_is_declined_or_called_off_is_left_out():
         "SUMMARY:Canceled: Review|DTSTART:20260303T080000",
     )
     assert titles(data) == {"Kept"}
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"), [(b" \r\n", "is empty"), (calendar(MEETING).decode().encode("utf-16-le"), "not UTF-8")]
+)
+def test_a_file_that_cannot_be_read_names_the_cause(data, cause):
+    with pytest.raises(SourceError, match=cause):
+        read(data)

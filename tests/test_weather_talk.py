@@ -67,6 +67,8 @@ def test_the_weather_in_another_town_is_that_towns(person, sky):
         "how's the weather for running?",
     ):
         assert "Portland, Maine" in person.say(question)
+    for question in ("why does it snow in Lisbon so rarely?", "what is 70 °F in celsius?"):
+        assert "forecast" not in person.say(question)
     assert "Atlantis" in person.say("what's the weather in Atlantis?")
 
 
@@ -79,6 +81,9 @@ def test_the_weather_in_another_town_is_that_towns(person, sky):
         ("I'm in Berlin now, but what's the weather in Rio de Janeiro or Lima?", ["Rio de Janeiro", "Lima"]),
         ("I'm flying to Rome on Thursday, will it be warm there?", ["Rome"]),
         ("Lisbon weather", ["Lisbon"]),
+        ("forecast for The Valley", ["The Valley"]),
+        ("and Oslo?", ["Oslo"]),
+        ("Jo is in Oslo. Will it snow here?", []),
         ("Wetter München morgen", ["München"]),
         ("regnet es in Frankfurt am Main am Samstag?", ["Frankfurt am Main"]),
         ("погода в Нижнем Новгороде завтра", ["Нижнем Новгороде"]),
@@ -106,6 +111,8 @@ def test_which_places_a_question_names(question, expected):
         ("how do I convert celsius to fahrenheit", None),
         ("set the oven to 350 Fahrenheit", None),
         ("I drink Celsius every morning", None),
+        ("I would like Fahrenheit", "Fahrenheit"),
+        ("our thermostat shows degrees Celsius", None),
         ("switch to plan c", None),
         ("I prefer to code in C", None),
     ],
@@ -126,3 +133,9 @@ def test_fahrenheit_lasts_and_reaches_the_nudges(person, sky):
     told = "\n".join(message["text"] for message in person.wait(hours=26))
     assert "Heat of 95 °F is forecast for “Picnic”" in told
     assert "That is the forecast for Berlin." in told
+
+
+def test_a_dislike_of_a_scale_is_a_wish_for_the_other(person):
+    assert person.say("I hate celsius").startswith("Temperatures: Fahrenheit.")
+    assert person.say("no more fahrenheit").startswith("Temperatures: Celsius.")
+    assert "Temperatures" not in person.say("I love Fahrenheit 451")

@@ -19,6 +19,7 @@ _QUESTIONS = {
         "What is the weather forecast?",
         "Will it rain or snow today?",
         "How warm or cold is it outside now?",
+        "How hot will the weather get tomorrow?",
     ),
     "news": ("What is in the news today?",),
     "other": (
@@ -40,11 +41,14 @@ def nearest(question: str, closeness: Closeness, now: datetime, recent: Sequence
     after_forecast = bool(recent) and ATTRIBUTION in recent[0].text
     if after_forecast and questions.only_names_a_place(question, now):
         return Nearest(1, "weather")
+    found = max(Nearest(likeness(question, its, closeness), topic) for topic, its in _QUESTIONS.items())
+    if questions.is_general(question):
+        return Nearest(0, "weather") if found.topic == "weather" else found
     if questions.speaks_of_weather(question):  # A town's name draws the meaning away from the weather.
         bare = questions.without_places(question, now)
-        if likeness(bare, _QUESTIONS["weather"], closeness) >= POSSIBLY:
+        if bare != question and likeness(bare, _QUESTIONS["weather"], closeness) >= POSSIBLY:
             return Nearest(1, "weather")
-    return max(Nearest(likeness(question, its, closeness), topic) for topic, its in _QUESTIONS.items())
+    return found
 
 
 def answer(store: Store, forecaster: weather.Forecaster, event: Event, topic: str, question: str) -> str:

@@ -12,14 +12,38 @@ from core.times import finding, zones
 MOST = 3  # Places in one answer.
 LONGEST = 4  # Words of a name.
 
+_NOUN = re.compile(
+    r"weather|forecast|temperature|\w*wetter\w*|temperatur|погод\w+|прогноз\w*|температур\w+", re.I
+)
 _WEATHER = re.compile(
-    r"\b(?:weather|forecast|temperature|rain(?:s|y|ing)?|snow(?:s|y|ing)?|sunny|cloudy|windy|stormy|umbrella"
-    r"|\w*wetter\w*|temperatur|regen\w*|regne[tn]|schne(?:e|it|ien)|sonnig|windig"
-    r"|погод\w+|прогноз\w*|температур\w+|дожд\w+|снег\w*|солнечно|зонт\w*)\b",
+    rf"\b(?:{_NOUN.pattern}|rain(?:s|y|ing)?|snow(?:s|y|ing)?|sunny|cloudy|windy|stormy|umbrella"
+    r"|regen\w*|regne[tn]|schne(?:e|it|ien)|sonnig|windig"
+    r"|дожд\w+|снег\w*|солнечно|зонт\w*|жарко|тепло|холодно)\b",
     re.IGNORECASE,
 )
+_FEELS = re.compile(r"\b(?:hot|warm|cold|chilly|freezing|heiß|kalt)\b", re.IGNORECASE)  # If "it" does.
+_IN_GENERAL = re.compile(
+    r"\b(?:why|usually|typical\w*|average|climate|warum|normalerweise|klima|почему|обычно|климат)\b"
+    r"|\d ?(?:°|degrees |grad )? ?(?:[cf]|celsius|fahrenheit) (?:in|to|into) ",
+    re.IGNORECASE,
+)
+_HERE = re.compile(r"\b(?:here|hier|здесь|тут|у нас)\b(?! (?:in|в) )", re.IGNORECASE)
 _SURELY_A_PLACE = {"in", "near", "в", "во"}
-_PERHAPS_A_PLACE = {"for", "at", "to", "around", "on", "für", "nach", "bei", "auf", "для", "на", "под"}
+_PERHAPS_A_PLACE = {
+    "for",
+    "at",
+    "to",
+    "around",
+    "about",
+    "on",
+    "für",
+    "nach",
+    "bei",
+    "auf",
+    "для",
+    "на",
+    "под",
+}
 _AND = {"and", "or", "und", "oder", "и", "или"}
 _INSIDE_A_NAME = {"am", "an", "der", "im", "de", "del", "da", "do", "di", "la", "le", "upon", "on", "of"}
 # No name begins with one of these, and each ends a name that is typed in lower case.
@@ -31,7 +55,7 @@ _NO_NAME = re.compile(
     r"|выходны\w+|недел\w+|градусах",
     re.IGNORECASE,
 )
-_TOKEN = re.compile(r"\b(?:St|Ft|Mt)\.|(?:[A-Z]\.){2}|[^\W\d_][\w'’-]*|\S")
+_TOKEN = re.compile(r"\b(?:St|Ft|Mt)\.|(?<=[a-z] )The [A-Z]\w+|(?:[A-Z]\.){2}|[^\W\d_][\w'’-]*|\S")
 
 
 class Place(NamedTuple):
@@ -51,18 +75,24 @@ class Place(NamedTuple):
 
 
 def speaks_of_weather(text: str) -> bool:
-    return _WEATHER.search(text) is not None
+    is_felt = _FEELS.search(text) and re.search(r"\b(?:it|es)\b", text, re.IGNORECASE)
+    return bool(is_felt or _WEATHER.search(text))
+
+
+def is_general(question: str) -> bool:
+    """Tell whether it asks for a cause, the climate or a conversion, which no forecast answers."""
+    return _IN_GENERAL.search(question) is not None
 
 
 def places(question: str, now: datetime) -> list[Place]:
     """Find the towns that a question is about. Of several phrases, the surest and last counts."""
-    tokens = _tokens(question, now)
+    tokens = [] if _HERE.search(question) else _tokens(question, now)
     found: list[list[Place]] = []
     for index, token in enumerate(tokens):
         before = token.casefold()
-        if before in _SURELY_A_PLACE | _PERHAPS_A_PLACE:
+        if before in _SURELY_A_PLACE | _PERHAPS_A_PLACE or (index == 0 and before in _AND):
             found.append(_listed(tokens[index + 1 :], is_sure=before in _SURELY_A_PLACE))
-        elif _WEATHER.fullmatch(token):  # As in "weather Lisbon", or "Lisbon weather".
+        elif _NOUN.fullmatch(token):  # As in "weather Lisbon", or "Lisbon weather".
             start = index
             while start and _is_word(tokens[start - 1]) and index - start < LONGEST:
                 start -= 1
@@ -104,7 +134,7 @@ def _listed(tokens: list[str], *, is_sure: bool) -> list[Place]:
             name, rest = f"{name}, {region}", after
     others = _listed(rest[1:], is_sure=False) if rest and rest[0].casefold() in _AND else []
     is_ordinary = (name.islower() or not is_sure) and all(map(_is_ordinary, name.casefold().split()))
-    if is_ordinary and not zones.find(name) and not (is_sure and " " in name):
+    if is_ordinary and not zones.find(name) and " " not in name:
         return []
     return [Place(name, is_sure and not is_ordinary), *others]
 
@@ -125,7 +155,9 @@ def _is_word(token: str) -> bool:
     if len(token) == 2 and token.isupper():
         return True
     is_small = token.casefold() in _SURELY_A_PLACE | _PERHAPS_A_PLACE | _AND or _NO_NAME.fullmatch(token)
-    return token[0].isalpha() and not (is_small or _WEATHER.fullmatch(token) or units.is_scale(token))
+    return token[0].isalpha() and not (
+        is_small or _WEATHER.fullmatch(token) or _FEELS.fullmatch(token) or units.is_scale(token)
+    )
 
 
 def _is_ordinary(word: str) -> bool:

@@ -24,7 +24,11 @@ _LASTING = re.compile(
     r"|ab jetzt|использу\w+|предпочитаю|переключ\w+|поменяй|смени|верни|всегда|вместо|показывай|пиши)\b"
 )
 _OF_SCALES = re.compile(r"\b(?:temp(?:s|eratur\w*)|degrees|units?|grad|einheit\w*|температур\w+|градус\w*)\b")
-_FILLER = re.compile(r"\b(?:please|pls|thanks|not|in|only|bitte|nicht|пожалуйста|не|в|по|а)\b|\W")
+_FILLER = re.compile(
+    r"\b(?:i|d|would|want|like|need|please|pls|thanks|ok|not|in|only|ich|will|möchte|bitte|nicht"
+    r"|я|хочу|пожалуйста|не|в|по|а)\b|\W"
+)
+_OF_A_THING = re.compile(r"(?:my|our|the|this|his|her|meine?|unsere?|der|das|мо[йя]|наша?) ")
 _QUESTION = re.compile(
     r"\d|\b(?:what|whats|who|why|how|which|where|should|convert|was|wer|warum|wie|welche\w?|umrechnen"
     r"|что|кто|почему|как\w*|сколько)\b|^(?:do|does|did|is|are)\b"
@@ -65,8 +69,10 @@ def wished(text: str) -> Scale | None:
     folded = text.casefold()
     is_bare = not _FILLER.sub("", _SCALE.sub("", folded))
     is_wish = is_bare or _LASTING.search(folded) or _OF_SCALES.search(folded)
+    is_wish = is_wish and not _OF_A_THING.match(folded)  # As in "my oven".
     return named(text) if is_wish and not _QUESTION.search(folded) else None
 
 
 def is_scale(word: str) -> bool:
-    return _SCALE.search(f"°{word.casefold()}") is not None
+    """Tell whether the word is a scale's name or letter, and nothing more."""
+    return any(_SCALE.fullmatch(form) for form in (word.casefold(), f"°{word.casefold()}"))
