@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from bot.service.home import Home
 from bot.service.settings import Settings
+from core.features.agenda.tables import Task
 from core.features.profile import windows
 from core.profile import QuietWindow
 from core.store import engines, schema
@@ -35,6 +36,16 @@ def profile(person):
 
 def quiet(person):
     return windows.describe(profile(person).quiet, person.now.date())
+
+
+def give_each_day_a_task(person):
+    """A day with nothing in it has no brief."""
+    with person.turn() as turn:
+        for ahead in range(6):
+            due = turn.today + timedelta(days=ahead)
+            turn.db.add(
+                Task(user_id=1, list_name="todo", text=f"pack box {ahead}", created_at=turn.at, due=due)
+            )
 
 
 def briefs(messages):
@@ -152,9 +163,7 @@ def test_an_answer_with_hours_by_day_keeps_the_night(person, answer, left):
 
 
 def test_other_requests_beside_a_wish_are_carried_out(person):
-    person.send(
-        say="don't disturb me at lunch, 12 to 1, nothing after 9pm, and add milk to my shopping list"
-    )
+    person.send(say="don't disturb me at lunch, 12 to 1, nothing after 9pm, and add milk to my shopping list")
     assert quiet(person) == f"{NIGHT}; 12:00–13:00; after 21:00"
     assert "milk" in person.say("/list shopping")
 
@@ -199,7 +208,7 @@ def test_the_brief_has_days_of_its_own(person, line):
     ],
 )
 def test_the_brief_stays_away_as_wished(person, line, days, nudged):
-    person.say("remind me every day at 9pm to stretch")
+    give_each_day_a_task(person)
     person.say("/profile frequency 3")
     person.say("/brief 07:30")
     person.say(line)
@@ -209,8 +218,8 @@ def test_the_brief_stays_away_as_wished(person, line, days, nudged):
 
 
 def test_a_brief_that_waited_does_not_run_into_quiet_hours(person):
-    for line in ("remind me every day at 11pm to stretch", "/profile frequency 8", "/brief 10:30"):
-        person.say(line)
+    give_each_day_a_task(person)
+    person.say("/brief 10:30")
     person.say("/quiet add 11:00-12:00")
     person.say("/status in a meeting for 75m")
     assert briefs(person.wait(hours=3)) == ["Wed 12:00"]
