@@ -140,7 +140,8 @@ def _revert(turn: Turn, changes: list[Change]) -> list[Change]:
         rows = _rows(table, changes)
         if "user_id" in table.c:  # SQLite can give a deleted row's id to another user's row.
             rows &= table.c.user_id.in_({one.after["user_id"] for one in changes if one.after})
-        removed = connection.execute(table.delete().where(rows).returning(table)).mappings().all()
+        removed = connection.execute(table.select().where(rows)).mappings().all()
+        connection.execute(table.delete().where(rows))
         if follow_up := AFTER_REMOVAL.get(table.name):
             for change in changes:
                 follow_up(turn, change.after or {})

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 from typing import NamedTuple
 
 from core.actions import waiting
@@ -19,7 +20,8 @@ _KEEP = "except not don dont keep without leave ausser nicht behalte behalten la
 _MORE = "more others other rest show matches mehr andere anderen weitere zeig еще остальные остальное покажи"
 _DELETE = "delete remove erase lösche lösch löschen entferne удали удалить удаляй сотри"
 _FORGET = "forget vergiss vergessen забудь забыть"
-_POLITE = """please thanks ok okay them these those one ones number numbers item items as t me do
+_HESITANT = "hm hmm oh ah um wait actually ach äh moment ой хм ну стоп"
+_POLITE = """please thanks ok okay sure go ahead them these those one ones number numbers item items as t me do
     bitte danke sie es die den nummer nr пожалуйста спасибо и а их его номер пункт"""
 
 
@@ -51,7 +53,7 @@ class _Picks(NamedTuple):
 class Choice:
     taken: _Picks
     kept: _Picks
-    agrees: bool = False  # It starts with a yes.
+    agrees_in_part: bool = False  # It is a yes with a reservation.
     declines: bool = False
     wants_more: bool = False  # It asks to see further options.
     takes_all: bool = False
@@ -77,6 +79,7 @@ class Choice:
 def read(text: str) -> Choice | None:
     """Return the choice that the text makes, or None if it is about something else."""
     said = words.every(re.sub(r"\b(\d{1,3}) ?[-–] ?(\d{1,3})\b", _spelled_out, text))
+    said = list(dropwhile(_HESITANT.split().__contains__, said))
     if not said or len(words.every(text)) > LONGEST:
         return None
     answer = waiting.yes_or_no(text)
@@ -88,7 +91,8 @@ def read(text: str) -> Choice | None:
     before, after = said[:cut], said[cut:]
     taken, kept = _picks(before), _picks(after)
     in_words, points = bool(taken.words or kept.words), any([*taken, *kept])
-    if in_words and not _has(said[:2] + said[-1:], _ONLY, _KEEP, _BUT, _ALSO, _ALL):
+    narrows = _has(said if opening else said[:2] + said[-1:], _ONLY, _KEEP, _BUT, _ALSO, _ALL)
+    if in_words and not (narrows or opening):
         return None
     if not points and (opening is False or (after and not (before or opening))):
         return Choice(taken, kept, declines=True)
@@ -101,7 +105,7 @@ def read(text: str) -> Choice | None:
     is_mixed = _has(after, _DELETE, _FORGET, _ONLY, _ALSO) or (bool(after) and not kept.numbers)
     adds = _has(before, _ALSO) or (bool(opening) and not _has(before, _ONLY) and _has(before, "and und и"))
     is_final = orders and not (in_words or is_mixed or text.rstrip().endswith("?"))
-    return Choice(taken, kept, bool(opening), takes_all=takes_all, adds=adds, is_final=is_final)
+    return Choice(taken, kept, bool(opening) and narrows, takes_all=takes_all, adds=adds, is_final=is_final)
 
 
 def _picks(said: list[str]) -> _Picks:

@@ -165,7 +165,7 @@ class ChooseWhatToForget(Question):
         ]
         places = choice.among(options)
         if places is None:
-            return again if choice.agrees else None
+            return again if choice.agrees_in_part else None
         chosen = [mark for place in places for mark in listed[place]]
         if not (chosen and choice.is_final and _is_current(turn, asked)):
             return (

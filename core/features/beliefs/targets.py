@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 from core.features.beliefs import beliefs, constraints, people, restrictions
 from core.features.beliefs.beliefs import CHAT, CONSTRAINT, FACT, INSIGHT, TASTE
@@ -15,6 +15,7 @@ from core.memory.target import Target, has_words
 from core.store import Turn
 
 _NAME = re.compile(r"(?<=\w )[A-ZА-Я]\w{2,}(?: [A-ZА-Я]\w+)*")
+_AND = re.compile(r"\s(?:and|und|и)\s")
 _CODE = re.compile(r"(?=\S*\d)(?!(?:19|20)\d\d$)\S{4,}")  # A value that says the thing wherever it stands.
 _LIKING = re.compile(
     r"(?:dis)?lik(?:e[sd]?|ing)|(?:lov|hat|ador)(?:e[sd]?|ing)|(?:enjoy|prefer)(?:s|r?ed|r?ing)?|fan|fond|keen"
@@ -35,6 +36,14 @@ def target_described(turn: Turn, description: str) -> Target:
     """Return the target that words such as "poker", "I love eggs" or "where my sister lives" describe."""
     beliefs.follow_profile(turn)
     held = beliefs.held(turn)
+    whole, parts = _target(description, held), _AND.split(description)
+    # After "and", only a part that says whose it is stands by itself: "I love jazz, and I am vegan".
+    own = [part for part in parts[1:] if _is_first_person(part)]
+    several = [target for part in [*parts[:1], *own] if own and (target := _target(part, held)).beliefs]
+    return reduce(_joined, several, whole) if several else whole
+
+
+def _target(description: str, held: Sequence[Belief]) -> Target:
     said = _Description(description, held)
     guarded = constraints.among(held)
     plain = [belief for belief in held if all(belief is not constraint.belief for constraint in guarded)]
@@ -140,7 +149,7 @@ class _Description:
         """Words that name nobody, not even the user, can be about anyone."""
         if self._people:
             return person in self._people
-        return person == USER or not any(people.says(self._text, kind) for kind in ("self", "possessive"))
+        return person == USER or not _is_first_person(self._text)
 
     def tastes(self, held: Sequence[Belief]) -> list[Belief]:
         """Return the taste in that very thing, or else those in its kinds."""
@@ -209,6 +218,10 @@ class _Description:
     def _is_covered_by(self, belief: Belief, wanted: Sequence[str] | None = None) -> bool:
         known = _wording(belief)
         return all(words.names(known, word) for word in (self._telling if wanted is None else wanted))
+
+
+def _is_first_person(text: str) -> bool:
+    return people.says(text, "self") or people.says(text, "possessive")
 
 
 def _wording(belief: Belief) -> str:
