@@ -131,12 +131,14 @@ def forgetting(person):
         ("糖尿病", "nowhere"),
         ("sailing", "in every prompt"),
     ):
-        answered = timed(person, f"/forget {word}")
+        asked = timed(person, f"/forget {word}")
+        answered = timed(person, "yes")
         start = time.perf_counter()
         person.runtime.work_off()
         swept = 1000 * (time.perf_counter() - start)
         print(
-            f"{answered:4.0f} ms, then {swept:.0f} ms to rewrite the files  /forget {word} ({where})",
+            f"{asked:4.0f} ms to ask, {answered:.0f} to delete, {swept:.0f} to rewrite the files",
+            f" /forget {word} ({where})",
             flush=True,
         )
 

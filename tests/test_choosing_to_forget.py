@@ -69,6 +69,8 @@ def heard(runtime):
         ("/forget my son's egg allergy", {"Allergy (son): eggs"}),
         ("forget that I'm allergic to kiwi", {"Allergy: kiwi"}),
         ("/forget my allergies", {"Allergy: kiwi", "Allergy: peanuts"}),
+        ("forget that I love running and that I'm vegetarian", {"running", "Diet: vegetarian"}),
+        ("/forget that I love eggs and peanuts", {"eggs"}),
         ("/forget my knee", {"Health: bad knee"}),
         ("/forget vegetarian", {"Diet: vegetarian"}),
         ("/forget my flight to Paris", {"flight to Paris"}),
@@ -132,6 +134,10 @@ def test_what_stays_keeps_its_evidence_its_undo_and_its_place_in_chat(person, mo
     ("answers", "left"),
     [
         (["yes please"], []),
+        (["yes go ahead and delete it all"], []),
+        (["yes, the lesson"], [0, 1, 2]),
+        (["yes, the lesson", "yes"], [0, 2]),
+        (["hmm no, keep it", "yes"], [0, 1, 2]),
         (["2"], [0, 2]),
         (["only the second one"], [0, 2]),
         (["1 and 3"], [1]),
@@ -256,6 +262,12 @@ def test_snapshots_lose_what_was_agreed_to_and_keep_the_rest(person, home):
         assert others == ["eggs", "eggs", "flight to Paris"]
 
 
-def test_erasing_counts_what_would_go(person):
+def test_where_one_lives_is_found_in_a_message_that_left_no_fact(person):
+    tell(person, "я живу в Казани", "забудь, где я живу", "да")
+    assert holding(person.runtime, "Казан") == set()
+
+
+@pytest.mark.parametrize("line", ["/erase", "/forget everything", "forget everything you know about me"])
+def test_erasing_counts_what_would_go(person, line):
     tell(person, "I love eggs", "/list shopping add eggs\nmilk")
-    assert person.say("/erase").endswith("\n• Your messages: 1\n• Beliefs: 1\n• Items on lists: 2")
+    assert person.say(line).endswith("\n• Your messages: 1\n• Beliefs: 1\n• Items on lists: 2")

@@ -1,6 +1,7 @@
-"""Undo, edits and /link pass no limit, and an undo loses nothing."""
+"""Undo, edits and /link pass no limit, and neither an undo nor a new set-up loses anything."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -8,7 +9,7 @@ from bot.service.settings import Settings
 from core.events import Input
 from core.features.agenda import lists
 from core.features.agenda.tables import Reminder, Task
-from tests.drivers import MONDAY, rows, running_bot, snapshot
+from tests.drivers import MONDAY, rows, running_bot, snapshot, tact
 from tests.test_undo import ACTIONS, SET_UP
 
 
@@ -141,3 +142,13 @@ def test_an_undo_has_a_button_that_takes_it_back(api, model):
         undone = bot.press(11, bot.say(11, "/list todo add paint", 2), "Undo")
         assert bot.press(11, undone, "Redo")["text"] == "Redone: “Added to todo: paint”"
         assert bot.say(11, "/list todo")["text"] == "• paint"
+
+
+def test_choosing_another_model_keeps_the_settings_that_it_replaces():
+    earlier = "OPENAI_BASE_URL=http://127.0.0.1:9/v1\nOPENAI_API_KEY=sk-old\nTACT_MODEL=old\n"
+    Path(".env").write_text(earlier)
+    shown = tact("setup", "--model", stdin="1\n").stdout
+    assert ".env.old" in shown
+    assert "sk-old" not in shown + Path(".env").read_text()
+    assert Path(".env.old").read_text() == earlier
+    assert Path(".env.old").stat().st_mode & 0o077 == 0

@@ -21,7 +21,8 @@ _MORE = "more others other rest show matches mehr andere anderen weitere zeig е
 _DELETE = "delete remove erase lösche lösch löschen entferne удали удалить удаляй сотри"
 _FORGET = "forget vergiss vergessen забудь забыть"
 _HESITANT = "hm hmm oh ah um wait actually ach äh moment ой хм ну стоп"
-_POLITE = """please thanks ok okay sure go ahead them these those one ones number numbers item items as t me do
+_POLITE = """please thanks ok okay sure go ahead them these those one ones number numbers item items
+    as t me do
     bitte danke sie es die den nummer nr пожалуйста спасибо и а их его номер пункт"""
 
 

@@ -1,5 +1,6 @@
 """Forgetting a thing. It cannot be undone, so each item is shown first, and only what is agreed to goes."""
 
+import re
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -11,7 +12,7 @@ from core.features.beliefs import actions as belief_actions
 from core.features.beliefs import beliefs
 from core.features.beliefs.targets import target_described, target_of
 from core.i18n import tr, tr_count
-from core.memory import messages
+from core.memory import messages, words
 from core.memory.target import Role, Target
 from core.profile import DAY
 from core.store import Turn, adapters
@@ -19,10 +20,16 @@ from core.store.tables import Adapter, Message
 from core.text import clip
 from core.userdata import choices, copies, deletion
 from core.userdata.deletion import Entry
+from core.userdata.whole import Erase
 
 AT_ONCE = 50  # Entries that one question offers to delete. Any more follow in the next.
 WITH_BUTTONS = 12  # Entries. In a longer list, they are chosen in words.
 LONGEST = 250  # Characters of a line.
+
+_ALL = r"(?:everything|all|alles|все)"
+_EVERYTHING = re.compile(
+    rf"^{_ALL}$|\b{_ALL}\b[\w ,]{{,25}}? (?:about|on|über|von|обо) (?:me|mich|mir|мне)\W*$"
+)
 
 
 class Forget(Action):
@@ -180,6 +187,8 @@ class ForgetDescribed(Action):
     description: str
 
     def run(self, turn: Turn) -> Outcomes:
+        if means_everything(self.description):
+            return Erase().run(turn)
         return Forget(target=target_described(turn, self.description)).run(turn)
 
 
@@ -189,6 +198,11 @@ class ForgetBelief(Action):
     def run(self, turn: Turn) -> Outcomes:
         target = target_of([belief_actions.numbered(turn, self.belief)], beliefs.held(turn))
         return Forget(target=target).run(turn)
+
+
+def means_everything(text: str) -> bool:
+    """Return whether the words ask to forget all about the user, which is what /erase does."""
+    return _EVERYTHING.search(words.fold(text)) is not None
 
 
 def names_something(turn: Turn, target: Target) -> bool:

@@ -5,12 +5,14 @@ from functools import partial
 
 from sqlmodel import col, select
 
-from core.features.agenda import flaws, lists, reminders
+from core.features.agenda import appointments, flaws, lists, reminders, titles
 from core.features.agenda.tables import Appointment, Reminder, Task
 from core.i18n import tr
 from core.memory.target import Item, Role, Target
 from core.status.readings import CHAT
 from core.store import Turn
+
+LONGEST_TITLE = 200  # Characters
 
 
 def holding(turn: Turn, target: Target) -> list[Item]:
@@ -56,7 +58,9 @@ def _appointments(turn: Turn, target: Target) -> Iterator[Item]:
     ids = [number for number, subject, place in rows if _holds(subject, target) or target.found_in(place)]
     for event in turn.db.exec(select(Appointment).where(col(Appointment.id).in_(ids))):
         text = ", ".join(filter(None, [event.subject, event.place]))
+        line = ", ".join(filter(None, [f"📅 {titles.in_a_list(event, LONGEST_TITLE)}", event.place]))
         note = tr("Your calendar names it too. I will read it there again unless you change it.")
+        if event.source == CHAT:
+            line, note = f"{line} ({appointments.describe_time(turn, event)})", ""
         role = Role.IN_USE if event.ends > turn.at and not event.finished else Role.RECORD
-        delete = partial(turn.db.delete, event)
-        yield Item(f"matter#{event.id}", role, text, f"📅 {text}", delete, note=note * (event.source != CHAT))
+        yield Item(f"matter#{event.id}", role, text, line, partial(turn.db.delete, event), note=note)

@@ -67,9 +67,13 @@ def _target(description: str, held: Sequence[Belief]) -> Target:
     names = [name for name in _NAME.findall(description) if not said.known.by_name(name)]
     theirs = [value for belief in held if said.is_about(said.known.of(belief)) for value in values_of(belief)]
     related = [*names, *(value for value in theirs if words.names(description, value))]
+    related = list(filter(words.distinctive, related))
+    if said.aspects and not is_a_thing:  # It was not noted as a fact, so look for the words "I live".
+        related.append(" ".join(words.every(description)[-2:]))
+        target = replace(target, phrases=(related[-1],))
     return replace(
         target,
-        related=tuple(filter(words.distinctive, related)),
+        related=tuple(related),
         description="" if said.is_liking else description,
     )
 

@@ -4,6 +4,7 @@ from functools import partial
 
 from core.features.news.tables import Story
 from core.memory.target import Item, Role, Target
+from core.status.defanging import defanged
 from core.store import Turn
 
 
@@ -14,7 +15,7 @@ def holding(turn: Turn, target: Target) -> list[Item]:
             f"story#{story.id}",
             Role.RECORD,
             story.title,
-            f"📰 {story.title}",
+            f"📰 {defanged(story.title)}",
             partial(turn.db.delete, story),
             named=story.topic in target.things,
         )

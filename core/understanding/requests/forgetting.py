@@ -15,6 +15,7 @@ from core.store.tables import Kind
 from core.understanding.requests.base import Request
 from core.understanding.scene import Scene
 from core.userdata import forgetting
+from core.userdata.whole import Erase
 
 SURE_TO_FORGET = 0.95  # From here on, it is answered even if the thing is not stored.
 
@@ -38,6 +39,8 @@ class ForgetThis(Request):
 
     def actions(self, scene: Scene) -> list[Action]:
         turn = scene.turn
+        if forgetting.means_everything(scene.text):
+            return [Erase()]
         named = [one for one in beliefs.held(turn, TASTE) if words.mentions(scene.message, one.subject)]
         if self.what:
             # Its span may leave out the "my" that says whose it is.
