@@ -9,7 +9,7 @@ from core.times.durations import period
 from core.times.grammar import MONTH
 from core.times.hours import either_half
 from core.times.reading import context_of, settled
-from core.times.repeats import EVERY_DAY
+from core.times.repeats import EVERY_DAY, Repeat
 from core.times.said import Said, parse
 from core.times.series import Gap
 
@@ -23,12 +23,16 @@ class Absence(NamedTuple):
     either: bool = False  # Only one of the gaps is meant, as by "next Friday".
     clocks: tuple[time, ...] = ()  # Only the occurrences at one of these times of day.
     weekdays: tuple[int, ...] = ()  # These days of every week.
-    count: int = 0  # So many of the next.
+    ahead: int = 0  # So many of the next.
 
     @property
     def names_times(self) -> bool:
         """Whether it picks some occurrences. A time of day alone may only tell which reminder is meant."""
-        return bool(self.gaps or self.weekdays or self.count)
+        return bool(self.gaps or self.weekdays or self.ahead)
+
+    def for_rule(self, rule: Repeat) -> "Absence":
+        """Drop the weekdays if they only describe the rule, as in "my daily alarm"."""
+        return self._replace(weekdays=()) if set(rule.weekdays or EVERY_DAY) <= set(self.weekdays) else self
 
     @property
     def since(self) -> datetime | None:
@@ -42,7 +46,7 @@ def read(line: str, now: datetime, language: str | None = None) -> Absence | Non
         if counted := re.fullmatch(
             r"(?:for )?(?:next|coming|following)(?: ([1-9]\d?))?(?: times)?|([1-9]\d?) times", text
         ):
-            return Absence(count=int(counted[1] or counted[2] or 1))
+            return Absence(ahead=int(counted[1] or counted[2] or 1))
         context = context_of(words, now)
         if ahead := re.fullmatch(r"(?:for |during |in )?(?:next|coming|following) (\d+ \w+)", text):
             text = f"for {ahead[1]}" if period(ahead[1]) else text
@@ -79,7 +83,8 @@ def _of(words: Said, now: datetime) -> Absence | None:
     clocks = tuple(either_half(said.clock, said.part)) if said.clock and not said.till else ()
     if said.repeat:
         weekdays = said.repeat.weekdays if said.repeat.frequency == "week" else ()
-        return Absence(clocks=clocks, weekdays=weekdays or EVERY_DAY)
+        days = _of(words._replace(repeat=None, but=None), now) or Absence(clocks=clocks)
+        return days._replace(weekdays=weekdays or EVERY_DAY)
     if gap := _from_now(said, now):
         return Absence((gap,))
     if not (said.days or said.span or said.part or said.till) or (clocks and not (said.days or said.span)):
@@ -95,7 +100,8 @@ def _of(words: Said, now: datetime) -> Absence | None:
         said._replace(within=None, clock=None, part=None, edge=None) if clocks else said._replace(within=None)
     )
     days = said.days[:1] if said.days and said.length else said.days
-    found = [stretches.of(whole._replace(days=day and (day,)), now) for day in days or [None]]
+    each = [whole._replace(days=(day,)) for day in days] if days else [whole]
+    found = [stretches.of(day, now) for day in each]
     gaps = tuple(Gap(start.astimezone(UTC), end.astimezone(UTC)) for start, end in filter(None, found))
     either = len(gaps) > 1 and len(words.weekdays or ()) < 2
     if len(words.weekdays or ()) > 1:  # On a Friday, "Friday and Saturday" is not next week's Friday too.

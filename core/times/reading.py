@@ -26,6 +26,8 @@ def _after_a_preposition(match: Match, context: Context) -> Said | None:
         return None
     if match[1] in ("for", "in", "during") and " from " in match[2] and match[2][0] in "0123456789a":
         return None  # "For a week from Monday" may be a length and its start.
+    if match[1] == "at" and (said.within or said.impossible) and re.match(r"\d\d? until ", match[2]):
+        return None  # "At 11 until 20 June" is a time and an end.
     if (
         match[1] == "in"
         and (said.days or said.monthday)

@@ -42,6 +42,8 @@ class Gap(NamedTuple):
     def minus(self, other: "Gap") -> list["Gap"]:
         """Return what is left of it before and after the other."""
         end = self.end or NEVER
+        if other.end and other.end <= other.start:
+            return [self]
         before = [Gap(self.start, min(end, other.start))] if self.start < other.start else []
         after = [Gap(max(self.start, other.end), self.end)] if other.end and other.end < end else []
         return before + after
@@ -155,12 +157,16 @@ class Series:
         return self._with(moves=[*self.exceptions.moves, Move(to, self._around(due))])._tidied(now)
 
     def resumed(self, stretch: Gap | None, now: datetime) -> Self:
-        """Have back what was left out in the stretch. Without one, end the pause, or else every skip."""
+        """Have back what was skipped in the stretch, and end a pause at its start.
+
+        Without a stretch, end the pause now, or else have back all that was skipped.
+        """
         gaps = self.exceptions.gaps
-        running = [gap for gap in gaps if gap.holds(now)]
-        lifted = gaps if stretch or not running else running
-        back = Gap(max(stretch.start, now), stretch.end) if stretch else Gap(now, None)
-        left = [rest for gap in gaps for rest in (gap.minus(back) if gap in lifted else [gap])]
+        pauses = [gap for gap in gaps if gap.end is None or gap.holds(now)]
+        onwards = Gap(max(stretch.start, now) if stretch else now, None)
+        skips_back = Gap(onwards.start, stretch.end if stretch else now if pauses else None)
+        left = [rest for gap in gaps for rest in gap.minus(onwards if gap in pauses else skips_back)]
+        back = onwards if pauses else skips_back
         moves = [
             move._replace(state="coming")
             if move.state == "skipped"

@@ -76,7 +76,7 @@ class Vocabulary:
         self._meanings = {_key(one): meaning for phrase, meaning in entries for one in _spellings(phrase)}
         self._beginnings = {key[:n] for key in self._meanings for n in range(1, len(key) + 1)}
         self._rewrites = [(_compile(old), new) for old, new in [*_FIRST, *source["rewrites"], *_LAST]]
-        places = [rf"(?P<zone>[^\W\d][\w/-]*(?: [\w-]+){{{more}}})" for more in (2, 1, 0)]
+        places = [rf"(?P<zone>[^\W\d][\w/-]{{,40}}(?: [\w-]{{1,40}}){{{more}}})" for more in (2, 1, 0)]
         named = [pattern.format(place) for pattern in source["zones"] for place in places]
         self._zones = [re.compile(rf"(?:{one})(?![\w:+-])") for one in [*named, _SHORT_ZONE]]
 

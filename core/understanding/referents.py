@@ -93,6 +93,11 @@ def find_reminder(scene: Scene, tables: list[Table], which: str, place: str = ""
     return Found(of_the_kind_said(scene, things) or things, sure)
 
 
+def tables_meant(scene: Scene, *others: Table) -> list[Table]:
+    """Return the reminders and those others, or the reminders alone if the request says so."""
+    return [REMINDER] if scene.says_reminder else [REMINDER, *others]
+
+
 def of_the_kind_said(scene: Scene, things: list[Thing]) -> list[Thing]:
     """The alarms, or the timers, if that is the word used."""
     kind = alarms.named_in(scene.text)

@@ -73,6 +73,12 @@ class RepeatMove:
 
     def _named(self, named: Absence) -> Action:
         if not self.shift:
+            is_one_day = len(named.gaps) == 1 and not (named.clocks or self.said.days or self.said.span)
+            day = named.gaps[0].start.astimezone(self.series.zone).date() if is_one_day else None
+            if day and not picked(self.scene.turn, self.reminder, named):  # It may have been skipped.
+                own = replace(self, said=self.said._replace(days=(day,)))._that_days_own()
+                if own:
+                    return own
             return MoveOccurrences(which=self._id, absence=named, when=self.said)
         times = picked(self.scene.turn, self.reminder, named)
         if not times and any(gap.holds(self._latest) for gap in named.gaps):

@@ -44,10 +44,10 @@ def meant(scene: Scene, which: str, fits: Callable[[Reminder], object], place: s
     found = referents.find_reminder(scene, [REMINDER], which, place) if which or place else Found([])
     if not (found.sure and found.things):
         said = set(words.stems(scene.text.replace("-", " ")))
-        if named := [thing for thing in every if _is_named(thing, said)]:
-            found = Found(named, sure=not which or not found.things or found.things == named)
+        its_kind = referents.of_the_kind_said(scene, every)
+        if named := [thing for thing in its_kind or every if _is_named(thing, said)]:
+            found = Found(named, sure=scene.says_reminder and (not which or found.things in ([], named)))
         elif not which or absences.read(which, scene.turn.local, scene.language):
-            its_kind = referents.of_the_kind_said(scene, every)
             sure = bool(its_kind) if scene.says_alarm_or_timer else scene.says_reminder or _only_points(scene)
             spoken_of = referents.find(scene, [REMINDER]).things
             just_that = fitting([thing for thing in spoken_of if thing in (its_kind or every)])

@@ -150,7 +150,7 @@ def _move(which: str, text: str, now: datetime) -> Action:
     """Read "11:00", "Friday to 8:00" for one time of a repeat, or "from Monday to 8:00" for all from then."""
     old, parted, new = text.partition(" to ")
     absence = absences.read(old, now) if parted else None
-    if absence and (absence.gaps or absence.count):
+    if absence and (absence.gaps or absence.ahead):
         return MoveOccurrences(which=which, absence=absence, when=_time(new, now))
     return MoveReminder(which=which, when=_time(text.removeprefix("to "), now))
 

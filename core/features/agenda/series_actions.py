@@ -43,7 +43,9 @@ class SeriesAction(ReminderAction):
         if self.absence.either:
             return self._choose_day(turn, reminder)
         series = reminder.series
-        return self.change_series(turn, reminder, series) if series else self.change_single(turn, reminder)
+        if series is None:
+            return self.change_single(turn, reminder)
+        return self.with_(absence=self.absence.for_rule(series.rule)).change_series(turn, reminder, series)
 
     @abstractmethod
     def change_series(self, turn: Turn, reminder: Reminder, series: Series) -> Outcomes: ...
@@ -76,11 +78,11 @@ class SkipReminder(SeriesAction):
 
     def change_series(self, turn: Turn, reminder: Reminder, series: Series) -> Outcomes:
         absence, times = self.absence, picked(turn, reminder, self.absence)
-        if absence.weekdays:
+        if absence.weekdays and not absence.gaps:
             return _without_weekdays(turn, reminder, series, absence.weekdays)
         if not times:
             raise _not_then(turn, reminder)
-        if absence.gaps and not absence.clocks:
+        if absence.gaps and not (absence.weekdays or (absence.clocks and series.rule.minutes)):
             return _silence(turn, reminder, series, absence.gaps)
         for due in times:
             if due == reminder.snoozed:
@@ -102,7 +104,7 @@ class PauseReminder(SeriesAction):
     snoozes: bool = False  # Then a time that it puts off comes on the day on which the stretch is over.
 
     def change_series(self, turn: Turn, reminder: Reminder, series: Series) -> Outcomes:
-        if self.absence.weekdays or self.absence.count or (self.absence.gaps and self.absence.clocks):
+        if self.absence.weekdays or self.absence.ahead or (self.absence.gaps and self.absence.clocks):
             return SkipReminder(absence=self.absence).change(turn, reminder)
         gaps = self.absence.gaps or (Gap(turn.at, None),)
         end = gaps[-1].end
@@ -131,9 +133,8 @@ class ResumeReminder(SeriesAction):
         return [gap for gap in self.absence.gaps if series and series.resumed(gap, turn.at) != series]
 
     def change_series(self, turn: Turn, reminder: Reminder, series: Series) -> Outcomes:
-        is_paused = any(gap.end is None or gap.holds(turn.at) for gap in series.exceptions.gaps)
-        for gap in self.absence.gaps:  # "Resume it on Monday" ends a pause then.
-            series = series.resumed(Gap(gap.start, None) if is_paused else gap, turn.at)
+        for gap in self.absence.gaps:
+            series = series.resumed(gap, turn.at)
         reminders.set_series(reminder, series if self.absence.gaps else series.resumed(None, turn.at))
         return promise(turn, reminder)
 
@@ -230,7 +231,11 @@ def picked(turn: Turn, reminder: Reminder, absence: Absence) -> list[datetime]:
     if absence.gaps:
         times = {at for at in times if any(gap.holds(at) for gap in absence.gaps)}
     if series:
-        most = SEARCHED if absence.clocks and series.rule.minutes else max(absence.count, absences.MOST_NAMED)
+        most = (
+            SEARCHED
+            if absence.weekdays or (absence.clocks and series.rule.minutes)
+            else max(absence.ahead, absences.MOST_NAMED)
+        )
         for coming in map(series.within, absence.gaps) if absence.gaps else [series.coming()]:
             times.update(occurrence.due for occurrence in islice(coming, most))
     found = [
@@ -239,7 +244,7 @@ def picked(turn: Turn, reminder: Reminder, absence: Absence) -> list[datetime]:
         if (not absence.clocks or at.astimezone(zone).time().replace(second=0) in absence.clocks)
         and (not absence.weekdays or at.astimezone(zone).weekday() in absence.weekdays)
     ]
-    return found if absence.gaps else found[: absence.count or 1]
+    return found if absence.gaps else found[: absence.ahead or 1]
 
 
 def _numbered(options: Sequence[tuple[str, Action]]) -> Offer:
@@ -255,7 +260,7 @@ def _silence(turn: Turn, reminder: Reminder, series: Series, gaps: tuple[Gap, ..
 
 
 def _without_weekdays(turn: Turn, reminder: Reminder, series: Series, weekdays: tuple[int, ...]) -> Outcomes:
-    """Take those days out of the rule. If it has no others, the words name the series itself."""
+    """Take those days out of a weekly rule. Of another, ask what is meant."""
     kept = tuple(day for day in series.rule.weekdays if day not in weekdays)
     if not kept or series.rule.frequency != "week":
         return CancelOrSkip().change(turn, reminder)

@@ -66,7 +66,7 @@ class Reminder(UserRow, table=True):
         """Its next time, apart from a snooze."""
         if self.exceptions and (series := self.series):
             return next(series.coming(), None)
-        return self.due and Occurrence(self.due, self.event_at or self.due)
+        return Occurrence(self.due, self.event_at or self.due) if self.due else None
 
     @property
     def is_open(self) -> bool:

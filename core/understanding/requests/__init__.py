@@ -2,6 +2,7 @@
 
 from core.understanding.requests import (
     calendar,
+    cancelling,
     changes,
     finishing,
     forgetting,
@@ -17,7 +18,7 @@ from core.understanding.requests.base import Request
 
 _TYPES: tuple[type[Request], ...] = (
     *(reminders.Remind, reminders.Snooze, reminders.ListReminders),
-    *(changes.Move, changes.Rename, changes.Cancel, series.Restore),
+    *(changes.Move, changes.Rename, cancelling.Cancel, series.Restore),
     *(lists.Add, lists.ShowItems, lists.Clear, lists.Remove, lists.Transfer),
     *(finishing.Finish, calendar.Plan, calendar.AskAgenda),
     *(settings.TellStatus, settings.Wish, settings.Pause, settings.Resume, settings.Set),
