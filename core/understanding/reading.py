@@ -1,11 +1,13 @@
 """Reading a message into requests. It needs nothing that is stored, and happens before the turn."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from core.models import tagger
+from core.models.tagger.stand_ins import SITE
 from core.text import links, tokens, unquoted
 from core.understanding import loose_links, negation, spans
 from core.understanding.requests import REQUESTS
@@ -13,6 +15,8 @@ from core.understanding.requests.base import Request
 from core.understanding.requests.talk import Talk
 
 WORTH_ASKING = 0.25
+
+_FEED = re.compile(r"\b(?:rss|atom|feed|xml)\b")
 
 
 class Option(NamedTuple):
@@ -75,14 +79,22 @@ def _with_all_links(parts: Sequence[Part]) -> list[Part]:
 
 
 def _tagged(text: str) -> tagger.Tagged:
-    """Tag the text. If that tears a quoted phrase, or obeys it, tag it again with the phrases hidden."""
+    """Tag the text, and once more if its links or its quoted phrases call for it."""
     tagged = tagger.tag(text)
+    if links(text) and _labels(tagged) <= {Talk.label, "follow", "watch"}:
+        # "Subscribe to" is about a feed only before an address, and a feed's address can say so by itself.
+        pages = [(start, end) for start, end in links(text) if not _FEED.search(text, start, end)]
+        with_sites = tagger.tag(text, pages, stand_in=SITE)
+        tagged = with_sites if _labels(with_sites) & {"follow", "mute"} else tagged
     found = [span for part in tagged.parts for span in part.guesses[0].spans]
     phrases = set(tokens(text)) - set(links(text))
-    is_chat = all(part.guesses[0].label.startswith(Talk.label) for part in tagged.parts)
-    if is_chat or all(spans.holds_whole(found, *phrase) for phrase in phrases):
+    if _labels(tagged) <= {Talk.label} or all(spans.holds_whole(found, *phrase) for phrase in phrases):
         return tagged
-    return tagger.tag(text, hidden=tokens(text))
+    return tagger.tag(text, hidden=tokens(text))  # A phrase was torn, or obeyed.
+
+
+def _labels(tagged: tagger.Tagged) -> set[str]:
+    return {part.guesses[0].label.partition(".")[0] for part in tagged.parts}
 
 
 def _options(text: str, part: tagger.Part) -> list[Option]:

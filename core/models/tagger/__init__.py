@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from core.models import memory
-from core.models.tagger.stand_ins import StandIns
+from core.models.tagger.stand_ins import THING, StandIns
 from core.text import Spans, links
 
 if TYPE_CHECKING:
@@ -58,14 +58,14 @@ def words_of(text: str) -> list[tuple[int, int]]:
     return [word.span() for word in _WORD.finditer(text)]
 
 
-def tag(text: str, hidden: Spans | None = None) -> Tagged:
+def tag(text: str, hidden: Spans | None = None, stand_in: str = THING) -> Tagged:
     """Find the requests in a user's message. It takes some hundredths of a second, and one at first."""
-    return tagged_by(_tagger(), text, hidden)
+    return tagged_by(_tagger(), text, hidden, stand_in)
 
 
-def tagged_by(tagger: "Tagger", text: str, hidden: Spans | None = None) -> Tagged:
-    """Tag a text with these weights. Each hidden span, or else each link, is read as one plain word."""
-    shown = StandIns(text, links(text) if hidden is None else hidden)
+def tagged_by(tagger: "Tagger", text: str, hidden: Spans | None = None, stand_in: str = THING) -> Tagged:
+    """Tag a text with these weights. Each hidden span, or else each link, is read as the stand-in."""
+    shown = StandIns(text, links(text) if hidden is None else hidden, stand_in)
     windows = [tagger.tag(shown.text, words) for words in _windows(shown.text)]
     parts = [_in_original(part, shown) for window in windows for part in window.parts]
     return Tagged(parts, windows[0].language if windows else None)

@@ -2,20 +2,21 @@
 
 from core.text import Spans
 
-WORD = "website"  # The tagger takes it for a thing in any language, and never for a time or a person.
+THING = "website"  # The tagger takes it for a thing in any language, and never for a time or a person.
+SITE = "example.com"  # It takes this for an address, but can tear it.
 
 
 class StandIns:
     """A text in which each of some spans is replaced, and the way back to places in the original."""
 
-    def __init__(self, original: str, spans: Spans) -> None:
+    def __init__(self, original: str, spans: Spans, word: str = THING) -> None:
         self.text = ""
         self._sources: list[tuple[int, int]] = []  # Where each character of `text` is from.
         place = 0
         for start, end in spans:
             self._copy(original, place, start)
             self._add(" " * original[start - 1 : start].isalnum(), start, start)
-            self._add(WORD, start, end)
+            self._add(word, start, end)
             place = end
         self._copy(original, place, len(original))
 
