@@ -44,6 +44,7 @@ def test_a_reminder_keeps_a_token_and_takes_no_time_from_it(person, line, text, 
         (f"add {RECIPE}, {VIDEO} and {DATED} to my reading list", "reading", [RECIPE, VIDEO, DATED]),
         (f"add to my reading list: {RECIPE} {VIDEO}", "reading", [RECIPE, VIDEO]),
         (f"add this recipe ({RECIPE}) to my cooking list", "cooking", [f"recipe ({RECIPE})"]),
+        (f"add ({RECIPE}) to my reading list please", "reading", [RECIPE]),
         (f"{RECIPE} add this to my reading list", "reading", [RECIPE]),
         (
             "add “Eats, Shoots and Leaves” and Dune to my book list",

@@ -41,7 +41,7 @@ def _with_paired_brackets(text: str, span: Span) -> Span:
         return Span(span.slot, span.start + 1, span.end - 1)
     unclosed = said.count("(") - said.count(")")
     if unclosed > 0 and text.startswith(")", span.end):
-        return span._replace(end=span.end + 1)
+        return _with_paired_brackets(text, span._replace(end=span.end + 1))
     if unclosed and len(said) > 1 and said[-1] == ("(" if unclosed > 0 else ")"):
         return span._replace(end=span.start + len(said[:-1].rstrip()))
     return span
