@@ -204,7 +204,8 @@ class Runtime:
             finally:
                 queue.release(user)
             self._deliver()
-            self._wake_workers()  # What follows from it may be another worker's.
+            if event:
+                self._wake_workers()  # What follows from it may be another worker's.
 
     def _warm(self) -> None:
         """While nothing waits, the model reads ahead for the user who is likeliest to write next."""
