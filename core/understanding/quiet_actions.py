@@ -56,6 +56,7 @@ def _for_nudges(scene: Scene, wish: QuietWish) -> list[Action]:
     )
     said = [phrase for phrase in clause.phrases if not (phrase.dates and clause.has("lasting"))]
     wanted, given_up = clause.split(INSTEAD, said or around)
+    wanted, given_up = (wanted, given_up) if wanted else (given_up, [])
     named, excepted, replaced = (
         _windows(scene, wish, phrases, around) for phrases in (*clause.split(EXCEPT, wanted), given_up)
     )

@@ -27,9 +27,10 @@ _BREAK = re.compile(
     r"|и|а|но|так что|поэтому|потому что|когда)\b"
 )
 EXCEPT = (
-    r"\b(?:except|excluding|apart from|other than|unless|au(?:ß|ss)er|кроме|excepto|sauf|tranne|behalve)\b"
+    r"\b(?:except|excluding|apart from|other than|outside|unless|au(?:ß|ss)er(?:halb)?|кроме|вне"
+    r"|excepto|fuera|sauf|dehors|tranne|fuori|behalve|buiten)\b"
 )
-INSTEAD = r"\b(?:instead|rather|(?:an)?statt|вместо)\b"
+INSTEAD = r"\b(?:instead(?= of|  )|rather than|(?:an)?statt|вместо)\b"
 _SENTENCE_END = re.compile(r"[.!?;\n]")
 _DENIALS = ("not", "never")
 _MATTERS = ("contact", "brief", "setting", "quiet")
@@ -250,13 +251,28 @@ def _with_background(wish: QuietWish, free: list[Clause]) -> QuietWish:
     later = [other for other in free if other.start >= clause.end and other.sentence == clause.sentence]
     if not wish.phrases and wish.subject == "nudges" and wish.stance != "allow":
         timed = (
-            other for other in [*reversed(earlier), *later] if not all(p.is_moment for p in other.phrases)
+            other
+            for other in [*reversed(earlier), *later]
+            if not all(phrase.is_moment for phrase in other.phrases)
         )
         background = next(timed, None)
+        for before in reversed(earlier):
+            if background and _lists_ranges(before, background):
+                background = replace(
+                    before, end=background.end, phrases=[*before.phrases, *background.phrases]
+                )
         return replace(wish, phrases=background.phrases, background=background) if background else wish
     if earlier and earlier[-1].sentence == clause.sentence and not clause.has("again", "never", "lasting"):
         return replace(wish, background=earlier[-1])
     return wish
+
+
+def _lists_ranges(first: Clause, second: Clause) -> bool:
+    """Return whether two clauses follow each other, each with a range: "lunch is 12-1 and dinner 6-7"."""
+    have_ranges = all(
+        any(phrase.clocks and phrase.clocks.till for phrase in clause.phrases) for clause in (first, second)
+    )
+    return have_ranges and first.sentence == second.sentence and 0 < second.start - first.end <= len(", and")
 
 
 def _clause(rest: str, start: int, end: int, own: list[Phrase], sentence: int) -> Clause:

@@ -141,17 +141,17 @@ def _is_an_aside(wish: QuietWish) -> bool:
 
 
 def _only(text: str, stretches: list[Stretch]) -> str:
-    """Return the text without the words outside the stretches. Its punctuation stays."""
+    """Return the text with commas in place of the words outside the stretches, so its clauses stay apart."""
     inside = {place for start, end in stretches for place in range(start, end)}
-    return "".join(sign if place in inside or not sign.isalnum() else " " for place, sign in enumerate(text))
+    return "".join(sign if place in inside or not sign.isalnum() else "," for place, sign in enumerate(text))
 
 
 def _left_of(text: str, stretch: Stretch, part: Part, claimed: list[Stretch]) -> list[Part]:
     """Return the part if it holds no wish, and else what its other words plainly ask for."""
     start, end = stretch
     inside = [(first, last) for first, last in claimed if first < end and start < last]
-    if not inside:
-        return [part]
+    if not inside:  # A doubtful pause is only the complaint that leads to the wish.
+        return [part] if part.is_sure or not isinstance(part.options[0].request, Pause) else []
     cuts = [start, *(edge for edges in inside for edge in edges), end]
     rests = [text[first:last].strip(" ,.;:") for first, last in zip(cuts[::2], cuts[1::2], strict=True)]
     again = [other for rest in rests if len(rest.split()) > 1 for other in reading.read(rest).parts]

@@ -10,7 +10,7 @@ from core.features.sources.setups import FEED, site_in
 from core.features.tools.actions import AskToWatch
 from core.i18n import mark, tr
 from core.nudging.answers import AnswerNudge
-from core.nudging.brief import AskForBrief, SetBrief, SetBriefDays
+from core.nudging.brief import AskForBrief, SetBrief
 from core.nudging.feature import daily_brief
 from core.nudging.muting import Mute, ShowMuted, Unmute, reason_named
 from core.times import windows
@@ -65,8 +65,8 @@ class WantBrief(Request):
         if self.kind == "daily":
             named = windows.phrases(scene.text, scene.turn.local, scene.language)
             days = windows.named_days(phrase.days for phrase in named)
-            if days and not self.at and scene.turn.profile.brief_at:
-                return [SetBriefDays(days=days)]
+            if not self.at and (at := scene.turn.profile.brief_at):
+                return [SetBrief(at=at, days=days)]
             return [daily_brief(self.at, scene.turn.local, scene.language)]
         return [AskForBrief() if self.kind == "now" else SetBrief(at=None)]
 
