@@ -89,6 +89,7 @@ def test_a_wish_for_tomorrow_is_for_that_day_alone(person):
         ("I'd rather not get any suggestions once it's past 8pm", "after 20:00"),
         ("dinner is 6-7 and bath time is 7:30-8:30, no notifications then", "18:00–19:00; 19:30–20:30"),
         ("stop messaging me so late. nothing after 9 and weekends off", "after 21:00; Sat, Sun all day"),
+        ("no nudges 14:00-22:00 Tuesdays through Fridays", "Tue–Fri 14:00–22:00"),
         ("quiet hours 13:00-15:00", "13:00–15:00"),
         ("no messages tomorrow between 2 and 4", "Thu 04 Jun 14:00–16:00"),
         ("I have an exam on Monday, leave me alone", "Mon 08 Jun all day"),

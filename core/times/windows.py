@@ -280,7 +280,7 @@ def _phrase(text: str, words: list[Word], now: datetime, code: str, language: Vo
     if meanings[0] == "by" and (denial := re.match(r"(?:no|не) ", text[start:end])):  # "No later than 9".
         start, canonical = start + denial.end(), canonical.replace("by", "after", 1)
     if _DAYS.fullmatch(canonical):
-        days = weekdays_in(re.sub(r"(and|,)( on| at)+", r"\1", canonical))
+        days = weekdays_in(re.sub(r"(and|,)( on| at)+", r"\1", canonical).replace("every ", ""))
         once = re.fullmatch(rf"(?:(?!every)\w+ )?(?:{WEEKDAY}|weekend)", canonical)
         return Phrase(start, end, days=days, may_be_once=bool(once))
     if canonical == "every day":
