@@ -19,6 +19,8 @@ from core.status.readings import one_line
 
 _PARTS = ("VCALENDAR", "VEVENT", "VTIMEZONE", "VTODO", "VJOURNAL", "VFREEBUSY")
 _PROPERTY = re.compile(r"([\w-]+)(?:;.*?)?:(.*)")
+# These make up most of a large export, and most of the time to parse it.
+_UNUSED = re.compile(r"(?:DESCRIPTION|X-ALT-DESC|ATTACH|DTSTAMP|CREATED|LAST-MODIFIED)[;:]", re.IGNORECASE)
 
 # icalendar keeps the zones that calendars define in one table for the whole process. Outlook calls many
 # different zones "Customized Time Zone", so each document gets that table to itself.
@@ -155,7 +157,7 @@ def _sequence(event: Any) -> int:
 
 def _event(document: Document, lines: list[str]) -> Any:
     """None if it has no start that can be read."""
-    own = list(_without_subcomponents(lines))
+    own = [line for line in _without_subcomponents(lines) if not _UNUSED.match(line)]
     document.bad_lines += [_first_word(line) for line in own if not _PROPERTY.fullmatch(line)]
     try:
         event = _component("VEVENT", own)

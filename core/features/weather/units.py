@@ -69,8 +69,8 @@ def wished(text: str) -> Scale | None:
     folded = text.casefold()
     is_bare = not _FILLER.sub("", _SCALE.sub("", folded))
     is_wish = is_bare or _LASTING.search(folded) or _OF_SCALES.search(folded)
-    is_wish = is_wish and not _OF_A_THING.match(folded)  # As in "my oven".
-    return named(text) if is_wish and not _QUESTION.search(folded) else None
+    is_other = _QUESTION.search(folded) or _OF_A_THING.match(folded)  # As in "my oven".
+    return named(text) if is_wish and not is_other else None
 
 
 def is_scale(word: str) -> bool:
