@@ -114,6 +114,13 @@ def test_all_leaves_a_constraint_which_goes_only_by_its_number(person):
     assert holding(person.runtime, "eggs") == set()
 
 
+def test_a_taste_keeps_its_evidence_when_the_allergy_goes(person):
+    tell(person, "I love eggs", "my son is allergic to eggs", "/forget my son's egg allergy", "yes")
+    assert [(belief.subject, belief.evidence[0][1]) for belief in rows(person.runtime, Belief)] == [
+        ("eggs", "I love eggs")
+    ]
+
+
 def test_one_allergen_of_a_list_goes_alone(person):
     tell(
         person, "I'm allergic to peanuts", "/memory correct 1 peanuts, kiwi", "/forget my kiwi allergy", "yes"

@@ -198,6 +198,8 @@ def test_the_word_leaves_every_column_once_the_open_items_go_too(database, perso
     for line in ("☐ ask about dialysis (todo)", "☐ blanket (dialysis)", "⏰ book dialysis"):
         assert line in listed
     assert person.say("all").startswith("Forgotten.")
+    assert "1. Health: dialysis" in person.say("/forget dialysis")
+    assert person.say("yes").startswith("Forgotten.")
     assert holding(person.runtime, "dialysis") == set()
     assert b"dialysis" not in on_disk(home).lower()
     assert "wool socks" in person.say("/list shopping")

@@ -192,7 +192,7 @@ def test_german_is_answered_in_german(person):
 
 
 def test_a_limit_in_other_words(person):
-    assert person.say("Three a day is my limit") == "Got it: at most 3 a day."
+    assert person.say("Three a day is my limit") == "Got it: at most 3 a day. Before: 8."
 
 
 def test_an_interview_answer_is_not_taken_for_a_request(person):

@@ -100,7 +100,7 @@ class Target:
     def _spared(self) -> dict[str, None]:
         """A text that is nothing but the thing's words is left out, since it would spare every mention."""
         ours = {key for keys in self._keys for key in keys}
-        return dict.fromkeys(text for text in self.spared if set(words.distinctive(text)) - ours)
+        return dict.fromkeys(text for text in self.spared if set(words.stems(text)) - ours)
 
     @cached_property
     def _spared_phrases(self) -> list[str]:
