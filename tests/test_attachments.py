@@ -102,7 +102,9 @@ def test_a_file_that_cannot_be_used(bot, data, name, answer):
 def test_a_shared_location_sets_the_place_and_the_zone(bot, api, forecasts):
     shared = api.say(OWNER, None, location=TOKYO | {"live_period": 900})
     (answer,) = until(lambda: api.sent[OWNER])
-    assert answer["text"].startswith("Time zone: Asia/Tokyo, where it is 17:00.\nI'll check the forecast")
+    assert answer["text"].startswith(
+        "Time zone: Asia/Tokyo, where it is 17:00. Before: Europe/Berlin.\nI'll check the forecast"
+    )
     api.redeliver({"update_id": shared["update_id"] + 1, "edited_message": shared["message"]})  # It moves.
     bot.wait(minutes=3)
     assert "latitude=35.6800&longitude=139.7700" in until(lambda: forecasts.paths)[0]
