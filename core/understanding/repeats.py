@@ -27,7 +27,11 @@ def absence_in(scene: Scene, spans: list[str], which: str = "") -> Absence | Non
     overlooked = [run for run in runs if not any(run in span for span in marked)]
     whole = [span for span in marked if not any(span in run for run in overlooked)]
     pieces = sorted([*whole, *overlooked], key=text.find)
-    lines = [scene.stretch(pieces), " ".join(pieces), " ".join(runs), *marked] if pieces else []
+    lines = (
+        [scene.stretch(pieces), " ".join(pieces), ", ".join(pieces), " ".join(runs), *marked]
+        if pieces
+        else []
+    )
     lines = list(filter(None, map(scope.without_words, lines)))
     if not lines:
         return Absence()

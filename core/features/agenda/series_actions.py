@@ -82,7 +82,11 @@ class SkipReminder(SeriesAction):
             return _without_weekdays(turn, reminder, series, absence.weekdays)
         if not times:
             raise _not_then(turn, reminder)
-        if absence.gaps and not (absence.weekdays or (absence.clocks and series.rule.minutes)):
+        if series.rule.minutes:
+            is_all_of_it = not absence.clocks
+        else:  # For a part of a day, the day's one time is left out, wherever a later change puts it.
+            is_all_of_it = any((gap.end or NEVER) - gap.start > DAY * 0.9 for gap in absence.gaps)
+        if absence.gaps and is_all_of_it and not absence.weekdays:
             return _silence(turn, reminder, series, absence.gaps)
         for due in times:
             if due == reminder.snoozed:

@@ -1,6 +1,7 @@
 """Deleting a reminder, an event or an item, and leaving out some times of a repeat."""
 
 import re
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from typing import ClassVar, Literal
@@ -81,6 +82,10 @@ class Cancel(Request):
         return found if any(repeats.row(scene, thing).series for thing in found.things) else Found([])
 
     def _leave_out(self, scene: Scene, absence: Absence | None) -> list[Action]:
+        if not ((absence and absence.names_times) or scene.earlier) and scene.message != scene.text:
+            in_the_reason = repeats.absence_in(replace(scene, text=scene.message), [], self.which)
+            if in_the_reason and in_the_reason.gaps:  # "I'm off on Friday. Skip the alarm."
+                absence = in_the_reason
         found = repeats.meant(scene, self.which, repeats.comes_in(scene, absence or Absence()))
         if not found.things:
             return [no_such_reminder()] if scene.says_reminder else []

@@ -9,6 +9,7 @@ from core.i18n import mark, tr
 from core.times.absences import Absence
 from core.understanding import repeats
 from core.understanding.answers import Tell
+from core.understanding.referents import REMINDER
 from core.understanding.requests.base import Request
 from core.understanding.scene import Scene
 
@@ -34,7 +35,8 @@ class Restore(Request):
 
 def instead_of_nudges(scene: Scene, *, resume: bool) -> list[Action]:
     """Return the pause or resumption of reminders, if the words are about those and not about nudges."""
-    if not scene.says_reminder:
+    is_it = scene.points_back and any(name.startswith(f"{REMINDER}#") for name in scene.named)
+    if not (scene.says_reminder or (is_it and scene.last_turns[0].named)):
         return []
     if resume:
         return Restore().actions(scene)
