@@ -80,11 +80,11 @@ def test_a_change_touches_only_the_times_that_it_names(person, lines, expected):
     assert ahead(person, days=6) == expected
 
 
-def test_a_stop_for_a_while_is_asked_about(person):
+def test_a_stop_for_a_while_is_not_for_good(person):
     person.say(BASIL)
-    (answer,) = person.send(say="stop reminding me about the basil while I'm away")
-    assert answer["kind"] == "question"
-    person.say("until Saturday")
+    person.say("stop reminding me about the basil while I'm away")
+    assert ahead(person) == ""
+    person.say("resume the basil reminder on Saturday")
     assert ahead(person, days=5) == "Sat 11:00, Sun 11:00"
 
 
@@ -145,7 +145,7 @@ def test_a_cancelled_repeat_stays_cancelled_when_the_clock_jumps(person):
     person.say("remind me every day at 11am until 30 June to water the basil")
     assert len(sent(person, "2026-06-20T12:00+02:00")) == 1
     person.restart()
-    person.say("/reminders cancel 1")
+    assert person.send(say="/reminders cancel 1")[-1]["text"].startswith("Cancelled")
     assert sent(person, "2026-06-03T10:30+02:00") == sent(person, "2026-06-03T11:00+02:00") == []
 
 
