@@ -64,6 +64,7 @@ def sent(person, at):
         (["no alarm tomorrow", "move tomorrow's alarm to 8"], "Thu 08:00, Fri 06:30, Mon 06:30, Tue 06:30"),
         (["from next Monday move the alarm to 7"], "Thu 06:30, Fri 06:30, Mon 07:00, Tue 07:00"),
         (["/reminders skip 1 Friday", "/reminders move 1 7am"], "Thu 07:00, Mon 07:00, Tue 07:00"),
+        (["move the alarm from Thursday to Saturday"], "Fri 06:30, Sat 06:30, Mon 06:30, Tue 06:30"),
         (["cancel my daily alarm tomorrow"], "Fri 06:30, Mon 06:30, Tue 06:30"),
         (["cancel the alarm", "just this one"], "Fri 06:30, Mon 06:30, Tue 06:30"),
         (["cancel the alarm", "only Monday"], "Thu 06:30, Fri 06:30, Tue 06:30"),

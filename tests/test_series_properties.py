@@ -159,7 +159,7 @@ class Trial:
         self.history.clear()
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("phrase", RULES)
 def test_each_occurrence_comes_once_unless_it_is_skipped(phrase, seed):
     trial = Trial(f"{phrase} {seed}", phrase)

@@ -62,6 +62,7 @@ class Exceptions(BaseModel):
 
     gaps: tuple[Gap, ...] = ()
     moves: tuple[Move, ...] = ()
+    lived_until: datetime | None = None  # After a journey west, the clock has shown all before this already.
 
 
 @dataclass(frozen=True)
@@ -126,6 +127,7 @@ class Series:
 
     def rewound(self, now: datetime, first_sent: datetime) -> Self:
         """Make all that lies after now due again, for a clock that had jumped ahead."""
+        now = max(now, self.exceptions.lived_until or now)
         moves = [
             move._replace(state="coming") if move.state == "came" and move.due > now else move
             for move in self.exceptions.moves
@@ -188,7 +190,7 @@ class Series:
         changed = self._with(moves=[*self.exceptions.moves, *kept])._tidied(now)
         return replace(changed, rule=rule, cursor=first)
 
-    def in_zone(self, zone: ZoneInfo) -> Self:
+    def in_zone(self, zone: ZoneInfo, now: datetime) -> Self:
         """Return it for a user who has gone to that zone."""
         rule = self.rule
 
@@ -207,7 +209,11 @@ class Series:
             Move(on_new_clock(due), origin and _shifted(origin, on_new_clock), state)
             for due, origin, state in self.exceptions.moves
         ]
-        return replace(self._with(gaps, moves), zone=zone, cursor=rule.at(event.replace(tzinfo=zone)))
+        lived = on_new_clock(max(now, self.exceptions.lived_until or now))
+        exceptions = Exceptions(
+            gaps=tuple(gaps), moves=tuple(moves), lived_until=lived if lived > now else None
+        )
+        return replace(self, zone=zone, cursor=rule.at(event.replace(tzinfo=zone)), exceptions=exceptions)
 
     @property
     def _silent(self) -> list[Gap]:
@@ -248,6 +254,7 @@ class Series:
         exceptions = Exceptions(
             gaps=self.exceptions.gaps if gaps is None else tuple(dict.fromkeys(gaps)),
             moves=self.exceptions.moves if moves is None else tuple(moves),
+            lived_until=self.exceptions.lived_until,
         )
         return replace(self, exceptions=exceptions)
 

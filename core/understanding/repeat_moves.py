@@ -1,7 +1,7 @@
 """Which times of a repeat a sentence moves: one, all, or all from a day on."""
 
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from core.actions import Action
 from core.features.agenda import reminders
@@ -9,13 +9,13 @@ from core.features.agenda.reminder_actions import MoveReminder
 from core.features.agenda.series_actions import MoveOccurrences, PauseReminder, ResumeReminder, picked
 from core.features.agenda.tables import Reminder
 from core.i18n import tr
-from core.times import absences
+from core.times import absences, wording
 from core.times.absences import Absence
 from core.times.repeats import Repeat
 from core.times.series import Gap, Series
 from core.times.when import When
 from core.understanding import repeats
-from core.understanding.answers import Tell
+from core.understanding.answers import Choose, Tell
 from core.understanding.scene import Scene
 
 JUST_CAME = timedelta(hours=2)  # For so long, "push it back" is about the time that has come.
@@ -41,6 +41,8 @@ class RepeatMove:
             return PauseReminder(which=self._id, absence=new)
         if new.since and said.has_time_of_day and not said.repeat:  # "To 7 from Monday".
             return replace(self, said=said._replace(days=None))._all(new)
+        if named.since and said.days and not said.repeat and meant != "all":
+            return self._from_day_to_day(named.since, said.days[0])
         if named.since or named.weekdays or (meant == "all" and not named.names_times):
             return self._all(named)
         if named.names_times or (named.clocks and self.series.rule.minutes):
@@ -86,6 +88,30 @@ class RepeatMove:
         if len(times) == 1:
             return self._one(times[0])
         return MoveOccurrences(which=self._id, absence=named, when=self._shifted_rule(self.shift))
+
+    def _from_day_to_day(self, since: datetime, last: date) -> Action:
+        """Move the first day's time to the last. If that has its own, the words may be an absence."""
+        turn, zone = self.scene.turn, self.series.zone
+        first, to = Gap.of_day(since.astimezone(zone).date(), zone), Gap.of_day(last, zone)
+        move = MoveOccurrences(which=self._id, absence=Absence((first,)), when=self.said)
+        if self.said.has_time_of_day or to.start <= since or not picked(turn, self.reminder, Absence((to,))):
+            return move
+        away = Gap(since, to.end)
+        options: list[tuple[str, Action]] = [
+            (
+                tr("Left out: {times}", times=wording.gap(away, turn.local)),
+                PauseReminder(which=self._id, absence=Absence((away,))),
+            ),
+            (
+                tr(
+                    "{new} instead of {old}",
+                    new=wording.gap(to, turn.local),
+                    old=wording.gap(first, turn.local),
+                ),
+                move,
+            ),
+        ]
+        return Choose(question=tr("Which one do you mean?"), options=options)
 
     def _all(self, named: Absence) -> Action:
         rule, said = self.series.rule, self._shifted_rule(self.shift) if self.shift else self.said

@@ -145,7 +145,7 @@ def follow_zone(turn: Turn) -> None:
     elsewhere = is_open(turn), col(Reminder.repeat).is_not(None), Reminder.zone != turn.profile.timezone
     for reminder in turn.db.exec(select(Reminder).where(*elsewhere)).all():
         if series := reminder.series:
-            set_series(reminder, series.in_zone(turn.profile.zone))
+            set_series(reminder, series.in_zone(turn.profile.zone, turn.at))
 
 
 def describe_time(turn: Turn, reminder: Reminder) -> str:
