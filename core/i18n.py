@@ -70,8 +70,8 @@ def code(language: str) -> str:
 
 @cache
 def catalogue(language: str) -> dict[str, Any]:
-    parts = (file for file in (files("core") / "locales").iterdir() if file.name.startswith(f"{language}."))
-    return {text: said for file in parts for text, said in tomllib.loads(file.read_text("utf-8")).items()}
+    file = files("core") / "locales" / f"{language}.toml"
+    return tomllib.loads(file.read_text("utf-8")) if file.is_file() else {}
 
 
 def weekdays() -> list[str]:
