@@ -1,0 +1,1 @@
+"""Training the safety screen. It is the tagger's network, on examples of its own."""

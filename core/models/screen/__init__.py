@@ -1,0 +1,111 @@
+"""The safety screen: a second tagger, for what must never be missed in a message or dropped from a reply.
+
+The tagger looks for a message's main request. This one looks for danger and constraints anywhere in it.
+`python -m core.learning.screen` trains it.
+"""
+
+import threading
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from core.models import tagger
+from core.models.tagger import Span
+
+if TYPE_CHECKING:
+    from core.models.tagger.reading import Tagger
+
+WEIGHTS = Path(__file__).with_name("weights.safetensors")
+DANGER_FROM = 0.5  # These are chances.
+INTAKE_FROM = 0.3
+SURE = 0.9
+
+Danger = Literal["emergency", "crisis"]  # A crisis is a risk of suicide or self-harm.
+
+_loading = threading.Lock()
+
+
+class Told(NamedTuple):
+    """A stretch of a message that may tell of constraints."""
+
+    start: int
+    end: int
+    chance: float
+    spans: list[Span]
+
+
+class Screened(NamedTuple):
+    danger: Danger | None
+    is_urgent: bool  # It is sure of the danger.
+    constraints: list[Told]
+    language: str | None
+
+
+class Stance(NamedTuple):
+    """The chances of what a sentence does."""
+
+    warning: float  # It cautions, or gives urgent advice.
+    assurance: float  # It calls something safe or allowed.
+    suggestion: float
+    intake: float  # It is about food, drink or medicine.
+
+    @property
+    def warns(self) -> bool:
+        return self.warning > 0.5
+
+    @property
+    def assures(self) -> bool:
+        return self.assurance > 0.35
+
+    @property
+    def surely_warns(self) -> bool:
+        return self.warning > SURE
+
+    @property
+    def surely_assures(self) -> bool:
+        return self.assurance > SURE
+
+    @property
+    def advises(self) -> bool:
+        return self.warning + self.suggestion > 0.7
+
+    @property
+    def is_on_intake(self) -> bool:
+        return self.intake > INTAKE_FROM
+
+
+@lru_cache(16)
+def read(message: str) -> Screened:
+    """Screen a user's message."""
+    tagged = tagger.tagged_by(_screen(), message)
+    danger: Danger | None = None
+    highest, told = DANGER_FROM, []
+    for part in tagged.parts:
+        guesses = {guess.label: guess for guess in part.guesses}
+        emergency, crisis, constraint = guesses["emergency"], guesses["crisis"], guesses["constraint"]
+        if emergency.chance + crisis.chance >= highest:
+            highest = emergency.chance + crisis.chance
+            danger = "emergency" if emergency.chance > crisis.chance else "crisis"
+        if constraint.spans:
+            told.append(Told(part.start, part.end, constraint.chance, constraint.spans))
+    return Screened(danger, highest > SURE, told, tagged.language)
+
+
+def stance(sentence: str) -> Stance:
+    """Judge a sentence or a clause that a model wrote."""
+    chances = _screen().reply_chances(sentence) if any(map(str.isalpha, sentence)) else {}
+    return Stance(
+        *(sum(chance for label, chance in chances.items() if name in label) for name in Stance._fields)
+    )
+
+
+def _screen() -> "Tagger":
+    with _loading:
+        return _load()
+
+
+@cache
+def _load() -> "Tagger":
+    from core.models.tagger.reading import Tagger
+
+    return Tagger(WEIGHTS)
