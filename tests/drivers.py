@@ -4,6 +4,7 @@ import asyncio
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -20,9 +21,11 @@ from sqlmodel import SQLModel, select
 
 from bot.channels.pipe import Pipe
 from bot.service.home import Home
+from bot.service.settings import Settings
 from bot.wiring import open_runtime, serve_chats
 from core.errors import ModelError
 from core.models import hub
+from core.store import engines, schema
 from core.store.tables import Message
 from scheduler.clocks import VirtualClock
 from tests.doubles.bot_api import labels
@@ -100,6 +103,16 @@ def snapshot(runtime):
         for column in ("talked_at", "answered_at", "answers", "awaiting", "locale"):
             del user[column]
     return tables
+
+
+def unpack_home(archive, revision, home, database):
+    """Put a stored home in place, as its release left it, in SQLite or in PostgreSQL."""
+    shutil.unpack_archive(archive, home)
+    if database == "postgresql":
+        server, file = engines.connect(Home.of(Settings()).database), engines.connect(home / "tact.db")
+        with server.begin() as target, file.connect() as source:
+            schema.migrate(target, revision)
+            schema.fill(target, source)
 
 
 def promote(person, saved, model="scripted"):

@@ -1,6 +1,5 @@
 """Wishes for quiet, the brief's days, pauses, and what a setting says of the one that it replaces."""
 
-import shutil
 from contextlib import closing
 from datetime import datetime, time, timedelta
 from pathlib import Path
@@ -9,13 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.service.home import Home
 from bot.service.settings import Settings
 from core.features.agenda.tables import Task
 from core.features.profile import windows
 from core.profile import QuietWindow
-from core.store import engines, schema
-from tests.drivers import MONDAY, Person, times
+from tests.drivers import MONDAY, Person, times, unpack_home
 
 WEDNESDAY = datetime.fromisoformat("2026-06-03T10:00:00+02:00")
 STORED = Path(__file__).with_name("homes") / "quiet-wishes/0009.zip"
@@ -293,12 +290,7 @@ def test_lifting_frees_those_hours_and_no_others(window, lifted):
 
 def test_stored_wishes_become_windows_with_their_undo_steps_and_offers(database, home, model):
     """It has /quiet 23-7, a brief, an offer, and wishes: weekends, before 10, before noon and after 9."""
-    shutil.unpack_archive(STORED, home)
-    if database == "postgresql":
-        server, file = engines.connect(Home.of(Settings()).database), engines.connect(home / "tact.db")
-        with server.begin() as target, file.connect() as source:
-            schema.migrate(target, "0009")
-            schema.fill(target, source)
+    unpack_home(STORED, "0009", home, database)
     with closing(Person(Settings(), model)) as person:
         assert "23:00–07:00; before 12:00; after 21:00; Sat, Sun all day." in person.say("/quiet")
         assert "No nudges: before 09:00" in person.say("/pick #13 0")
@@ -311,3 +303,8 @@ def test_stored_wishes_become_windows_with_their_undo_steps_and_offers(database,
         assert "no messages at weekends" in memory
         assert profile(person).has_brief_on(MONDAY.date())
         assert not profile(person).has_brief_on(MONDAY.date() - timedelta(days=1))
+
+
+def test_a_wish_about_one_reason_does_not_silence_the_others(person):
+    assert "only altogether" in person.say("stop weather messages on weekends")
+    assert "Sat" not in person.say("/quiet")

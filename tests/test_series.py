@@ -1,20 +1,17 @@
 """Exceptions to a repeat, and reminders that follow events. It is Wednesday 3 June 2026, 10:00, in Berlin."""
 
-import shutil
 from contextlib import closing
 from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
 
-from bot.service.home import Home
 from bot.service.settings import Settings
 from core.errors import ModelError
 from core.events import Due, Planned
 from core.features import agenda
 from core.features.agenda import reminders
-from core.store import engines, schema
-from tests.drivers import Person
+from tests.drivers import Person, unpack_home
 
 WEDNESDAY = datetime.fromisoformat("2026-06-03T10:00+02:00")
 RELEASED = Path(__file__).with_name("homes") / "mid-conversation/0009-repeats.zip"
@@ -216,12 +213,7 @@ def test_it_follows_a_calendar_and_says_when_the_event_has_gone(person):
 
 def test_the_repeats_of_a_released_home_go_on(database, home, model):
     """Its user has just gone to London, cancelled #5, moved Friday's #3, and been asked for a time."""
-    shutil.unpack_archive(RELEASED, home)
-    if database == "postgresql":
-        server, file = engines.connect(Home.of(Settings()).database), engines.connect(home / "tact.db")
-        with server.begin() as target, file.connect() as source:
-            schema.migrate(target, "0009")
-            schema.fill(target, source)
+    unpack_home(RELEASED, "0009", home, database)
     with closing(Person(Settings(), model)) as person:
         person.now = datetime.fromisoformat("2026-06-03T12:05+02:00")
         assert person.say("7am").endswith("at 07:00: stretch")
@@ -241,3 +233,11 @@ def test_the_repeats_of_a_released_home_go_on(database, home, model):
         assert ahead(person, days=2.2) == (
             "Wed 20:00, Wed 22:00, Thu 11:00, Thu 20:00, Fri 06:30, Fri 09:00, Fri 11:00, Fri 15:00"
         )
+
+
+def test_the_next_time_of_a_monthly_reminder_moves_to_a_date(person):
+    person.say("remind me on the 1st of every month at 9 to pay rent")
+    assert "next Fri 03 Jul at 09:00" in person.say("move the next rent reminder to the 3rd")
+    assert "next Sat 04 Jul at 09:00" in person.say("actually make it the 4th")
+    assert "next tomorrow (Thu 04 Jun)" in person.say("move it to tomorrow")
+    assert "pay rent" in person.say("/week 1 August")

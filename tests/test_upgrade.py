@@ -1,17 +1,14 @@
 """A home that format 0005 left in the middle of things. Its users are 11 to 17, on Telegram, at 09:45."""
 
-import shutil
 from datetime import timedelta
 from pathlib import Path
 
 import pytest
 from sqlmodel import select
 
-from bot.service.home import Home
 from bot.service.settings import Settings
-from core.store import engines, schema
 from core.store.tables import Message
-from tests.drivers import MONDAY, running_bot
+from tests.drivers import MONDAY, running_bot, unpack_home
 
 STORED = Path(__file__).with_name("homes") / "mid-conversation/0005.zip"
 
@@ -19,12 +16,7 @@ STORED = Path(__file__).with_name("homes") / "mid-conversation/0005.zip"
 @pytest.fixture
 def bot(database, api, model, home, monkeypatch):
     monkeypatch.setenv("TELEGRAM_ALLOWED_USERS", "11,12,13,14,15,16,17")
-    shutil.unpack_archive(STORED, home)
-    if database == "postgresql":
-        server, file = engines.connect(Home.of(Settings()).database), engines.connect(home / "tact.db")
-        with server.begin() as target, file.connect() as source:
-            schema.migrate(target, "0005")
-            schema.fill(target, source)
+    unpack_home(STORED, "0005", home, database)
     model.willing = 0
     with running_bot(api, Settings(), model, at=MONDAY + timedelta(minutes=45)) as bot:
         yield bot

@@ -139,3 +139,9 @@ def test_a_dislike_of_a_scale_is_a_wish_for_the_other(person):
     assert person.say("I hate celsius").startswith("Temperatures: Fahrenheit.")
     assert person.say("no more fahrenheit").startswith("Temperatures: Celsius.")
     assert "Temperatures" not in person.say("I love Fahrenheit 451")
+
+
+def test_a_wish_for_fahrenheit_beside_an_order(person):
+    answer = person.say("use Fahrenheit and remind me at 5pm to call Jo")
+    assert "Temperatures: Fahrenheit" in answer
+    assert answer.endswith("17:00: call Jo")

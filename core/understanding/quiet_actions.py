@@ -9,13 +9,19 @@ from core.features.profile import windows as quiet_windows
 from core.features.status.actions import Pause
 from core.i18n import tr
 from core.nudging.brief import SetBrief, SetBriefDays, SkipBriefs
+from core.nudging.muting import Mute, name_of, reason_named
 from core.profile import DAY, WEEK, QuietWindow
 from core.times import windows
 from core.times.windows import Phrase
 from core.understanding import quiet_clauses
-from core.understanding.answers import Tell
+from core.understanding.answers import Choose, Tell
 from core.understanding.quiet_clauses import EXCEPT, INSTEAD, QuietWish
 from core.understanding.scene import Scene
+
+_LIMITED = re.compile(
+    r"(\w+?)[ -]?(?:messag|nudge|notif|alert|update|nachricht|meldung)"
+    r"|\b(?:about|über|zum|про|о|об) (?:the |my |das |die |meine )?(\w+)"
+)
 
 
 def actions(scene: Scene) -> list[Action]:
@@ -62,6 +68,15 @@ def _for_nudges(scene: Scene, wish: QuietWish) -> list[Action]:
     )
     if wish.stance == "allow":
         return [*_lifts(wish, named, night), *_adding(excepted)]
+    if named and wish.stance == "quiet" and (reason := _reason_in(clause.words)):
+        question = tr(
+            "I can stop nudges about {topic} only altogether. Which do you want?", topic=name_of(reason)
+        )
+        options: list[tuple[str, Action]] = [
+            (tr("No nudges about {topic}, at any time", topic=name_of(reason)), Mute(topic=reason)),
+            (tr("No nudges at all at those times"), quiet.AddQuiet(windows=named, quote=scene.message)),
+        ]
+        return [Choose(question=question, options=options)]
     if wish.stance == "only" and named:
         days = [phrase for phrase in wanted if phrase.days and clause.leads(phrase, "only")]
         # "On Sundays only after 11" leaves the other days as they are.
@@ -78,6 +93,12 @@ def _for_nudges(scene: Scene, wish: QuietWish) -> list[Action]:
             if replaced == [night] or (window.is_nightly and names_setting):
                 return [quiet.SetNight(window=window)]
     return [*([quiet.LiftQuiet(windows=replaced)] if replaced else []), *_adding(named)]
+
+
+def _reason_in(clause: str) -> str | None:
+    """Return the reason to which a wish is limited, as in "weather messages" or "about my tasks"."""
+    named = (reason_named(word) for match in _LIMITED.finditer(clause) if (word := match[1] or match[2]))
+    return next((reason for reason in named if reason not in (None, "brief", "idea", "follow-up")), None)
 
 
 def _adding(added: list[QuietWindow]) -> list[Action]:

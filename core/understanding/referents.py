@@ -61,6 +61,8 @@ def find(
     number = (which or place).lstrip("# ")  # /reminders shows each with its id.
     if numbered := [one for one in things if one.table == REMINDER and str(one.id) == number]:
         return Found(numbered)
+    if place and which and len((named := by_words(things, which)).things) == 1:
+        return named  # In "the next rent reminder", the place is among that one's times.
     if place or not (which or old):
         return _pointed_to(scene, things, place)
     in_time = at_time(scene, things, old) if old else things

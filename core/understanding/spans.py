@@ -14,7 +14,7 @@ _ANY_DAY = datetime(2001, 1, 1, 12, tzinfo=UTC)  # Where a time starts and ends 
 
 
 def mended(text: str, spans: list[Span]) -> list[Span]:
-    spans = items.mended(text, [_with_whole_tokens(text, span) for span in spans])
+    spans = items.mended(text, [_with_whole_tokens(text, span) for span in _with_dates(text, spans)])
     return [_with_paired_brackets(text, span) for span in _without_gaps(text, _with_whole_times(text, spans))]
 
 
@@ -24,6 +24,18 @@ def holds_whole(spans: list[Span], start: int, end: int) -> bool:
         case [span]:
             return span.start <= start + 1 and end - 1 <= span.end and span.slot not in TIMES
     return False
+
+
+def _with_dates(text: str, spans: list[Span]) -> list[Span]:
+    """Take an ordinal that completes a time, as in "to the 3rd", for a date and not for a place in a list."""
+    joined: list[Span] = []
+    for span in spans:
+        goes_on = joined and joined[-1].slot in TIMES and not text[joined[-1].end : span.start].strip()
+        if goes_on and span.slot == "place" and finding.read(text[joined[-1].start : span.end], _ANY_DAY):
+            joined[-1] = joined[-1]._replace(end=span.end)
+        else:
+            joined.append(span)
+    return joined
 
 
 def _with_whole_tokens(text: str, span: Span) -> Span:

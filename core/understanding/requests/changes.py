@@ -1,6 +1,6 @@
 """Moving and renaming a reminder, an event or an item."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import ClassVar, Literal
 
 from core.actions import Action
@@ -13,6 +13,7 @@ from core.features.agenda.reminder_actions import (
 )
 from core.features.agenda.task_actions import RenameTask, SetDueDay
 from core.i18n import mark, tr
+from core.profile import DAY
 from core.times import finding, scope
 from core.times.durations import duration
 from core.times.when import When
@@ -23,6 +24,8 @@ from core.understanding.repeat_moves import RepeatMove, shifted
 from core.understanding.requests.base import Request
 from core.understanding.requests.reminders import Remind, no_such_reminder
 from core.understanding.scene import Scene
+
+HALF_A_MONTH = 15 * DAY
 
 
 class Move(Request):
@@ -76,9 +79,20 @@ class Move(Request):
         length = next(filter(None, lengths), None) if self.kind != "to" else None
         return -length if length and self.kind == "earlier" else length
 
+    def _near(self, scene: Scene, said: When, due: datetime) -> When:
+        """Take a bare day of the month, such as "the 3rd", for the one nearest to the time that moves."""
+        start = (due - HALF_A_MONTH).astimezone(scene.turn.profile.zone)
+        if not said.days or start <= scene.turn.at:
+            return said
+        # "Tomorrow" and "Friday" depend on the day from which they are read, and "the 3rd" does not.
+        one, other = (finding.read_all(self.when, now, scene.language) for now in (start, start - DAY))
+        days = [*((one and one.days) or ())[:1], *((other and other.days) or ())[:1]]
+        return one if one and [day.day for day in days] == [said.days[0].day] * 2 else said
+
     def _move(self, scene: Scene, thing: Thing, said: When) -> Action:
         shift = self._shift(scene)
         if thing.table == REMINDER and (series := (reminder := repeats.row(scene, thing)).series):
+            said = self._near(scene, said, reminder.next_time)
             return RepeatMove(scene, reminder, series, said, shift).action(self.which, self.old, self.when)
         if shift and (times := referents.times_of(scene.turn, thing)):
             said = shifted(times[0], shift)

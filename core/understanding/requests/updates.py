@@ -16,6 +16,7 @@ from core.nudging.muting import Mute, ShowMuted, Unmute, reason_named
 from core.times import windows
 from core.understanding import quiet_actions
 from core.understanding.answers import Tell
+from core.understanding.requests import series
 from core.understanding.requests.base import Request
 from core.understanding.scene import Scene
 
@@ -34,6 +35,8 @@ class MuteTopic(Request):
         return False  # "Don't tell me about it" is how it is asked for.
 
     def actions(self, scene: Scene) -> list[Action]:
+        if self.kind == "on" and (resumed := series.instead_of_nudges(scene, resume=True)):
+            return resumed
         if self.topic:
             # A reason is muted on all days or none, and "weather weekends" is no topic.
             timeless = windows.blanked(
