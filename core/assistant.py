@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from core import credentials
 from core.actions import Ack
 from core.chat.conversation import Conversation
 from core.chat.tool_use import ToolUse
@@ -44,6 +45,7 @@ from core.responding import respond
 from core.status import situation
 from core.store import Store, Turn
 from core.store.tables import Message
+from core.understanding import confidential
 from core.understanding.reader import Reader
 from core.understanding.reading import Reading
 
@@ -72,7 +74,7 @@ class Assistant:
         with speaking(lambda: self.store.user(event.user).language):
             match event:
                 case Input():
-                    return self._respond(event, self.reader.read(event))
+                    return self._receive(event)
                 case Unclear():
                     return self._respond(self._as_typed(event, event.text), self.reader.read_again(event))
                 case Due():
@@ -107,6 +109,10 @@ class Assistant:
                 _apply(turn, event)
                 return turn.outgoing
 
+    def _receive(self, message: Input, echo: str = "") -> list[Message | Ack]:
+        message = confidential.redacted(message)
+        return self._respond(message, self.reader.read(message), echo)
+
     def _respond(self, message: Input, reading: Reading, echo: str = "") -> list[Message | Ack]:
         with self.store.turn(message.user, message.at) as turn:
             if not turn.claim(message):
@@ -127,8 +133,7 @@ class Assistant:
             echo = f"🎤 {text}" if text else tr("I heard nothing in that. Please try again, or type it.")
         except TactError as error:
             text, echo = "", str(error)
-        message = self._as_typed(event, text)
-        return self._respond(message, self.reader.read(message), echo)
+        return self._receive(self._as_typed(event, text), credentials.redact(echo))
 
     def _night(self, event: Night) -> list[Message]:
         with self.store.turn(event.user, event.at) as turn:

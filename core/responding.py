@@ -1,7 +1,9 @@
 """One message from the user: it is understood, its actions run, and what is left goes to chat."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
+from core import credentials
 from core.actions import Ack, Action, edits, limits, runner, waiting
 from core.errors import InputError
 from core.events import MAX_AUDIO, Input, Text, Unclear, Voice
@@ -9,7 +11,7 @@ from core.features import FEATURES
 from core.i18n import tr
 from core.memory import messages
 from core.store import Turn
-from core.understanding import commands, language, understand
+from core.understanding import commands, confidential, constraints_in, language, understand
 from core.understanding.reading import Reading
 from core.userdata.parts import LIMITS
 
@@ -33,6 +35,8 @@ def respond(turn: Turn, message: Input, reading: Reading) -> Ack | None:
             ack = (_redo if message.edited else _act)(turn, message, reading)
     except InputError as error:
         del turn.outgoing[said_before:]
+        with suppress(InputError), turn.db.begin_nested():
+            runner.run(turn, constraints_in(turn, reading))
         text = str(error)
         ack = Ack(text[0].upper() + text[1:].removesuffix(".") + ".")
     if message.tapped:
@@ -82,6 +86,9 @@ def _act(turn: Turn, message: Input, reading: Reading) -> Ack | None:
         turn.say(meaning.notice)
     said_before = len(turn.outgoing)
     result = runner.run(turn, meaning.actions, _FINISHERS, tapped=message.tapped)
+    if credentials.HIDDEN in text and not commands.is_command(text):
+        turn.say(tr(confidential.LEFT_OUT))
+    text = credentials.redact(text) if meaning.remembered else text
     # An action that leaves work to the backlog gets its answer from there.
     confirmed = len(turn.outgoing) > said_before or bool(turn.deferred)
     if meaning.remembered and confirmed and not meaning.wants_reply:

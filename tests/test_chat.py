@@ -16,7 +16,9 @@ from bot.service.settings import Settings
 from bot.wiring import open_runtime
 from core import honesty
 from core.chat import conversation
+from core.chat.guard import Guard
 from core.errors import ModelError
+from core.features.beliefs.exclusions import Exclusions
 from core.i18n import LANGUAGES, catalogue
 from scheduler.clocks import VirtualClock
 from tests.doubles.models import ScriptedModel, WordEmbedder
@@ -121,17 +123,15 @@ def test_no_draft_holds_what_the_guards_drop(person, model):
     assert drafts == ["Rivers wash salt out", "Rivers wash salt out of", FIRST, reply]
 
 
-def test_a_growing_sentence_stops_short_of_an_allergen(person, model):
+def test_with_an_allergy_a_sentence_on_food_is_shown_only_once_it_is_whole_and_checked(person, model):
     person.say("I'm allergic to sesame")
-    _, drafts = drafts_of(person, model, QUESTION, "It tastes a lot like sesame crackers do.")
-    assert drafts == ["It tastes a lot", "It tastes a lot like"]
+    output = "Have some sesame crackers with your tea."
+    assert drafts_of(person, model, "What could I nibble on?", output)[1] == []
 
 
-def test_the_model_is_stopped_after_three_sentences(person, model):
-    written, three = [], f"{FIRST} {SECOND} It builds up over the ages."
-    model.outputs, model.after_word = [f"{three} Lakes drain, so they stay fresh."], written.append
-    assert person.say(QUESTION) == three
-    assert written[-1] == three
+def test_a_reply_is_not_cut_after_three_sentences(person, model):
+    model.outputs = [whole := f"{FIRST} {SECOND} It builds up over the ages. Never drink it."]
+    assert person.say(QUESTION) == whole
 
 
 @pytest.mark.parametrize(
@@ -257,3 +257,11 @@ def test_a_german_noun_is_no_invented_name():
     assert not honesty.adds_specifics("Nimm etwas Salz.", "", "de")
     assert honesty.adds_specifics("Du bist 34.", "", "de")
     assert honesty.adds_specifics("Ask your sister Nora.", "", "en")
+
+
+def test_a_link_that_the_model_was_shown_dead_does_not_come_alive():
+    guard = Guard(Exclusions(), known="“Verify your account at bank[.]example/login”")
+    assert (
+        guard.check("It points to https://bank.example/login today.").text
+        == "It points to bank[.]example/login today."
+    )

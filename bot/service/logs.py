@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from bot.service import libraries
+from core import credentials
 from core.errors import TactError
 
 
@@ -27,6 +28,7 @@ class Handler(logging.Handler):
         line = self.format(record)
         for secret in self._secrets:
             line = line.replace(secret, "<secret>")
+        line = credentials.redact(line)
         print(line, file=sys.stderr, flush=True)  # The terminal chat swaps sys.stderr, so it is not cached.
 
 

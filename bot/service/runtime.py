@@ -20,7 +20,7 @@ from core.assistant import Assistant
 from core.errors import ModelError, StorageError
 from core.events import GaveUp, Input, Night, SetAside, Slow, Sweep, Text, Tick, Unclear, Voice
 from core.i18n import speaking
-from core.models import Offloadable, tagger
+from core.models import Offloadable, Warmable, screen, tagger
 from core.nudging import ratings
 from core.store import backlog
 from core.store.outbox import Outbox
@@ -63,6 +63,7 @@ class Runtime:
 
         def load() -> None:
             tagger.tag("Hello")
+            screen.read("Hello")
             self.assistant.conversation.recall.embed("Hello")
             self.ready.set()
             self.assistant.conversation.model.count_tokens([{"role": "user", "content": "Hello"}])
@@ -127,9 +128,10 @@ class Runtime:
         self._run_job(DUE, now)
 
     def waiting(self) -> list[Slow]:
-        users = self.users()
         with self.store.session() as db:
-            return [event for event in backlog.waiting(db) if event.user in users or isinstance(event, Sweep)]
+            events = list(backlog.waiting(db))
+        users = {account.person for account in self._accounts()} if events else set()
+        return [event for event in events if event.user in users or isinstance(event, Sweep)]
 
     def work_off(self) -> None:
         """Answer all that waits in the backlog, and write the nudges that wait for the model."""
@@ -183,7 +185,7 @@ class Runtime:
 
     def _transcribe(self) -> None:
         self._work_through(
-            self._recordings, lambda: [one for one in self.waiting() if isinstance(one, Voice)]
+            self._recordings, lambda: [event for event in self.waiting() if isinstance(event, Voice)]
         )
 
     def _all_but_recordings(self) -> list[Slow]:
@@ -209,6 +211,8 @@ class Runtime:
 
     def _warm(self) -> None:
         """While nothing waits, the model reads ahead for the user who is likeliest to write next."""
+        if not isinstance(self.assistant.conversation.model, Warmable):
+            return
         users = self.users().values()
         if users and not self.waiting():
             latest = max(users, key=lambda one: one.talked_at or one.created_at)

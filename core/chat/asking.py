@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from core.models import tagger
+from core.models import screen, tagger
 
 _QUESTIONS = ("recall", "chat.advice", "chat.question", "chat.outside")
 # These tell something, and a question may build on it. Any other label is an order.
@@ -47,13 +47,15 @@ def read(text: str, *, acted: bool) -> Asking:
     tagged = tagger.tag(text)
     parts = parts_of(text, tagged)
     questions = [one for one in parts if one.label in _QUESTIONS]
+    tells_a_constraint = any(told.chance >= tagger.SURE for told in screen.read(text).constraints)
     if not questions:
         if sought := tuple(one for one in parts if one.sure and one.label == "agenda.find"):
             return Asking(recalls=sought)
-        if any(one.is_order for one in parts) and not acted:
+        if any(one.is_order for one in parts) and not acted and not tells_a_constraint:
             return Asking(in_vain=True)
         return Asking(text, text, tagged.language)
     by_code = [one for one in questions if one.sure and one.label in ("recall", "chat.outside")]
+    by_code = [one for one in by_code if one.label != "recall" or not tells_a_constraint]
     by_model = [one for one in questions if one not in by_code]
     kept = [one for one in parts if one in by_model or one.is_statement] if by_model else []
     return Asking(

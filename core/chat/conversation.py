@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from core import prompts
+from core import credentials, prompts
 from core.actions import undo
 from core.actions.undo import UndoStep
-from core.chat import asking, live_data, strategy
+from core.chat import asking, first_aid, live_data, strategy
 from core.chat.asking import Asking
 from core.chat.drafts import Drafts
 from core.chat.recollection import Recollection
@@ -27,7 +27,7 @@ from core.honesty import DONT_KNOW
 from core.i18n import mark, tr
 from core.memory.messages import hear, history
 from core.memory.recall import Recall
-from core.models import LanguageModel, Warmable
+from core.models import LanguageModel, Warmable, screen
 from core.profile import DAY
 from core.snapshot import Snapshot
 from core.store import Store, Turn
@@ -59,10 +59,14 @@ class Conversation:
                 return []
             snapshot = Snapshot.of(turn, self.adapters, self.model.name)
             recent = history(turn)
-        plan, failure = Plan(), tr("Please put it another way.")
+        plan, failure, danger = Plan(), tr("Please put it another way."), None
         try:
-            with self.drafts.answering(event) as show:
-                plan, reply = self._answer(event, snapshot, recent, show)
+            danger, is_urgent, *_ = screen.read(event.text)
+            if is_urgent:
+                reply = Reply(first_aid.advice(self.model, self.config, snapshot, event.text))
+            else:
+                with self.drafts.answering(event) as show:
+                    plan, reply = self._answer(event, snapshot, recent, show)
         except ModelError as error:
             log.warning("No reply. %s", error)
             reply, failure = Reply(""), str(error)
@@ -70,6 +74,8 @@ class Conversation:
             # If something was forgotten meanwhile, the event stays in the backlog and is answered anew.
             if turn.user.forgotten == snapshot.forgotten and turn.claim(event):
                 heard = None if event.heard else hear(turn, event.text)
+                if danger and not reply.text:  # They have been told whom to call.
+                    return []
                 if reply.text:
                     message = _send(turn, plan, reply, heard)
                 else:
@@ -173,7 +179,7 @@ def _current(recent: list[Message], exclusions: Exclusions, now: datetime) -> li
 
 def _send(turn: Turn, plan: Plan, reply: Reply, heard: Message | None) -> Message:
     message = turn.say(reply.text, kind=Kind.QUESTION if reply.about or reply.options else Kind.REPLY)
-    message.conversation = True
+    message.conversation = not credentials.found_in(reply.text)
     if reply.about and (belief := turn.db.get(Belief, reply.about.id)):
         message.buttons = questions.buttons(belief, heard)
         questions.asked(turn, belief, heard)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from core import honesty, i18n
+from core import credentials, honesty, i18n
 from core.chat import asking, strategy
 from core.chat.replies import Reply
 from core.events import Text
@@ -58,6 +58,7 @@ class Recollection:
         held = self._beliefs(about)
         said = self._own_words(about, by_meaning=not (facts or agenda or held)) if about else {}
         new = [text for text in said if not any(words.names(text, one.value) for one in facts)]
+        new = [text for text in new if not (facts and credentials.HIDDEN in text)]
         told += [self._quote(text, said[text]) for text in new[:QUOTES]]
         lines = [*([tr("You told me:"), *told] if told else []), *held, *agenda]
         return Reply("\n".join(lines)) if lines else None

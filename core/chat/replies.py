@@ -13,12 +13,13 @@ from core.chat.guard import Checked, Guard
 from core.chat.strategy import Plan, Strategy
 from core.config import Config
 from core.events import Text
-from core.features.beliefs import questions
+from core.features.beliefs import allergies, questions
+from core.features.beliefs.constraints import in_words
 from core.features.beliefs.exclusions import Exclusions
 from core.features.beliefs.tables import Belief
 from core.i18n import tr
 from core.memory import words
-from core.models import Chat, LanguageModel
+from core.models import Chat, LanguageModel, screen
 from core.nudging.foresight import Foresight
 from core.snapshot import ENGLISH_ONLY, Snapshot
 from core.store.tables import Message
@@ -54,7 +55,7 @@ class Wording:
             question = self._question(plan.belief, still=plan.strategy == Strategy.REVERIFY)
             return Reply(f"{tr('One thing before I suggest something.')} {question}", plan.belief)
         if plan.strategy == Strategy.OPTIONS and self._in_english and (offer := self._options(plan)):
-            return offer
+            return offer._replace(text=allergies.with_caution(self._exclusions, offer.text))
         return Reply(self._answer(plan))
 
     @property
@@ -86,7 +87,7 @@ class Wording:
         prompt = self._prompt("options", {})
         guard = self._guard(prompt, decided=False)
         text = self._stream(prompt, guard, plan, SUGGESTION_TOKENS, self._seed).text
-        if not (offer := _OPTIONS.search(text)):
+        if not (offer := _OPTIONS.search(text)) or screen.stance(text[offer.end() :]).warns:
             return Reply(text) if text else None
         return Reply(text[: offer.end()], options=(offer["first"], offer["second"]))
 
@@ -95,6 +96,8 @@ class Wording:
         avoid = [one.subject for one in plan.avoids if one.subject in self._exclusions.disliked and not liked]
         tokens = SUGGESTION_TOKENS if liked or avoid else MAX_TOKENS
         tokens = SHORT_TOKENS if self.snapshot.profile.brief else tokens
+        if allergies.at_stake(self._exclusions, ""):
+            tokens = MAX_TOKENS  # A warning tends to come last.
         clock = self.asking.is_question and not self.asking.wants_advice
         for attempt in range(ROUNDS):
             # Told what to leave out, a small model tends to name it. So the second round does not tell it.
@@ -111,13 +114,13 @@ class Wording:
             foresight = Foresight(self.model, self.config)
             revised = foresight.revisions(self.snapshot, prompt, text, tokens, self._seed)
             text = next(filter(None, (guard.check(one).text for one in revised)), text)
-        return self._prefaced(text, plan)
+        return allergies.with_caution(self._exclusions, self._prefaced(text, plan))
 
     def _stream(self, prompt: Chat, guard: Guard, plan: Plan, tokens: int, seed: int) -> Checked:
         def listen(so_far: str) -> bool:
             checked = guard.check_unfinished(so_far)
-            if checked.complete or checked.is_opener or self.config.foresight:  # Foresight revises it.
-                return not checked.complete
+            if checked.is_opener or self.config.foresight:  # Foresight revises it.
+                return True
             return self.show(self._prefaced(checked.text, plan))
 
         adapter = self.snapshot.adapter
@@ -125,20 +128,21 @@ class Wording:
 
     def _in_its_place(self, checked: Checked) -> str:
         """What is said when the guard leaves nothing."""
+        against = self._exclusions.constraint_against(self.asking.question)
+        if "promise" in checked.faults or (against and against.is_medical and "excluded" in checked.faults):
+            doubt = tr("That may well have something in it that has to be avoided.") if against else ""
+            return allergies.with_caution(self._exclusions, doubt or tr("I can't promise that."))
         if "invented" in checked.faults:
             return tr(honesty.DONT_KNOW)
         if "claim" in checked.faults:
             return tr(honesty.NOTHING_DONE)
         if "excluded" in checked.faults:
-            if constraint := self._exclusions.constraint_against(self.asking.question):
-                return tr(
-                    "That goes against what you told me. {constraint}.", constraint=constraint.belief.text
-                )
-            return tr(
+            if against:
+                return tr("That goes against what you told me. {constraint}.", constraint=in_words([against]))
+            text = tr(
                 "All that comes to my mind is something you have ruled out. What are you in the mood for?"
             )
-        if "filler" in checked.faults:
-            return tr("I don't know.") if self.asking.is_question else tr("I hear you.")
+            return allergies.with_caution(self._exclusions, text)
         return ""
 
     def _prefaced(self, text: str, plan: Plan) -> str:

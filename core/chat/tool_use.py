@@ -17,7 +17,7 @@ from core.features.tools.toolbox import Tool, Toolbox
 from core.i18n import tr
 from core.meanings import Closeness
 from core.memory.messages import hear
-from core.models import LanguageModel, tagger
+from core.models import LanguageModel, screen, tagger
 from core.nudging import checking
 from core.store import Store, Turn
 from core.store.tables import Message
@@ -45,7 +45,8 @@ class ToolUse:
             return []
         try:
             is_remark = all(one.is_statement for one in asking.parts_of(event.text, tagger.tag(event.text)))
-            call = None if is_remark else self._meant(event, event.text, self._tools(event.user))
+            is_urgent = screen.read(event.text).is_urgent
+            call = None if is_remark or is_urgent else self._meant(event, event.text, self._tools(event.user))
         except ModelError as error:
             log.warning("No tool could be chosen. %s", error)
             return []

@@ -9,13 +9,14 @@ from babel import Locale
 from core.i18n import LANGUAGES, catalogue, mark
 from core.memory import words
 from core.openings import Opening
+from core.text import links
 from core.times import numbers
 
 KEPT = 0.75  # The share of a subject's telling words that a draft has to have.
 MORE_WORDS, IF_CHATTY, FOR_A_STEP = 5, 10, 16  # Telling words that a draft may add.
 
 _NEAR_DAYS = mark("today, tonight, tomorrow, yesterday, weekend")
-_LINK = re.compile(r"\S+://\S+|\S+@\S+|\b[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}\b(?:/\S*)?|(?<!\S)/\w+")
+_COMMAND = re.compile(r"(?<!\S)/\w+")
 _CLOCK = re.compile(r"\b\d{1,2}(?::\d\d|(?= ?[ap]\.?m\b))", re.IGNORECASE)
 _AM_PM = re.compile(r"\b(\d{1,2})(?::(\d\d))? ?([ap])\.?m\b", re.IGNORECASE)
 _NUMBER = re.compile(r"(?:(?<![\w)])[-−])?\d+(?:[:.,]\d+)*")
@@ -65,7 +66,8 @@ def _unknown(
     text: str, known: str, language: str, *, with_names: bool = True, with_first_words: bool = True
 ) -> Iterator[str]:
     """The links, days and names in the text that `known` lacks."""
-    yield from (link for link in _LINK.findall(text) if link.rstrip(".,!?)") not in known)
+    found = [*(text[start:end] for start, end in links(text)), *_COMMAND.findall(text)]
+    yield from (link for link in found if link not in known)
     yield from _days(text) - _days(known)
     stems = set(map(words.stem, words.every(known)))
     for sentence in re.split(r"(?<=[.!?…:])[\"”»]?\s+", re.sub(r"n['’]t\b", "", text)) if with_names else ():

@@ -9,6 +9,7 @@ from functools import partial
 from core import prompts
 from core.config import Config
 from core.features.agenda.matching import Subject
+from core.features.beliefs import allergies
 from core.features.beliefs.beliefs import FACT
 from core.memory.index import unpack
 from core.memory.recall import Recall
@@ -122,6 +123,7 @@ class Ideas:
             text
             for text in candidates.usable(drafts, earlier=stale, known=known, avoid=snapshot.profile.avoid)
             if not snapshot.exclusions.broken_by(text)
+            and not allergies.promises_safety(snapshot.exclusions, text)
             and not checking.invents(text, f"{known} {days}", snapshot.language)
             and not any(self._revives(text, one) for one in self.finished)
         ]

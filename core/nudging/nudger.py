@@ -163,7 +163,7 @@ def _send(turn: Turn, draft: Draft, wording: str) -> Message:
     opening, along = draft.choice.opening, draft.choice.along
     together = opening, *along
     sources = dict.fromkeys(f"{one.source} {one.link}".strip() for one in together if one.source)
-    lines = [wording, *(one.fact for one in along if not one.implied)]
+    lines = [wording, *filter(None, [draft.caution]), *(one.fact for one in along if not one.implied)]
     if sources:
         lines.append(tr("From {source}", source=", ".join(sorted(sources, key=lambda one: "://" in one))))
     nudge = turn.say("\n".join(lines), opening.buttons, Kind.QUESTION if opening.buttons else Kind.NUDGE)

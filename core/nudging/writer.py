@@ -11,6 +11,7 @@ from core.config import Config
 from core.errors import ModelError
 from core.events import Event
 from core.features.agenda import finished
+from core.features.beliefs import allergies
 from core.i18n import tr
 from core.memory import words
 from core.memory.recall import Recall
@@ -43,6 +44,7 @@ class Draft:
     choice: Choice
     trust: float  # How much the model's verdict counts.
     text: str | None = None
+    caution: str = ""  # A line on the allergies that bear on it.
     scene: Vector | None = None  # Of the situation and the part of the day.
     forgotten: int = 0  # The user's count when it was begun.
 
@@ -96,6 +98,9 @@ class ModelWriter:
             else:
                 log.warning("No nudge. %s", error)
                 decision.reason = str(error).rstrip(".")
+        # Any other opening is the user's own matter, and no suggestion of ours.
+        if draft.text and (opening.reason in ("idea", "feed") or opening.wants_step):
+            draft.caution = allergies.caution(snapshot.exclusions, draft.text)
 
     def _agrees(
         self, draft: Draft, snapshot: Snapshot, memories: prompts.Memories, rng: random.Random
@@ -155,6 +160,8 @@ class ModelWriter:
 def _is_fit(text: str, opening: Opening, snapshot: Snapshot, style: str) -> bool:
     """The user's own task may name what they have ruled out. The model may not bring that in."""
     if snapshot.exclusions.broken_by(text) and not snapshot.exclusions.broken_by(opening.fact):
+        return False
+    if allergies.promises_safety(snapshot.exclusions, text):
         return False
     if candidates.holds_any(text, snapshot.profile.avoid) or honesty.adds_companion(text, opening.fact):
         return False

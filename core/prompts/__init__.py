@@ -8,6 +8,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 
+from core import credentials
 from core.models import Chat, Counter
 
 SPEAK, SILENCE = "Yes", "No"  # The answers to verdict.jinja.
@@ -63,8 +64,8 @@ def _alternate(turns: list[tuple[str, str]]) -> Chat:
 
 @pass_context
 def _as_text(context: Context, value: object) -> str:
-    """A value stays on its line and opens no turn, in our markup or in a model's."""
-    text = " ".join(str(value).split()).replace("<|", "< |")
+    """Keep a value on its line and free of credentials. It opens no turn, in our markup or a model's."""
+    text = " ".join(credentials.redact(str(value)).split()).replace("<|", "< |")
     return text if len(text) <= context["clip"] else text[: context["clip"]] + "…"
 
 

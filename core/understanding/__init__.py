@@ -8,7 +8,7 @@ from core.events import MAX_INPUT, Input
 from core.features.beliefs.actions import CorrectBelief
 from core.features.beliefs.statements import Statement
 from core.store import Turn
-from core.understanding import attachments, commands, sentences
+from core.understanding import attachments, commands, constraints, emergencies, sentences
 from core.understanding.meaning import Meaning
 from core.understanding.reading import Reading
 from core.understanding.requests.talk import Answer
@@ -18,7 +18,11 @@ def understand(turn: Turn, message: Input, reading: Reading) -> Meaning:
     """`reading` is that of `commands.sentence_in(message)`."""
     text = message.text.strip()
     question = waiting.question(turn)
-    if attached := attachments.meaning(message, question):
+    attached = attachments.meaning(message, question)
+    if emergencies.found_in(reading):
+        actions = [*sentences.meaning(turn, reading).actions, *(attached.actions if attached else ())]
+        return Meaning(actions, remembered=not attached, wants_reply=True, keeps_question=True)
+    if attached:
         return attached
     check_length(text, MAX_INPUT)
     lasting = question is not None and question.outlasts_commands
@@ -31,15 +35,21 @@ def understand(turn: Turn, message: Input, reading: Reading) -> Meaning:
 
     answer = question.answered(turn, _as_answer(question, reading)) if question else None
     if question and answer and question.goes_first:
-        return Meaning([answer])
+        return Meaning([*constraints_in(turn, reading), answer])
     if question and answer and not (sentences.interrupts(reading) or text.endswith("?")):
-        return Meaning([_completed(turn, answer, reading)], keeps_question=lasting)
+        told = [] if isinstance(answer, CorrectBelief) else constraints_in(turn, reading)
+        return Meaning([*told, _completed(turn, answer, reading)], keeps_question=lasting)
     meaning = sentences.meaning(turn, reading, message.quoted, question)
     if question is None:
         return meaning
     if answer:
         return replace(meaning, keeps_question=True)
     return meaning if meaning.is_order else replace(meaning, notice=question.unanswered(turn))
+
+
+def constraints_in(turn: Turn, reading: Reading) -> list[Action]:
+    """Return the actions that note a message's constraints. They run whatever becomes of the rest."""
+    return list(sentences.meaning(turn, constraints.alone(reading)).actions)
 
 
 def _as_answer(question: Question, reading: Reading) -> str:

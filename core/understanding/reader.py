@@ -4,14 +4,27 @@ import logging
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from core import credentials
 from core.actions import waiting
 from core.config import Config
 from core.errors import ModelError
 from core.events import MAX_INPUT, Input, Unclear
-from core.models import LanguageModel
+from core.models import LanguageModel, screen
 from core.store import Store
-from core.understanding import commands, quiet_parts, reading, schema, without_model
-from core.understanding.reading import Reading
+from core.text import first_word
+from core.understanding import (
+    commands,
+    confidential,
+    constraints,
+    quiet_parts,
+    reading,
+    scales,
+    schema,
+    without_model,
+)
+from core.understanding.emergencies import InDanger
+from core.understanding.reading import Option, Part, Reading
+from core.understanding.requests.talk import Talk
 
 log = logging.getLogger(__name__)
 
@@ -24,20 +37,26 @@ class Reader:
     model_reads: Literal["never", "unsure", "always"]
 
     def read(self, message: Input) -> Reading:
-        """It is quick, and calls no language model."""
+        """Read a message with the safety screen and the tagger. It calls no language model."""
         text = commands.sentence_in(message)
-        if not text or len(message.text) > MAX_INPUT:
-            return Reading(text)
         try:
+            if in_danger := _in_danger(message):
+                return in_danger
+            if not text or len(message.text) > MAX_INPUT:
+                return Reading(text)
             found = reading.read(text)
         except ModelError as error:
             log.warning("Only commands and plain reminders are understood. %s", error)
             return without_model.read(text, message.at)
         if not commands.is_command(message.text.strip()):
-            found = quiet_parts.mended(found, message.at)
+            found = scales.set_apart(quiet_parts.mended(found, message.at))
+        found = _screened(found)
         unsure = not all(part.is_sure for part in found.parts)
         wanted = self.model_reads == "always" or (self.model_reads == "unsure" and unsure)
-        return replace(found, second_look=wanted and not commands.is_command(message.text.strip()))
+        private = credentials.HIDDEN in text or credentials.found_in(text)
+        return replace(
+            found, second_look=wanted and not (private or commands.is_command(message.text.strip()))
+        )
 
     def read_again(self, event: Unclear) -> Reading:
         """If the model fails, or its answer does not fit the schema, the tagger's reading stands."""
@@ -48,5 +67,33 @@ class Reader:
             second = schema.read(self.model, event.text, last.text if last else "", self.config.prompt_tokens)
         except ModelError as error:
             log.warning("The model could not read a message. %s", error)
-            return first
-        return quiet_parts.mended(replace(second, language=first.language), event.at) if second else first
+            return _screened(first)
+        return _screened(
+            quiet_parts.mended(replace(second, language=first.language), event.at) if second else first
+        )
+
+
+def _screened(found: Reading) -> Reading:
+    return constraints.added_to(confidential.without_hidden(found), screen.read(found.text).constraints)
+
+
+def _in_danger(message: Input) -> Reading | None:
+    """Return the reading of a message about danger to life. A forward, or words after /help, can be one."""
+    text = message.text.strip()
+    if commands.is_command(text):
+        text = first_word(text)[1] if commands.name_of(text) == "help" else ""
+    if len(text) > MAX_INPUT:
+        text = f"{text[: MAX_INPUT // 2]}\n{text[-MAX_INPUT // 2 :]}"
+    if not text or not (found := screen.read(text)).danger:
+        return None
+    tagged = reading.read(text)
+    if not found.is_urgent and all(map(_is_plain_order, tagged.parts)):
+        return None
+    language = tagged.language or found.language
+    return Reading(text, [Part(text, [Option(InDanger(kind=found.danger), chance=1)])], language)
+
+
+def _is_plain_order(part: Part) -> bool:
+    """Say whether the tagger is sure of an order, such as "text Jo now". That outweighs a doubtful danger."""
+    request, chance = part.options[0]
+    return chance > screen.SURE and (request.is_order or request == Talk(kind="outside"))

@@ -1,6 +1,7 @@
 """What must be respected: an allergy, a diet, an injury or a budget. It holds until the user lifts it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -44,10 +45,14 @@ class Constraint:
         return f"{whose}, {self.category}: {self.value}" + (f" (no {'; no '.join(briefs)})" if briefs else "")
 
     @property
+    def is_medical(self) -> bool:
+        """Whether the wrong food or medicine does harm, as with an allergy or coeliac disease."""
+        return self.category == "allergy" or any(rule.medical for rule in self.rules)
+
+    @property
     def always_holds(self) -> bool:
         """A daughter's allergy rules a dish out for the whole table. Her bad knee is hers alone."""
-        medical = self.category == "allergy" or any(rule.medical for rule in self.rules)
-        return self.person == USER or (medical and self.person.at_home)
+        return self.person == USER or (self.is_medical and self.person.at_home)
 
     def broken_by(self, text: str) -> bool:
         return any(rule.broken_by(text) for rule in self.rules)
@@ -65,6 +70,14 @@ def among(held: Sequence[Belief]) -> list[Constraint]:
                 Constraint(belief, USER, "allergy", belief.subject, _rules("allergy", belief.subject))
             )
     return found
+
+
+def in_words(constraints: Sequence[Constraint]) -> str:
+    """Word them for the user, with those of one kind and one person together."""
+    values: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for constraint in constraints:
+        values[constraint.category, constraint.belief.about].append(constraint.value)
+    return "; ".join(_sentence(category, about, ", ".join(its)) for (category, about), its in values.items())
 
 
 def note(turn: Turn, category: Category, who: str, value: str, quote: str) -> tuple[Belief, bool]:
@@ -122,7 +135,9 @@ def _rules(category: str, value: str) -> tuple[Rule, ...]:
     for item in items(category, value) if category != "budget" else ():
         if named := restrictions.named_in(item, health=category == "health"):
             rules += named
-        elif category == "allergy" or restrictions.says_to_avoid(item):
+        # The rule on milk lets coconut milk pass, which is wrong for someone who is allergic to that.
+        uncovered = category == "allergy" and not restrictions.covers(named, item)
+        if uncovered or (not named and restrictions.says_to_avoid(item)):
             rules.append(restrictions.by_own_words(item))
     return tuple(dict.fromkeys(rules))
 

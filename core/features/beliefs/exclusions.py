@@ -56,11 +56,13 @@ class Exclusions:
         """For what is about to be sent."""
         return self.stale_in(text) or self.constraint_against(text) is not None
 
-    def constraint_against(self, text: str) -> Constraint | None:
-        """Someone else's holds where they are named, if not always."""
+    def holding(self, text: str) -> list[Constraint]:
+        """Return the constraints that hold for a text. Someone else's does where they are named."""
         named = f"{self.message} {text}"
-        holding = (one for one in self.constraints if one.always_holds or one.person.named_in(named))
-        return next((one for one in holding if one.broken_by(text)), None)
+        return [one for one in self.constraints if one.always_holds or one.person.named_in(named)]
+
+    def constraint_against(self, text: str) -> Constraint | None:
+        return next((constraint for constraint in self.holding(text) if constraint.broken_by(text)), None)
 
     def stale_in(self, text: str) -> bool:
         """For what the model is shown of the past, which may well speak of an allergen."""

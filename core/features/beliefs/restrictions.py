@@ -69,6 +69,11 @@ def named_in(value: str, *, health: bool) -> list[Rule]:
     return list(dict.fromkeys(rule for _, rule in found if rule not in wider))
 
 
+def covers(rules: Iterable[Rule], thing: str) -> bool:
+    """Say whether the rules would stop a suggestion of this very thing."""
+    return any(rule.broken_by(thing) or names_a_condition(thing) for rule in rules)
+
+
 def names_a_condition(value: str) -> bool:
     """As "coeliac" and "gluten-free" do, and "gluten" does not."""
     spelled = _spelled_out(value)
@@ -99,14 +104,15 @@ def purpose(budget: str) -> set[str]:
 
 @lru_cache(1000)
 def by_own_words(thing: str) -> Rule:
-    """For what the table lacks. Its last word tells most, and a long one is found in compounds too."""
+    """Make a rule for what the table lacks. Each telling word counts, and a long one in compounds too."""
     wording = _table()["wording"]
     plain = _compiled(f"{wording['avoid']}, {wording['ailment']}").sub("", _spelled_out(thing))
     said = [token.partition("=")[0] for token in plain.split() if "=" in token]
     said = [word for word in said if words.distinctive(word)] or said
     if not said:  # As in "Kiwiallergie".
         said = re.findall(r"(\w+?)(?:allergie|intoleranz|unverträglichkeit)", words.fold(thing))
-    phrases = [*said[-1:], *(f"{words.stem(word)}*" for word in said[-1:] if len(words.stem(word)) > 4)]
+    telling = [word for word in said if not _compiled(wording["general"]).search(_spelled_out(word))] or said
+    phrases = [*telling, *(f"{words.stem(word)}*" for word in telling if len(words.stem(word)) > 4)]
     return Rule(brief=" ".join(said), names=", ".join([*phrases, *words.kinds_of(" ".join(said))]))
 
 
@@ -160,7 +166,11 @@ def _rules() -> dict[str, Rule]:
     rules: dict[str, Rule] = {}
     for name, fields in _table()["rules"].items():
         includes = tuple(rules[one] for one in fields.get("includes", ()))
-        rules[name] = Rule(**fields | {"includes": includes})
+        own = {key: value for key, value in fields.items() if key != "like"}
+        if model := rules.get(fields.get("like")):
+            free = f"{fields['free']}, {model.free}"
+            own |= {"rules_out": f"{model.names}, {model.rules_out}", "free": free, "fine": model.fine}
+        rules[name] = Rule(**own | {"includes": includes})
     return rules
 
 

@@ -3,14 +3,16 @@
 import re
 from typing import ClassVar, Literal
 
+from core import credentials
 from core.actions import Action
-from core.features.beliefs import beliefs
+from core.features.beliefs import beliefs, people
 from core.features.beliefs.beliefs import TASTE, Taste
+from core.features.beliefs.people import People
 from core.features.beliefs.statements import FixDetail, LiftConstraint, NoteConstraint, NoteDetail, NoteTastes
 from core.i18n import tr
 from core.memory import words
 from core.profile import DAY
-from core.understanding.answers import Choose, Together
+from core.understanding.answers import Choose, Tell, Together
 from core.understanding.requests.base import Request
 from core.understanding.scene import Scene
 
@@ -106,6 +108,9 @@ class TellFact(Request):
         if self.kind == "fix":
             return [FixDetail(value=self.value[0], old=self.old, quote=scene.message)]
         values = self.value if self.who and self.kind == "name" else [scene.stretch(self.value)]
+        # A password may end in a mark that the tagger leaves out.
+        secrets = [scene.message[start:end] for start, end in credentials.found_in(scene.message)]
+        values = [next((secret for secret in secrets if secret.startswith(value)), value) for value in values]
         notes: list[Action] = [
             NoteDetail(kind=self.kind, who=who or "", what=self.what, value=value, quote=scene.message)
             for value in values
@@ -136,9 +141,8 @@ class TellConstraint(Request):
         return self.who[-1] if self.who else _whom(scene) or ""
 
     def actions(self, scene: Scene) -> list[Action]:
-        people = self.who or [whom for whom in [_whom(scene)] if whom is not None]
         values = [scene.stretch(self.value)] if self.kind == "budget" and self.value else self.value
-        pairs = [(who, value) for who in people for value in values]
+        pairs = [(who, value) for who in self._people(scene) for value in values]
         if self.kind == "lifted":
             return [LiftConstraint(who=who, value=value, quote=scene.message) for who, value in pairs]
         return [
@@ -152,6 +156,36 @@ class TellConstraint(Request):
         question = tr("Shall I always keep to this?")
         return [Choose(question=question, options=[(scene.text.strip(" ,"), Together.of(notes))])]
 
+    def _people(self, scene: Scene) -> list[str]:
+        return self.who or [whom for whom in [_whom(scene)] if whom is not None]
+
+
+class TellOthersConstraint(TellConstraint):
+    """A constraint that is known not to be the user's own. `name` is that of `who`, if both are said."""
+
+    name: str = ""
+
+    def actions(self, scene: Scene) -> list[Action]:
+        if not self._people(scene):
+            text = tr("Whose is that? Tell me with their name, as in: my son Tom is allergic to eggs.")
+            return [Tell(text=text)]
+        is_new = self.name and not People(beliefs.held(scene.turn)).by_name(self.name)
+        naming = TellFact(kind="name", who=self.who[0], value=[self.name]).actions(scene) if is_new else []
+        return naming + super().actions(scene)
+
+    def _people(self, scene: Scene) -> list[str]:
+        if self.who:
+            return [self.name] if self.name else self.who
+        named = [person.key for person in People(beliefs.held(scene.turn)).named_in(scene.message)]
+        related = [word for word in words.split(scene.message) if people.is_relation(word)]
+        candidates = named or related or list(filter(None, [scene.person or _last_spoken_of(scene)]))
+        return candidates if len(candidates) == 1 else []
+
+
+def is_about_oneself(text: str) -> bool:
+    """Say whether it has an "I" or a "we", and no "he" or "she"."""
+    return bool(_I_OR_WE.search(words.fold(text))) and not _HE_OR_SHE.search(words.fold(text))
+
 
 def _whom(scene: Scene) -> str | None:
     """For words that name nobody: the user (empty), whoever was just spoken of, or None if unknown."""
@@ -159,7 +193,11 @@ def _whom(scene: Scene) -> str | None:
     if _I_OR_WE.search(text):
         return ""
     if _HE_OR_SHE.search(text):
-        lately = (one.about for one in beliefs.held(scene.turn) if scene.turn.at - one.at < DAY)
-        return scene.person or next(filter(None, lately), None)
+        return scene.person or _last_spoken_of(scene)
     # "…and is allergic to nuts" goes on about them. In other languages, a missing subject is often "I".
     return scene.person if scene.language in ("en", "de") else ""
+
+
+def _last_spoken_of(scene: Scene) -> str | None:
+    lately = (belief.about for belief in beliefs.held(scene.turn) if scene.turn.at - belief.at < DAY)
+    return next(filter(None, lately), None)
