@@ -12,6 +12,7 @@ from core.models.embeddings import LocalEmbedder
 from core.models.encoder import EMBEDDING_MODEL
 from tests.doubles.bot_api import TOKEN, BotApi
 from tests.doubles.gates import Eager
+from tests.doubles.http import Eavesdropper
 from tests.doubles.models import ModelServer, ScriptedModel
 from tests.drivers import Person, tiny_model
 
@@ -26,8 +27,15 @@ def pytest_xdist_setupnodes():
     tiny_model()
 
 
+@pytest.fixture(scope="session")
+def no_weather():
+    """It stands where Open-Meteo would, so that no test reaches the real service."""
+    with closing(Eavesdropper()) as server:
+        yield server
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
+def home(tmp_path, monkeypatch, no_weather):
     """No test sees the developer's own settings or data."""
     for name in list(os.environ):
         if name.startswith(("TACT_", "TELEGRAM_", "DISCORD_", "OPENAI_", "DATABASE_URL", "QDRANT_")):
@@ -37,6 +45,7 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("TACT_TIMEZONE", "Europe/Berlin")
     monkeypatch.setenv("TACT_TRAIN", "false")
     monkeypatch.setenv("TACT_WEBHOOK_PORT", "0")
+    monkeypatch.setenv("TACT_WEATHER_URL", no_weather.url)
     return tmp_path / "home"
 
 

@@ -115,7 +115,8 @@ def test_a_shared_location_sets_the_place_and_the_zone(bot, api, forecasts):
 
 def test_a_location_answers_the_interviews_first_question(bot):
     bot.say(OWNER, "/start", 2)
-    assert "Asia/Tokyo, where it is 17:00.\n\n2/3" in bot.say(OWNER, None, 2, location=TOKYO)["text"]
+    answer = bot.say(OWNER, None, 2, location=TOKYO)["text"]
+    assert "Asia/Tokyo, where it is 17:00. Before: Europe/Berlin.\n\n2/3" in answer
 
 
 @pytest.mark.parametrize("fields", [FORWARD, {"venue": {"location": TOKYO, "title": "Inn", "address": "1"}}])

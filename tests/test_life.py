@@ -318,12 +318,17 @@ def test_forgetting_a_person_takes_what_is_about_them_and_no_more(family, comman
     run(family, detail("home", "daughter", "Porto"), detail("home", "", "Porto"))
     family.send(say="/list shopping add 4 lemons")
     assert "lemons" not in family.say(command)
+    family.say("yes")
+    assert [text for text in held(family) if "Mila" in text] == ["Allergy (Mila): peanuts"]
+    family.say("/forget Mila's allergy")
+    family.say("yes")
     assert holding(family.runtime, "Mila") == holding(family.runtime, "peanut") == set()
     assert held(family) == ["Diet: coeliac, no gluten", "I live in Porto", "My husband is called Jonas"]
 
 
 def test_forgetting_one_thing_about_a_person_leaves_the_person(family):
     family.say("/forget that Mila is allergic to peanuts")
+    family.say("yes")
     assert holding(family.runtime, "peanut") == set()
     assert {"Mila is 4", "My daughter is called Mila"} < set(held(family))
 

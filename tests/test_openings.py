@@ -94,6 +94,7 @@ def test_a_task_put_off_three_times_gets_a_smaller_step_and_can_be_dropped(life,
 
 def test_later_brings_it_back_and_counts_as_putting_off(life):
     life.say("/list todo add do the tax return by tomorrow")
+    life.say("/pause")
     life.wait(hours=9, minutes=1)
     for _ in range(3):
         assert life.nudge()["text"].startswith("Due ")
@@ -121,6 +122,8 @@ def test_a_clash_is_raised_once_but_not_with_a_declined_or_cancelled_event(life)
     life.plan(
         "Budget, 03, 1400, 1500",
         "Haircut, 03, 1430, 1530",
+        # An invitation from a second host shows which guest is the calendar's owner.
+        "Review, 27, 1400, 1500, ORGANIZER:mailto:ann@example.org, ATTENDEE:mailto:me@example.org",
         f"Vendor demo, 03, 1400, 1500, {me}",
         "Canceled: Retro, 03, 1400, 1500",
         "Office, 03, 0900, 1800",

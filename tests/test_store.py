@@ -130,5 +130,6 @@ def test_the_actions_that_wait_in_a_stored_home_still_run(home, model):
         assert person.say("10am") == "I'll remind you Tue 02 Jun at 10:00: book the hall"
         (offer,) = [one for one in rows(person.runtime, Message) if one.offers]
         assert person.say("/undo #5").startswith("Undone: “✓ eggs")
-        assert person.say(f"/pick #{offer.id} 0").startswith("Forgotten.")
+        assert "1. ☐ tax return" in person.say(f"/pick #{offer.id} 0")
+        assert person.say("1").startswith("Forgotten.")
         assert person.say("/list").startswith("todo: 0 items\nshopping: 2 items\ngoals: 1 item\n")

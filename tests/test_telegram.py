@@ -240,7 +240,7 @@ def test_a_user_who_blocks_the_bot_is_left_alone_until_they_write(bot, api, mode
 def test_an_update_that_cannot_be_read_is_set_aside_and_holds_up_nobody(bot, api, fields):
     bad = api.say(OWNER, fields.pop("text", None), **fields)
     api.say(STRANGER, "\ud83d")
-    assert bot.say(OTHER, "/resume")["text"] == "Nudges are on."
+    assert bot.say(OTHER, "/resume")["text"].startswith("Nudges are on.")
     until(lambda: not api.updates and texts(api))
     api.redeliver(bad)
     until(lambda: not api.updates)
