@@ -99,8 +99,8 @@ def _of(words: Said, now: datetime) -> Absence | None:
     whole = (
         said._replace(within=None, clock=None, part=None, edge=None) if clocks else said._replace(within=None)
     )
-    days = said.days[:1] if said.days and said.length else said.days
-    each = [whole._replace(days=(day,)) for day in days] if days else [whole]
+    dates = said.days[:1] if said.days and said.length else said.days
+    each = [whole._replace(days=(day,)) for day in dates] if dates else [whole]
     found = [stretches.of(day, now) for day in each]
     gaps = tuple(Gap(start.astimezone(UTC), end.astimezone(UTC)) for start, end in filter(None, found))
     either = len(gaps) > 1 and len(words.weekdays or ()) < 2

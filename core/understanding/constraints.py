@@ -40,7 +40,10 @@ def added_to(reading: Reading, found: list[Told]) -> Reading:
     if not told:
         return replace(reading, parts=[_doubted(part) for part in reading.parts])
     values = [value for part in told for value in _values(part.options[0].request)]
-    others = (_beside(part, values) for part in reading.parts)
+    names = [
+        reading.text[span.start : span.end] for one in found for span in one.spans if span.slot in _PEOPLE
+    ]
+    others = (_beside(part, values, names) for part in reading.parts)
     # Facts come first, since they name the people. What is added to a constraint follows it.
     parts = sorted([*told, *filter(None, others)], key=lambda part: bool(_values(part.options[0].request)))
     return replace(reading, parts=parts)
@@ -124,7 +127,7 @@ def _doubted(part: Part) -> Part:
     return part
 
 
-def _beside(part: Part, values: list[str]) -> Part | None:
+def _beside(part: Part, values: list[str], names: list[str]) -> Part | None:
     """Return what is left of one of the tagger's parts. An allergen is no taste, fact or status."""
     request, chance = part.options[0]
 
@@ -137,9 +140,9 @@ def _beside(part: Part, values: list[str]) -> Part | None:
     if "?" in part.text or isinstance(request, Recall) or _asks(part) or _asks_beside(part, values):
         return part._replace(options=[Option(Talk(kind="question"), 1)])
     if isinstance(request, TellConstraint) and part.is_sure:
-        # The tagger can take a name for an allergen, so only what the table knows is added.
-        missed = [value for value in request.value if not is_constraint(value)]
-        known = [value for value in missed if restrictions.named_in(value, health=False)]
+        # The tagger can take a name for an allergen, so a word with a capital has to be in the table.
+        missed = [value for value in request.value if not is_constraint(value) and value not in names]
+        known = [value for value in missed if value.islower() or restrictions.named_in(value, health=False)]
         return part._replace(options=[Option(request.model_copy(update={"value": known}), chance)])
     if isinstance(request, TellTastes) and part.is_sure:
         tastes = request.model_dump(exclude={"kind"})

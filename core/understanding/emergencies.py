@@ -37,7 +37,9 @@ class UrgeHelp(Action):
 
     def run(self, turn: Turn) -> Outcomes:
         table = _table()
-        language = self.language if self.language in table["answers"] else turn.user.language
+        language = (
+            self.language if self.language and self.language in table["answers"] else turn.user.language
+        )
         words, country = table["answers"][language], _country(turn.profile.timezone)
         name = Locale(language).territories.get(country)
         number = next(
@@ -59,7 +61,7 @@ def found_in(reading: Reading) -> bool:
 def _country(zone: str) -> str:
     """Return its ISO code, or nothing for a zone such as UTC."""
     territories = get_global("zone_territories")
-    return str(territories.get(zone) or territories.get(get_global("zone_aliases").get(zone), ""))
+    return str(territories.get(zone) or territories.get(get_global("zone_aliases").get(zone, zone), ""))
 
 
 @cache

@@ -166,11 +166,11 @@ def _rules() -> dict[str, Rule]:
     rules: dict[str, Rule] = {}
     for name, fields in _table()["rules"].items():
         includes = tuple(rules[one] for one in fields.get("includes", ()))
-        own = {key: value for key, value in fields.items() if key != "like"}
+        own = {key: value for key, value in fields.items() if key not in ("like", "includes")}
         if model := rules.get(fields.get("like")):
             free = f"{fields['free']}, {model.free}"
             own |= {"rules_out": f"{model.names}, {model.rules_out}", "free": free, "fine": model.fine}
-        rules[name] = Rule(**own | {"includes": includes})
+        rules[name] = Rule(**own, includes=includes)
     return rules
 
 
