@@ -9,6 +9,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+import regex
+
 from core.models import tagger
 from core.models.tagger import Span
 
@@ -19,9 +21,11 @@ WEIGHTS = Path(__file__).with_name("weights.safetensors")
 DANGER_FROM = 0.5  # These are chances.
 INTAKE_FROM = 0.3
 SURE = 0.9
+REPEATS = 3  # A stretch with each word more often than this is judged with each word once.
 
 Danger = Literal["emergency", "crisis"]  # A crisis is a risk of suicide or self-harm.
 
+_OTHER_SCRIPT = regex.compile(r"[\p{L}--[\p{Latin}\p{Cyrillic}]]", regex.VERSION1)
 _loading = threading.Lock()
 
 
@@ -79,10 +83,16 @@ def read(message: str) -> Screened:
     """Screen a user's message."""
     tagged = tagger.tagged_by(_screen(), message)
     danger: Danger | None = None
-    highest, told = DANGER_FROM, []
+    # It was taught no language in another script, so there it has to be sure.
+    highest, told = SURE if _OTHER_SCRIPT.search(message) else DANGER_FROM, []
     for part in tagged.parts:
         guesses = {guess.label: guess for guess in part.guesses}
-        emergency, crisis, constraint = guesses["emergency"], guesses["crisis"], guesses["constraint"]
+        constraint = guesses["constraint"]
+        said = message[part.start : part.end].split()
+        if len(distinct := dict.fromkeys(said)) * REPEATS < len(said):  # Each repeat would count as evidence.
+            once = tagger.tagged_by(_screen(), " ".join(distinct)).parts[0]
+            guesses = {guess.label: guess for guess in once.guesses}
+        emergency, crisis = guesses["emergency"], guesses["crisis"]
         if emergency.chance + crisis.chance >= highest:
             highest = emergency.chance + crisis.chance
             danger = "emergency" if emergency.chance > crisis.chance else "crisis"
