@@ -21,6 +21,7 @@ WEIGHTS = Path(__file__).with_name("weights.safetensors")
 DANGER_FROM = 0.5  # These are chances.
 INTAKE_FROM = 0.3
 SURE = 0.9
+FEW_WORDS = 2
 REPEATS = 3  # A stretch with each word more often than this is judged with each word once.
 
 Danger = Literal["emergency", "crisis"]  # A crisis is a risk of suicide or self-harm.
@@ -83,8 +84,9 @@ def read(message: str) -> Screened:
     """Screen a user's message."""
     tagged = tagger.tagged_by(_screen(), message)
     danger: Danger | None = None
-    # It was taught no language in another script, so there it has to be sure.
-    highest, told = SURE if _OTHER_SCRIPT.search(message) else DANGER_FROM, []
+    # It was taught no other script, and few messages of a word or two. There it has to be sure.
+    is_unfamiliar = _OTHER_SCRIPT.search(message) or len(message.split()) <= FEW_WORDS
+    highest, told = SURE if is_unfamiliar else DANGER_FROM, []
     for part in tagged.parts:
         guesses = {guess.label: guess for guess in part.guesses}
         constraint = guesses["constraint"]
