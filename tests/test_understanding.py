@@ -9,7 +9,7 @@ from bot.service.settings import Settings
 from core.errors import ModelError
 from core.features.agenda.tables import Appointment, Reminder, Task
 from core.features.beliefs.tables import Belief
-from core.models import tagger
+from core.models import screen, tagger
 from core.models.tagger import Guess, Part, Span, Tagged
 from tests.doubles.bot_api import labels
 from tests.drivers import Person, holding, rows, running_bot, snapshot
@@ -265,6 +265,7 @@ def tagging(monkeypatch, *guesses):
 def test_a_possible_allergy_is_asked_about(person, monkeypatch):
     with monkeypatch.context() as patch:
         tagging(patch, ("chat.remark", 0.55), ("constraint.allergy", 0.45, ("value", "celery")))
+        patch.setattr(screen, "read", lambda text: screen.Screened(None, False, [], "en"))
         assert talk(person, "celery does bad things to me").startswith("Shall I always keep to this?")
     assert rows(person.runtime, Belief) == []
     assert talk(person, "yes") == "I'll keep to this. Allergy: celery."
