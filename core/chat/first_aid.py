@@ -1,16 +1,11 @@
 """What the model adds, once the user has been told to call for help."""
 
-import logging
-
 from core import prompts
 from core.chat.guard import Guard
 from core.config import Config
-from core.errors import ModelError
 from core.memory import words
 from core.models import LanguageModel, screen
 from core.snapshot import Snapshot
-
-log = logging.getLogger(__name__)
 
 MAX_TOKENS = 120
 TOO_SMALL = "SmolLM"  # These models give wrong numbers, and steps that contradict each other.
@@ -20,12 +15,8 @@ def advice(model: LanguageModel, config: Config, snapshot: Snapshot, text: str) 
     """Return the model's advice, less any reassurance. It is empty if none of it is urgent."""
     if TOO_SMALL.casefold() in model.name.casefold():
         return ""
-    try:
-        prompt = prompts.build("first_aid", model, config.prompt_tokens, snapshot.facts | {"text": text}, {})
-        (draft,) = model.write(prompt, count=1, max_tokens=MAX_TOKENS, seed=config.seed, adapter=None)
-    except ModelError as error:
-        log.warning("No advice from the model in an emergency. %s", error)
-        return ""
+    prompt = prompts.build("first_aid", model, config.prompt_tokens, snapshot.facts | {"text": text}, {})
+    (draft,) = model.write(prompt, count=1, max_tokens=MAX_TOKENS, seed=config.seed, adapter=None)
     checked = Guard(snapshot.exclusions.apart_from(text), known=text).check(draft).text
     stances = {sentence: screen.stance(sentence) for sentence in words.sentences(checked)}
     if not any(stance.warns for stance in stances.values()):

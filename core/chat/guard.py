@@ -37,7 +37,7 @@ class Checked(NamedTuple):
 
     @property
     def is_opener(self) -> bool:
-        return len(self.text.split()) <= OPENER_WORDS
+        return _is_short(self.text)
 
 
 @dataclass(frozen=True)
@@ -107,11 +107,11 @@ class Guard:
 
     def _warning_in(self, sentence: str) -> str:
         """Return the sentence if it only warns, or else its first run of clauses that do."""
-        for is_sound, run in groupby(words.clauses(sentence), self._is_sound):
+        clauses = words.clauses(sentence)
+        for is_sound, run in groupby(clauses, self._is_sound):
             text = " ".join(run)
             if is_sound and screen.stance(text).warns:
-                whole = text == " ".join(words.clauses(sentence))
-                return sentence if whole else _as_sentence(text)
+                return sentence if text == " ".join(clauses) else _as_sentence(text)
         return ""
 
     def _is_sound(self, clause: str) -> bool:

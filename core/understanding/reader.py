@@ -48,15 +48,14 @@ class Reader:
         except ModelError as error:
             log.warning("Only commands and plain reminders are understood. %s", error)
             return without_model.read(text, message.at)
-        if not commands.is_command(message.text.strip()):
+        is_command = commands.is_command(message.text.strip())
+        if not is_command:
             found = scales.set_apart(quiet_parts.mended(found, message.at))
         found = _screened(found)
         unsure = not all(part.is_sure for part in found.parts)
         wanted = self.model_reads == "always" or (self.model_reads == "unsure" and unsure)
         private = credentials.HIDDEN in text or credentials.found_in(text)
-        return replace(
-            found, second_look=wanted and not (private or commands.is_command(message.text.strip()))
-        )
+        return replace(found, second_look=wanted and not (private or is_command))
 
     def read_again(self, event: Unclear) -> Reading:
         """If the model fails, or its answer does not fit the schema, the tagger's reading stands."""
