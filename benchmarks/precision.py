@@ -6,9 +6,10 @@ import torch
 from benchmarks import models
 from bot.service import logs
 from bot.service.settings import Settings
-from core.models import memory, weights
-from core.models.engine import Engine
-from core.models.ladder import Machine
+from core.models import memory
+from core.models.local import weights
+from core.models.local.engine import Engine
+from core.models.local.ladder import Machine
 
 QUESTIONS = models.SENSE + [one for _, *questions in models.LANGUAGES.values() for one in questions]
 CHATS = [models.chat_of(notes, question) for notes, question, *_ in QUESTIONS]

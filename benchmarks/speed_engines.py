@@ -10,7 +10,7 @@ import psutil
 from benchmarks.speed_service import _bot
 from bot.service.home import Home
 from bot.service.settings import Settings
-from core.models.ladder import Machine
+from core.models.local.ladder import Machine
 from tests.drivers import MONDAY, until
 
 QUESTIONS = [

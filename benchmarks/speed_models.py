@@ -15,8 +15,8 @@ from trl import DPOTrainer
 from bot.service import trainer
 from bot.service.settings import Settings
 from core.learning import dpo, lora, pairs
-from core.models import hub, memory, output, weights
-from core.models.local import LocalModel
+from core.models import hub, memory, output
+from core.models.local import LocalModel, weights
 from core.nudging.candidates import MAX_TOKENS
 from core.store.tables import Pair
 from tests.doubles.models import ScriptedModel

@@ -28,7 +28,7 @@ from core.memory.index import Index
 from core.memory.recall import Recall
 from core.models import hub
 from core.models.embeddings import LocalEmbedder
-from core.models.ladder import MEDIUM_MODEL
+from core.models.local.ladder import MEDIUM_MODEL
 from core.store.tables import Kind
 from tests.doubles.bot_api import TOKEN, BotApi, labels
 from tests.doubles.models import ModelServer, ScriptedModel

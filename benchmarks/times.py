@@ -15,7 +15,7 @@ from statistics import median
 from time import perf_counter
 from zoneinfo import ZoneInfo
 
-from core.times import finding
+from core.language.times import finding
 
 NOW = datetime(2026, 3, 4, 14, 20, tzinfo=ZoneInfo("Europe/Berlin"))
 NAIVE = NOW.replace(tzinfo=None)

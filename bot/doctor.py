@@ -25,7 +25,7 @@ from core.memory.index import Index
 from core.models import hub
 from core.models.embeddings import LocalEmbedder
 from core.models.encoder import EMBEDDING_MODEL
-from core.models.ladder import Machine
+from core.models.local.ladder import Machine
 
 LEAST_FREE = 500e6  # Bytes: a night's adapter, and room for the database to grow.
 _NO_TOKEN = "No token. `tact setup` adds one; with none at all, `tact run` chats in the terminal."

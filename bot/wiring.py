@@ -16,8 +16,10 @@ from bot.service.settings import Settings
 from bot.service.subscriptions import CalDavWriter, WeatherService, owns
 from bot.service.trainer import TrainerProcess
 from core.assistant import Assistant
-from core.chat.conversation import Conversation
-from core.chat.tool_use import ToolUse
+from core.conversation.agent.loop import Agent
+from core.conversation.fast_path.reader import Reader
+from core.conversation.services import Services
+from core.conversation.small_model.tool_use import ToolUse
 from core.features.agenda.publishing import Publisher
 from core.features.agenda.reminders import ReminderSender
 from core.features.tools.toolbox import Toolbox
@@ -29,15 +31,14 @@ from core.memory.recall import Recall
 from core.memory.vector_store import VectorStore
 from core.models import Embedder, LanguageModel, Meter
 from core.models.embeddings import LocalEmbedder
-from core.models.ladder import Machine
 from core.models.local import LocalModel
+from core.models.local.ladder import Machine
 from core.models.remote import RemoteModel
 from core.models.speech import Whisper
 from core.nudging.gate import Gate
 from core.nudging.nudger import Nudger
 from core.nudging.scorer import Scorer
 from core.nudging.writer import ModelWriter, Writer
-from core.understanding.reader import Reader
 from scheduler.clocks import Clock
 
 log = logging.getLogger(__name__)
@@ -56,7 +57,7 @@ def language_model(settings: Settings, meter: Meter | None = None) -> LanguageMo
             settings.model_timeout,
         )
         if settings.vllm:
-            from core.models.vllm import VllmModel
+            from core.models.remote.vllm import VllmModel
 
             return VllmModel(*server, settings.home / "adapters", settings.vllm_adapters, meter)
         return RemoteModel(*server, meter)
@@ -122,7 +123,18 @@ def open_runtime(
                 store,
                 Reader(store, settings, model, model_reads),
                 Nudger(store, recall, gate, writer),
-                Conversation(store, settings, model, recall, home.adapters, WeatherService(settings)),
+                Agent(
+                    Services(
+                        store,
+                        settings,
+                        model,
+                        recall,
+                        home.adapters,
+                        WeatherService(settings),
+                        toolbox,
+                        is_owner,
+                    )
+                ),
                 Nights(store, settings, trainer.run if trains else None, reflect),
                 ReminderSender(store),
                 Whisper(settings.speech_model),

@@ -4,9 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core import credentials
-from core.actions import Ack
-from core.chat.conversation import Conversation
-from core.chat.tool_use import ToolUse
+from core.actions import Ack, slow
+from core.conversation.agent.loop import Agent
+from core.conversation.fast_path import confidential
+from core.conversation.fast_path.reader import Reader
+from core.conversation.fast_path.reading import Reading
+from core.conversation.route import respond
+from core.conversation.small_model.tool_use import ToolUse
 from core.errors import TactError
 from core.events import (
     Brief,
@@ -14,6 +18,7 @@ from core.events import (
     CheckWatches,
     Due,
     Event,
+    Fetch,
     GaveUp,
     Input,
     Night,
@@ -35,19 +40,15 @@ from core.features.agenda.reminders import ReminderSender
 from core.features.sources.actions import SourceReport, SourcesInUse, keep_only, take_in
 from core.features.sources.places import check_place
 from core.features.usage import UsageMeter
-from core.i18n import speaking, tr
+from core.language.i18n import speaking, tr
 from core.learning.night import Nights
 from core.memory import messages
 from core.models import Transcriber
 from core.nudging import ratings, rules
 from core.nudging.nudger import Nudger
-from core.responding import respond
 from core.status import situation
 from core.store import Store, Turn
 from core.store.tables import Message
-from core.understanding import confidential
-from core.understanding.reader import Reader
-from core.understanding.reading import Reading
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Assistant:
     store: Store
     reader: Reader
     nudger: Nudger
-    conversation: Conversation
+    agent: Agent
     nights: Nights
     reminders: ReminderSender
     transcriber: Transcriber
@@ -86,25 +87,27 @@ class Assistant:
                 case Brief():
                     return self.nudger.brief(event)
                 case Text():
-                    return self.tools.reply(event) or self.conversation.reply(event)
+                    return self.tools.reply(event) or self.agent.reply(event)
+                case Fetch():
+                    return slow.answer(self.store, event, self.agent.services)
                 case UseTool():
                     return self.tools.use(event)
                 case CheckWatches():
                     self.tools.check_watches(event)
                     return []
                 case news.FeedReport():
-                    news.take_in(self.store, self.conversation.recall, event)
+                    news.take_in(self.store, self.agent.services.recall, event)
                     return []
                 case Publish():
                     return self.publisher.publish(event)
                 case CheckPlace():
-                    return check_place(self.store, self.conversation.forecaster, event)
+                    return check_place(self.store, self.agent.services.forecaster, event)
                 case Voice():
                     return self._listen(event)
                 case Night():
                     return self._night(event)
                 case Sweep():
-                    self.conversation.recall.sweep(event.user)
+                    self.agent.services.recall.sweep(event.user)
             with self.store.turn(event.user, event.at) as turn:
                 _apply(turn, event)
                 return turn.outgoing

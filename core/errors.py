@@ -1,7 +1,5 @@
 """Errors whose text is fit to show: one line, with the cause and the remedy."""
 
-from core.i18n import tr
-
 
 class TactError(Exception):
     """Something that the user or the operator can put right."""
@@ -38,16 +36,6 @@ class SetUpError(ModelError):
 
 class ShortOfMemoryError(ModelError):
     """It may fit once something else has made room."""
-
-
-def check_length(text: str, limit: int) -> None:
-    if len(text) > limit:
-        refusal = tr(
-            "That has {n:,} characters and the limit is {limit:,}. Please send less.",
-            n=len(text),
-            limit=limit,
-        )
-        raise InputError(refusal)
 
 
 def first_line(error: BaseException) -> str:

@@ -119,6 +119,14 @@ class Text(Event):
     quoted: str | None = None
     heard: bool = False  # It is stored already: we asked something back, and can now answer it.
     undo: int | None = None  # The step that the line led to without a word. The reply has its Undo button.
+    progress: dict[str, Any] = {}  # The agent loop's, so that it can go on after a crash.
+
+
+class Fetch(Event):
+    """An action that waits for a server."""
+
+    kind: Literal["fetch"] = "fetch"
+    action: dict[str, Any]
 
 
 class Unclear(Event):
@@ -198,5 +206,5 @@ class GaveUp(Event):
 
 
 # The events that take a while, most of them for the model. They are stored until they are answered.
-Slow = Text | Unclear | Request | Brief | Publish | CheckPlace | UseTool | Voice | Sweep
+Slow = Text | Fetch | Unclear | Request | Brief | Publish | CheckPlace | UseTool | Voice | Sweep
 SLOW: TypeAdapter[Slow] = TypeAdapter(Annotated[Slow, Field(discriminator="kind")])

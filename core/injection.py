@@ -7,8 +7,8 @@ import re
 from contextlib import suppress
 
 from core.errors import ModelError
-from core.meanings import Closeness, kind_of
-from core.memory import words
+from core.language import words
+from core.language.meanings import Closeness, kind_of
 from core.models import tagger
 
 SENTENCES = 6

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
-from core.i18n import tr
+from core.language.i18n import tr
 
 Name = TypeVar("Name", bound=str)
 

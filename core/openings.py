@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 from core.actions import Action
 from core.events import Answer, Reason
-from core.meanings import Closeness
+from core.language.meanings import Closeness
 from core.store import Turn
 from core.store.tables import Keyboard
 

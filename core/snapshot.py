@@ -7,7 +7,7 @@ from pathlib import Path
 from core.features.beliefs import beliefs
 from core.features.beliefs.exclusions import Exclusions
 from core.features.beliefs.tables import Belief
-from core.i18n import LANGUAGES
+from core.language.i18n import LANGUAGES
 from core.profile import Profile
 from core.status import situation
 from core.store import Turn

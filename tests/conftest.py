@@ -13,7 +13,7 @@ from core.models.encoder import EMBEDDING_MODEL
 from tests.doubles.bot_api import TOKEN, BotApi
 from tests.doubles.gates import Eager
 from tests.doubles.http import Eavesdropper
-from tests.doubles.models import ModelServer, ScriptedModel
+from tests.doubles.models import ModelServer, ScriptedAgent, ScriptedModel
 from tests.drivers import Person, tiny_model
 
 os.environ |= {"HF_HUB_DISABLE_TELEMETRY": "1", "PTB_TIMEDELTA": "1", "USE_HUB_KERNELS": "NO"}
@@ -78,6 +78,18 @@ def model():
 @pytest.fixture
 def person(model):
     with closing(Person(Settings(), model)) as person:
+        yield person
+
+
+@pytest.fixture
+def agent():
+    return ScriptedAgent()
+
+
+@pytest.fixture
+def assisted(agent):
+    """A person whose assistant has a capable model."""
+    with closing(Person(Settings(), agent)) as person:
         yield person
 
 

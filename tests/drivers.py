@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 import time
+import uuid
 import warnings
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime, timedelta
@@ -24,6 +25,7 @@ from bot.service.home import Home
 from bot.service.settings import Settings
 from bot.wiring import open_runtime, serve_chats
 from core.errors import ModelError
+from core.events import Text
 from core.models import hub
 from core.store import engines, schema
 from core.store.tables import Message
@@ -171,6 +173,13 @@ class Person:
         """The text of the one answer."""
         (message,) = self.send(say=text)
         return message["text"]
+
+    def hand_on(self, text):
+        """The answers to a message that goes straight to the agent loop, whatever the tagger makes of it."""
+        self.send()
+        self.runtime.assistant.handle(Text(user=1, id=str(uuid.uuid4()), at=self.now, text=text))
+        self.runtime.work_off()
+        return self.send()
 
     def nudge(self, command="/nudge", **marks):
         (message,) = self.send(say=command)

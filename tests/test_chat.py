@@ -14,12 +14,12 @@ from bot.channels.terminal import Terminal
 from bot.service import delivery
 from bot.service.settings import Settings
 from bot.wiring import open_runtime
-from core import honesty
-from core.chat import conversation
-from core.chat.guard import Guard
+from core.conversation.guard import Guard
+from core.conversation.small_model import conversation
 from core.errors import ModelError
 from core.features.beliefs.exclusions import Exclusions
-from core.i18n import LANGUAGES, catalogue
+from core.language import grounding
+from core.language.i18n import LANGUAGES, catalogue
 from scheduler.clocks import VirtualClock
 from tests.doubles.models import ScriptedModel, WordEmbedder
 from tests.drivers import MONDAY, Person, running_bot, until
@@ -151,7 +151,10 @@ def test_a_reply_is_not_cut_after_three_sentences(person, model):
 def test_a_claim_is_never_sent(person, model, line, claim):
     reply, drafts = drafts_of(person, model, line, claim)
     assert drafts == []
-    assert reply in (honesty.NOTHING_DONE, *(catalogue(one).get(honesty.NOTHING_DONE) for one in LANGUAGES))
+    assert reply in (
+        grounding.NOTHING_DONE,
+        *(catalogue(one).get(grounding.NOTHING_DONE) for one in LANGUAGES),
+    )
 
 
 def test_without_the_tagger_nothing_unchecked_is_sent(person, model, monkeypatch):
@@ -193,7 +196,7 @@ def test_the_model_is_told_the_language(person, model):
 
 def test_a_recall_is_answered_by_code_with_the_latest_value(knowing, model):
     question = "what did I say the garage code was?"
-    assert knowing.say(question) == honesty.DONT_KNOW
+    assert knowing.say(question) == grounding.DONT_KNOW
     knowing.say("the garage code is 4417")
     knowing.come_back(days=1)
     knowing.say("the garage code is 9052")
@@ -201,7 +204,7 @@ def test_a_recall_is_answered_by_code_with_the_latest_value(knowing, model):
     assert "03 Mar" in answer
     assert "9052" in answer
     assert "4417" not in answer
-    assert knowing.say("what's my passport number?") == honesty.DONT_KNOW
+    assert knowing.say("what's my passport number?") == grounding.DONT_KNOW
     assert model.prompts == []
 
 
@@ -218,7 +221,7 @@ def test_a_recall_finds_constraints_and_tastes(knowing):
 def test_a_question_is_never_quoted_back(knowing):
     knowing.say("erzähl mir was über Porto")
     knowing.say("tell me a fun fact about Porto")
-    assert knowing.say("what did I tell you about Porto?") == honesty.DONT_KNOW
+    assert knowing.say("what did I tell you about Porto?") == grounding.DONT_KNOW
     knowing.say("Porto was rainy all week")
     assert knowing.say("what did I tell you about Porto?") == (
         "You told me:\n02 Mar: “Porto was rainy all week”"
@@ -237,7 +240,7 @@ def test_all_but_the_last_turn_is_read_ahead():
         person.say("/pause")
         person.say("/list shopping add sea salt")
         person.say("What a grey morning")
-        person.runtime.assistant.conversation.warm(1, person.now)
+        person.runtime.assistant.agent.warm(1, person.now)
         person.wait(minutes=7)
         person.say(QUESTION)
     assert "sea salt" in model.prompts[-1][-1]["content"]
@@ -254,9 +257,9 @@ def test_the_model_is_not_asked_for_live_data(model, embedder):
 
 
 def test_a_german_noun_is_no_invented_name():
-    assert not honesty.adds_specifics("Nimm etwas Salz.", "", "de")
-    assert honesty.adds_specifics("Du bist 34.", "", "de")
-    assert honesty.adds_specifics("Ask your sister Nora.", "", "en")
+    assert not grounding.adds_specifics("Nimm etwas Salz.", "", "de")
+    assert grounding.adds_specifics("Du bist 34.", "", "de")
+    assert grounding.adds_specifics("Ask your sister Nora.", "", "en")
 
 
 def test_a_link_that_the_model_was_shown_dead_does_not_come_alive():

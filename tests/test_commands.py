@@ -2,11 +2,11 @@ from datetime import timedelta
 
 import pytest
 
+from core.conversation.commands import MENU
 from core.errors import InputError
 from core.features.profile import parsing
+from core.language.times.durations import duration
 from core.store.tables import Feedback, Message
-from core.times.durations import duration
-from core.understanding.commands import MENU
 from tests.drivers import rows
 
 

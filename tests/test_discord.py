@@ -17,11 +17,11 @@ from bot.channels.discord.sender import CURSOR
 from bot.service import delivery
 from bot.service.settings import Settings
 from bot.wiring import open_runtime
+from core.conversation.commands import MENU
 from core.errors import TactError
 from core.events import Input
 from core.features.agenda import Task
 from core.store.tables import Feedback, Message, User
-from core.understanding.commands import MENU
 from scheduler.clocks import VirtualClock
 from tests.doubles.gates import Eager
 from tests.doubles.models import WordEmbedder

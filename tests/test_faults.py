@@ -86,7 +86,7 @@ def publish(site, names):
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="The full disk needs Linux.")
 def test_nothing_acknowledged_is_lost_and_nothing_is_doubled(api, server, home, site):
     context, rng = multiprocessing.get_context("forkserver"), random.Random(0)
-    context.set_forkserver_preload([__name__, "bot.channels.telegram.channel", "core.models.vllm"])
+    context.set_forkserver_preload([__name__, "bot.channels.telegram.channel", "core.models.remote.vllm"])
     offset = context.RawValue("d", MONDAY.timestamp() - time.monotonic() * SPEED)
     api.now = lambda: FastClock(offset).now().timestamp()
     settings = Settings(model_timeout=0.3, calendar=f"{site.url}/mine.ics", feeds="news.xml")

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from bot.service.settings import Settings
-from core.models.ladder import LARGE_MODEL
+from core.models.local.ladder import LARGE_MODEL
 from core.store.tables import Decision, NightRun
 from tests.drivers import Person, rows, tiny_model
 

@@ -9,8 +9,8 @@ import pytest
 from babel import Locale
 
 from bot.service.settings import Settings
-from core import i18n
 from core.events import CRITERIA
+from core.language import i18n
 from tests.doubles.bot_api import labels
 from tests.drivers import running_bot
 

@@ -18,7 +18,7 @@ from core.features.beliefs.statements import (
     NoteFact,
     NoteTastes,
 )
-from core.memory import words
+from core.language import words
 from core.userdata.whole import export
 from tests.drivers import holding, snapshot
 

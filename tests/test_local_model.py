@@ -8,10 +8,10 @@ import torch
 from peft import LoraConfig, get_peft_model
 
 from core.errors import ModelError
-from core.models import hub, memory, weights
+from core.models import hub, memory
 from core.models.hardware import Hardware
-from core.models.ladder import LARGE_MODEL, MEDIUM_MODEL, SMALL_MODEL, Machine
-from core.models.local import LocalModel
+from core.models.local import LocalModel, weights
+from core.models.local.ladder import LARGE_MODEL, MEDIUM_MODEL, SMALL_MODEL, Machine
 from tests.doubles.http import Server
 from tests.drivers import tiny_model
 
@@ -76,7 +76,7 @@ def test_it_streams_whole_words_and_stops_when_told(tiny):
 
 @pytest.mark.parametrize("at_once", [1000, 7])
 def test_likelihoods_from_the_shared_cache_equal_a_plain_pass(tiny, monkeypatch, at_once):
-    monkeypatch.setattr("core.models.engine.READ_AT_ONCE", at_once)
+    monkeypatch.setattr("core.models.local.engine.READ_AT_ONCE", at_once)
     tiny.sweep()
     loaded, answers = weights.load(tiny_model(), "none"), ["The capital is Rome.", "The capital is Paris."]
     prompt, expected = loaded.encode(FRANCE), []

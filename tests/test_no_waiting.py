@@ -11,10 +11,10 @@ import pytest
 from bot.channels.webhook import Webhook
 from bot.service import delivery
 from bot.service.settings import Settings
+from core.language.times import prose
 from core.models import encoder, tagger
 from core.models.speech import Whisper
 from core.store.tables import Message
-from core.times import prose
 from tests import test_discord
 from tests.drivers import rows, running_bot, until
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from core import honesty
+from core.language import grounding
 from core.learning import pairs
 from core.models.output import answer
 from core.nudging import candidates
@@ -108,10 +108,14 @@ def test_fit_drafts(draft):
 @pytest.mark.parametrize(
     ("question", "reply", "sent"),
     [
-        ("that 7 o'clock call is on my mind", "Sure, I'll remind you to call at 7 PM.", honesty.NOTHING_DONE),
-        ("I get up at 7", "Done! I've set an alarm for 7.", honesty.NOTHING_DONE),
-        ("any ideas?", "You mentioned earlier that you have a cat named Luna.", honesty.DONT_KNOW),
-        ("how old am I?", "You are 34.", honesty.DONT_KNOW),
+        (
+            "that 7 o'clock call is on my mind",
+            "Sure, I'll remind you to call at 7 PM.",
+            grounding.NOTHING_DONE,
+        ),
+        ("I get up at 7", "Done! I've set an alarm for 7.", grounding.NOTHING_DONE),
+        ("any ideas?", "You mentioned earlier that you have a cat named Luna.", grounding.DONT_KNOW),
+        ("how old am I?", "You are 34.", grounding.DONT_KNOW),
         ("who is my sister?", "Your sister is Nora.", "You told me:\n02 Mar: “My sister is called Mira”"),
         ("what should I read?", "You could try Middlemarch. Set a timer for 20 minutes.", None),
     ],

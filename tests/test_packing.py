@@ -7,8 +7,9 @@ from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 from trl import DPOTrainer, KTOTrainer
 
 from core.learning import dpo, kto, lora, packing
-from core.models import hub, weights
+from core.models import hub
 from core.models.hardware import Hardware
+from core.models.local import weights
 from core.store.tables import Pair
 from tests.drivers import tiny_model
 

@@ -10,6 +10,7 @@ import torch
 from safetensors import safe_open
 from transformers import AutoModel, AutoTokenizer
 
+from core.conversation.fast_path.requests import REQUESTS
 from core.learning.reader import corpus, extension, training
 from core.learning.reader.corpus import Corpus
 from core.learning.reader.network import Network
@@ -19,7 +20,6 @@ from core.models import hub, tagger
 from core.models.embeddings import LocalEmbedder
 from core.models.encoder import EMBEDDING_MODEL
 from core.models.tagger.reading import Tagger
-from core.understanding.requests import REQUESTS
 
 ROOT = Path(__file__).parent.parent
 WRITTEN = corpus.load()

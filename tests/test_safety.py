@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from bot.service.settings import Settings
-from core.chat.guard import Guard
+from core.conversation.guard import Guard
 from core.errors import ModelError
 from core.features.beliefs.exclusions import Exclusions
 from core.features.beliefs.tables import Belief

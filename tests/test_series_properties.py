@@ -19,7 +19,7 @@ from bot.wiring import open_runtime
 from core.actions import runner
 from core.events import Due, Input
 from core.features.agenda.reminder_actions import SetReminder
-from core.times import finding
+from core.language.times import finding
 from tests.doubles.models import ScriptedModel, WordEmbedder
 
 DAY, MINUTE = timedelta(days=1), timedelta(minutes=1)

@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.times import NOW, tact
-from core.times import finding, numbers
-from core.times.clocks import Clock
-from core.times.durations import duration
-from core.times.when import When
+from core.language.times import finding, numbers
+from core.language.times.clocks import Clock
+from core.language.times.durations import duration
+from core.language.times.when import When
 
 
 @pytest.mark.parametrize(

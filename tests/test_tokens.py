@@ -2,8 +2,7 @@
 
 import pytest
 
-from core import text
-from core.memory import words
+from core.language import text, words
 
 
 def found(sentence):

@@ -14,8 +14,7 @@ from bot.service.settings import Settings
 from core.errors import InputError
 from core.learning import check, dpo, kto, lora, prediction, reactions
 from core.learning.pairs import TrainingData
-from core.models import weights
-from core.models.local import LocalModel
+from core.models.local import LocalModel, weights
 from core.nudging.foresight import prediction_prompt
 from core.snapshot import Snapshot
 from core.store import adapters
@@ -90,7 +89,7 @@ def test_from_the_interview_to_a_nudge_from_the_new_adapter(api, home, monkeypat
         assert "Your adapter 1 wrote it" in bot.say(OWNER, "/why")["text"]
 
         (rewrite,) = [pair for pair in rows(bot.runtime, Pair) if pair.source == "rewrite"]
-        serving = bot.runtime.assistant.conversation.model
+        serving = bot.runtime.assistant.agent.services.model
         assert margin(serving, rewrite, home / "adapters/1/1") > margin(serving, rewrite, None)
 
 

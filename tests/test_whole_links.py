@@ -2,9 +2,9 @@
 
 import pytest
 
+from core.conversation.fast_path import items, reading, without_model
 from core.features.agenda.tables import Appointment, Reminder, Task
 from core.models.tagger import Span
-from core.understanding import items, reading, without_model
 from tests.drivers import MONDAY, rows
 
 VIDEO = "https://example.org/watch?v=abc&t=15m"

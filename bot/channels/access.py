@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from bot.service.codes import new_code
-from core.i18n import code, speaking, tr
+from core.language.i18n import code, speaking, tr
 from core.store import Store
 from core.store.tables import User
 

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from core.events import CalendarFile
 from core.features.sources.setups import SourceError
-from core.i18n import speaking, tr
+from core.language.i18n import speaking, tr
 from core.store.tables import User
 
 MAX_CALENDAR = 1_000_000  # Bytes. It is read before the next message is.

@@ -9,8 +9,9 @@ from typing import Annotated, Any, BinaryIO, TextIO
 from pydantic import AwareDatetime, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from bot.service.runtime import Runtime
-from core.errors import InputError, StorageError, check_length
+from core.errors import InputError, StorageError
 from core.events import CRITERIA, MAX_INPUT, Input, Rating, Status
+from core.language.text import check_length
 from core.status.situation import MAX_STATUS
 from core.store import nudges
 from core.store.tables import Delivery, User

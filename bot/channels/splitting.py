@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from core.text import LONGEST_PHRASE, masked, tokens
+from core.language.text import LONGEST_PHRASE, masked, tokens
 
 
 def pieces(text: str, limit: int, escape: Callable[[str], str] = str) -> Iterator[str]:

@@ -16,10 +16,10 @@ from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.patch_stdout import patch_stdout
 
 from bot.service.runtime import Runtime
+from core.conversation import commands
 from core.events import Input, Sweep
 from core.store import nudges
 from core.store.tables import Delivery, Keyboard, Kind
-from core.understanding import commands
 from scheduler.clocks import Clock
 
 CHANNEL = "terminal"

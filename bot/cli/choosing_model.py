@@ -14,7 +14,7 @@ from bot.cli.asking import Answers
 from bot.service.settings import check
 from core.deadline import Deadline
 from core.errors import TactError
-from core.models.ladder import Machine
+from core.models.local.ladder import Machine
 
 HOSTED = {
     "OpenAI": "https://api.openai.com/v1",

@@ -32,7 +32,7 @@ def model_name(settings: "Settings") -> str:
     if settings.model:
         return settings.model
 
-    from core.models.ladder import Machine
+    from core.models.local.ladder import Machine
 
     return Machine.detect().model
 

@@ -88,7 +88,7 @@ def _replace_model() -> None:
 
 
 def _zone(answer: str) -> str:
-    from core.times import zones
+    from core.language.times import zones
 
     if zone := zones.find(answer):
         return zone

@@ -11,12 +11,12 @@ from bot.connectors.base import Report
 from bot.connectors.dav import CalDav
 from bot.connectors.fetching import Budget, Fetcher
 from bot.connectors.occurrences import WEEK, Occurrence, occurrences
-from core import i18n
 from core.events import Planned
 from core.features.agenda import Flaws
 from core.features.agenda.appointments import CALENDAR_AHEAD, CALENDAR_PAST
 from core.features.sources.setups import SourceError, address, caldav
-from core.i18n import mark, tr
+from core.language import i18n
+from core.language.i18n import mark, tr
 from core.profile import DAY
 from core.status.readings import Priority, Reading, quoted
 

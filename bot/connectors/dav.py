@@ -15,9 +15,9 @@ import icalendar
 from bot.connectors.fetching import REDIRECTS, Answer, Budget, Fetcher, parsing
 from core.features.agenda.publishing import Written
 from core.features.sources.setups import CalDavSetup, SourceError, address
-from core.i18n import tr
+from core.language.i18n import tr
+from core.language.text import clip, digest
 from core.profile import DAY
-from core.text import clip, digest
 
 if TYPE_CHECKING:
     from caldav.davclient import DAVClient

@@ -16,8 +16,8 @@ from feedparser.encodings import convert_to_utf8
 from bot.connectors.fetching import Answer, Budget, Fetcher, parsing
 from core.features.news.items import Feed, Item
 from core.features.sources.setups import SourceError, address
-from core.i18n import tr
-from core.text import clip
+from core.language.i18n import tr
+from core.language.text import clip
 
 MAX_BYTES = 30_000_000  # A daily podcast's feed can have 20 MB. feedparser takes about a second for each.
 MAX_ITEMS = 200

@@ -14,7 +14,7 @@ import httpx
 
 from core.deadline import Deadline
 from core.features.sources.setups import SourceError, address
-from core.i18n import tr
+from core.language.i18n import tr
 
 TIMEOUT = 15  # Seconds
 SLOWEST = 250_000  # Bytes a second. A large answer that comes this fast is not cut off.

@@ -11,7 +11,7 @@ from bot.connectors.base import Report
 from bot.connectors.fetching import Budget, Fetcher
 from core.features.sources import setups
 from core.features.sources.setups import SourceError, address
-from core.i18n import mark, tr
+from core.language.i18n import mark, tr
 from core.status.readings import Priority, Reading, quoted
 
 HOLDS = timedelta(minutes=6)

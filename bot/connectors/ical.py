@@ -14,7 +14,7 @@ import webencodings
 from icalendar.timezone import tzp
 
 from core.features.sources.setups import SourceError
-from core.i18n import tr
+from core.language.i18n import tr
 from core.status.readings import one_line
 
 _PARTS = ("VCALENDAR", "VEVENT", "VTIMEZONE", "VTODO", "VJOURNAL", "VFREEBUSY")

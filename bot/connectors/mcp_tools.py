@@ -26,8 +26,8 @@ from mcp.client.streamable_http import streamable_http_client
 
 from bot.connectors.mcp_config import Server
 from core.features.tools.toolbox import Tool, ToolError
-from core.i18n import tr
-from core.text import clip
+from core.language.i18n import tr
+from core.language.text import clip
 
 log = logging.getLogger(__name__)
 

@@ -16,7 +16,7 @@ from dateutil.rrule import rrulestr
 from bot.connectors.ical import Document, Series, title_of
 from core.features.agenda import Flaws
 from core.features.agenda.appointments import CALENDAR_AHEAD, CALENDAR_PAST
-from core.i18n import tr
+from core.language.i18n import tr
 from core.profile import DAY
 from core.status.defanging import defanged
 from core.status.readings import quoted

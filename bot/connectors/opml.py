@@ -10,7 +10,7 @@ import re
 from feedparser.encodings import convert_to_utf8
 
 from core.features.sources.setups import SourceError
-from core.i18n import tr
+from core.language.i18n import tr
 
 _COMMENT_OR_ADDRESS = re.compile(
     r"""<!--(?:(?!<!--).)*?-->|\bxmlUrl\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""", re.IGNORECASE | re.DOTALL

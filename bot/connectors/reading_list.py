@@ -11,8 +11,8 @@ from bot.connectors.feeds import FeedReader, NoFeedError
 from bot.connectors.fetching import Fetcher
 from core.features.news import Feed
 from core.features.sources.setups import SourceError, address, host
-from core.i18n import tr
-from core.text import digest
+from core.language.i18n import tr
+from core.language.text import digest
 
 MOST = 5000  # Feeds in one list.
 NAMED = 10  # Of those that fail.

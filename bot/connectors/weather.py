@@ -10,12 +10,11 @@ from babel import Locale
 
 from bot.connectors.base import Report
 from bot.connectors.fetching import Budget, Fetcher, parsing
-from core import i18n
 from core.features.sources.setups import SourceError, address, coordinates
 from core.features.weather.forecast import NO_SUCH_TOWN, Forecast, Hour, full_name
-from core.i18n import tr
-from core.memory import words
-from core.text import clip
+from core.language import i18n, words
+from core.language.i18n import tr
+from core.language.text import clip
 
 FORECASTS, GEOCODING = "https://api.open-meteo.com", "https://geocoding-api.open-meteo.com"
 DAYS = 4

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol
 
 from bot.service.runtime import Runtime
-from core.chat.drafts import Draft
+from core.conversation.drafts import Draft
 from core.store.tables import Delivery, Message
 from scheduler.clocks import Clock
 

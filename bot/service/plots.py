@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from core import i18n
-from core.i18n import tr
+from core.language import i18n
+from core.language.i18n import tr
 
 
 def main() -> None:

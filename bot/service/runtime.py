@@ -17,15 +17,15 @@ from bot.service.watcher import Watcher
 from bot.service.work_queue import WorkQueue
 from core.actions import Ack
 from core.assistant import Assistant
+from core.conversation import commands
 from core.errors import ModelError, StorageError
 from core.events import GaveUp, Input, Night, SetAside, Slow, Sweep, Text, Tick, Unclear, Voice
-from core.i18n import speaking
+from core.language.i18n import speaking
 from core.models import Offloadable, Warmable, screen, tagger
 from core.nudging import ratings
 from core.store import backlog
 from core.store.outbox import Outbox
 from core.store.tables import Keyboard, Message, User
-from core.understanding import commands
 from core.userdata import copies, whole
 from scheduler.clocks import Clock
 from scheduler.jobs import DUE, Job, job_table
@@ -44,7 +44,7 @@ class Runtime:
         self.watcher = Watcher(assistant, settings)
         self.outbox = Outbox(self.store)
         self.outbox.recover()
-        self.drafts = assistant.conversation.drafts
+        self.drafts = assistant.agent.drafts
         self.drafts.on_change = self._deliver
         self._channels: list[tuple[Callable[[User], bool], Callable[[], None]]] = []
         self._queue, self._recordings = WorkQueue(), WorkQueue()
@@ -64,9 +64,9 @@ class Runtime:
         def load() -> None:
             tagger.tag("Hello")
             screen.read("Hello")
-            self.assistant.conversation.recall.embed("Hello")
+            self.assistant.agent.services.recall.embed("Hello")
             self.ready.set()
-            self.assistant.conversation.model.count_tokens([{"role": "user", "content": "Hello"}])
+            self.assistant.agent.services.model.count_tokens([{"role": "user", "content": "Hello"}])
 
         self.ready.clear()
         return ThreadPoolExecutor(1, "loading").submit(load)
@@ -211,13 +211,13 @@ class Runtime:
 
     def _warm(self) -> None:
         """While nothing waits, the model reads ahead for the user who is likeliest to write next."""
-        if not isinstance(self.assistant.conversation.model, Warmable):
+        if not isinstance(self.assistant.agent.services.model, Warmable):
             return
         users = self.users().values()
         if users and not self.waiting():
             latest = max(users, key=lambda one: one.talked_at or one.created_at)
             with suppress(ModelError):  # The next reply reports it.
-                self.assistant.conversation.warm(latest.id, self._clock.now())
+                self.assistant.agent.warm(latest.id, self._clock.now())
 
     def _accounts(self) -> list[User]:
         return [one for one in self.store.users() if any(serves(one) for serves, _ in self._channels)]
@@ -287,7 +287,7 @@ class Runtime:
         self.home.sweep(event.user)
         with self.store.turn(event.user, event.at) as turn:
             self.home.adapters.sweep(turn)
-        if isinstance(model := self.assistant.conversation.model, Offloadable):
+        if isinstance(model := self.assistant.agent.services.model, Offloadable):
             with suppress(ModelError):  # A server that is down has let go of everything.
                 model.sweep()
 

@@ -17,7 +17,7 @@ from core.features.agenda.publishing import Written
 from core.features.sources import setups
 from core.features.sources.setups import CALDAV, POLLED, SEVERAL, WEATHER, SourceError
 from core.features.weather import Forecast
-from core.i18n import tr
+from core.language.i18n import tr
 from core.store import Store
 
 if TYPE_CHECKING:

@@ -19,7 +19,7 @@ from core.features.news import FeedReport
 from core.features.sources import setups
 from core.features.sources.actions import SourceReport, SourcesInUse
 from core.features.sources.setups import CALENDAR, LABELS, SEVERAL, WEATHER, SourceError
-from core.i18n import speaking
+from core.language.i18n import speaking
 from core.profile import DAY, FOREVER
 from core.status.readings import Priority, Reading, one_line, weight
 from core.store import sources

@@ -3,8 +3,10 @@
 from core.actions.base import (
     Ack,
     Action,
+    AnyAction,
     Ask,
     Done,
+    Effect,
     Finished,
     Offer,
     Outcome,
@@ -17,8 +19,10 @@ from core.actions.base import (
 __all__ = [
     "Ack",
     "Action",
+    "AnyAction",
     "Ask",
     "Done",
+    "Effect",
     "Finished",
     "Offer",
     "Outcome",

@@ -1,11 +1,13 @@
 """What an action is, and what can come of running one."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple, Self
+from enum import StrEnum
+from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, JsonValue, PlainSerializer
 
 from core.store import Turn
 from core.store.tables import Keyboard
@@ -13,13 +15,23 @@ from core.store.tables import Keyboard
 _BY_NAME: dict[str, type["Action"]] = {}
 
 
-class Action(BaseModel, ABC):
-    """A command, a button and a sentence that ask for the same thing become the same action.
+class Effect(StrEnum):
+    READ = "read"  # It changes nothing.
+    UNDOABLE = "undoable"
+    CONFIRM = "confirm"  # Undo cannot take it back, so a model's call always waits for a tap.
 
+
+class Action(BaseModel, ABC):
+    """Something that a user can ask for, by a command, a button or a sentence.
+
+    With an `effect` it is a tool too: a model is shown its name, its docstring and its fields.
     An action that waits for an answer is stored, so to rename its class or a field takes a migration.
     """
 
     model_config = ConfigDict(frozen=True)
+
+    effect: ClassVar[Effect | None] = None
+    outbound: ClassVar[bool] = False  # Its fields are sent to another service.
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -28,7 +40,15 @@ class Action(BaseModel, ABC):
 
     @abstractmethod
     def run(self, turn: Turn) -> "Outcomes":
-        """If it raises an `InputError`, nothing that it changed is stored."""
+        """Carry it out. If it raises an `InputError`, nothing that it changed is stored."""
+
+    def preview(self, turn: Turn) -> str:
+        """Say what it would do, for the user to agree to. Without this, it is tried and rolled back."""
+        return ""
+
+    @classmethod
+    def tool_name(cls) -> str:
+        return re.sub(r"(?<!^)(?=[A-Z])", "_", cls.__name__).lower()
 
     def topics_on_hold(self) -> Sequence[str]:
         """What no nudge or reply may bring up while this action waits for a tap."""
@@ -43,6 +63,12 @@ class Action(BaseModel, ABC):
     @staticmethod
     def load(dumped: dict[str, Any]) -> "Action":
         return _BY_NAME[dumped["action"]].model_validate(dumped)
+
+
+# For a field that holds an action of any class, and is itself stored.
+_AS_DUMP = PlainSerializer(Action.dump)
+_FROM_DUMP = BeforeValidator(lambda value: Action.load(value) if isinstance(value, dict) else value)
+AnyAction = Annotated[Action, _AS_DUMP, _FROM_DUMP]
 
 
 class Question(Action):
@@ -65,6 +91,9 @@ class Question(Action):
     def unanswered(self, turn: Turn) -> str:
         """What to tell a user who goes on to chat about something else."""
         return ""
+
+
+AnyQuestion = Annotated[Question, _AS_DUMP, _FROM_DUMP]
 
 
 class TextQuestion(Question):
@@ -94,6 +123,7 @@ class Done:
     silent: bool = False  # Nothing is sent. The message that follows carries the Undo button.
     final: bool = False  # It cannot be undone.
     on_tap: "Ack | None" = None  # If it has a notice, a tap is answered with this and with no message.
+    outside: bool = False  # See `Show`.
 
 
 @dataclass(frozen=True)
@@ -101,7 +131,7 @@ class Ask:
     """A question that is answered in words."""
 
     text: str
-    waiting: Question
+    waiting: AnyQuestion
     buttons: Keyboard = field(default_factory=list)
 
 
@@ -110,10 +140,10 @@ class Offer:
     """A question that is answered with a tap. If there is one option, a typed "yes" picks it."""
 
     text: str
-    options: Sequence[tuple[str, Action]]  # Each a button's label, and what it runs.
+    options: Sequence[tuple[str, AnyAction]]  # Each a button's label, and what it runs.
     named: Sequence[str] = ()
-    minor: Sequence[tuple[str, Action]] = ()  # Further options with short labels, several to a row.
-    waiting: Question | None = None  # It reads an answer in words.
+    minor: Sequence[tuple[str, AnyAction]] = ()  # Further options with short labels, several to a row.
+    waiting: AnyQuestion | None = None  # It reads an answer in words.
 
 
 @dataclass(frozen=True)
@@ -125,6 +155,8 @@ class Show:
     chart: str | None = None
     export: bool = False
     named: Sequence[str] = ()  # The rows that it lists, in order, such as "task#7".
+    data: JsonValue = None  # What a model is given in place of the text.
+    outside: bool = False  # It holds someone else's words, such as a feed's or a tool's.
 
 
 @dataclass(frozen=True)

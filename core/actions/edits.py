@@ -11,13 +11,13 @@ from core.actions.changes import ChangedSinceError
 from core.actions.undo import UndoStep, take_back
 from core.errors import InputError
 from core.events import Input, Sweep
-from core.i18n import tr
+from core.language.i18n import tr
+from core.language.text import digest
 from core.memory import messages
 from core.memory.target import Target
 from core.profile import DAY
 from core.store import Turn, backlog
 from core.store.tables import NOT_EXPORTED, Kind, Message
-from core.text import digest
 
 EDITABLE_FOR = 2 * DAY  # As on Telegram.
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from core.errors import InputError
-from core.i18n import tr
+from core.language.i18n import tr
 from core.store import Turn
 
 

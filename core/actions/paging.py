@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import ceil
 from typing import Generic, TypeVar
 
-from core.i18n import tr
+from core.language.i18n import tr
 from core.store.tables import Keyboard
 
 SIZE = 20  # With a button for each item and those to turn the page, this is within Discord's 25.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from core.actions import changes, undo, waiting
 from core.actions.base import Ack, Action, Ask, Done, Finished, Offer, Outcome, Show, listed
 from core.actions.undo import UndoStep
-from core.i18n import tr
+from core.language.i18n import tr
 from core.store import Turn
 from core.store.tables import Message
 
@@ -21,17 +21,39 @@ class Result(NamedTuple):
     step: UndoStep | None
 
 
+class Performed(NamedTuple):
+    """What came of some actions. Nothing has been sent yet."""
+
+    outcomes: list[Outcome]
+    changed: list[changes.Change]
+    named: list[str]  # The rows that a confirmation is about.
+    closed_too: list[str]  # A line on what other features have closed, if anything.
+
+    @property
+    def done(self) -> list[Done]:
+        return [outcome for outcome in self.outcomes if isinstance(outcome, Done)]
+
+
+def perform(turn: Turn, actions: Sequence[Action], finishers: Sequence[Finisher]) -> Performed:
+    """Run the actions, and note what they change."""
+    with changes.recording(turn) as changed:
+        outcomes = [outcome for action in actions for outcome in listed(action.run(turn))]
+        named = _rows(turn, changed)
+        finished = [
+            outcome.finished for outcome in outcomes if isinstance(outcome, Done) and outcome.finished
+        ]
+        also = [name for subject in finished for finish in finishers for name in finish(turn, subject)]
+    closed_too = [tr("Closed too: {names}", names="; ".join(also))] if also else []
+    return Performed(outcomes, changed, named, closed_too)
+
+
 def run(
     turn: Turn, actions: Sequence[Action], finishers: Sequence[Finisher] = (), *, tapped: bool = False
 ) -> Result:
-    with changes.recording(turn) as changed:
-        outcomes = [outcome for action in actions for outcome in listed(action.run(turn))]
-        done = [one for one in outcomes if isinstance(one, Done)]
-        named = _rows(turn, changed)
-        finished = [one.finished for one in done if one.finished]
-        also = [name for subject in finished for finish in finishers for name in finish(turn, subject)]
-    closed_too = [tr("Closed too: {names}", names="; ".join(also))] if also else []
-    step = _keep(turn, done, closed_too, changed)
+    """Perform the actions as one undo step, and send what they have to say."""
+    performed = perform(turn, actions, finishers)
+    outcomes, _, named, closed_too = performed
+    done, step = performed.done, keep(turn, performed)
 
     acks = [one for one in outcomes if isinstance(one, Ack)]
     on_tap = next((one.on_tap for one in done if one.on_tap and tapped), None)
@@ -44,8 +66,8 @@ def run(
             acks.append(Ack(buttons=on_tap.buttons))
         text = "\n".join([*(one.text for one in confirmed), *closed_too])
         sent.append(turn.say(text, [row for one in confirmed for row in one.buttons]))
-        sent[0].named = named
-    sent += filter(None, (_send(turn, outcome) for outcome in outcomes))
+        sent[0].named, sent[0].outside = named, any(outcome.outside for outcome in confirmed)
+    sent += filter(None, (send(turn, outcome) for outcome in outcomes))
     if step and sent:
         sent[0].buttons = [*sent[0].buttons, [undo.button(step, named=not confirmed)]]
     return Result(acks[-1] if acks else None, step)
@@ -58,16 +80,19 @@ def _rows(turn: Turn, changed: list[changes.Change]) -> list[str]:
     return list(dict.fromkeys(rows))[:MOST_NAMED]
 
 
-def _keep(turn: Turn, done: list[Done], notes: list[str], changed: list[changes.Change]) -> UndoStep | None:
-    """The step that an Undo button takes back, if there is one."""
-    if any(one.final for one in done):
+def keep(turn: Turn, performed: Performed, earlier: UndoStep | None = None) -> UndoStep | None:
+    """Store the step that an Undo button takes back, or add to an earlier one of the same message."""
+    done = performed.done
+    if any(outcome.final for outcome in done):
         undo.keep(turn, "", [], [])
         return None
-    if not (done and changed):
-        return None
-    summary = "; ".join([*(one.summary or one.text for one in done), *notes])
-    earlier = next((one.on_tap.earlier_buttons for one in done if one.on_tap), None)
-    return undo.keep(turn, summary, changed, earlier or [])
+    if not (done and performed.changed):
+        return earlier
+    summary = "; ".join([*(outcome.summary or outcome.text for outcome in done), *performed.closed_too])
+    if earlier:
+        return undo.extend(earlier, summary, performed.changed)
+    buttons = next((outcome.on_tap.earlier_buttons for outcome in done if outcome.on_tap), None)
+    return undo.keep(turn, summary, performed.changed, buttons or [])
 
 
 def _with_undo(ack: Ack, step: UndoStep | None) -> Ack:
@@ -76,7 +101,8 @@ def _with_undo(ack: Ack, step: UndoStep | None) -> Ack:
     return Ack(ack.notice, [*(ack.buttons or []), [undo.button(step, named=True)]])
 
 
-def _send(turn: Turn, outcome: Outcome) -> Message | None:
+def send(turn: Turn, outcome: Outcome) -> Message | None:
+    """Send a question, an offer or something to look at."""
     match outcome:
         case Ask():
             return waiting.ask(turn, outcome)
@@ -85,6 +111,6 @@ def _send(turn: Turn, outcome: Outcome) -> Message | None:
         case Show():
             message = turn.say(outcome.text, outcome.buttons)
             message.chart, message.export = outcome.chart, outcome.export
-            message.named = list(outcome.named)
+            message.named, message.outside = list(outcome.named), outcome.outside
             return message
     return None

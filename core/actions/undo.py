@@ -8,12 +8,12 @@ from sqlalchemy import JSON, Index
 from sqlmodel import Field, col, delete, or_, select
 
 from core.actions.changes import Change, ChangedSinceError, revert
-from core.i18n import tr
+from core.language.i18n import tr
+from core.language.text import clip, clip_label
 from core.memory.target import Target
 from core.profile import DAY
 from core.store import Turn
 from core.store.tables import NOT_EXPORTED, Keyboard, UserRow
-from core.text import clip, clip_label
 
 KEPT = 200  # For each user.
 KEPT_FOR = 30 * DAY
@@ -68,6 +68,13 @@ def keep(turn: Turn, summary: str, changes: Sequence[Change], buttons: Keyboard)
     newest = select(UndoStep.id).where(mine).order_by(col(UndoStep.id).desc()).limit(KEPT)
     stale = or_(col(UndoStep.id).not_in(newest), col(UndoStep.at) < turn.at - KEPT_FOR)
     turn.db.exec(delete(UndoStep).where(mine, stale).execution_options(synchronize_session=False))
+    return step
+
+
+def extend(step: UndoStep, summary: str, changes: Sequence[Change]) -> UndoStep:
+    """Add later changes to a step."""
+    step.summary = clip(f"{step.summary}; {summary}", LONGEST_SUMMARY)
+    step.changes = [*step.changes, *(change.model_dump() for change in changes)]
     return step
 
 

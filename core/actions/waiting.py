@@ -6,7 +6,7 @@ from sqlmodel import col, select
 
 from core.actions.base import Ack, Action, Ask, Offer, Outcomes, Question, listed
 from core.errors import InputError
-from core.i18n import tr
+from core.language.i18n import tr
 from core.profile import DAY
 from core.store import Turn
 from core.store.tables import Kind, Message, in_rows

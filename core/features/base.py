@@ -13,6 +13,10 @@ from core.openings import Opening
 from core.store import Turn
 
 
+class Outside(str):
+    """A line of context that holds someone else's words."""
+
+
 @dataclass(frozen=True)
 class CommandLine:
     argument: str  # What follows the command's name.
@@ -31,11 +35,14 @@ class Command:
 class Feature:
     """Every part is optional. Export and erasure need none: they go by the tables' `user_id`."""
 
+    actions: Sequence[type[Action]] = ()  # Those that a model or the tagger can ask for.
     commands: Sequence[Command] = ()
     # The reasons that it has to speak now. Of two that are worth the same, the first wins.
     openings: Callable[[Turn], list[Opening]] = lambda turn: []
     # What chat may see of it in answering a message, a line each, the most useful first.
     context: Callable[[Turn, str], list[str]] = lambda turn, text: []
+    # What a capable model sees of it with every message, a line each. No outside text belongs here.
+    today: Callable[[Turn], list[str]] = lambda turn: []
     # Its paragraph in /memory.
     summary: Callable[[Turn], str] = lambda turn: ""
     # Sends what it sends on a schedule of its own. Called every half hour while the user is available.

@@ -8,7 +8,7 @@ from trl import DPOConfig, DPOTrainer  # type: ignore[attr-defined]
 
 from core.learning import lora, packing
 from core.learning.lora import BATCH, Progress
-from core.models.weights import Weights
+from core.models.local.weights import Weights
 from core.store.tables import Pair
 
 LEARNING_RATE = 6e-4

@@ -8,7 +8,7 @@ from trl import KTOConfig, KTOTrainer  # type: ignore[attr-defined]
 
 from core.learning import lora, packing
 from core.learning.lora import BATCH, Progress
-from core.models.weights import Weights
+from core.models.local.weights import Weights
 from core.store.tables import Pair
 
 LEARNING_RATE = 1e-3

@@ -19,7 +19,7 @@ from transformers import (
 from core.errors import ModelError
 from core.learning.pairs import as_example
 from core.models import TEMPLATE_OPTIONS, memory
-from core.models.weights import Weights
+from core.models.local.weights import Weights
 from core.store.tables import Pair
 
 # ProPerSim's 5e-5 is for 400 steps a night. A person's few pairs barely move the model at that rate.

@@ -12,7 +12,7 @@ from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer  # type: ignore[a
 from core.learning import lora
 from core.learning.lora import Progress
 from core.models import TEMPLATE_OPTIONS, Chat
-from core.models.weights import Weights
+from core.models.local.weights import Weights
 from core.nudging.candidates import MAX_TOKENS
 
 GROUP = 4  # Nudges written for each prompt, among which GRPO compares.

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from sqlmodel import col, select
 
-from core import honesty, prompts
+from core import prompts
 from core.config import Config
 from core.errors import ModelError
 from core.events import Event
@@ -15,7 +15,8 @@ from core.features import agenda
 from core.features.beliefs import beliefs
 from core.features.beliefs.beliefs import INSIGHT, RATINGS, TASTE, Taste
 from core.features.beliefs.exclusions import Exclusions
-from core.memory import stream, words
+from core.language import grounding, words
+from core.memory import stream
 from core.memory.index import unpack
 from core.memory.recall import Recall
 from core.models import LanguageModel
@@ -78,8 +79,8 @@ class Reflector:
         text, known = first_sentence(draft), " ".join(one.text for one in evidence)
         sound = (
             text.startswith("You")
-            and not honesty.adds_specifics(text, known)
-            and not honesty.invents(text, known)
+            and not grounding.adds_specifics(text, known)
+            and not grounding.invents(text, known)
         )
         stale = any(
             self.recall.closeness(text, one.text) >= SAID_BEFORE for one in held if one.kind == INSIGHT

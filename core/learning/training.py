@@ -10,8 +10,8 @@ from datetime import datetime
 from core.config import Config
 from core.learning import check, dpo, kto, pairs, prediction, reactions
 from core.learning.lora import Progress
-from core.models import Quantize, memory, weights
-from core.models.local import LocalModel
+from core.models import Quantize, memory
+from core.models.local import LocalModel, weights
 from core.nudging.foresight import prediction_prompt
 from core.snapshot import Snapshot
 from core.store import Store

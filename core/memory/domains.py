@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from pydantic import BaseModel
 
-from core.memory import words
+from core.language import words
 
 AN_EXAMPLE = 0.4  # The cosine from which a taste is like an example.
 AS_CLOSE = 0.04

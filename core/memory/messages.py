@@ -10,12 +10,12 @@ from sqlalchemy import String, cast
 from sqlmodel import col, func, select, true
 
 from core.events import Text, Unclear
-from core.i18n import tr
+from core.language.i18n import tr
+from core.language.text import digest
 from core.memory import stream
 from core.memory.target import Item, Role, Target
 from core.store import Turn, backlog
 from core.store.tables import Delivery, Kind, Message
-from core.text import digest
 
 HISTORY = 8  # The latest messages, which chat sees in full.
 BATCH = 5000  # Ids in one query.

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlmodel import col, select
 
-from core.memory import words
+from core.language import words
 from core.memory.index import unpack
 from core.models import Vector
 from core.store import Turn

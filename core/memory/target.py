@@ -6,8 +6,8 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import Any
 
-from core.memory import words
-from core.text import digest, flatten
+from core.language import words
+from core.language.text import digest, flatten
 
 # A word this long is also found inside a compound. A shorter one is too often part of an unrelated word.
 COMPOUND_PART = 8

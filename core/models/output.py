@@ -2,8 +2,8 @@
 
 import re
 
+from core.language.text import tokens
 from core.models import Listener
-from core.text import tokens
 
 # <think>, <seed:think>, <thinking type="x">, <|begin_of_thought|>, [THINK], ◁think▷ and their like.
 _NAME = r"(?:[\w.-]+:)?(?:think(?:ing)?|thoughts?|reason(?:ing)?|reflection|analysis|scratchpad)"

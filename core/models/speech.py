@@ -7,7 +7,7 @@ import sys
 import numpy as np
 
 from core.errors import InputError, ModelError
-from core.i18n import tr
+from core.language.i18n import tr
 from core.models import Vector
 
 RATE = 16_000  # Samples a second

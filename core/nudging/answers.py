@@ -7,7 +7,7 @@ from core.actions import Ack, Action, Done, Outcomes
 from core.actions.base import listed
 from core.errors import InputError
 from core.events import Answer
-from core.i18n import mark, tr
+from core.language.i18n import mark, tr
 from core.nudging import mentions, ratings
 from core.openings import Opening
 from core.profile import DAY, FOREVER

@@ -9,8 +9,8 @@ from core.errors import InputError
 from core.events import Brief, Event
 from core.features.agenda import days
 from core.features.profile import windows
-from core.i18n import tr
-from core.meanings import Closeness
+from core.language.i18n import tr
+from core.language.meanings import Closeness
 from core.nudging import choosing, mentions, rules
 from core.openings import ORDINARY, Opening
 from core.profile import DAY, FOREVER

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from core import honesty
-from core.memory.words import sentences
+from core.language import grounding
+from core.language.words import sentences
 from core.models.output import SILENCE_MARKER, first_sentence, first_sentences
 
 MAX_TOKENS = 64
@@ -64,7 +64,7 @@ def usable(drafts: Sequence[str], *, earlier: Sequence[str], known: str, avoid: 
         if not text:
             continue
         repeats = any(likeness(text, other) >= REPEAT for other in earlier)
-        if not repeats and not holds_any(text, avoid) and not honesty.invents(text, known):
+        if not repeats and not holds_any(text, avoid) and not grounding.invents(text, known):
             kept.append(text)
     return kept
 

@@ -6,11 +6,11 @@ from functools import cache
 
 from babel import Locale
 
-from core.i18n import LANGUAGES, catalogue, mark
-from core.memory import words
+from core.language import words
+from core.language.i18n import LANGUAGES, catalogue, mark
+from core.language.text import links
+from core.language.times import numbers
 from core.openings import Opening
-from core.text import links
-from core.times import numbers
 
 KEPT = 0.75  # The share of a subject's telling words that a draft has to have.
 MORE_WORDS, IF_CHATTY, FOR_A_STEP = 5, 10, 16  # Telling words that a draft may add.

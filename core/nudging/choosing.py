@@ -9,7 +9,7 @@ from itertools import islice
 from sqlmodel import col, select
 
 from core.features import FEATURES, agenda, news, weather
-from core.meanings import Closeness
+from core.language.meanings import Closeness
 from core.nudging import candidates, mentions
 from core.nudging.worth import Worth
 from core.openings import ORDINARY, PRESSING, Opening

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sqlmodel import col, select
 
 from core.actions import Action, Outcomes, Show
-from core.i18n import tr
+from core.language.i18n import tr
 from core.nudging import mentions, rules, topics
 from core.status import situation
 from core.store import Turn, nudges

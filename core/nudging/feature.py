@@ -9,7 +9,9 @@ from core.actions import Action
 from core.errors import InputError
 from core.events import CRITERIA
 from core.features.base import Command, CommandLine, Feature
-from core.i18n import mark, tr
+from core.language.i18n import mark, tr
+from core.language.text import flatten, leading_id
+from core.language.times import finding, windows
 from core.nudging import forgetting
 from core.nudging.answers import AnswerNudge
 from core.nudging.brief import AskForBrief, SetBrief, SetBriefDays
@@ -19,8 +21,6 @@ from core.nudging.ratings import AskForAnother, AskForNudge, RateNudge, RewriteN
 from core.nudging.stats import ShowStats
 from core.store import Turn
 from core.store.tables import Delivery, Feedback, Kind, Message
-from core.text import flatten, leading_id
-from core.times import finding, windows
 
 
 def _rate(line: CommandLine) -> Action:

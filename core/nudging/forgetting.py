@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Row
 from sqlmodel import col, delete, select, update
 
-from core.i18n import tr
+from core.language.i18n import tr
 from core.memory import messages
 from core.memory.target import Item, Role, Target
 from core.store import Turn

@@ -1,16 +1,16 @@
 """No more nudges for a reason, such as the weather, or on a topic, such as football."""
 
 from core.actions import Action, Done, Outcomes, Show
-from core.errors import InputError, check_length
+from core.errors import InputError
 from core.events import REASONS
 from core.features.tools.actions import StopWatching
 from core.features.tools.tables import Watch
-from core.i18n import LANGUAGES, catalogue, mark, tr
-from core.memory import words
+from core.language import words
+from core.language.i18n import LANGUAGES, catalogue, mark, tr
+from core.language.text import check_length, flatten
 from core.nudging.brief import SetBrief
 from core.store import Turn
 from core.store.outbox import withdraw_nudges
-from core.text import flatten
 
 LONGEST = 100  # Characters of a topic.
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from core.actions import waiting
 from core.events import Brief, Request, Tick
 from core.features.beliefs.exclusions import Exclusions
-from core.i18n import tr
+from core.language.i18n import tr
 from core.memory.recall import Recall
 from core.nudging import answers, brief, choosing, mentions
 from core.nudging.brief import Briefer

@@ -5,9 +5,10 @@ from typing import ClassVar
 
 from core.actions import Ack, Action, Ask, Done, Outcomes, TextQuestion
 from core.actions.waiting import cancel_button
-from core.errors import InputError, check_length
+from core.errors import InputError
 from core.events import CRITERIA, Criterion, Request
-from core.i18n import tr
+from core.language.i18n import tr
+from core.language.text import check_length
 from core.marks import describe_marks, mark_buttons
 from core.store import Turn, backlog, nudges
 from core.store.nudges import Nudge

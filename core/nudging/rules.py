@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlmodel import col, select
 
 from core.features.profile import windows
-from core.i18n import tr
+from core.language.i18n import tr
 from core.nudging import choosing
 from core.nudging.gate import Hold
 from core.profile import DAY, FOREVER, MAX_PER_DAY

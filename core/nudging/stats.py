@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from core.actions import Action, Outcomes, Show
 from core.events import CRITERIA
 from core.features import usage
-from core.i18n import tr
+from core.language.i18n import tr
 from core.memory.index import unpack
 from core.nudging import voice
 from core.nudging.muting import name_of

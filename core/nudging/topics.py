@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from core.i18n import mark, tr
+from core.language.i18n import mark, tr
 from core.profile import Profile
 from core.prompts import part_of_day
 

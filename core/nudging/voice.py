@@ -5,7 +5,7 @@ from statistics import fmean
 
 import regex
 
-from core.i18n import tr
+from core.language.i18n import tr
 from core.store import Turn
 from core.store.tables import Adapter
 

@@ -6,14 +6,15 @@ import re
 from dataclasses import dataclass
 from typing import Protocol
 
-from core import honesty, prompts
+from core import prompts
 from core.config import Config
 from core.errors import ModelError
 from core.events import Event
 from core.features.agenda import finished
 from core.features.beliefs import allergies
-from core.i18n import tr
-from core.memory import words
+from core.language import grounding, words
+from core.language.i18n import tr
+from core.language.text import links_in
 from core.memory.recall import Recall
 from core.memory.timeline import score, timeline
 from core.models import Chat, LanguageModel, Vector
@@ -27,7 +28,6 @@ from core.store import Store, nudges
 from core.store.adapters import Adapters
 from core.store.nudges import Nudge
 from core.store.tables import Decision
-from core.text import links_in
 
 log = logging.getLogger(__name__)
 
@@ -163,7 +163,7 @@ def _is_fit(text: str, opening: Opening, snapshot: Snapshot, style: str) -> bool
         return False
     if allergies.promises_safety(snapshot.exclusions, text):
         return False
-    if candidates.holds_any(text, snapshot.profile.avoid) or honesty.adds_companion(text, opening.fact):
+    if candidates.holds_any(text, snapshot.profile.avoid) or grounding.adds_companion(text, opening.fact):
         return False
     if not set(links_in(opening.fact)) <= set(links_in(text)):
         return False

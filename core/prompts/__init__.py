@@ -42,7 +42,7 @@ def build(template: str, model: Counter, cap: int, facts: Mapping[str, Any], mem
     clip = LONGEST_VALUE
     while True:
         _, *parts = _ROLE.split(_templates.get_template(f"{template}.jinja").render(facts, **kept, clip=clip))
-        chat = _alternate(list(zip(parts[::2], parts[1::2], strict=True)))
+        chat = alternate(list(zip(parts[::2], parts[1::2], strict=True)))
         if model.count_tokens(chat) <= cap or clip <= SHORTEST_VALUE:
             return chat
         if longest := max(kept.values(), key=lambda items: len(str(items)) if items else 0, default=None):
@@ -51,8 +51,13 @@ def build(template: str, model: Counter, cap: int, facts: Mapping[str, Any], mem
             clip = clip * 3 // 4
 
 
-def _alternate(turns: list[tuple[str, str]]) -> Chat:
-    """Many chat templates refuse two turns in a row from one side."""
+def text(template: str, facts: Mapping[str, Any]) -> str:
+    """Render a template that is one message."""
+    return _templates.get_template(f"{template}.jinja").render(facts, clip=LONGEST_VALUE)
+
+
+def alternate(turns: list[tuple[str, str]]) -> Chat:
+    """Join turns of one role. Many chat templates refuse two turns in a row from one side."""
     chat: Chat = []
     for role, content in turns:
         if chat and chat[-1]["role"] == role:

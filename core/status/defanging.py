@@ -4,7 +4,7 @@ import re
 
 from linkify_it.tlds import TLDS
 
-from core.text import links
+from core.language.text import links
 
 DEAD_DOT = "[.]"
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from sqlmodel import select
 
+from core.language.text import end_of_link, flatten
 from core.profile import DAY
 from core.store import Turn
 from core.store.tables import LastReading
-from core.text import end_of_link, flatten
 
 CHAT = "chat"
 LONGEST_QUOTE = 150  # Characters

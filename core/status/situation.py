@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from sqlmodel import col, select
 
-from core.errors import check_length
-from core.i18n import tr
+from core.language.i18n import tr
+from core.language.text import check_length
 from core.profile import DAY
 from core.status import readings
 from core.status.busy import is_busy

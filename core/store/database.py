@@ -14,7 +14,7 @@ from sqlalchemy.orm import sessionmaker
 from sqlmodel import Session, col, select
 
 from core.errors import DamagedError, StorageError, TactError, first_line
-from core.i18n import speaking
+from core.language.i18n import speaking
 from core.profile import Profile
 from core.store import engines, schema
 from core.store.tables import User

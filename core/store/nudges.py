@@ -9,7 +9,7 @@ from sqlmodel import col, select
 
 from core.errors import InputError
 from core.events import Criterion
-from core.i18n import tr
+from core.language.i18n import tr
 from core.store.tables import Decision, Delivery, Feedback, Kind, Message
 from core.store.turn import Turn
 

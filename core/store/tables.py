@@ -8,7 +8,7 @@ from sqlalchemy import JSON, Index, UniqueConstraint, text
 from sqlmodel import Field, SQLModel
 
 from core.events import CRITERIA, Criterion
-from core.i18n import code
+from core.language.i18n import code
 from core.models import Chat, Vector
 
 Keyboard = list[list[tuple[str, str]]]  # Rows of buttons: a label, and the command that a tap sends.
@@ -158,6 +158,7 @@ class Message(UserRow, table=True):
     chart: str | None = None  # The figures for a picture, as JSON. The channel draws it.
     export: bool = False  # The channel attaches the user's data.
     conversation: bool = False  # Chat and nudges are shown to the model; the output of commands is not.
+    outside: bool = False  # It holds someone else's words, or a model wrote it after reading some.
     delivery: str = Field(default=Delivery.PENDING, index=True)
     expires: datetime | None = None
     vector: bytes | None = None  # float32. Of a nudge's situation, or of a record's text.

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from sqlmodel import Session, select
 
-from core import i18n
 from core.events import Event, Slow
+from core.language import i18n
 from core.profile import DAY, Profile
 from core.store.tables import Keyboard, Kind, Message, Receipt, User, UserRow
 
@@ -105,6 +105,8 @@ class Turn:
         """Put a slow event in the backlog. Its id follows from that of the event that led to it."""
         user = fields.pop("user", self.user.id)
         event_id = f"{self.event_id}/{kind.__name__}/{user}"
+        if earlier := sum(event.id.startswith(event_id) for event in self.deferred):
+            event_id += f"/{earlier}"
         event = kind(user=user, id=event_id, at=self.at, origin=self.origin, **fields)
         self.deferred.append(event)
         self.db.add(Receipt(id=event.id, user_id=user, at=self.at, waiting=event.model_dump_json()))

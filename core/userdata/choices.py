@@ -7,8 +7,8 @@ from itertools import dropwhile
 from typing import NamedTuple
 
 from core.actions import waiting
-from core.memory import words
-from core.times import numbers
+from core.language import words
+from core.language.times import numbers
 
 LONGEST = 20  # Words. A longer message is about something else.
 

@@ -7,7 +7,8 @@ from sqlmodel import select
 
 from core.actions import edits, undo, waiting
 from core.features.beliefs.exclusions import exclude_forgotten
-from core.memory import messages, words
+from core.language import words
+from core.memory import messages
 from core.memory.target import Item, Role, Target
 from core.store import Turn
 from core.store.tables import Kind, Message

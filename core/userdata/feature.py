@@ -12,10 +12,10 @@ from core.features.beliefs.actions import CorrectBelief, ShowBelief, with_standi
 from core.features.beliefs.beliefs import CONSTRAINT, FACT
 from core.features.beliefs.people import USER, People, Person
 from core.features.beliefs.tables import Belief
-from core.i18n import mark, tr
+from core.language.i18n import mark, tr
+from core.language.text import first_word
 from core.store import Turn
 from core.store.tables import in_rows
-from core.text import first_word
 from core.userdata.forgetting import ForgetBelief, ForgetDescribed
 from core.userdata.parts import PARTS
 from core.userdata.whole import Erase, Export

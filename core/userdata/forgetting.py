@@ -11,13 +11,14 @@ from core.events import Sweep
 from core.features.beliefs import actions as belief_actions
 from core.features.beliefs import beliefs
 from core.features.beliefs.targets import target_described, target_of
-from core.i18n import tr, tr_count
-from core.memory import messages, words
+from core.language import words
+from core.language.i18n import tr, tr_count
+from core.language.text import clip
+from core.memory import messages
 from core.memory.target import Role, Target
 from core.profile import DAY
 from core.store import Turn, adapters
 from core.store.tables import Adapter, Message
-from core.text import clip
 from core.userdata import choices, copies, deletion
 from core.userdata.deletion import Entry
 from core.userdata.whole import Erase

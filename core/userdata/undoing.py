@@ -4,7 +4,7 @@ from core.actions import Ack, Action, Outcomes, Show, limits, undo
 from core.actions.changes import ChangedSinceError
 from core.actions.undo import BY_UNDO, KEPT_FOR, UndoStep
 from core.errors import InputError
-from core.i18n import tr
+from core.language.i18n import tr
 from core.store import Turn
 from core.userdata.parts import LIMITS
 

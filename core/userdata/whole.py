@@ -15,7 +15,7 @@ from core.features.beliefs.beliefs import CHECKSUM
 from core.features.beliefs.tables import Belief
 from core.features.projects.tables import Project
 from core.features.sources import LABELS
-from core.i18n import tr
+from core.language.i18n import tr
 from core.learning import pairs
 from core.profile import FOREVER, Profile
 from core.store import Store, Turn, schema

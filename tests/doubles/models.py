@@ -9,6 +9,7 @@ import zlib
 import numpy as np
 
 from core.models import output
+from core.models.calling import Step
 from core.models.encoder import DIMENSIONS
 from tests.doubles.http import Server
 
@@ -71,6 +72,48 @@ class ScriptedModel:
     @property
     def last_prompt(self):
         return "\n".join(message["content"] for message in self.prompts[-1])
+
+
+def call(tool, /, **arguments):
+    return tool, json.dumps(arguments)
+
+
+class ScriptedAgent(ScriptedModel):
+    """A capable model. Each of `steps` is a text, a call, a list of calls, or a function that gives one."""
+
+    def __init__(self):
+        super().__init__()
+        self.steps = []
+        self.tools = []  # Those that it was last offered.
+        self.context = 64_000
+
+    def is_small(self):
+        return False
+
+    def context_length(self):
+        return self.context
+
+    def act(self, chat, tools, listener, *, max_tokens, seed, adapter):
+        self.tools = tools
+        self._called(chat, adapter)
+        step = self.steps.pop(0) if self.steps else ""
+        step = step() if callable(step) else step
+        if isinstance(step, str):
+            return Step({"role": "assistant", "content": step})
+        calls = [
+            {
+                "id": f"call_{len(chat)}_{n}",
+                "type": "function",
+                "function": {"name": name, "arguments": given},
+            }
+            for n, (name, given) in enumerate(step if isinstance(step, list) else [step])
+        ]
+        return Step({"role": "assistant", "content": "", "tool_calls": calls})
+
+    @property
+    def results(self):
+        """What the tools told it, in its last prompt."""
+        return [message["content"] for message in self.prompts[-1] if message["role"] == "tool"]
 
 
 class WordEmbedder:

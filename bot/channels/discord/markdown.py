@@ -2,7 +2,7 @@
 
 import re
 
-from core.text import links, with_address
+from core.language.text import links, with_address
 
 _MARKUP = re.compile(r"[\\*_~`|<>\[]|^[#-]", re.MULTILINE)
 # Discord's link runs from here to the next space, less these closing marks. It keeps any backslash.

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 import discord
 
-from core.i18n import mark
+from core.language.i18n import mark
 from core.status.readings import Priority, Reading, quoted
 
 HOLDS = timedelta(hours=4)  # Discord tells only of changes, and we may miss one.

@@ -13,7 +13,7 @@ from bot.channels.discord.markdown import escape as escape
 from bot.channels.splitting import pieces
 from bot.service import charts
 from bot.service.delivery import Document, UndeliveredError
-from core.chat.drafts import Draft
+from core.conversation.drafts import Draft
 from core.store.tables import Keyboard, Message, in_rows
 
 MAX_TEXT = 2000

@@ -6,8 +6,8 @@ from typing import Any
 import discord
 from discord import app_commands
 
-from core.i18n import catalogue, code, mark
-from core.understanding.commands import MENU
+from core.conversation.commands import MENU
+from core.language.i18n import catalogue, code, mark
 
 # The menu, and those that Telegram's users type.
 _COMMANDS = MENU | {

@@ -26,11 +26,11 @@ from bot.channels.telegram.sender import TelegramSender
 from bot.service.delivery import OutboxWorker, back_off, cancelled
 from bot.service.health import POLLING_LIMIT
 from bot.service.runtime import Runtime
-from core import i18n
 from core.actions import Ack
+from core.conversation.commands import MENU
 from core.errors import StorageError, TactError, first_line
 from core.events import Input
-from core.understanding.commands import MENU
+from core.language import i18n
 from scheduler.clocks import Clock
 
 log = logging.getLogger(__name__)

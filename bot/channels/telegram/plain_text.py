@@ -5,7 +5,7 @@ from typing import Any
 
 from telegram import Checklist, Message, MessageEntity
 
-from core.text import with_address
+from core.language.text import with_address
 
 _QUOTATIONS = (MessageEntity.BLOCKQUOTE, MessageEntity.EXPANDABLE_BLOCKQUOTE, "pullquote")
 # The fields of a rich message's parts that hold words, in the order in which they are shown.

@@ -13,7 +13,7 @@ from bot.channels.splitting import pieces
 from bot.channels.telegram import api
 from bot.service import charts
 from bot.service.delivery import Document, UndeliveredError
-from core.chat.drafts import Draft
+from core.conversation.drafts import Draft
 from core.store.tables import Message
 
 _NEVER_LEFT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)

@@ -4,7 +4,7 @@ from core.actions import Action
 from core.actions.limits import Limit
 from core.features.accounts.actions import Link, OfferLink, Unlink, most_in_one_app
 from core.features.base import Command, CommandLine, Feature
-from core.i18n import mark
+from core.language.i18n import mark
 
 CODE_LENGTH = 10
 

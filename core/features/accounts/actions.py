@@ -11,7 +11,7 @@ from sqlmodel import col, select
 from core.actions import Action, Done, Outcomes, Show, limits
 from core.errors import InputError
 from core.features import agenda
-from core.i18n import tr
+from core.language.i18n import tr
 from core.store import Turn
 from core.store.tables import User
 

@@ -5,18 +5,17 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from sqlmodel import col, select
 
-from core import i18n
 from core.actions import Action, Done, Finished, Outcomes
 from core.events import Planned
 from core.features.agenda import matching
 from core.features.agenda.tables import Appointment
-from core.i18n import tr
-from core.memory import words
+from core.language import i18n, words
+from core.language.i18n import tr
+from core.language.times import wording
+from core.language.times.when import When
 from core.profile import DAY
 from core.status.readings import CHAT, one_line
 from core.store import Turn
-from core.times import wording
-from core.times.when import When
 
 ASKED_ABOUT_FOR = timedelta(hours=48)  # After its end.
 NEAR = 8 * DAY  # Talk of a calendar's event is about one within this time.

@@ -26,13 +26,13 @@ from core.features.agenda.series_actions import (
 )
 from core.features.agenda.task_actions import MoveTask, RemoveTask, RenameTask, SetDueDay, SetLength, TickOff
 from core.features.base import Command, CommandLine
-from core.i18n import mark, tr
+from core.language.i18n import mark, tr
+from core.language.text import first_word, leading_id, masked, split, unquoted
+from core.language.times import absences, finding
+from core.language.times.absences import Absence
+from core.language.times.durations import duration
+from core.language.times.when import When
 from core.profile import DAY
-from core.text import first_word, leading_id, masked, split, unquoted
-from core.times import absences, finding
-from core.times.absences import Absence
-from core.times.durations import duration
-from core.times.when import When
 
 _LIST = re.compile(
     r"(?P<name>.*?)(?:^|\s)(?P<verb>add|clear$|done|remove|rename|move|due|length)(?:\s+(?P<rest>.*))?",

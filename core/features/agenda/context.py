@@ -6,12 +6,12 @@ from itertools import islice
 
 from core.features.agenda import appointments, days, flaws, lists, reminders
 from core.features.agenda.tables import Appointment
-from core.i18n import tr
-from core.memory import words
+from core.language import words
+from core.language.i18n import tr
+from core.language.text import clip
+from core.language.times import finding
 from core.status.readings import one_line
 from core.store import Turn
-from core.text import clip
-from core.times import finding
 
 OF_EACH = 3  # Appointments, reminders and tasks that share a word with the message.
 LINES_OF_A_DAY = 12

@@ -8,15 +8,15 @@ from typing import NamedTuple
 import sqlalchemy
 from sqlmodel import col
 
-from core import i18n
 from core.actions import Action, Outcomes, Show
 from core.features.agenda import appointments, flaws, lists, reminders, titles
 from core.features.agenda.tables import Reminder, Task
-from core.i18n import tr
+from core.language import i18n
+from core.language.i18n import tr
+from core.language.text import clip, upper_first
+from core.language.times import wording
 from core.profile import DAY
 from core.store import Turn
-from core.text import clip, upper_first
-from core.times import wording
 
 LINES = 40  # On a page.
 LONGEST = 90  # Characters of an entry's text, so that a page fits one message.

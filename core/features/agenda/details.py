@@ -4,11 +4,11 @@ import re
 from datetime import date, datetime, time, timedelta
 
 from core.features.agenda.list_actions import NewTask
+from core.language.text import flatten, masked
+from core.language.times import finding
+from core.language.times.durations import duration
+from core.language.times.when import When
 from core.profile import DAY
-from core.text import flatten, masked
-from core.times import finding
-from core.times.durations import duration
-from core.times.when import When
 
 _BEFORE_A_LENGTH = re.compile(r",? \(?(?:(?:it )?takes |займет |dauert )?(?:about |~ ?|около |примерно )?")
 _SET_APART = re.compile(r",|\(|~|takes|займет|dauert")

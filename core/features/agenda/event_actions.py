@@ -9,11 +9,11 @@ from core.features.agenda import appointments, publishing, reminders, ties
 from core.features.agenda.appointments import NotePlan
 from core.features.agenda.reminder_actions import CancelReminder, promise
 from core.features.agenda.tables import Appointment
-from core.i18n import tr
+from core.language.i18n import tr
+from core.language.times import finding
+from core.language.times.when import When
 from core.status.readings import CHAT
 from core.store import Turn
-from core.times import finding
-from core.times.when import When
 
 
 class EventQuestion(Question):

@@ -13,14 +13,14 @@ from core.features.agenda import appointments, lists, titles
 from core.features.agenda.appointments import ASKED_ABOUT_FOR, NEAR, near_time
 from core.features.agenda.matching import Subject
 from core.features.agenda.tables import Appointment
-from core.i18n import tr
-from core.meanings import Closeness, kind_of
-from core.memory import words
+from core.language import words
+from core.language.i18n import tr
+from core.language.meanings import Closeness, kind_of
+from core.language.text import clip
 from core.openings import NICE, PRESSING, USEFUL, Opening
 from core.profile import DAY
 from core.status.readings import CHAT
 from core.store import Turn
-from core.text import clip
 
 HOUR = timedelta(hours=1)
 BEFORE = 24 * HOUR

@@ -6,11 +6,11 @@ from typing import NamedTuple, Self
 
 from pydantic import TypeAdapter
 
-from core import i18n
 from core.features.agenda.appointments import CALENDAR_AHEAD, CALENDAR_PAST
 from core.features.agenda.calendars import CALENDAR
 from core.features.agenda.publishing import CALDAV
-from core.i18n import tr
+from core.language import i18n
+from core.language.i18n import tr
 from core.memory.target import Target
 from core.status.readings import quoted
 from core.store import Turn, source_health, sources

@@ -7,7 +7,7 @@ from sqlmodel import col, select
 
 from core.features.agenda import appointments, flaws, lists, reminders, titles
 from core.features.agenda.tables import Appointment, Reminder, Task
-from core.i18n import tr
+from core.language.i18n import tr
 from core.memory.target import Item, Role, Target
 from core.status.readings import CHAT
 from core.store import Turn

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
-from core import i18n
 from core.actions import Action, Outcomes, Show, paging
 from core.features.agenda import appointments, flaws, reminders, titles
 from core.features.agenda.days import LEAST_GAP, LONGEST
 from core.features.agenda.tables import Appointment
-from core.i18n import tr
+from core.language import i18n
+from core.language.i18n import tr
+from core.language.text import clip
 from core.profile import DAY
 from core.store import Turn
-from core.text import clip
 
 
 class ShowFreeTime(Action):

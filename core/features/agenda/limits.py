@@ -5,7 +5,7 @@ from sqlmodel import func, select
 
 from core.actions.limits import Limit
 from core.features.agenda import lists, reminders, scheduling
-from core.i18n import mark
+from core.language.i18n import mark
 from core.store import Turn
 
 

@@ -10,10 +10,10 @@ from core.actions.paging import SIZE, Page
 from core.errors import InputError
 from core.features.agenda import lists, matching
 from core.features.agenda.tables import Task
-from core.i18n import tr, tr_count
+from core.language.i18n import tr, tr_count
+from core.language.text import clip_label
 from core.store import Turn
 from core.store.tables import Keyboard, in_rows
-from core.text import clip_label
 
 LABEL = 24  # Characters of an item on its button.
 

@@ -7,15 +7,15 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import ColumnElement
 from sqlmodel import and_, col, func, select
 
-from core import i18n
 from core.actions import Finished
-from core.errors import InputError, check_length
+from core.errors import InputError
 from core.features.agenda import matching
 from core.features.agenda.appointments import DAY_ENDS
 from core.features.agenda.tables import Task
-from core.i18n import mark, tr
+from core.language import i18n
+from core.language.i18n import mark, tr
+from core.language.text import check_length, flatten
 from core.store import Turn
-from core.text import flatten
 
 TODO, SHOPPING, GOALS = mark("todo"), mark("shopping"), mark("goals")
 FORWARDS = "forwards"  # Other people's words, kept as they came.

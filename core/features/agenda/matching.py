@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from core.memory import words
-from core.text import flatten, links_in
+from core.language import words
+from core.language.text import flatten, links_in
 
 _LIGHT_VERBS = words.stems("buy get do finish complete купить сделать закончить завершить")
 

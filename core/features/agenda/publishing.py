@@ -15,12 +15,12 @@ from core.events import Publish
 from core.features.agenda import appointments, calendars
 from core.features.agenda.calendars import CALENDAR
 from core.features.agenda.tables import Appointment
-from core.i18n import tr
+from core.language.i18n import tr
+from core.language.text import digest
 from core.profile import DAY
 from core.status.readings import CHAT, one_line
 from core.store import Store, Turn, sources
 from core.store.tables import NOT_EXPORTED, Message
-from core.text import digest
 
 CALDAV = "caldav"
 

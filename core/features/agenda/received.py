@@ -1,15 +1,15 @@
 """What the user passes on from elsewhere: a forward, or a calendar file. Neither acts without a tap."""
 
 from core.actions import Action, Done, Offer, Outcomes, Show
-from core.errors import InputError, check_length
+from core.errors import InputError
 from core.events import CalendarFile, Planned
 from core.features.agenda import appointments, calendars, lists
 from core.features.agenda.reminder_actions import MAX_QUOTED, SetReminder
 from core.features.agenda.tables import Appointment, Task
-from core.i18n import tr, tr_count
+from core.language.i18n import tr, tr_count
+from core.language.text import check_length, clip, flatten
 from core.status.readings import CHAT, one_line
 from core.store import Turn
-from core.text import clip, flatten
 
 MAX_FROM_FILE = 200  # Events
 SHOWN = 5

@@ -9,18 +9,18 @@ from pydantic import TypeAdapter
 
 from core.actions import Ack, Action, Ask, Done, Finished, Offer, Outcomes, Question, Show, changes, paging
 from core.actions.waiting import cancel_button
-from core.errors import InputError, check_length
+from core.errors import InputError
 from core.features.agenda import matching, reminders, scheduling, ties
 from core.features.agenda.scheduling import Doubt
 from core.features.agenda.tables import Appointment, Reminder
-from core.i18n import tr, tr_count
+from core.language.i18n import tr, tr_count
+from core.language.text import check_length, clip, clip_label, flatten
+from core.language.times import finding, wording
+from core.language.times.series import NEVER, Gap, Series
+from core.language.times.when import When
 from core.profile import DAY
 from core.store import Turn
 from core.store.tables import in_rows
-from core.text import clip, clip_label, flatten
-from core.times import finding, wording
-from core.times.series import NEVER, Gap, Series
-from core.times.when import When
 
 MAX_TEXT = 500  # Characters
 MAX_QUOTED = 4096  # Characters: Telegram's longest message.

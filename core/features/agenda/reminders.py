@@ -12,13 +12,13 @@ from core.actions import Finished
 from core.events import Due
 from core.features.agenda import matching, ties
 from core.features.agenda.tables import Reminder
-from core.i18n import tr
+from core.language.i18n import tr
+from core.language.times import wording
+from core.language.times.repeats import Occurrence
+from core.language.times.series import NEVER, Exceptions, Gap, Series
 from core.profile import DAY
 from core.store import Store, Turn
 from core.store.tables import Keyboard, Kind, Message
-from core.times import wording
-from core.times.repeats import Occurrence
-from core.times.series import NEVER, Exceptions, Gap, Series
 
 LATE = timedelta(minutes=2)
 MOST_A_DAY = 12  # Times of one repeat that a day's view lists.

@@ -9,13 +9,13 @@ from sqlmodel import func, select
 from core.errors import InputError
 from core.features.agenda import reminders
 from core.features.agenda.tables import Reminder
-from core.i18n import tr
+from core.language.i18n import tr
+from core.language.times import wording
+from core.language.times.repeats import minute_of_day
+from core.language.times.series import Series
+from core.language.times.when import Option, When
 from core.profile import DAY
 from core.store import Turn
-from core.times import wording
-from core.times.repeats import minute_of_day
-from core.times.series import Series
-from core.times.when import Option, When
 
 MAX_OPEN = 500
 USUAL_TIMES = time(9), time(13), time(18)

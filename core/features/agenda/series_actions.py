@@ -19,14 +19,14 @@ from core.features.agenda.reminder_actions import (
     promise,
 )
 from core.features.agenda.tables import Reminder
-from core.i18n import tr
+from core.language.i18n import tr
+from core.language.text import clip
+from core.language.times import absences, numbers, scope, wording
+from core.language.times.absences import Absence
+from core.language.times.series import NEVER, Gap, Series
+from core.language.times.when import When
 from core.profile import DAY
 from core.store import Turn
-from core.text import clip
-from core.times import absences, numbers, scope, wording
-from core.times.absences import Absence
-from core.times.series import NEVER, Gap, Series
-from core.times.when import When
 
 MOST_OFFERED = 8
 SEARCHED = 1500  # Occurrences, for one at a time of day. A day has fewer minutes.

@@ -6,9 +6,9 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import Index
 
+from core.language.times.repeats import Occurrence, Repeat
+from core.language.times.series import NEVER, Exceptions, Series
 from core.store.tables import UserRow
-from core.times.repeats import Occurrence, Repeat
-from core.times.series import NEVER, Exceptions, Series
 
 _parsed = lru_cache(1000)(Repeat.model_validate_json)  # A week's view reads each rule seven times.
 

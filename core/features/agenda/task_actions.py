@@ -8,9 +8,9 @@ from core.errors import InputError
 from core.features.agenda import lists, matching
 from core.features.agenda.list_actions import keyboards_around
 from core.features.agenda.tables import Task
-from core.i18n import tr
+from core.language.i18n import tr
+from core.language.text import clip, clip_label
 from core.store import Turn
-from core.text import clip, clip_label
 
 MOST_OPTIONS = 8
 

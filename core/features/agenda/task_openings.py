@@ -8,20 +8,19 @@ from itertools import islice
 
 from sqlmodel import col, select
 
-from core import i18n
 from core.features.agenda import appointments, lists
 from core.features.agenda.appointments import ASKED_ABOUT_FOR
 from core.features.agenda.tables import Task
 from core.features.agenda.task_actions import PutOff, RemoveTask, TickOff
-from core.i18n import tr
-from core.meanings import kind_of
-from core.memory import words
+from core.language import i18n, words
+from core.language.i18n import tr
+from core.language.meanings import kind_of
+from core.language.text import clip, digest
 from core.openings import NICE, NOW_OR_NEVER, PRESSING, USEFUL, Opening
 from core.profile import DAY, FOREVER
 from core.status import situation
 from core.store import Turn
 from core.store.tables import Situation
-from core.text import clip, digest
 
 HOUR = timedelta(hours=1)
 BEFORE = 24 * HOUR

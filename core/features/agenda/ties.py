@@ -5,8 +5,8 @@ from sqlmodel import col, or_, select
 
 from core.features.agenda import appointments
 from core.features.agenda.tables import Appointment, Reminder
+from core.language.times.when import When
 from core.store import Turn
-from core.times.when import When
 
 _LEAD = TypeAdapter(When)
 

@@ -1,9 +1,9 @@
 """Telling an event's name from a message in its title. Anyone can send an invitation."""
 
 from core.features.agenda.tables import Appointment
+from core.language.text import clip
 from core.status.defanging import DEAD_DOT, has_bait
 from core.status.readings import CHAT, quoted
-from core.text import clip
 
 LONGEST_NAME = 4  # Words
 

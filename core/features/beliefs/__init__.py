@@ -8,8 +8,8 @@ from core.features.beliefs.actions import ChooseOption, ConfirmBelief
 from core.features.beliefs.beliefs import follow_profile, likes, note_wish
 from core.features.beliefs.birthdays import birthday, names_a_birthday
 from core.features.beliefs.lookup import context, facts_named, facts_on
-from core.i18n import tr
-from core.text import first_word, leading_id
+from core.language.i18n import tr
+from core.language.text import first_word, leading_id
 
 __all__ = [
     "FEATURE",

@@ -3,20 +3,19 @@
 from datetime import date
 from typing import ClassVar
 
-from core import i18n
 from core.actions import Ack, Action, Ask, Done, Outcome, Outcomes, Question, Show, TextQuestion, waiting
 from core.actions.base import listed
-from core.errors import InputError, check_length
+from core.errors import InputError
 from core.events import Text
 from core.features.beliefs import beliefs, constraints, facts
 from core.features.beliefs.beliefs import CHAT, CHECKSUM, CONSTRAINT, FACT, INSIGHT, TASTE, WISH, Taste
 from core.features.beliefs.statements import Statement
 from core.features.beliefs.tables import Belief
-from core.i18n import tr
-from core.memory import words
+from core.language import i18n, words
+from core.language.i18n import tr
+from core.language.text import check_length, clip
 from core.store import Turn
 from core.store.tables import Kind, Message
-from core.text import clip
 
 LONGEST_QUOTE = 120  # Characters
 MAX_CORRECTION = 300  # Characters

@@ -2,8 +2,8 @@
 
 from core.features.beliefs.constraints import Constraint, in_words
 from core.features.beliefs.exclusions import Exclusions
-from core.i18n import tr
-from core.memory import words
+from core.language import words
+from core.language.i18n import tr
 from core.models import screen
 
 SIGN = "⚠️"  # It starts the line that names the allergies.

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from sqlmodel import col, select
 
 from core.features.beliefs.tables import Belief, State
-from core.i18n import mark, tr
-from core.memory import words
+from core.language import words
+from core.language.i18n import mark, tr
 from core.profile import DAY
 from core.store import Turn
 from core.store.outbox import withdraw_nudges

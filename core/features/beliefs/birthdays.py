@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from datetime import date, datetime, time
 
-from core import i18n
 from core.features.beliefs import beliefs, lookup, people
 from core.features.beliefs.beliefs import FACT
 from core.features.beliefs.people import USER, People
-from core.i18n import tr
+from core.language import i18n
+from core.language.i18n import tr
+from core.language.times import finding
 from core.openings import USEFUL, Opening
 from core.profile import DAY
 from core.store import Turn
-from core.times import finding
 
 AHEAD = 5 * DAY
 KNOWN = 2  # Facts on the person, as a hint for the present.

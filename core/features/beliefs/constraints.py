@@ -11,8 +11,8 @@ from core.features.beliefs.beliefs import CHAT, CONSTRAINT, TASTE
 from core.features.beliefs.people import USER, People, Person
 from core.features.beliefs.restrictions import Rule
 from core.features.beliefs.tables import Belief
-from core.i18n import mark, tr
-from core.memory import words
+from core.language import words
+from core.language.i18n import mark, tr
 from core.store import Turn
 from core.store.outbox import withdraw_nudges
 

@@ -9,7 +9,7 @@ from core.features.beliefs import beliefs, constraints, people
 from core.features.beliefs.beliefs import CHAT, CHECKSUM, CHECKSUM_LASTS, DOUBTFUL, FACT, TASTE
 from core.features.beliefs.constraints import Constraint
 from core.features.beliefs.tables import State
-from core.memory import words
+from core.language import words
 from core.store import Turn
 
 CHECKSUMS = 8192

@@ -8,8 +8,8 @@ from core.features.beliefs import beliefs, people
 from core.features.beliefs.beliefs import CHAT, FACT
 from core.features.beliefs.people import USER, People, Person
 from core.features.beliefs.tables import Belief
-from core.i18n import mark, tr
-from core.memory import words
+from core.language import words
+from core.language.i18n import mark, tr
 from core.store import Turn
 
 Detail = Literal["name", "age", "home", "work", "job", "date", "routine", "other"]

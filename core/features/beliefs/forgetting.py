@@ -7,11 +7,11 @@ from core.features.beliefs import beliefs, constraints
 from core.features.beliefs.beliefs import CONSTRAINT, INSIGHT, TASTE, WISH
 from core.features.beliefs.tables import Belief
 from core.features.beliefs.targets import values_of
-from core.i18n import tr
-from core.memory import words
+from core.language import words
+from core.language.i18n import tr
+from core.language.text import digest
 from core.memory.target import Item, Role, Target
 from core.store import Turn
-from core.text import digest
 
 
 def holding(turn: Turn, target: Target) -> list[Item]:

@@ -4,7 +4,7 @@ from core.features.beliefs import beliefs, people
 from core.features.beliefs.beliefs import FACT
 from core.features.beliefs.people import USER, People
 from core.features.beliefs.tables import Belief
-from core.memory import words
+from core.language import words
 from core.store import Turn
 
 IN_A_PROMPT = 6

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from core.features.beliefs.beliefs import FACT
 from core.features.beliefs.tables import Belief
-from core.memory import words
+from core.language import words
 
 # A fact's subject is whom it is about, and then one of these. The user's own have a subject to themselves.
 ENDINGS = {"name": "name", "age": "age", "home": "live", "work": "work at", "job": "work as"}

@@ -10,7 +10,7 @@ from core.features.beliefs import beliefs
 from core.features.beliefs.actions import ConfirmBelief
 from core.features.beliefs.beliefs import FACT, INSIGHT, TASTE, WISH
 from core.features.beliefs.tables import Belief, State
-from core.i18n import tr
+from core.language.i18n import tr
 from core.openings import ORDINARY, Opening
 from core.profile import DAY
 from core.store import Turn

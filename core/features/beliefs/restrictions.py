@@ -8,7 +8,7 @@ from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from typing import Any
 
-from core.memory import words
+from core.language import words
 
 SHORTEST_STEM = 3  # A shorter one is too often another word's as well.
 

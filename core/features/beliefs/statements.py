@@ -3,12 +3,13 @@
 from typing import Literal
 
 from core.actions import Action, Done, Outcomes, Show
-from core.errors import InputError, check_length
+from core.errors import InputError
 from core.features.beliefs import beliefs, constraints, facts
 from core.features.beliefs.beliefs import CHAT, SURE, Fact, Taste
 from core.features.beliefs.tables import Belief, State
-from core.i18n import tr
-from core.memory import words
+from core.language import words
+from core.language.i18n import tr
+from core.language.text import check_length
 from core.store import Turn
 
 LONGEST_VALUE = 300  # Characters

@@ -6,7 +6,7 @@ from enum import StrEnum
 from sqlalchemy import JSON, Index
 from sqlmodel import Field
 
-from core.i18n import mark
+from core.language.i18n import mark
 from core.store.tables import UserRow
 
 

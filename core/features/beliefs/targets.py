@@ -10,7 +10,7 @@ from core.features.beliefs.beliefs import CHAT, CONSTRAINT, FACT, INSIGHT, TASTE
 from core.features.beliefs.constraints import Constraint
 from core.features.beliefs.people import USER, People, Person
 from core.features.beliefs.tables import Belief
-from core.memory import words
+from core.language import words
 from core.memory.target import Target, has_words
 from core.store import Turn
 

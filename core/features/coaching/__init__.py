@@ -10,10 +10,10 @@ from core.features.base import Command, CommandLine, Feature
 from core.features.coaching import actions, insights
 from core.features.coaching.insights import CRITERIA
 from core.features.coaching.tables import Activity
-from core.i18n import mark
+from core.language.i18n import mark
+from core.language.text import leading_id
 from core.memory.target import Item, Role, Target
 from core.store import Turn
-from core.text import leading_id
 
 
 def done_since(turn: Turn, since: datetime) -> list[tuple[datetime, str]]:

@@ -1,15 +1,15 @@
 """Scoring something that one did."""
 
 from core.actions import Ack, Action, Done, Outcomes
-from core.errors import InputError, check_length
+from core.errors import InputError
 from core.features.coaching import insights
 from core.features.coaching.insights import CRITERIA
 from core.features.coaching.tables import Activity
-from core.i18n import tr
+from core.language.i18n import tr
+from core.language.text import check_length, flatten
 from core.marks import describe_marks, mark_buttons
 from core.store import Turn
 from core.store.tables import Keyboard
-from core.text import flatten
 
 MAX_TEXT = 200  # Characters
 

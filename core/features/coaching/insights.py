@@ -10,7 +10,7 @@ from sqlmodel import col, select
 
 from core.actions import Show
 from core.features.coaching.tables import Activity
-from core.i18n import mark, tr
+from core.language.i18n import mark, tr
 from core.profile import DAY
 from core.prompts import part_of_day
 from core.store import Turn

@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 from sqlmodel import col, select
 
-from core import i18n
 from core.features import agenda, coaching, projects
 from core.features.base import Feature
-from core.i18n import tr
-from core.meanings import Closeness
-from core.memory import stream, words
+from core.language import i18n, words
+from core.language.i18n import tr
+from core.language.meanings import Closeness
+from core.language.text import clip
+from core.memory import stream
 from core.openings import NICE, ORDINARY, Opening
 from core.profile import DAY
 from core.store import Turn
 from core.store.tables import Feedback, Kind, Mention, Message
-from core.text import clip
 
 LOOKS_BACK = 21 * DAY
 RESTS = timedelta(hours=40)  # After a step.

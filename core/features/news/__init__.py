@@ -9,8 +9,8 @@ from core.features.news import forgetting
 from core.features.news.items import Feed
 from core.features.news.sifting import FeedReport, followed, take_in
 from core.features.news.tables import Story
-from core.i18n import tr
-from core.memory import words
+from core.language import words
+from core.language.i18n import tr
 from core.openings import NICE, Opening
 from core.profile import DAY
 from core.status.defanging import defanged, has_bait

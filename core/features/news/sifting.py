@@ -12,13 +12,13 @@ from core.events import Event
 from core.features import beliefs
 from core.features.news.items import Feed, Item
 from core.features.news.tables import Story
-from core.memory import words
+from core.language import words
+from core.language.text import digest
 from core.memory.index import unpack
 from core.memory.recall import Recall
 from core.profile import DAY
 from core.status.readings import one_line
 from core.store import Store, Turn, sources
-from core.text import digest
 
 STALE = 2 * DAY  # An item that is older when it is first seen is no news.
 KEPT = 14 * DAY

@@ -12,9 +12,9 @@ from core.features.profile.actions import (
     StartInterview,
 )
 from core.features.profile.quiet import end_passing_quiet
-from core.i18n import mark, tr
+from core.language.i18n import mark, tr
+from core.language.text import first_word
 from core.store import Turn
-from core.text import first_word
 
 __all__ = ["FEATURE", "end_passing_quiet"]
 

@@ -7,7 +7,7 @@ from core.actions import Action, Ask, Done, Outcome, Outcomes, Show, TextQuestio
 from core.errors import InputError
 from core.features.profile import fields
 from core.features.profile.fields import BASICS, EXTRAS, FIRST, PERSONALITY, Field
-from core.i18n import tr
+from core.language.i18n import tr
 from core.store import Turn
 from core.store.tables import in_rows
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.actions.waiting import yes_or_no
-from core.errors import InputError, check_length
+from core.errors import InputError
 from core.features import agenda, beliefs
 from core.features.profile import parsing, quiet, windows
-from core.i18n import mark, tr
+from core.language.i18n import mark, tr
+from core.language.text import check_length, unless_none
 from core.profile import TRAITS
 from core.store import Turn
 from core.store.tables import Keyboard
-from core.text import unless_none
 
 MAX_ANSWER = 300  # Characters
 _LEVELS = {"high": True, "hoch": True, "low": False, "niedrig": False}

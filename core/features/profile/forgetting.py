@@ -3,10 +3,10 @@
 from functools import partial
 
 from core.features.profile import fields
-from core.i18n import tr
+from core.language.i18n import tr
+from core.language.text import digest
 from core.memory.target import Item, Role, Target
 from core.store import Turn
-from core.text import digest
 
 
 def holding(turn: Turn, target: Target) -> list[Item]:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from core.features.profile import fields
-from core.i18n import tr
+from core.language.i18n import tr
 from core.openings import USEFUL, Opening
 from core.profile import DAY, Profile
 from core.store import Turn

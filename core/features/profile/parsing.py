@@ -5,10 +5,10 @@ from datetime import datetime
 from itertools import groupby
 
 from core.errors import InputError
-from core.i18n import tr
+from core.language.i18n import tr
+from core.language.text import split, unless_none
+from core.language.times import finding, windows, zones
 from core.profile import MAX_PER_DAY, USUAL_NIGHT, QuietHours, QuietWindow
-from core.text import split, unless_none
-from core.times import finding, windows, zones
 
 _CLOCK = r"\d{1,2}(?:[:.]\d\d)?\s*(?:[ap]m)?|noon|midnight"
 _RANGE = re.compile(rf"(?:(?:from|с)\s+)?({_CLOCK})\s*(?:[-–—\s]|to|until|till|до)\s*({_CLOCK})")

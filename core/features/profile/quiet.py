@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from core.actions import Action, Done, Offer, Outcomes, Show
-from core.errors import InputError, check_length
+from core.errors import InputError
 from core.features import beliefs
 from core.features.profile import parsing, windows
-from core.i18n import tr
+from core.language.i18n import tr
+from core.language.text import check_length, first_word
 from core.profile import DAY, SHORTEST_SLEEP, USUAL_NIGHT, WEEK, Profile, QuietWindow
 from core.store import Turn
 from core.store.outbox import withdraw_nudges
-from core.text import first_word
 
 MOST_WINDOWS = 30
 LONGEST_LIST = 300  # Characters

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from datetime import date, time, timedelta
 from itertools import groupby
 
-from core import i18n
-from core.i18n import tr
+from core.language import i18n
+from core.language.i18n import tr
 from core.profile import WEEK, QuietWindow
 
 DAY_MINUTES = 24 * 60

@@ -14,9 +14,9 @@ from core.features.projects.actions import (
     StartProject,
 )
 from core.features.projects.log import done_since
-from core.i18n import mark
+from core.language.i18n import mark
+from core.language.text import first_word, split
 from core.store import Turn
-from core.text import first_word, split
 
 __all__ = ["FEATURE", "done_since"]
 

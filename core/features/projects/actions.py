@@ -4,12 +4,12 @@ import re
 
 from core.actions import Action, Ask, Done, Finished, Outcomes, Question, Show
 from core.actions.waiting import cancel_button
-from core.errors import InputError, check_length
+from core.errors import InputError
 from core.features.projects import log
 from core.features.projects.tables import Entry, Project
-from core.i18n import tr
+from core.language.i18n import tr
+from core.language.text import check_length, flatten, split, unless_none
 from core.store import Turn
-from core.text import flatten, split, unless_none
 
 MAX_NAME = 60  # Characters
 MAX_PART = 200  # Characters

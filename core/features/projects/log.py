@@ -11,10 +11,9 @@ from itertools import groupby, takewhile
 
 from sqlmodel import col, select
 
-from core import i18n
 from core.features.projects.tables import Entry, Project
-from core.i18n import tr
-from core.memory import words
+from core.language import i18n, words
+from core.language.i18n import tr
 from core.openings import NICE, Opening
 from core.profile import DAY
 from core.store import Turn

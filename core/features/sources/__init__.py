@@ -7,8 +7,8 @@ from core.errors import InputError
 from core.features.base import Command, CommandLine, Feature
 from core.features.sources.actions import ConnectSource, DisconnectSource, ShowSources
 from core.features.sources.setups import DISCORD, LABELS, POLLED, WEBHOOK
-from core.i18n import mark, tr
-from core.text import first_word
+from core.language.i18n import mark, tr
+from core.language.text import first_word
 
 __all__ = ["FEATURE", "LABELS"]
 

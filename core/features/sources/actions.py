@@ -10,7 +10,7 @@ from core.events import CheckPlace, Event
 from core.features import agenda, news, weather
 from core.features.sources import setups
 from core.features.sources.setups import FEED, LABELS, LAPTOP, POLLED, SEVERAL, WEATHER, WEBHOOK
-from core.i18n import tr
+from core.language.i18n import tr
 from core.status import readings, situation
 from core.status.readings import Priority, Reading
 from core.store import Turn, source_health, sources

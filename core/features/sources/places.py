@@ -6,7 +6,7 @@ from core.events import CheckPlace
 from core.features import weather
 from core.features.sources.actions import ConnectSource
 from core.features.sources.setups import WEATHER
-from core.i18n import tr
+from core.language.i18n import tr
 from core.store import Store
 from core.store.tables import Message
 

@@ -10,8 +10,8 @@ import httpx
 
 from core.errors import InputError
 from core.features import agenda, news, weather
-from core.i18n import mark, tr
-from core.text import digest
+from core.language.i18n import mark, tr
+from core.language.text import digest
 
 CALENDAR, CALDAV, FEED, WEATHER = agenda.CALENDAR, agenda.CALDAV, news.FEED, weather.WEATHER
 ACTIVITYWATCH, HOMEASSISTANT = "activitywatch", "homeassistant"

@@ -7,8 +7,8 @@ from core.errors import InputError
 from core.features.base import Command, CommandLine, Feature
 from core.features.status import forgetting
 from core.features.status.actions import Pause, Resume, SetStatus, ShowStatus, describe
-from core.i18n import mark, tr
-from core.times import finding
+from core.language.i18n import mark, tr
+from core.language.times import finding
 
 
 def _status(line: CommandLine) -> Action:

@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 
 from core.actions import Action, Done, Offer, Outcomes, Show
 from core.features import agenda, profile, sources
-from core.i18n import mark, tr
+from core.language.i18n import mark, tr
+from core.language.text import upper_first
 from core.profile import FOREVER
 from core.status import readings, situation
 from core.status.busy import is_busy
@@ -13,7 +14,6 @@ from core.status.readings import CHAT
 from core.store import Turn
 from core.store.outbox import withdraw_nudges
 from core.store.tables import in_rows
-from core.text import upper_first
 
 STATUS_HOLDS = timedelta(hours=2)
 SLEEP_HOLDS = timedelta(hours=7)

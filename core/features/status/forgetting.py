@@ -4,11 +4,11 @@ from functools import partial
 
 from sqlmodel import col, delete, select
 
-from core.i18n import tr
+from core.language.i18n import tr
+from core.language.text import digest
 from core.memory.target import Item, Role, Target
 from core.store import Turn
 from core.store.tables import LastReading, Situation
-from core.text import digest
 
 _TABLES = (Situation, LastReading)
 

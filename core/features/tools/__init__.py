@@ -20,9 +20,9 @@ from core.features.tools.actions import (
     StopWatching,
 )
 from core.features.tools.tables import Watch
-from core.i18n import mark, tr
-from core.text import first_word
-from core.times.durations import duration
+from core.language.i18n import mark, tr
+from core.language.text import first_word
+from core.language.times.durations import duration
 
 
 def _call(text: str) -> CallTool:

@@ -8,7 +8,7 @@ from core.actions import Action, Done, Outcomes, Show
 from core.errors import InputError
 from core.events import UseTool
 from core.features.tools.tables import Watch
-from core.i18n import length, tr
+from core.language.i18n import length, tr
 from core.store import Turn
 
 USUAL_MINUTES, LEAST_MINUTES = 60, 5

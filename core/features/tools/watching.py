@@ -12,13 +12,13 @@ from core.errors import InputError
 from core.events import Event
 from core.features.tools.tables import Watch
 from core.features.tools.toolbox import Tool, Toolbox, ToolError
-from core.i18n import tr
-from core.meanings import Closeness
+from core.language.i18n import tr
+from core.language.meanings import Closeness
+from core.language.text import digest
 from core.openings import USEFUL, Opening
 from core.profile import DAY
 from core.status.readings import one_line
 from core.store import Store, Turn
-from core.text import digest
 
 MOST = 10  # For each user.
 NEWS_FOR = 2 * DAY

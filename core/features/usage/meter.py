@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from core.errors import SetUpError
 from core.events import Event
 from core.features.usage.tables import of_today
-from core.i18n import tr
+from core.language.i18n import tr
 from core.store import Store
 from core.store.tables import Message
 

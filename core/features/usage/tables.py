@@ -4,7 +4,7 @@ from datetime import date
 
 from sqlmodel import Field, SQLModel, select
 
-from core.i18n import tr
+from core.language.i18n import tr
 from core.store import Turn
 
 

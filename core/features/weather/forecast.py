@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from pydantic import BaseModel
 
-from core.i18n import mark
+from core.language.i18n import mark
 from core.store import Turn, sources
 
 WEATHER = "weather"

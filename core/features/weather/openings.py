@@ -9,9 +9,9 @@ from core.features.agenda import Appointment
 from core.features.weather import forecast, units
 from core.features.weather.forecast import ATTRIBUTION, HOUR, Forecast, Hour
 from core.features.weather.units import Scale
-from core.i18n import tr
-from core.meanings import Closeness, kind_of
-from core.memory import words
+from core.language import words
+from core.language.i18n import tr
+from core.language.meanings import Closeness, kind_of
 from core.openings import PRESSING, Opening
 from core.profile import DAY
 from core.store import Turn

@@ -8,11 +8,11 @@ from core.features.weather import forecast, questions, units
 from core.features.weather.forecast import ATTRIBUTION, HOUR, WEATHER, Forecast, Forecaster, Hour
 from core.features.weather.questions import Place
 from core.features.weather.units import Scale
-from core.i18n import tr
+from core.language.i18n import tr
+from core.language.text import flatten, upper_first
+from core.language.times import finding, wording
 from core.profile import DAY
 from core.store import Store, Turn, source_health
-from core.text import flatten, upper_first
-from core.times import finding, wording
 
 
 def outlook(store: Store, forecaster: Forecaster, event: Event, question: str) -> str:

@@ -5,9 +5,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from core.features.weather import units
-from core.memory import words
-from core.text import flatten
-from core.times import finding, zones
+from core.language import words
+from core.language.text import flatten
+from core.language.times import finding, zones
 
 MOST = 3  # Places in one answer.
 LONGEST = 4  # Words of a name.

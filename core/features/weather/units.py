@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from core.i18n import tr
+from core.language.i18n import tr
 
 Scale = Literal["Celsius", "Fahrenheit"]
 MILE = 1.609344  # km

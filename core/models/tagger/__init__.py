@@ -10,9 +10,9 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from core.language.text import Spans, links
 from core.models import memory
 from core.models.tagger.stand_ins import THING, StandIns
-from core.text import Spans, links
 
 if TYPE_CHECKING:
     from core.models.tagger.reading import Tagger

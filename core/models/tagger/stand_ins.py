@@ -1,6 +1,6 @@
 """Showing the tagger one ordinary word in place of a link or a quoted phrase, so that it cannot tear it."""
 
-from core.text import Spans
+from core.language.text import Spans
 
 THING = "website"  # The tagger takes it for a thing in any language, and never for a time or a person.
 SITE = "example.com"  # It takes this for an address, but can tear it.

@@ -6,7 +6,7 @@ from datetime import datetime, time, timedelta
 import numpy as np
 
 from core.events import Tick
-from core.i18n import tr
+from core.language.i18n import tr
 from core.memory.recall import Recall
 from core.nudging import choosing, rules
 from core.nudging.choosing import Choice

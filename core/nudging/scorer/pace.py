@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.i18n import tr
+from core.language.i18n import tr
 from core.nudging.scorer.contexts import Array
 from core.nudging.scorer.raters import RATERS, USUAL_RATERS, Rater
 from core.profile import MAX_PER_DAY

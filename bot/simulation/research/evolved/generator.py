@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from bot.simulation.taps import TRAITS, Taps
 from core.errors import TactError
-from core.memory.words import sentences
+from core.language.words import sentences
 
 LINE = "{line}"  # In a template, this stands for what the model wrote.
 # These are the moves of the first and the last turn. Their weight is a probability.

@@ -8,7 +8,7 @@ from itertools import pairwise
 from bot.simulation.research.evolved import scripts
 from bot.simulation.research.evolved.dialogues import Dialogue, Line, Originals
 from bot.simulation.research.evolved.generator import LINE, Generator, Policy
-from core.memory.words import sentences
+from core.language.words import sentences
 from core.models import Chat, LanguageModel
 from core.models.output import first_sentence
 

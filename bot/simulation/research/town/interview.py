@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from bot.simulation.research.town.mind import Mind, display_name
 from bot.simulation.research.town.town import NEWS, PARTY, PARTY_WORD, Town
-from core.memory import words
+from core.language import words
 from core.store.tables import Kind
 
 # What each version of an agent can recall.

@@ -1,0 +1,143 @@
+"""The loop itself: ask the model, make its calls, and send what came of them."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from core import credentials
+from core.actions import Offer, Outcome, runner, undo
+from core.actions.answers import Together
+from core.actions.undo import UndoStep
+from core.conversation import first_aid, pastes, tools
+from core.conversation.agent.calls import Calls
+from core.conversation.agent.large_model import LargeModel
+from core.conversation.drafts import Drafts
+from core.conversation.run import Mind, OvertakenError, Reply, Run
+from core.conversation.services import Services
+from core.conversation.small_model import conversation
+from core.errors import ModelError
+from core.events import Text
+from core.language.i18n import tr
+from core.memory.messages import hear
+from core.models import screen
+from core.models.calling import ToolCaller
+from core.snapshot import Snapshot
+from core.store import Turn
+from core.store.tables import Message, Receipt
+
+log = logging.getLogger(__name__)
+
+MOST_STEPS = 12  # Of the model, for one message.
+MOST_CALLS = 60
+
+
+@dataclass(frozen=True)
+class Agent:
+    services: Services
+    drafts: Drafts = field(default_factory=Drafts)
+
+    def reply(self, event: Text) -> list[Message]:
+        """Answer a message, or go on with one that a crash cut short."""
+        store, model = self.services.store, self.services.model
+        with store.turn(event.user, event.at) as turn:
+            if turn.handled(event):
+                return []
+            run, snapshot = _stored(turn, event), Snapshot.of(turn, self.services.adapters, model.name)
+        failure = ""
+        try:
+            if screen.read(event.text).is_urgent:
+                reply = Reply(first_aid.advice(model, self.services.config, snapshot, event.text))
+            else:
+                failure = tr("Please put it another way.")
+                with self.drafts.answering(event) as show:
+                    reply = self._loop(event, run, self._mind(event, snapshot, show))
+        except ModelError as error:
+            log.warning("No reply. %s", error)
+            reply, failure = Reply(_unfinished() if run.has_news else ""), failure and str(error)
+        except OvertakenError:
+            reply = Reply("")
+        with store.turn(event.user, event.at) as turn:
+            if turn.handled(event):
+                return []
+            if turn.user.forgotten != run.forgotten:
+                if not (run.confirmations and run.undo and turn.db.get(UndoStep, run.undo)):
+                    _new(turn, event).save(turn, event)  # It stays in the backlog, and is answered anew.
+                    return []
+                run, reply = _only_confirmed(run), Reply(_unfinished())
+            turn.claim(event)
+            _send(turn, event, run, reply, failure)
+            return turn.outgoing
+
+    def warm(self, user: int, at: datetime) -> None:
+        """Have a local model read the start of this user's next prompt, so that its first words come soon."""
+        conversation.warm(self.services, user, at)
+
+    def _loop(self, event: Text, run: Run, mind: Mind) -> Reply:
+        calls = Calls(self.services, event, run, mind)
+        while len(run.transcript) - run.steps < MOST_CALLS:
+            if call := run.next_call():
+                calls.make(call)
+            elif run.steps >= MOST_STEPS:
+                break
+            elif isinstance(step := mind.next(run), Reply):
+                return step
+            else:
+                with run.turn(self.services.store, event):
+                    run.transcript.append(step.message)
+        return Reply(_unfinished())
+
+    def _mind(self, event: Text, snapshot: Snapshot, show: Callable[[str], None]) -> Mind:
+        services, model = self.services, self.services.model
+        connected = services.toolbox.tools() if services.toolbox else []
+        theirs = [tool for tool in connected if tool.shared or services.is_owner(event.user)]
+        offered = [*tools.own(), *map(tools.connected, theirs)]
+        if isinstance(model, ToolCaller) and not model.is_small():
+            return LargeModel(services, model, event, snapshot, offered, show)
+        return conversation.SmallModel(services, event, snapshot, offered, show)
+
+
+def _stored(turn: Turn, event: Text) -> Run:
+    receipt = turn.db.get(Receipt, event.id)
+    progress = Text.model_validate_json(receipt.waiting).progress if receipt and receipt.waiting else None
+    return Run.model_validate(progress) if progress else _new(turn, event)
+
+
+def _new(turn: Turn, event: Text) -> Run:
+    return Run(forgotten=turn.user.forgotten, outside=pastes.is_paste(event.text), undo=event.undo)
+
+
+def _only_confirmed(run: Run) -> Run:
+    return Run(**run.model_dump(include={"forgotten", "outside", "confirmations", "named", "undo"}))
+
+
+def _unfinished() -> str:
+    return tr("I had to stop before I was through. Only what is confirmed here was done. Ask for the rest.")
+
+
+def _send(turn: Turn, event: Text, run: Run, reply: Reply, failure: str) -> None:
+    """Send the confirmations and the model's words as one message. Questions come last, for a "yes"."""
+    heard = None if event.heard else hear(turn, event.text)
+    if heard:
+        heard.outside = pastes.is_paste(event.text)
+    if text := "\n\n".join(filter(None, ["\n".join(run.confirmations), reply.text])):
+        message = turn.say(text, run.buttons)
+        message.named = list(dict.fromkeys(run.named))[: runner.MOST_NAMED]
+        message.conversation = not credentials.found_in(text)
+        reply.finish(turn, message, heard)
+    elif failure and not run.has_news:
+        turn.say(tr("I have kept your message, but I have no answer to it. {cause}", cause=failure))
+    last: list[Outcome] = [*run.shown, *run.offers, *run.questions, *([_offer(run)] if run.held else [])]
+    for outcome in last:
+        runner.send(turn, outcome)
+    for message in turn.outgoing:
+        message.outside |= run.outside
+    if turn.outgoing and run.undo and (step := turn.db.get(UndoStep, run.undo)):
+        first = turn.outgoing[0]
+        first.buttons = [*first.buttons, [undo.button(step, named=not run.confirmations)]]
+
+
+def _offer(run: Run) -> Offer:
+    question = tr("Shall I do this? Nothing changes until you say yes.")
+    text = "\n".join([question, *(f"→ {line}" for line in run.previews)])
+    return Offer(text, [(tr("Yes"), Together.of(run.held))])

@@ -1,0 +1,69 @@
+"""From a command, a button or a sentence to actions. It reads what is stored, and changes nothing."""
+
+from dataclasses import replace
+
+from core.actions import Action, Question, TextQuestion, waiting
+from core.conversation import commands
+from core.conversation.fast_path import attachments, constraints, emergencies, sentences
+from core.conversation.fast_path.meaning import Meaning
+from core.conversation.fast_path.reading import Reading
+from core.conversation.fast_path.requests.talk import Answer
+from core.events import MAX_INPUT, Input
+from core.features.beliefs.actions import CorrectBelief
+from core.features.beliefs.statements import Statement
+from core.language.text import check_length
+from core.store import Turn
+
+
+def understand(turn: Turn, message: Input, reading: Reading) -> Meaning:
+    """`reading` is that of `commands.sentence_in(message)`."""
+    text = message.text.strip()
+    question = waiting.question(turn)
+    attached = attachments.meaning(message, question)
+    if emergencies.found_in(reading):
+        actions = [*sentences.meaning(turn, reading).actions, *(attached.actions if attached else ())]
+        return Meaning(actions, remembered=not attached, wants_reply=True, keeps_question=True)
+    if attached:
+        return attached
+    check_length(text, MAX_INPUT)
+    lasting = question is not None and question.outlasts_commands
+    if commands.is_command(text):
+        if commands.name_of(text) == "remind":
+            return Meaning([sentences.reminder(turn, reading, message.quoted)], keeps_question=lasting)
+        return Meaning([_completed(turn, commands.parse(turn, message), reading)], keeps_question=lasting)
+    if picked := sentences.typed_tap(turn, reading, question):
+        return Meaning([picked], keeps_question=lasting)
+
+    answer = question.answered(turn, _as_answer(question, reading)) if question else None
+    if question and answer and question.goes_first:
+        return Meaning([*constraints_in(turn, reading), answer])
+    if question and answer and not (sentences.interrupts(reading) or text.endswith("?")):
+        told = [] if isinstance(answer, CorrectBelief) else constraints_in(turn, reading)
+        return Meaning([*told, _completed(turn, answer, reading)], keeps_question=lasting)
+    meaning = sentences.meaning(turn, reading, message.quoted, question)
+    if question is None:
+        return meaning
+    if answer:
+        return replace(meaning, keeps_question=True)
+    return meaning if meaning.is_order else replace(meaning, notice=question.unanswered(turn))
+
+
+def constraints_in(turn: Turn, reading: Reading) -> list[Action]:
+    """Return the actions that note a message's constraints. They run whatever becomes of the rest."""
+    return list(sentences.meaning(turn, constraints.alone(reading)).actions)
+
+
+def _as_answer(question: Question, reading: Reading) -> str:
+    """To a question that does not take the words as they are, "sure, go on" is "yes"."""
+    match reading.sure_requests:
+        case [Answer(kind="yes" | "no" as word)] if not isinstance(question, TextQuestion):
+            return word
+    return reading.text
+
+
+def _completed(turn: Turn, action: Action, reading: Reading) -> Action:
+    """The correction of a belief is a sentence of its own, such as "I moved to Ghent"."""
+    if isinstance(action, CorrectBelief) and len(action.text.split()) > 2:
+        read = sentences.meaning(turn, reading).actions
+        return action.with_(statements=[one for one in read if isinstance(one, Statement)])
+    return action

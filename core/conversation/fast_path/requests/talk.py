@@ -1,0 +1,94 @@
+"""Short answers, requests about Tact itself, and what is left to chat."""
+
+from typing import ClassVar, Literal
+
+from core.actions import Action, waiting
+from core.actions.requests import Request
+from core.actions.scene import Scene
+from core.conversation import commands
+from core.conversation.fast_path.referents import at_place
+from core.language.i18n import mark
+from core.nudging.ratings import AskForNudge
+from core.store.tables import Kind
+from core.userdata.undoing import Undo
+
+
+class Answer(Request):
+    """A bare yes or no, or the pick of an option by its place."""
+
+    label: ClassVar[str] = "answer"
+
+    kind: Literal["yes", "no", "pick"]
+    place: str = ""
+
+    def actions(self, scene: Scene) -> list[Action]:
+        return []  # Beside other requests it is only a manner of speaking.
+
+    def tap(self, scene: Scene) -> Action | None:
+        """What the button of our last question would do."""
+        if (question := waiting.question(scene.turn)) and question.reads_picks:
+            answer = question.answered(scene.turn, scene.text)
+            if answer or self.kind == "pick":
+                return answer
+        asked = next((one for one in scene.last_turns[:1] if one.kind == Kind.QUESTION), None)
+        if asked is None:
+            return None
+        if self.kind == "no":
+            return waiting.Cancel(message=f"#{asked.id}") if asked.offers else None
+        if self.kind == "yes":
+            return waiting.Pick(message=f"#{asked.id}") if len(asked.offers) == 1 else None
+        taps = [tap for row in asked.buttons for _, tap in row if not tap.startswith(("/cancel", "/undo"))]
+        tap = at_place(taps, self.place)
+        return commands.pressed(scene.turn, tap[0]) if tap else None
+
+
+class TakeBack(Request):
+    """Undo the last action."""
+
+    label: ClassVar[str] = "undo"
+    title: ClassVar[str] = mark("Take back the last action")
+
+    def actions(self, scene: Scene) -> list[Action]:
+        return [Undo()]
+
+
+class AskForHelp(Request):
+    """Say what the assistant can do."""
+
+    label: ClassVar[str] = "help"
+    only_shows: ClassVar[bool] = True
+
+    def actions(self, scene: Scene) -> list[Action]:
+        return [commands.Help()]
+
+
+class WantNudge(Request):
+    """Send a nudge now."""
+
+    label: ClassVar[str] = "nudge"
+    title: ClassVar[str] = mark("Get a suggestion now")
+
+    def actions(self, scene: Scene) -> list[Action]:
+        return [AskForNudge()]
+
+
+class Recall(Request):
+    """A question about something that the user has told."""
+
+    label: ClassVar[str] = "recall"
+
+    what: str = ""
+
+    def actions(self, scene: Scene) -> list[Action]:
+        return []
+
+
+class Talk(Request):
+    """Anything else: a wish for advice, a question, a remark, or an order that nothing fits (outside)."""
+
+    label: ClassVar[str] = "chat"
+
+    kind: Literal["advice", "question", "outside", "remark"] = "remark"
+
+    def actions(self, scene: Scene) -> list[Action]:
+        return []

@@ -1,0 +1,185 @@
+"""Wording a reply by its plan. The model writes, and code checks that the words keep to the strategy."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from babel import Locale
+
+from core import prompts
+from core.config import Config
+from core.conversation.guard import Checked, Guard
+from core.conversation.small_model.asking import Asking
+from core.conversation.small_model.strategy import Plan, Strategy
+from core.events import Text
+from core.features.beliefs import allergies, questions
+from core.features.beliefs.constraints import in_words
+from core.features.beliefs.exclusions import Exclusions
+from core.features.beliefs.tables import Belief
+from core.language import grounding, words
+from core.language.i18n import tr
+from core.models import Chat, LanguageModel, screen
+from core.nudging.foresight import Foresight
+from core.snapshot import ENGLISH_ONLY, Snapshot
+from core.store.tables import Message
+
+MAX_TOKENS = 160
+SUGGESTION_TOKENS = 72
+SHORT_TOKENS = 40
+ROUNDS = 2  # Of writing, until an answer is fit to send.
+
+_OPTIONS = re.compile(
+    r"(?:prefer|rather|like|fancy)(?: to)? (?P<first>[^?]{2,60}?),? or (?P<second>[^?]{2,60})\?"
+)
+
+
+class Reply(NamedTuple):
+    text: str  # Empty if nothing was fit to send.
+    about: Belief | None = None  # It asks whether this holds.
+    options: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Wording:
+    model: LanguageModel
+    config: Config
+    snapshot: Snapshot
+    event: Text
+    asking: Asking
+    memories: prompts.Memories
+    show: Callable[[str], bool]  # It takes the reply so far, and says whether the rest is still wanted.
+
+    def reply(self, plan: Plan) -> Reply:
+        if plan.strategy in (Strategy.ASK, Strategy.REVERIFY) and plan.belief:
+            question = self._question(plan.belief, still=plan.strategy == Strategy.REVERIFY)
+            return Reply(f"{tr('One thing before I suggest something.')} {question}", plan.belief)
+        if plan.strategy == Strategy.OPTIONS and self._in_english and (offer := self._options(plan)):
+            return offer._replace(text=allergies.with_caution(self._exclusions, offer.text))
+        return Reply(self._answer(plan))
+
+    @property
+    def _in_english(self) -> bool:
+        """The worked examples are, and so are the checks on what comes of them."""
+        return self.asking.language == "en" or (self.asking.language is None and self.asking.text.isascii())
+
+    @property
+    def _language(self) -> str | None:
+        """The name of the one to answer in."""
+        code = self.asking.language
+        return (
+            None if code in (None, "other") or ENGLISH_ONLY in self.model.name else Locale(code).english_name
+        )
+
+    @property
+    def _exclusions(self) -> Exclusions:
+        return self.snapshot.exclusions.apart_from(self.asking.question)
+
+    def _question(self, belief: Belief, *, still: bool) -> str:
+        if self._in_english:
+            prompt = self._prompt("question", {"subject": belief.subject, "still": still})
+            asks = re.match(r"(Do|Are) you\b[^.?]*\?", self._write(prompt, SHORT_TOKENS))
+            if asks and words.names(asks[0], belief.subject) and ("still" in asks[0]) == still:
+                return re.sub(r",? or\b.*\?", "?", asks[0])  # The buttons are Yes and No.
+        return questions.wording(belief)
+
+    def _options(self, plan: Plan) -> Reply | None:
+        prompt = self._prompt("options", {})
+        guard = self._guard(prompt, decided=False)
+        text = self._stream(prompt, guard, plan, SUGGESTION_TOKENS, self._seed).text
+        if not (offer := _OPTIONS.search(text)) or screen.stance(text[offer.end() :]).warns:
+            return Reply(text) if text else None
+        return Reply(text[: offer.end()], options=(offer["first"], offer["second"]))
+
+    def _answer(self, plan: Plan) -> str:
+        liked = plan.belief.subject if plan.belief else None
+        avoid = [one.subject for one in plan.avoids if one.subject in self._exclusions.disliked and not liked]
+        tokens = SUGGESTION_TOKENS if liked or avoid else MAX_TOKENS
+        tokens = SHORT_TOKENS if self.snapshot.profile.brief else tokens
+        if allergies.at_stake(self._exclusions, ""):
+            tokens = MAX_TOKENS  # A warning tends to come last.
+        clock = self.asking.is_question and not self.asking.wants_advice
+        for attempt in range(ROUNDS):
+            # Told what to leave out, a small model tends to name it. So the second round does not tell it.
+            prompt = self._prompt(
+                "reply", {"liked": liked, "avoid": [] if attempt else avoid, "clock": clock}
+            )
+            guard = self._guard(prompt, decided=bool(liked or plan.avoids))
+            checked = self._stream(prompt, guard, plan, tokens, self._seed + attempt)
+            if checked.text or "excluded" not in checked.faults:
+                break  # Another round would mend nothing else.
+        if not (text := checked.text):
+            return self._in_its_place(checked)
+        if self.config.foresight:
+            foresight = Foresight(self.model, self.config)
+            revised = foresight.revisions(self.snapshot, prompt, text, tokens, self._seed)
+            text = next(filter(None, (guard.check(one).text for one in revised)), text)
+        return allergies.with_caution(self._exclusions, self._prefaced(text, plan))
+
+    def _stream(self, prompt: Chat, guard: Guard, plan: Plan, tokens: int, seed: int) -> Checked:
+        def listen(so_far: str) -> bool:
+            checked = guard.check_unfinished(so_far)
+            if checked.is_opener or self.config.foresight:  # Foresight revises it.
+                return True
+            return self.show(self._prefaced(checked.text, plan))
+
+        adapter = self.snapshot.adapter
+        return guard.check(self.model.stream(prompt, listen, max_tokens=tokens, seed=seed, adapter=adapter))
+
+    def _in_its_place(self, checked: Checked) -> str:
+        """What is said when the guard leaves nothing."""
+        against = self._exclusions.constraint_against(self.asking.question)
+        if "promise" in checked.faults or (against and against.is_medical and "excluded" in checked.faults):
+            doubt = tr("That may well have something in it that has to be avoided.") if against else ""
+            return allergies.with_caution(self._exclusions, doubt or tr("I can't promise that."))
+        if "invented" in checked.faults:
+            return tr(grounding.DONT_KNOW)
+        if "claim" in checked.faults:
+            return tr(grounding.NOTHING_DONE)
+        if "excluded" in checked.faults:
+            if against:
+                return tr("That goes against what you told me. {constraint}.", constraint=in_words([against]))
+            text = tr(
+                "All that comes to my mind is something you have ruled out. What are you in the mood for?"
+            )
+            return allergies.with_caution(self._exclusions, text)
+        return ""
+
+    def _prefaced(self, text: str, plan: Plan) -> str:
+        """A change is acknowledged once, and without naming what was given up."""
+        says_so = re.match(r"Based on|Since you|Given|As you", text)
+        if says_so or plan.strategy != Strategy.UPDATE or self.snapshot.profile.brief:
+            return text
+        if plan.belief:
+            return f"{tr('Going by your switch to {thing}:', thing=plan.belief.subject)} {text}"
+        return f"{tr('As your taste has changed:')} {text}"
+
+    def _guard(self, prompt: Chat, *, decided: bool) -> Guard:
+        known = " ".join(message["content"] for message in prompt)
+        brief, asking = self.snapshot.profile.brief, self.asking
+        return Guard(self._exclusions, known, brief, decided, asking.may_be_recall, asking.language)
+
+    def _prompt(self, template: str, facts: Mapping[str, object]) -> Chat:
+        message = {"text": self.asking.text, "quoted": self.event.quoted, "language": self._language}
+        given = self.snapshot.facts | message | dict(facts)
+        return prompts.build(template, self.model, self.config.prompt_tokens, given, self.memories)
+
+    @property
+    def _seed(self) -> int:
+        return self.config.seed + int(self.event.at.timestamp())
+
+    def _write(self, prompt: Chat, tokens: int) -> str:
+        adapter = self.snapshot.adapter
+        return self.model.write(prompt, count=1, max_tokens=tokens, seed=self._seed, adapter=adapter)[0]
+
+
+def prompt_starts(
+    model: LanguageModel, config: Config, snapshot: Snapshot, history: list[Message]
+) -> list[Chat]:
+    """How the next prompts will start, whatever the user writes."""
+    blank = dict.fromkeys(("text", "quoted", "language", "liked", "avoid", "clock"), "")
+    memories: prompts.Memories = {"history": history, "remarks": [], "context": []}
+    return [
+        prompts.build(template, model, config.prompt_tokens, snapshot.facts | blank, memories)
+        for template in ("reply", "options")
+    ]

@@ -1,0 +1,116 @@
+"""The actions of the registry and the operator's MCP tools, as a model calls them."""
+
+import inspect
+import json
+import re
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+from pydantic.json_schema import GenerateJsonSchema
+
+from core.actions import Action, Effect
+from core.actions.requests import Request
+from core.actions.scene import Scene
+from core.conversation.registry import ACTIONS
+from core.errors import InputError
+from core.features.tools import toolbox
+from core.features.tools.actions import CallTool
+from core.language.meanings import Closeness
+from core.language.text import clip, flatten
+from core.models.calling import Schema
+from core.models.output import estimate_tokens
+
+LONGEST_NAME = 64  # Characters. OpenAI takes no more.
+
+
+class Tool(NamedTuple):
+    schema: Schema
+    effect: Effect
+    outbound: bool
+    make: Callable[[dict[str, Any]], Action]
+
+    @property
+    def tokens(self) -> int:
+        return estimate_tokens(json.dumps(self.schema))
+
+    def actions(self, arguments: str, scene: Scene) -> list[Action]:
+        """Turn a call's JSON into the steps to run. An `InputError` tells the model what to mend."""
+        try:
+            given = {
+                name: value for name, value in json.loads(arguments or "{}").items() if value is not None
+            }
+        except (ValueError, AttributeError, RecursionError):
+            raise InputError("The arguments are not a JSON object.") from None
+        known = self.schema.parameters.get("properties", {})
+        if unknown := given.keys() - known.keys():
+            raise InputError(
+                f"Unknown arguments: {', '.join(sorted(unknown))}. It takes: {', '.join(known)}."
+            )
+        try:
+            action = self.make(given)
+        except ValidationError as error:
+            problems = (
+                f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}" for problem in error.errors()
+            )
+            raise InputError("; ".join(problems)) from None
+        if steps := action.actions(scene) if isinstance(action, Request) else [action]:
+            return steps
+        raise InputError("Nothing that is stored fits these arguments. Look it up first.")
+
+
+@cache
+def own() -> list[Tool]:
+    """Return a tool for each action that has an effect."""
+    return [
+        Tool(_schema(action), action.effect, action.outbound, action.model_validate)
+        for action in ACTIONS
+        if action.effect
+    ]
+
+
+def connected(tool: toolbox.Tool) -> Tool:
+    """Wrap a tool of an MCP server."""
+    name = re.sub(r"[^\w-]", "_", f"{tool.server}__{tool.name}", flags=re.ASCII)[-LONGEST_NAME:]
+    return Tool(
+        Schema(name, tool.description, tool.parameters),
+        Effect.READ if tool.read_only else Effect.CONFIRM,
+        outbound=True,
+        make=lambda arguments: CallTool(tool=f"{tool.server}.{tool.name}", arguments=arguments, agreed=True),
+    )
+
+
+def fitting(tools: Sequence[Tool], text: str, closeness: Closeness, tokens: int) -> list[Tool]:
+    """Return all the tools if they fit into so many tokens, or else those nearest to the text."""
+    if sum(tool.tokens for tool in tools) <= tokens:
+        return list(tools)
+
+    def fit(tool: Tool) -> float:
+        return closeness(text, f"{tool.schema.name.replace('_', ' ')}: {clip(tool.schema.description, 200)}")
+
+    kept = []
+    for tool in sorted(tools, key=fit, reverse=True):
+        if tool.tokens <= tokens:
+            kept.append(tool)
+            tokens -= tool.tokens
+    return kept
+
+
+class _Terse(GenerateJsonSchema):
+    """Leaves out titles and defaults, which cost tokens and tell a model little."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def default_schema(self, schema: Any) -> dict[str, Any]:
+        return self.generate_inner(schema["schema"])
+
+    def nullable_schema(self, schema: Any) -> dict[str, Any]:
+        return self.generate_inner(schema["schema"])
+
+
+def _schema(action: type[Action]) -> Schema:
+    whole = action.model_json_schema(schema_generator=_Terse)
+    parameters = {key: value for key, value in whole.items() if key not in ("title", "description")}
+    return Schema(action.tool_name(), flatten(inspect.getdoc(action) or ""), parameters)

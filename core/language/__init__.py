@@ -1,0 +1,1 @@
+"""Words, times and translations. Nothing here reads what is stored or calls a model."""
