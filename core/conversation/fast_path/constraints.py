@@ -6,15 +6,15 @@ from dataclasses import replace
 from core.actions.requests import SURE_OF_A_REMARK, Request
 from core.conversation.fast_path.reading import Option, Part, Reading, read
 from core.conversation.fast_path.requests.forgetting import ForgetThis
-from core.conversation.fast_path.requests.life import (
+from core.conversation.fast_path.requests.talk import Recall, Talk
+from core.features.beliefs import people, restrictions
+from core.features.beliefs.requests import (
     WORTH_A_QUESTION,
     TellConstraint,
     TellOthersConstraint,
     TellTastes,
     is_about_oneself,
 )
-from core.conversation.fast_path.requests.talk import Recall, Talk
-from core.features.beliefs import people, restrictions
 from core.language import words
 from core.models import screen
 from core.models.screen import Told

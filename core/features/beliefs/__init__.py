@@ -8,6 +8,7 @@ from core.features.beliefs.actions import ChooseOption, ConfirmBelief
 from core.features.beliefs.beliefs import follow_profile, likes, note_wish
 from core.features.beliefs.birthdays import birthday, names_a_birthday
 from core.features.beliefs.lookup import context, facts_named, facts_on
+from core.features.beliefs.requests import TellConstraint, TellFact, TellTastes
 from core.language.i18n import tr
 from core.language.text import first_word, leading_id
 
@@ -38,6 +39,7 @@ def _choose(line: CommandLine) -> Action:
 
 
 FEATURE = Feature(
+    actions=(TellTastes, TellFact, TellConstraint),
     commands=(Command("believe", _believe), Command("choose", _choose)),
     openings=lambda turn: [*birthdays.openings(turn), *questions.openings(turn)],
     context=context,
