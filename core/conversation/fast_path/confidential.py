@@ -6,13 +6,13 @@ from core import credentials
 from core.conversation import commands
 from core.conversation.fast_path import reading
 from core.conversation.fast_path.reading import Option, Part, Reading
-from core.conversation.fast_path.requests.calendar import Plan
-from core.conversation.fast_path.requests.lists import Add
-from core.conversation.fast_path.requests.reminders import Remind
 from core.conversation.fast_path.requests.talk import Talk
 from core.conversation.fast_path.requests.updates import Follow
 from core.errors import ModelError
 from core.events import MAX_INPUT, Input
+from core.features.agenda.listing import Add
+from core.features.agenda.planning import Plan
+from core.features.agenda.reminding import Remind
 from core.features.beliefs.requests import TellFact
 from core.language.i18n import mark
 from core.language.text import first_word, links

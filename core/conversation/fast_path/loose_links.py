@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from core.actions.requests import Request
-from core.conversation.fast_path.requests.calendar import Plan
-from core.conversation.fast_path.requests.lists import Add
-from core.conversation.fast_path.requests.reminders import Remind
+from core.features.agenda.listing import Add
+from core.features.agenda.planning import Plan
+from core.features.agenda.reminding import Remind
 from core.language.text import links_in
 
 

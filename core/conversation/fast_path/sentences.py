@@ -11,9 +11,9 @@ from core.conversation.fast_path import scales
 from core.conversation.fast_path.meaning import Meaning
 from core.conversation.fast_path.reading import Part, Reading
 from core.conversation.fast_path.requests.forgetting import ForgetThis
-from core.conversation.fast_path.requests.reminders import Remind
 from core.conversation.fast_path.requests.talk import Answer, Recall, Talk
 from core.errors import InputError
+from core.features.agenda.reminding import Remind
 from core.language.i18n import tr
 from core.language.times import numbers
 from core.models import tagger

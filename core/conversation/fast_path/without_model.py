@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 
 from core.conversation.fast_path.reading import Option, Part, Reading
-from core.conversation.fast_path.requests.reminders import Remind
+from core.features.agenda.reminding import Remind
 from core.language.text import flatten
 from core.language.times import finding
 

@@ -19,13 +19,20 @@ from core.features.agenda import (
 from core.features.agenda.appointments import between as appointments_between
 from core.features.agenda.appointments import near_time
 from core.features.agenda.calendars import CALENDAR, keep_only, sync
+from core.features.agenda.cancelling import CancelThing
 from core.features.agenda.event_openings import evening_before
+from core.features.agenda.finishing import Finish
 from core.features.agenda.flaws import Flaws, keep_flaws, stored_flaws
 from core.features.agenda.limits import LIMITS
+from core.features.agenda.listing import Add, Clear, Remove, ShowItems, Transfer
 from core.features.agenda.lists import done_since, open_goals, set_goals
 from core.features.agenda.matching import same_matter
+from core.features.agenda.moving import Move, Rename
+from core.features.agenda.planning import AskAgenda, Plan
 from core.features.agenda.publishing import CALDAV
 from core.features.agenda.reminders import follow_zone
+from core.features.agenda.reminding import ListReminders, Remind, Snooze
+from core.features.agenda.resuming import Restore, instead_of_nudges
 from core.features.agenda.tables import Appointment, Task
 from core.features.base import Feature
 from core.status.readings import CHAT
@@ -45,6 +52,7 @@ __all__ = [
     "follow_zone",
     "hand_over",
     "has_anything_before",
+    "instead_of_nudges",
     "keep_flaws",
     "keep_only",
     "near_time",
@@ -75,6 +83,23 @@ def _finish(turn: Turn, finished: Finished) -> list[str]:
 
 
 FEATURE = Feature(
+    actions=(
+        Remind,
+        Snooze,
+        ListReminders,
+        Move,
+        Rename,
+        CancelThing,
+        Add,
+        ShowItems,
+        Clear,
+        Remove,
+        Transfer,
+        Finish,
+        Plan,
+        AskAgenda,
+        Restore,
+    ),
     commands=commands.COMMANDS,
     openings=lambda turn: [*event_openings.openings(turn), *task_openings.openings(turn)],
     context=context.bearing_on,

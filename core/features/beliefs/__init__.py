@@ -9,11 +9,13 @@ from core.features.beliefs.beliefs import follow_profile, likes, note_wish
 from core.features.beliefs.birthdays import birthday, names_a_birthday
 from core.features.beliefs.lookup import context, facts_named, facts_on
 from core.features.beliefs.requests import TellConstraint, TellFact, TellTastes
+from core.features.beliefs.statements import NoteDetail
 from core.language.i18n import tr
 from core.language.text import first_word, leading_id
 
 __all__ = [
     "FEATURE",
+    "NoteDetail",
     "birthday",
     "facts_named",
     "facts_on",

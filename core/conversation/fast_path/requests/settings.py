@@ -7,7 +7,7 @@ from core.actions.answers import Tell
 from core.actions.requests import SURE_OF_A_BIG_CHANGE, Request
 from core.actions.scene import Scene
 from core.conversation.fast_path import quiet_actions
-from core.conversation.fast_path.requests import series
+from core.features.agenda import resuming as series
 from core.features.beliefs.statements import NoteWish
 from core.features.profile.actions import SetField, ShowQuietHours
 from core.features.status import actions as status

@@ -6,7 +6,7 @@ from core.actions import Action, waiting
 from core.actions.requests import Request
 from core.actions.scene import Scene
 from core.conversation import commands
-from core.conversation.fast_path.referents import at_place
+from core.features.agenda.referents import at_place
 from core.language.i18n import mark
 from core.nudging.ratings import AskForNudge
 from core.store.tables import Kind

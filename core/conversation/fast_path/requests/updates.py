@@ -7,7 +7,7 @@ from core.actions.answers import Tell
 from core.actions.requests import Request
 from core.actions.scene import Scene
 from core.conversation.fast_path import quiet_actions
-from core.conversation.fast_path.requests import series
+from core.features.agenda import resuming as series
 from core.features.beliefs.beliefs import Taste
 from core.features.beliefs.statements import NoteTastes
 from core.features.sources.actions import ConnectSource

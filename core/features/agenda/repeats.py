@@ -5,9 +5,8 @@ from collections.abc import Callable
 
 from core.actions import Action
 from core.actions.scene import Scene
-from core.conversation.fast_path import referents
-from core.conversation.fast_path.referents import REMINDER, Found, Thing
-from core.features.agenda import series_actions
+from core.features.agenda import referents, series_actions
+from core.features.agenda.referents import REMINDER, Found, Thing
 from core.features.agenda.tables import Reminder
 from core.language import alarms, words
 from core.language.times import absences, finding, scope

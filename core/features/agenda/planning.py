@@ -7,17 +7,16 @@ from core.actions import Action
 from core.actions.answers import Tell
 from core.actions.requests import Request
 from core.actions.scene import Scene
-from core.conversation.fast_path import referents
-from core.conversation.fast_path.referents import EVENT, ITEM, REMINDER, Thing
-from core.features.agenda import appointments, details, flaws
+from core.features.agenda import appointments, details, flaws, referents
 from core.features.agenda.appointments import NotePlan
 from core.features.agenda.days import ShowDays
 from core.features.agenda.event_actions import AddEvent, MoveEvent
 from core.features.agenda.free_time import ShowFreeTime
+from core.features.agenda.referents import EVENT, ITEM, REMINDER, Thing
 from core.features.agenda.reminder_actions import SetReminder
 from core.features.agenda.tables import Appointment
 from core.features.agenda.task_actions import SetDueDay
-from core.features.beliefs.statements import NoteDetail
+from core.features.beliefs import NoteDetail
 from core.language.i18n import mark, tr
 from core.language.times import finding
 from core.language.times.when import When

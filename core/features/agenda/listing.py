@@ -7,10 +7,9 @@ from core.actions import Action
 from core.actions.answers import Tell
 from core.actions.requests import SURE_OF_A_BIG_CHANGE, Request
 from core.actions.scene import Scene
-from core.conversation.fast_path import referents
-from core.conversation.fast_path.referents import ITEM, REMINDER, Found, Thing
-from core.features.agenda import details, lists
+from core.features.agenda import details, lists, referents
 from core.features.agenda.list_actions import AddTasks, ClearList, NewTask, ShowList, ShowLists
+from core.features.agenda.referents import ITEM, REMINDER, Found, Thing
 from core.features.agenda.series_actions import CancelOrSkip
 from core.features.agenda.tables import Task
 from core.features.agenda.task_actions import MoveTask, RemoveTask

@@ -6,8 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 from core.actions import Action
 from core.actions.answers import Choose, Tell
 from core.actions.scene import Scene
-from core.conversation.fast_path import repeats
-from core.features.agenda import reminders
+from core.features.agenda import reminders, repeats
 from core.features.agenda.reminder_actions import MoveReminder
 from core.features.agenda.series_actions import MoveOccurrences, PauseReminder, ResumeReminder, picked
 from core.features.agenda.tables import Reminder

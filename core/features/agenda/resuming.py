@@ -6,8 +6,8 @@ from core.actions import Action
 from core.actions.answers import Tell
 from core.actions.requests import Request
 from core.actions.scene import Scene
-from core.conversation.fast_path import repeats
-from core.conversation.fast_path.referents import REMINDER
+from core.features.agenda import repeats
+from core.features.agenda.referents import REMINDER
 from core.features.agenda.series_actions import PauseReminder, ResumeReminder
 from core.features.agenda.tables import Reminder
 from core.language.i18n import mark, tr

@@ -6,12 +6,11 @@ from typing import ClassVar, Literal
 from core.actions import Action
 from core.actions.requests import Request
 from core.actions.scene import Scene
-from core.conversation.fast_path import referents
-from core.conversation.fast_path.referents import EVENT, ITEM, Thing
-from core.conversation.fast_path.requests.lists import items_meant, no_such_item
-from core.features.agenda import appointments, lists, matching, reminders
+from core.features.agenda import appointments, lists, matching, referents, reminders
 from core.features.agenda.appointments import CloseAppointment
+from core.features.agenda.listing import items_meant, no_such_item
 from core.features.agenda.matching import Subject
+from core.features.agenda.referents import EVENT, ITEM, Thing
 from core.features.agenda.reminder_actions import CancelReminder, FinishReminder
 from core.features.agenda.task_actions import TickOff
 from core.language import words

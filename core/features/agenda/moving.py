@@ -7,17 +7,16 @@ from core.actions import Action
 from core.actions.answers import Choose, Tell
 from core.actions.requests import Request
 from core.actions.scene import Scene
-from core.conversation.fast_path import referents, repeats
-from core.conversation.fast_path.referents import EVENT, ITEM, REMINDER, Found, Thing
-from core.conversation.fast_path.repeat_moves import RepeatMove, shifted
-from core.conversation.fast_path.requests.reminders import Remind, no_such_reminder
-from core.features.agenda import details, reminders
+from core.features.agenda import details, referents, reminders, repeats
 from core.features.agenda.event_actions import MoveEvent
+from core.features.agenda.referents import EVENT, ITEM, REMINDER, Found, Thing
 from core.features.agenda.reminder_actions import (
     MoveReminder,
     RewordReminder,
     SetReminder,
 )
+from core.features.agenda.reminding import Remind, no_such_reminder
+from core.features.agenda.repeat_moves import RepeatMove, shifted
 from core.features.agenda.task_actions import RenameTask, SetDueDay
 from core.language.i18n import mark, tr
 from core.language.times import finding, scope

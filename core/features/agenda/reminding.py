@@ -7,16 +7,15 @@ from core.actions import Action, waiting
 from core.actions.answers import Tell
 from core.actions.requests import Request
 from core.actions.scene import Scene, has_pronoun
-from core.conversation.fast_path import referents, reminder_times, repeats
-from core.conversation.fast_path.referents import EVENT, ITEM, REMINDER, Found
-from core.conversation.fast_path.repeat_moves import RepeatMove
-from core.features.agenda import reminders
+from core.features.agenda import referents, reminder_times, reminders, repeats
+from core.features.agenda.referents import EVENT, ITEM, REMINDER, Found
 from core.features.agenda.reminder_actions import (
     MoveReminder,
     SetReminder,
     ShowReminders,
     SnoozeReminder,
 )
+from core.features.agenda.repeat_moves import RepeatMove
 from core.features.agenda.series_actions import PauseReminder
 from core.features.agenda.tables import Reminder
 from core.language import alarms, words

@@ -10,12 +10,11 @@ from core.actions import Action, waiting
 from core.actions.answers import Choose, Tell
 from core.actions.requests import SURE_OF_A_BIG_CHANGE, Request
 from core.actions.scene import Scene
-from core.conversation.fast_path import referents, repeats
-from core.conversation.fast_path.referents import EVENT, ITEM, REMINDER, Found, Thing
-from core.conversation.fast_path.requests.reminders import no_such_reminder
-from core.features.agenda import reminders
+from core.features.agenda import referents, reminders, repeats
 from core.features.agenda.event_actions import CancelEvent
+from core.features.agenda.referents import EVENT, ITEM, REMINDER, Found, Thing
 from core.features.agenda.reminder_actions import CancelAllReminders, CancelReminder, FinishReminder
+from core.features.agenda.reminding import no_such_reminder
 from core.features.agenda.series_actions import CancelOrSkip, PauseReminder, SkipReminder
 from core.features.agenda.task_actions import RemoveTask
 from core.language.i18n import mark, tr
