@@ -1,0 +1,102 @@
+"""Tool calls in plain chat text, for a model whose template or server has none of its own."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from core.models import Chat
+from core.models.calling import Schema, Step, Transcript
+
+OPEN, CLOSE = "<tool_call>", "</tool_call>"
+
+_HOW = (
+    f'To use a tool, write {OPEN}{{"name": "…", "arguments": {{…}}}}{CLOSE}, once for each call. '
+    "Its result comes back in <tool_response>. The tools:"
+)
+_TAG = re.compile(r"<(?=\|?/?(?:tool_call|tool_response|tools)\b)", re.IGNORECASE)
+_CALL = re.compile(rf"{OPEN}(.*?)(?:{CLOSE}|(?={OPEN})|\Z)", re.DOTALL)
+_NAME = re.compile(r'"name"\s*:\s*"([^"]*)"')
+
+
+def escape(text: str) -> str:
+    """Keep text that spells one of the tags from acting as one."""
+    return _TAG.sub("< ", text)
+
+
+def as_chat(transcript: Transcript, tools: Sequence[Schema]) -> Chat:
+    """Write the tools into the system message, and past calls and their results into the turns."""
+    turns = [_turn(message) for message in transcript]
+    if tools:
+        listed = [escape(json.dumps(tool._asdict(), ensure_ascii=False)) for tool in tools]
+        turns.insert(turns[0][0] == "system", ("system", "\n".join([_HOW, *listed])))
+    chat: Chat = []
+    for role, content in turns:
+        if chat and chat[-1]["role"] == role:
+            chat[-1]["content"] += "\n" + content
+        else:
+            chat.append({"role": role, "content": content})
+    return chat
+
+
+def written(name: str, arguments: str) -> str:
+    """Write one call. Its arguments are JSON."""
+    return f'{OPEN}{{"name": {json.dumps(name)}, "arguments": {escape(arguments)}}}{CLOSE}'
+
+
+def words(answer: str) -> str:
+    """Return what an answer says before its first call. A call that has only begun is left out too."""
+    return re.split(r'<tool_call|<(?:t[a-z_]*)?\Z|\A\s*(?:```\w*\s*)?\{\s*(?:"|\Z)', answer)[0].strip()
+
+
+def parse(answer: str, place: int, *, cut_off: bool = False) -> Step:
+    """Take the calls out of an answer that is free of reasoning. `place` is the length of its prompt's chat.
+
+    A call that is not JSON is kept as it is, so that the model is told of its mistake.
+    """
+    if OPEN in answer:
+        text, calls = words(answer), [_call(body) for body in _CALL.findall(answer) if body.strip()]
+    elif calls := _bare_calls(answer):
+        text = ""
+    else:
+        text = answer.strip()
+    message: dict[str, Any] = {"role": "assistant", "content": text}
+    if calls:
+        message["tool_calls"] = [
+            {"id": f"call_{place}_{n}", "type": "function", "function": {"name": name, "arguments": given}}
+            for n, (name, given) in enumerate(calls)
+        ]
+    return Step(message, cut_off)
+
+
+def _turn(message: dict[str, Any]) -> tuple[str, str]:
+    text = escape(message.get("content") or "")
+    if message["role"] == "tool":
+        return "user", f"<tool_response>{text}</tool_response>"
+    calls = [written(call.name, call.arguments or "{}") for call in Step(message).calls]
+    return message["role"], "\n".join(filter(None, [text, *calls]))
+
+
+def _call(body: str) -> tuple[str, str]:
+    name = _NAME.search(body)
+    return next(iter(_bare_calls(body)), (name[1] if name else "", body.strip()))
+
+
+def _bare_calls(text: str) -> list[tuple[str, str]]:
+    """Read a text that is nothing but calls. Llama writes no tags, and "parameters" for the arguments."""
+    rest, calls = re.sub(r"\A```\w*|```\Z", "", text.strip()).strip(), []
+    while rest:
+        try:
+            call, end = json.JSONDecoder().raw_decode(rest)
+        except (ValueError, RecursionError):
+            return []
+        if not isinstance(call, dict) or not isinstance(call.get("name"), str):
+            return []
+        if call.keys() - {"name", "arguments", "parameters", "type"}:
+            return []
+        given = call.get("arguments", call.get("parameters", {}))
+        calls.append(
+            (call["name"], given if isinstance(given, str) else json.dumps(given, ensure_ascii=False))
+        )
+        rest = rest[end:].lstrip("; \n")
+    return calls
