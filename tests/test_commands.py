@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from core.conversation.commands import MENU
+from core.conversation.registry import MENU
 from core.errors import InputError
 from core.features.profile import parsing
 from core.language.times.durations import duration

@@ -17,7 +17,7 @@ from bot.channels.discord.sender import CURSOR
 from bot.service import delivery
 from bot.service.settings import Settings
 from bot.wiring import open_runtime
-from core.conversation.commands import MENU
+from core.conversation.registry import MENU
 from core.errors import TactError
 from core.events import Input
 from core.features.agenda import Task

@@ -16,7 +16,7 @@ from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.patch_stdout import patch_stdout
 
 from bot.service.runtime import Runtime
-from core.conversation import commands
+from core.conversation import registry
 from core.events import Input, Sweep
 from core.store import nudges
 from core.store.tables import Delivery, Keyboard, Kind
@@ -124,7 +124,7 @@ def _wrap(text: str) -> str:
 
 
 def _typed(prompt: Callable[[], str]) -> Iterator[str]:
-    completer = WordCompleter([f"/{name}" for name in (*commands.MENU, "quit")], sentence=True)
+    completer = WordCompleter([f"/{name}" for name in (*registry.MENU, "quit")], sentence=True)
     session: PromptSession[str] = PromptSession(
         prompt, completer=completer, complete_while_typing=False, refresh_interval=REDRAW_SECONDS
     )

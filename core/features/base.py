@@ -4,10 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from pydantic import ValidationError
+
 from core.actions import Action
 from core.actions.limits import Limit
 from core.actions.runner import Finisher
+from core.errors import InputError
 from core.events import Input
+from core.language.i18n import tr
 from core.memory.target import Item, Target
 from core.openings import Opening
 from core.store import Turn
@@ -26,16 +30,31 @@ class CommandLine:
 
 @dataclass(frozen=True)
 class Command:
+    """A command with a syntax of its own. For any other, an action names its `command` and `purpose`."""
+
     name: str
     parse: Callable[[CommandLine], Action]  # It reads and changes nothing that is stored.
     purpose: str = ""  # For the menu. A command without one is not listed there.
+
+    @classmethod
+    def of(cls, action: type[Action]) -> "Command":
+        """Make the command that an action names. What follows it is the value of the first field."""
+        name, fields = vars(action)["command"], list(action.model_fields)
+
+        def parse(line: CommandLine) -> Action:
+            try:
+                return action.model_validate({fields[0]: line.argument} if fields and line.argument else {})
+            except ValidationError:
+                raise InputError(tr("Say what after /{name}. /help lists the commands.", name=name)) from None
+
+        return cls(name, parse, vars(action).get("purpose", ""))
 
 
 @dataclass(frozen=True)
 class Feature:
     """Every part is optional. Export and erasure need none: they go by the tables' `user_id`."""
 
-    actions: Sequence[type[Action]] = ()  # Those that a model or the tagger can ask for.
+    actions: Sequence[type[Action]] = ()  # Those that a model, the tagger or their own command can ask for.
     commands: Sequence[Command] = ()
     # The reasons that it has to speak now. Of two that are worth the same, the first wins.
     openings: Callable[[Turn], list[Opening]] = lambda turn: []
@@ -54,3 +73,7 @@ class Feature:
     scrub: Callable[[Turn, Target], None] = lambda turn, target: None
     # Its actions check these. They are listed here so that an undo or an edit passes none of them.
     limits: Sequence[Limit] = ()
+
+    @property
+    def all_commands(self) -> list[Command]:
+        return [*(Command.of(action) for action in self.actions if "command" in vars(action)), *self.commands]

@@ -99,8 +99,8 @@ def _summary(turn: Turn) -> str:
 
 
 FEATURE = Feature(
+    actions=[AskForNudge],
     commands=(
-        Command("nudge", lambda line: AskForNudge(), mark("Get a suggestion now")),
         Command("why", lambda line: Explain(), mark("Why the last nudge, or why the silence")),
         Command("brief", _brief, mark("Your day on one screen, now or daily")),
         Command("mute", _mute, mark("No more nudges about something")),

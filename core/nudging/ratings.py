@@ -3,11 +3,14 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
+from core import events
 from core.actions import Ack, Action, Ask, Done, Outcomes, TextQuestion
+from core.actions.requests import Request
+from core.actions.scene import Scene
 from core.actions.waiting import cancel_button
 from core.errors import InputError
-from core.events import CRITERIA, Criterion, Request
-from core.language.i18n import tr
+from core.events import CRITERIA, Criterion
+from core.language.i18n import mark, tr
 from core.language.text import check_length
 from core.marks import describe_marks, mark_buttons
 from core.store import Turn, backlog, nudges
@@ -17,9 +20,19 @@ from core.store.tables import Feedback, Keyboard, Kind, Message
 MAX_REWRITE = 500  # Characters
 
 
-class AskForNudge(Action):
+class AskForNudge(Request):
+    """Send a nudge now."""
+
+    label: ClassVar[str] = "nudge"
+    title: ClassVar[str] = mark("Get a suggestion now")
+    command: ClassVar[str] = "nudge"
+    purpose: ClassVar[str] = title
+
+    def actions(self, scene: Scene) -> list[Action]:
+        return [self]
+
     def run(self, turn: Turn) -> Outcomes:
-        turn.defer(Request)
+        turn.defer(events.Request)
         return []
 
 
@@ -29,8 +42,10 @@ class AskForAnother(Action):
 
     def run(self, turn: Turn) -> Outcomes:
         first = named(turn, self.nudge).message.id
-        if not any(isinstance(one, Request) and one.instead_of == first for one in backlog.waiting(turn.db)):
-            turn.defer(Request, instead_of=first)
+        if not any(
+            isinstance(one, events.Request) and one.instead_of == first for one in backlog.waiting(turn.db)
+        ):
+            turn.defer(events.Request, instead_of=first)
         return Ack(tr("Another is on its way. Rating both teaches me the most.")) if self.tapped else []
 
 
@@ -77,8 +92,8 @@ class RewriteNudge(TextQuestion):
 
 def rate(turn: Turn, nudge_id: int, marks: Mapping[Criterion, bool]) -> Feedback:
     stored = feedback(turn, nudge_id)
-    for criterion, mark in marks.items():
-        setattr(stored, criterion, mark)
+    for criterion, good in marks.items():
+        setattr(stored, criterion, good)
     return stored
 
 

@@ -1,4 +1,4 @@
-"""/memory, /forget, /export and /erase."""
+"""/memory, /forget, /export, /erase and /undo."""
 
 from itertools import groupby
 from operator import itemgetter
@@ -18,6 +18,7 @@ from core.store import Turn
 from core.store.tables import in_rows
 from core.userdata.forgetting import ForgetBelief, ForgetDescribed
 from core.userdata.parts import PARTS
+from core.userdata.undoing import Undo
 from core.userdata.whole import Erase, Export
 
 BELIEFS_ON_A_PAGE = 10
@@ -81,11 +82,18 @@ def _erase(line: CommandLine) -> Action:
     return Erase(confirmed=line.argument.casefold() in ("confirm", "yes"))
 
 
+def _undo(line: CommandLine) -> Action:
+    return Undo(step=line.argument if line.argument.startswith("#") else None)
+
+
 FEATURE = Feature(
+    actions=[Undo],
     commands=(
         Command("memory", _memory, mark("See, correct or delete what I believe about you")),
         Command("forget", _forget),
         Command("export", lambda line: Export(), mark("Get all your data as a file")),
         Command("erase", _erase, mark("Delete all your data")),
-    )
+        Command("undo", _undo, Undo.title),
+        Command("redo", lambda line: Undo(redo=True)),
+    ),
 )

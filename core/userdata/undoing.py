@@ -1,23 +1,38 @@
 """/undo and /redo."""
 
-from core.actions import Ack, Action, Outcomes, Show, limits, undo
+from typing import ClassVar
+
+from core.actions import Ack, Action, Effect, Outcomes, Show, limits, undo
 from core.actions.changes import ChangedSinceError
+from core.actions.fields import Hidden
+from core.actions.requests import Request
+from core.actions.scene import Scene
 from core.actions.undo import BY_UNDO, KEPT_FOR, UndoStep
 from core.errors import InputError
-from core.language.i18n import tr
+from core.language.i18n import mark, tr
 from core.store import Turn
 from core.userdata.parts import LIMITS
 
 
-class Undo(Action):
-    """Take a step back. That makes a step too, so nothing is lost by it."""
+class Undo(Request):
+    """Take back the last change. With redo, take back the last undo."""
 
-    step: str | None = None  # Its id. The latest, if there is none.
+    effect = Effect.UNDOABLE  # It makes a step too, so nothing is lost by it.
+    label: ClassVar[str] = "undo"
+    title: ClassVar[str] = mark("Take back the last action")
+
+    redo: bool = False
+    step: Hidden[str | None] = None  # Its id. The latest, if there is none.
+
+    def actions(self, scene: Scene) -> list[Action]:
+        return [self]
 
     def run(self, turn: Turn) -> Outcomes:
-        step = undo.latest(turn, undone=False) if self.step is None else turn.owned(UndoStep, self.step)
+        step = undo.latest(turn, undone=self.redo) if self.step is None else turn.owned(UndoStep, self.step)
         if step is None and self.step is None:
-            raise InputError(tr("There is nothing to undo."))
+            raise InputError(
+                tr("There is nothing to redo.") if self.redo else tr("There is nothing to undo.")
+            )
         if step is None or step.at < turn.at - KEPT_FOR:
             raise InputError(tr("That is undone already, or too old to undo."))
         summary, buttons, is_redo = step.summary, step.buttons, step.origin == BY_UNDO
@@ -38,13 +53,3 @@ class Undo(Action):
         opposite.origin = BY_UNDO
         redo = tr("↪ Redo"), f"/undo #{opposite.id}"
         return [Show(tr("Undone: “{what}”", what=summary), [[redo]]), Ack(buttons=buttons)]
-
-
-class Redo(Action):
-    """Take back the latest undo."""
-
-    def run(self, turn: Turn) -> Outcomes:
-        step = undo.latest(turn, undone=True)
-        if step is None:
-            raise InputError(tr("There is nothing to redo."))
-        return Undo(step=str(step.id)).run(turn)

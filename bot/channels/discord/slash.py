@@ -6,7 +6,7 @@ from typing import Any
 import discord
 from discord import app_commands
 
-from core.conversation.commands import MENU
+from core.conversation.registry import MENU
 from core.language.i18n import catalogue, code, mark
 
 # The menu, and those that Telegram's users type.

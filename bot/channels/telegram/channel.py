@@ -27,7 +27,7 @@ from bot.service.delivery import OutboxWorker, back_off, cancelled
 from bot.service.health import POLLING_LIMIT
 from bot.service.runtime import Runtime
 from core.actions import Ack
-from core.conversation.commands import MENU
+from core.conversation.registry import MENU
 from core.errors import StorageError, TactError, first_line
 from core.events import Input
 from core.language import i18n

@@ -7,7 +7,7 @@ from core.conversation import commands
 from core.conversation.fast_path import attachments, constraints, emergencies, sentences
 from core.conversation.fast_path.meaning import Meaning
 from core.conversation.fast_path.reading import Reading
-from core.conversation.fast_path.requests.talk import Answer
+from core.conversation.fast_path.talk import Answer
 from core.events import MAX_INPUT, Input
 from core.features.beliefs.actions import CorrectBelief
 from core.features.beliefs.statements import Statement

@@ -6,8 +6,8 @@ from core import credentials
 from core.conversation import commands
 from core.conversation.fast_path import reading
 from core.conversation.fast_path.reading import Option, Part, Reading
-from core.conversation.fast_path.requests.talk import Talk
 from core.conversation.fast_path.requests.updates import Follow
+from core.conversation.fast_path.talk import Talk
 from core.errors import ModelError
 from core.events import MAX_INPUT, Input
 from core.features.agenda.listing import Add

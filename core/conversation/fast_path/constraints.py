@@ -6,7 +6,7 @@ from dataclasses import replace
 from core.actions.requests import SURE_OF_A_REMARK, Request
 from core.conversation.fast_path.reading import Option, Part, Reading, read
 from core.conversation.fast_path.requests.forgetting import ForgetThis
-from core.conversation.fast_path.requests.talk import Recall, Talk
+from core.conversation.fast_path.talk import Recall, Talk
 from core.features.beliefs import people, restrictions
 from core.features.beliefs.requests import (
     WORTH_A_QUESTION,

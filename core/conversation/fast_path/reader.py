@@ -19,7 +19,7 @@ from core.conversation.fast_path import (
 )
 from core.conversation.fast_path.emergencies import InDanger
 from core.conversation.fast_path.reading import Option, Part, Reading
-from core.conversation.fast_path.requests.talk import Talk
+from core.conversation.fast_path.talk import Talk
 from core.errors import ModelError
 from core.events import MAX_INPUT, Input, Unclear
 from core.language.text import first_word

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from core.actions import Action
 from core.conversation.fast_path.reading import Option, Part, Reading, read
-from core.conversation.fast_path.requests.talk import Talk
+from core.conversation.fast_path.talk import Talk
 from core.features.beliefs.requests import TellTastes
 from core.features.profile.actions import SetField
 from core.features.weather import units

@@ -11,7 +11,7 @@ from core.conversation.fast_path import scales
 from core.conversation.fast_path.meaning import Meaning
 from core.conversation.fast_path.reading import Part, Reading
 from core.conversation.fast_path.requests.forgetting import ForgetThis
-from core.conversation.fast_path.requests.talk import Answer, Recall, Talk
+from core.conversation.fast_path.talk import Answer, Recall, Talk
 from core.errors import InputError
 from core.features.agenda.reminding import Remind
 from core.language.i18n import tr

@@ -6,6 +6,7 @@ import pkgutil
 from core.actions.base import _BY_NAME
 from core.actions.requests import Request
 from core.conversation import registry  # noqa: F401
+from core.conversation.fast_path import talk  # noqa: F401
 
 for _module in pkgutil.iter_modules(__path__):
     importlib.import_module(f"{__name__}.{_module.name}")

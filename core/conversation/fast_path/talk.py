@@ -1,4 +1,4 @@
-"""Short answers, requests about Tact itself, and what is left to chat."""
+"""The tagger's labels that belong to no feature: short answers, and what is left to chat."""
 
 from typing import ClassVar, Literal
 
@@ -7,10 +7,7 @@ from core.actions.requests import Request
 from core.actions.scene import Scene
 from core.conversation import commands
 from core.features.agenda.referents import at_place
-from core.language.i18n import mark
-from core.nudging.ratings import AskForNudge
 from core.store.tables import Kind
-from core.userdata.undoing import Undo
 
 
 class Answer(Request):
@@ -40,36 +37,6 @@ class Answer(Request):
         taps = [tap for row in asked.buttons for _, tap in row if not tap.startswith(("/cancel", "/undo"))]
         tap = at_place(taps, self.place)
         return commands.pressed(scene.turn, tap[0]) if tap else None
-
-
-class TakeBack(Request):
-    """Undo the last action."""
-
-    label: ClassVar[str] = "undo"
-    title: ClassVar[str] = mark("Take back the last action")
-
-    def actions(self, scene: Scene) -> list[Action]:
-        return [Undo()]
-
-
-class AskForHelp(Request):
-    """Say what the assistant can do."""
-
-    label: ClassVar[str] = "help"
-    only_shows: ClassVar[bool] = True
-
-    def actions(self, scene: Scene) -> list[Action]:
-        return [commands.Help()]
-
-
-class WantNudge(Request):
-    """Send a nudge now."""
-
-    label: ClassVar[str] = "nudge"
-    title: ClassVar[str] = mark("Get a suggestion now")
-
-    def actions(self, scene: Scene) -> list[Action]:
-        return [AskForNudge()]
 
 
 class Recall(Request):
