@@ -106,6 +106,8 @@ class Assistant:
                     return self._listen(event)
                 case Night():
                     return self._night(event)
+                case GaveUp():
+                    self.agent.give_up(event)
                 case Sweep():
                     self.agent.services.recall.sweep(event.user)
             with self.store.turn(event.user, event.at) as turn:

@@ -22,6 +22,10 @@ class Deadline:
             self._loop = _shared_loop()
         self._end = self._loop.time() + seconds
 
+    @property
+    def has_passed(self) -> bool:
+        return self._loop.time() >= self._end
+
     def wait(self, call: Coroutine[Any, Any, T]) -> T:
         """Return the call's result. At the deadline, cancel the call and raise `TimeoutError`."""
         if (left := self._end - self._loop.time()) <= 0:

@@ -42,12 +42,18 @@ class Run(BaseModel):
         """Whether the user will be sent something, even if the model says nothing."""
         return bool(self.confirmations or self.held or self.shown or self.offers or self.questions)
 
+    @property
+    def calls(self) -> list[Call]:
+        return [call for message in self.transcript for call in Step(message).calls]
+
+    @property
+    def results(self) -> list[tuple[Call, str]]:
+        """Each call that has been made, with what the model was told of it."""
+        told = [message["content"] for message in self.transcript if message["role"] == "tool"]
+        return list(zip(self.calls, told, strict=False))
+
     def next_call(self) -> Call | None:
-        """Return the first call of the last step that has no result yet."""
-        for answered, message in enumerate(reversed(self.transcript)):
-            if message["role"] != "tool":
-                return next(iter(Step(message).calls[answered:]), None)
-        return None
+        return next(iter(self.calls[len(self.results) :]), None)
 
     @contextmanager
     def turn(self, store: Store, event: Text) -> Iterator[Turn]:

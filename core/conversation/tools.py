@@ -1,9 +1,9 @@
 """The actions of the registry and the operator's MCP tools, as a model calls them."""
 
-import inspect
 import json
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -38,18 +38,7 @@ class Tool(NamedTuple):
     def actions(self, arguments: str, scene: Scene) -> list[Action]:
         """Turn a call's JSON into the steps to run. An `InputError` tells the model what to mend."""
         try:
-            given = {
-                name: value for name, value in json.loads(arguments or "{}").items() if value is not None
-            }
-        except (ValueError, AttributeError, RecursionError):
-            raise InputError("The arguments are not a JSON object.") from None
-        known = self.schema.parameters.get("properties", {})
-        if unknown := given.keys() - known.keys():
-            raise InputError(
-                f"Unknown arguments: {', '.join(sorted(unknown))}. It takes: {', '.join(known)}."
-            )
-        try:
-            action = self.make(given)
+            action = self.make(self._arguments(arguments))
         except ValidationError as error:
             problems = (
                 f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}" for problem in error.errors()
@@ -58,6 +47,16 @@ class Tool(NamedTuple):
         if steps := action.actions(scene) if isinstance(action, Request) else [action]:
             return steps
         raise InputError("Nothing that is stored fits these arguments. Look it up first.")
+
+    def _arguments(self, text: str) -> dict[str, Any]:
+        try:
+            given = json.loads(text or "{}").items()
+        except (ValueError, AttributeError, RecursionError):
+            raise InputError("The arguments are not a JSON object.") from None
+        known = self.schema.parameters.get("properties", {})
+        if unknown := [name for name, _ in given if name not in known]:
+            raise InputError(f"Unknown arguments: {', '.join(unknown)}. It takes: {', '.join(known)}.")
+        return {name: _as_array(value, known[name]) for name, value in given if value is not None}
 
 
 @cache
@@ -97,6 +96,14 @@ def fitting(tools: Sequence[Tool], text: str, closeness: Closeness, tokens: int)
     return kept
 
 
+def _as_array(value: Any, schema: Any) -> Any:
+    """Read an array that is given as a string, as Llama 3 does at times."""
+    if isinstance(value, str) and isinstance(schema, dict) and schema.get("type") == "array":
+        with suppress(ValueError, RecursionError):
+            return json.loads(value) if value.startswith("[") else value
+    return value
+
+
 class _Terse(GenerateJsonSchema):
     """Leaves out titles and defaults, which cost tokens and tell a model little."""
 
@@ -113,4 +120,4 @@ class _Terse(GenerateJsonSchema):
 def _schema(action: type[Action]) -> Schema:
     whole = action.model_json_schema(schema_generator=_Terse)
     parameters = {key: value for key, value in whole.items() if key not in ("title", "description")}
-    return Schema(action.tool_name(), flatten(inspect.getdoc(action) or ""), parameters)
+    return Schema(action.tool_name(), flatten(action.__doc__ or ""), parameters)

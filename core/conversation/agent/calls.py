@@ -1,6 +1,7 @@
 """Carrying out one tool call: at once, or by holding it for the user's tap."""
 
 import json
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from core.actions.scene import Scene
 from core.actions.slow import SlowAction
 from core.actions.undo import UndoStep
 from core.conversation.registry import FINISHERS
-from core.conversation.run import Mind, Run
+from core.conversation.run import Mind, OvertakenError, Run
 from core.conversation.services import Services
 from core.conversation.tools import Tool
 from core.errors import InputError, StorageError, TactError
@@ -20,6 +21,10 @@ from core.events import Text
 from core.models.calling import Call
 from core.store import Turn
 
+log = logging.getLogger(__name__)
+
+ERROR = "Error: "
+DONE = "Done, and shown to the user: "
 HELD = "Not done yet. The user is shown it, and asked for a tap."
 ASKED = "Not done yet. The user is asked: "
 
@@ -38,21 +43,24 @@ class Calls:
         try:
             if (slow := self._begin(call)) is None:
                 return
-            shown = slow.fetch(self.event, self.services)
-        except StorageError:
+            outcome: Show | str = slow.fetch(self.event, self.services)
+        except (StorageError, OvertakenError):
             raise
         except TactError as error:
-            with self.run.turn(self.services.store, self.event):
-                self._note(call, f"Error: {error}")
-            return
+            outcome = f"{ERROR}{error}"
+        except Exception:  # To make the call again would only fail again, and lose the rest of the message.
+            log.exception("A tool failed.")
+            outcome = f"{ERROR}The tool failed on these arguments, and changed nothing."
         with self.run.turn(self.services.store, self.event):
-            self._note(call, self._result(shown, Effect.READ))
+            self._note(call, outcome if isinstance(outcome, str) else self._result(outcome, Effect.READ))
 
     def _begin(self, call: Call) -> SlowAction | None:
         """Make the call in one turn, unless it is a look-up that has to be fetched outside any."""
         tool = next((tool for tool in self.mind.tools if tool.schema.name == call.name), None)
         if tool is None:
             raise InputError(f"There is no tool {call.name}.")
+        if tool.effect != Effect.READ and self._was_made(call):
+            raise InputError("You have made this very call already, so it was not made again.")
         with self.run.turn(self.services.store, self.event) as turn:
             scene = Scene(turn, self.event.text, "", 1, turn.user.language, by_model=True)
             match tool.actions(call.arguments, scene):
@@ -65,6 +73,12 @@ class Calls:
                 case actions:
                     self._note(call, self._perform(turn, actions, tool.effect))
         return None
+
+    def _was_made(self, call: Call) -> bool:
+        return any(
+            (made.name, made.arguments) == (call.name, call.arguments) and result.startswith((DONE, HELD))
+            for made, result in self.run.results
+        )
 
     def _needs_tap(self, tool: Tool) -> bool:
         """Only the owner's own words are orders, and a look-up elsewhere can carry their data off."""
@@ -86,8 +100,6 @@ class Calls:
     def _hold(self, turn: Turn, actions: list[Action], call: Call) -> str:
         """Keep the actions for a tap, with a preview. Those that only ask need no second question."""
         run, previews = self.run, [action.preview(turn) for action in actions]
-        if all(action in run.held for action in actions):
-            return HELD
         if not all(previews):
             with _rolled_back(turn):
                 runner.perform(turn, run.held, FINISHERS)
@@ -116,7 +128,7 @@ class Calls:
             case Done():
                 run.confirmations.append(outcome.text)
                 run.buttons += outcome.buttons
-                return f"Done, and shown to the user: {outcome.text}"
+                return DONE + outcome.text
             case Offer():
                 run.offers.append(outcome)
                 return ASKED + outcome.text

@@ -1,10 +1,12 @@
 """A capable model in the loop. It gets every tool and the whole message, and writes as much as is needed."""
 
+import re
 from collections.abc import Callable
 
+from core import prompts
 from core.conversation import tools
 from core.conversation.agent import prompt
-from core.conversation.guard import Guard
+from core.conversation.guard import Checked, Guard, asks_for_draft
 from core.conversation.run import Reply, Run
 from core.conversation.services import Services
 from core.conversation.tools import Tool
@@ -12,10 +14,14 @@ from core.events import Text
 from core.features.beliefs import allergies
 from core.language import grounding
 from core.language.i18n import tr
-from core.models.calling import Step, ToolCaller
+from core.models.calling import Step, ToolCaller, Transcript
+from core.models.output import first_sentences
 from core.snapshot import Snapshot
 
-LONGEST_ANSWER = 2048  # Tokens
+LONGEST_ANSWER = 4096  # Tokens
+BY_WORDS_UNTIL = 120  # Characters. From there on, a reply grows by sentences.
+
+_IDS = re.compile(r"\s*\((?:[a-z]+#\d+,? ?)+\)")  # As the prompt has them after what was said.
 
 
 class LargeModel:
@@ -31,40 +37,79 @@ class LargeModel:
         show: Callable[[str], None],
     ) -> None:
         self._model, self._event, self._snapshot, self._show = model, event, snapshot, show
-        context = model.context_length()
-        self._max_tokens = min(LONGEST_ANSWER, context // 5)
         self._seed = services.config.seed + int(event.at.timestamp())
-        self.tools = tools.fitting(offered, event.text, services.recall.closeness, context // 3)
-        self._room = context - self._max_tokens - sum(tool.tokens for tool in self.tools)
         self._prompt = prompt.gather(services, event, snapshot)
+        self._drafting = asks_for_draft(event.text, services.recall.closeness)
+        # After a bare "yes", the tools that fit are those of what was said last.
+        matter = " ".join([event.text, *(line.text for line in self._prompt.recent[:1])])
+        self.tools = tools.fitting(offered, matter, services.recall.closeness, model.context_length() // 2)
 
     def next(self, run: Run) -> Step | Reply:
+        """Ask the model. If the checks would spoil its answer, it is told why and answers once more."""
         fitted = self._prompt.fitted(run.transcript, self._room)
         run.outside |= fitted.outside
-        exclusions = self._snapshot.exclusions.apart_from(self._event.text)
-        guard = Guard(exclusions, " ".join(message.get("content") or "" for message in fitted.chat))
-
-        def listen(so_far: str) -> bool:
-            if not (checked := guard.check_unfinished(so_far)).is_opener:
-                self._show(checked.text)
-            return True
-
-        step = self._model.act(
-            fitted.chat,
-            [tool.schema for tool in self.tools],
-            listen,
-            max_tokens=self._max_tokens,
-            seed=self._seed,
-            adapter=self._snapshot.adapter,
-        )
+        guard = self._guard(fitted.chat)
+        step = self._act(fitted.chat, guard)
         if step.calls:
             return step
-        checked = guard.check(step.text)
-        lines = [allergies.with_caution(exclusions, checked.text)]
-        if "claim" in checked.faults and not run.has_news:
-            lines.append(tr(grounding.NOTHING_DONE))
+        checked = guard.check(_IDS.sub("", step.text))
+        # Where confirmations are sent, they stand in for the model's claims.
+        if faults := [found for found in checked.dropped if found[0] != "claim" or not run.has_news]:
+            objection = prompts.text("objection", {"faults": faults})
+            again = self._act([*fitted.chat, step.message, {"role": "user", "content": objection}], guard)
+            if again.calls:
+                return again
+            if again.text:
+                step, checked = again, guard.check(_IDS.sub("", again.text))
+        lines = [allergies.with_caution(guard.exclusions, checked.text), _correction(checked, run)]
         if fitted.is_clipped:
             lines.append(tr("That was more than this model can read at once, so it saw only a part."))
         if step.cut_off:
             lines.append(tr("I reached my limit on length here. Say “go on” for the rest."))
         return Reply("\n\n".join(filter(None, lines)))
+
+    @property
+    def _max_tokens(self) -> int:
+        return min(LONGEST_ANSWER, self._model.context_length() // 6)
+
+    @property
+    def _room(self) -> int:
+        return self._model.context_length() - self._max_tokens - sum(tool.tokens for tool in self.tools)
+
+    def _guard(self, chat: Transcript) -> Guard:
+        looked_up = " ".join(message["content"] for message in chat if message["role"] == "tool")
+        return Guard(
+            self._snapshot.exclusions.apart_from(f"{self._event.text} {looked_up}"),
+            known=" ".join(message.get("content") or "" for message in chat),
+            language=self._snapshot.language,
+            drafting=self._drafting,
+            drops_filler=False,
+            looked_up=looked_up,
+        )
+
+    def _act(self, chat: Transcript, guard: Guard) -> Step:
+        latest = ""
+
+        def listen(so_far: str) -> bool:
+            nonlocal latest
+            text = so_far if len(so_far) < BY_WORDS_UNTIL else first_sentences(so_far, len(so_far))
+            if text != latest and not (checked := guard.check_unfinished(text)).is_opener:
+                self._show(checked.text)
+            latest = text
+            return True
+
+        schemas, adapter = [tool.schema for tool in self.tools], self._snapshot.adapter
+        return self._model.act(
+            chat, schemas, listen, max_tokens=self._max_tokens, seed=self._seed, adapter=adapter
+        )
+
+
+def _correction(checked: Checked, run: Run) -> str:
+    """Return what is said in place of the sentences that were dropped."""
+    if "claim" in checked.faults and not run.has_news:
+        return tr(grounding.NOTHING_DONE)
+    if "invented" in checked.faults:
+        return tr(grounding.DONT_KNOW)
+    if "promise" in checked.faults:
+        return tr("I can't promise that.")
+    return tr("I left out a part that goes against what you told me.") if "excluded" in checked.faults else ""

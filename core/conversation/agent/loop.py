@@ -16,8 +16,9 @@ from core.conversation.drafts import Drafts
 from core.conversation.run import Mind, OvertakenError, Reply, Run
 from core.conversation.services import Services
 from core.conversation.small_model import conversation
+from core.deadline import Deadline
 from core.errors import ModelError
-from core.events import Text
+from core.events import SLOW, GaveUp, Text
 from core.language.i18n import tr
 from core.memory.messages import hear
 from core.models import screen
@@ -30,6 +31,7 @@ log = logging.getLogger(__name__)
 
 MOST_STEPS = 12  # Of the model, for one message.
 MOST_CALLS = 60
+MOST_SECONDS = 600  # No step begins after these.
 
 
 @dataclass(frozen=True)
@@ -69,16 +71,24 @@ class Agent:
             _send(turn, event, run, reply, failure)
             return turn.outgoing
 
+    def give_up(self, event: GaveUp) -> None:
+        """Confirm what was done for a message that has failed too often, if anything was."""
+        with self.services.store.turn(event.user, event.at) as turn:
+            receipt = turn.db.get(Receipt, event.id)
+            text = SLOW.validate_json(receipt.waiting) if receipt and receipt.waiting else None
+            if isinstance(text, Text) and (run := _stored(turn, text)).confirmations and turn.claim(text):
+                _send(turn, text, _only_confirmed(run), Reply(_unfinished()), failure="")
+
     def warm(self, user: int, at: datetime) -> None:
         """Have a local model read the start of this user's next prompt, so that its first words come soon."""
         conversation.warm(self.services, user, at)
 
     def _loop(self, event: Text, run: Run, mind: Mind) -> Reply:
-        calls = Calls(self.services, event, run, mind)
-        while len(run.transcript) - run.steps < MOST_CALLS:
+        calls, deadline = Calls(self.services, event, run, mind), Deadline(MOST_SECONDS)
+        while len(run.results) < MOST_CALLS:
             if call := run.next_call():
                 calls.make(call)
-            elif run.steps >= MOST_STEPS:
+            elif run.steps >= MOST_STEPS or deadline.has_passed:
                 break
             elif isinstance(step := mind.next(run), Reply):
                 return step

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import pairwise
 from typing import NamedTuple
 
 from sqlmodel import col, select
@@ -75,7 +76,7 @@ def gather(services: Services, event: Text, snapshot: Snapshot) -> Prompt:
     """Read all that may bear on a message."""
     related = services.recall.search(event, event.text, REMARKS + RECENT)
     with services.store.turn(event.user, event.at) as turn:
-        recent = [message for message in _recent(turn) if not snapshot.exclusions.stale_in(message.text)]
+        recent = _recent(turn)
         # A "yes" to a nudge is about that nudge's matter.
         matter = " ".join([event.text, *(last.text for last in recent[:1] if last.kind == Kind.NUDGE)])
         lines = [f"It is {turn.local:%A %Y-%m-%d %H:%M} in {turn.profile.timezone}."]
@@ -101,12 +102,17 @@ def _recent(turn: Turn) -> list[Message]:
         Message.delivery != Delivery.DROPPED,
     )
     latest = turn.db.exec(query.order_by(col(Message.id).desc()).limit(RECENT)).all()
-    heard = {message.at for message in latest if message.kind == Kind.HEARD}
+    answers = {
+        later.id
+        for later, earlier in pairwise(latest)
+        if earlier.kind == Kind.HEARD and earlier.at == later.at
+    }
     return [
         message
         for message in latest
         if message.conversation
-        or message.at in heard
+        or message.kind in (Kind.HEARD, Kind.QUESTION)
+        or message.id in answers
         or any(not row.startswith("user#") for row in message.named)
     ]
 
@@ -122,7 +128,7 @@ def _said(turn: Turn, message: Message, place: int) -> Line:
 def _remark(turn: Turn, record: Message) -> Line:
     who = "the user said" if record.kind == Kind.HEARD else "you noted"
     day = record.at.astimezone(turn.profile.zone).date()
-    return Line("user", f"On {day} {who}: “{record.text}”", record.outside)
+    return Line("user", f"On {day:%a %d %B %Y} {who}: “{record.text}”", record.outside)
 
 
 def _tokens(chat: Transcript) -> int:
