@@ -42,7 +42,7 @@ class Absence(NamedTuple):
 
 def read(line: str, now: datetime, language: str | None = None) -> Absence | None:
     """Return the times that a line picks, or None if it is not wholly about such times."""
-    for text, words in vocabulary.translations(line, language):
+    for text, words in vocabulary.translations(line, language, now.tzinfo):
         if counted := re.fullmatch(
             r"(?:for )?(?:next|coming|following)(?: ([1-9]\d?))?(?: times)?|([1-9]\d?) times", text
         ):
@@ -80,7 +80,8 @@ def _of(words: Said, now: datetime) -> Absence | None:
     said = settled(words, now)
     if said is None or said.lead:
         return None
-    clocks = tuple(either_half(said.clock, said.part)) if said.clock and not said.till else ()
+    lasts_hours = said.till or (said.length and not said.length.in_days)
+    clocks = tuple(either_half(said.clock, said.part)) if said.clock and not lasts_hours else ()
     if said.repeat:
         weekdays = said.repeat.weekdays if said.repeat.frequency == "week" else ()
         days = _of(words._replace(repeat=None, but=None), now) or Absence(clocks=clocks)

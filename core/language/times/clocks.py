@@ -54,13 +54,14 @@ def _offset(match: Match) -> int:
 
 
 @CLOCKS.add(
-    rf"{_HOUR}(?:[:.](?P<minute>\d\d)(?::00)?)?(?: oclock| hour)?",
+    rf"{_HOUR}(?:[:.](?P<minute>\d\d)(?P<seconds>:\d\d)?)?(?: oclock| hour)?",
     rf"{_HOUR} (?:oclock |hour )?(?P<minute>\d\d|0 \d)(?: oclock| minute)?",
     r"(?P<hour>\d\d?)(?P<minute>\d\d)(?: oclock| hour)?",
 )
 def _digits(match: Match, context: Context) -> Clock:
     hour, minute = match["hour"], match["minute"] or ""
     exact = int(hour) > 12 or hour.startswith("0") or (context.clock_24 and bool(minute))
+    exact = exact or (len(hour) == 2 and bool(match.groupdict().get("seconds")))
     return Clock(int(hour), int(minute.replace(" ", "") or 0), exact)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, time, timedelta
 from functools import reduce
 
-from core.language.times import stretches, vocabulary
+from core.language.times import iso, stretches, vocabulary
 from core.language.times.clocks import Clock
 from core.language.times.dates import weekdays_in
 from core.language.times.grammar import WEEKDAY
@@ -47,6 +47,9 @@ def read_all(spans: Sequence[str], now: datetime, language: str | None = None) -
 
 def days_in(line: str, now: datetime, language: str | None = None) -> Days:
     """Each day that a line can mean, if it is a day and nothing else."""
+    whole = _settled(line, now, language)
+    if whole and whole.within and whole.ending and whole.only("days", "within", "ending"):
+        return whole.within  # From one day to another.
     said = read(line, now, language) or When()
     if said.repeat or said.lead or said.ending:
         return ()
@@ -65,7 +68,8 @@ def stretch(line: str, now: datetime, language: str | None = None) -> tuple[date
 
 def time_until(line: str, now: datetime, language: str | None = None) -> timedelta | None:
     """How long something lasts that begins now: "for an hour", "till 3", "for the rest of the day"."""
-    said = said_in(line, now, language)
+    is_later_day = re.fullmatch(iso.DATE, line) and line > now.date().isoformat()
+    said = said_in(f"until {line}" if is_later_day else line, now, language)
     if said and said.length and said.only("length", "or_clock"):
         said = Said(span=said.length)
     if said and said.span and said.only("span"):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, tzinfo
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
@@ -22,6 +22,7 @@ T = TypeVar("T")
 
 class Context(NamedTuple):
     now: datetime
+    zone: tzinfo | None  # For the caches, to which one moment in two zones is the same.
     day_first: bool  # In 4/5.
     hours_on_clock: bool
     clock_24: bool

@@ -1,9 +1,10 @@
 """Rules for the time of day, for parts and stretches of a day, and for lengths."""
 
 import re
-from datetime import time
+from datetime import datetime, time
 
 from core.language.times.clocks import CLOCKS, Clock
+from core.language.times.dates import DAY_FIELDS, days_of
 from core.language.times.durations import period
 from core.language.times.grammar import PART, UNIT, UNITS, Context, Match
 from core.language.times.said import IMPOSSIBLE, PIECES, Said, parse, piece
@@ -25,8 +26,9 @@ def _clock(words: str, context: Context) -> Said | None:
     clock = CLOCKS.read(words, context)
     if clock is None or not clock.possible:
         return IMPOSSIBLE if clock else None
-    # So that "5am tonight" is not taken for the afternoon.
-    return Said(clock=clock, part="morning" if words.endswith(" am") and 3 < clock.hour < 12 else None)
+    # So that "5am tonight" is not taken for the afternoon, nor an ISO midnight for the end of the day.
+    early = (words.endswith(" am") and 3 < clock.hour < 12) or words == "00:00:00"
+    return Said(clock=clock, part="morning" if early else None)
 
 
 def _length(words: str, context: Context) -> Said | None:
@@ -155,6 +157,29 @@ def _from_clock_to_clock(match: Match, context: Context) -> Said | None:
         till=Clock(end.hour, end.minute, exact=True),
         unsure=(len(starts) > 1 and len(ends) > 1) or None,
     )
+
+
+@PIECES.add(r"(?:from )?(.+? .+?) (?:to|until|-) (.+ .+)", r"between (.+? .+?) and (.+ .+)")
+def _from_moment_to_moment(match: Match, context: Context) -> Said | None:
+    """Read a stretch whose start and end each have a day and a time."""
+    start = _moment(match[1], context)
+    end = start and _moment(match[2], context)
+    if not (start and end):
+        return None
+    first, last = (Clock(moment.hour, moment.minute, exact=True) for moment in (start, end))
+    part = "morning" if start.time() == time() else None
+    said = Said(days=(start.date(),), clock=first, part=part, till=last, till_day=end.date())
+    return said if start < end else IMPOSSIBLE
+
+
+def _moment(words: str, context: Context) -> datetime | None:
+    said = parse(words, context)
+    if not (said and said.clock and said.only(*DAY_FIELDS, *CLOCK_FIELDS)) or said.impossible:
+        return None
+    days = days_of(said, context.now.date())
+    if not days or len(days) > 1:
+        return None
+    return datetime.combine(days[0] + said.clock.hour // 24 * DAY, either_half(said.clock, said.part)[0])
 
 
 def _time_of_day(words: str, context: Context) -> Said | None:

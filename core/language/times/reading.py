@@ -44,13 +44,13 @@ def _from_now(match: Match, context: Context) -> Said:
 
 
 def context_of(words: Vocabulary, now: datetime) -> Context:
-    return Context(now, words.day_first, words.hours_on_clock, words.clock_24)
+    return Context(now, now.tzinfo, words.day_first, words.hours_on_clock, words.clock_24)
 
 
 def said_in(line: str, now: datetime, language: str | None) -> Said | None:
     """In the first language in which it makes sense."""
     found = None
-    for text, words in vocabulary.translations(_TEN_TO_TWELVE.sub(r"\1 until ", line), language):
+    for text, words in vocabulary.translations(_TEN_TO_TWELVE.sub(r"\1 until ", line), language, now.tzinfo):
         said = parse(text, context_of(words, now))
         if said and not said.impossible:
             return said

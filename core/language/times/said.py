@@ -24,6 +24,7 @@ class Said(NamedTuple):
 
     clock: Clock | None = None
     till: Clock | None = None  # The end of a stretch that starts at `clock`.
+    till_day: date | None = None  # The day of `till`, where that is said.
     unsure: bool | None = None  # That stretch may be twelve hours off.
     edge: str | None = None  # Before, after, from or until the time or the day.
     occasion: bool | None = None  # `clock` stands for something like lunch.

@@ -46,7 +46,7 @@ def of(said: Said, now: datetime) -> Stretch | None:
 
 def end_of(said: Said, now: datetime) -> datetime | None:
     """Of something that begins now. "Until Monday" is over when Monday begins."""
-    today, last_day = now.date(), said.ending.day if said.ending else None
+    today, last_day = now.date(), said.ending.day if said.ending else said.till_day
     if said.repeat or said.lead or said.length or (said.ending and not last_day):
         return None
     if said.closing and said.occasion:  # "Until the end of the day".
@@ -75,7 +75,7 @@ def _around(clock: Clock, said: Said, day: date, now: datetime) -> Stretch:
     if clock.hour == 24 or (said.part in ("evening", "night") and moment < _at(day, 6, now)):
         moment += DAY
     if said.till:
-        till = datetime.combine(day, said.till.as_written, zone).astimezone(now.tzinfo)
+        till = datetime.combine(said.till_day or day, said.till.as_written, zone).astimezone(now.tzinfo)
         return moment, till if till > moment else till + DAY
     if said.edge in ("before", "until", "by"):
         return _at(day, 0, now), moment

@@ -5,6 +5,7 @@ import tomllib
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import tzinfo
 from functools import cache, cached_property
 from pathlib import Path
 from string import Template
@@ -14,7 +15,7 @@ from babel import Locale
 from babel.units import format_unit
 from unicode_rbnf import FormatPurpose, RbnfEngine
 
-from core.language.times import zones
+from core.language.times import iso, zones
 from core.language.times.grammar import MONTH, MONTHS, PART, UNIT, UNITS, WEEKDAY, WEEKDAY_NAMES
 
 LANGUAGES = ("en", "ru", "de", "es", "fr", "it", "nl")
@@ -171,11 +172,13 @@ def of(language: str) -> Vocabulary:
     return Vocabulary(language)
 
 
-def translations(line: str, language: str | None) -> Iterator[tuple[str, Vocabulary]]:
+def translations(
+    line: str, language: str | None, zone: tzinfo | None = None
+) -> Iterator[tuple[str, Vocabulary]]:
     """In each language that knows all the words, the given one first. Typos are the last resort."""
     if len(line) > LONGEST:
         return
-    known = False
+    line, known = iso.in_words(line, zone), False
     for typos in (False, True):
         for code in () if known else sorted(LANGUAGES, key=lambda code: code != language):
             if text := of(code).translate(line, typos=typos):

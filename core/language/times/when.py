@@ -155,7 +155,8 @@ class When(NamedTuple):
 
     def _on(self, day: date, clock: time, now: datetime) -> datetime:
         tonight = self.part in ("evening", "night") and day == now.date() and now.hour >= 6
-        midnight = self.clock and (self.clock.hour == 24 or (clock == time() and day == now.date()))
+        ends_today = clock == time() and day == now.date() and not (self.days and self.part == "morning")
+        midnight = self.clock and (self.clock.hour == 24 or ends_today)
         if midnight or (tonight and clock.hour < 6):
             day += DAY
         return datetime.combine(day, clock, now.tzinfo)
