@@ -117,11 +117,10 @@ def open_runtime(
             gate = gate or Scorer(store, recall)
             reflect = None if writer else Reflector(store, settings, model, recall).night
             writer = writer or ModelWriter(store, settings, model, recall, home.adapters)
-            model_reads = settings.model_reads or ("unsure" if settings.openai_base_url else "never")
             trains = settings.train and settings.trainable
             assistant = Assistant(
                 store,
-                Reader(store, settings, model, model_reads),
+                Reader(settings, model),
                 Nudger(store, recall, gate, writer),
                 Agent(
                     Services(

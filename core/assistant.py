@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from core import credentials
 from core.actions import Ack, slow
 from core.conversation.agent.loop import Agent
-from core.conversation.fast_path import confidential
 from core.conversation.fast_path.reader import Reader
-from core.conversation.fast_path.reading import Reading
 from core.conversation.route import respond
 from core.conversation.small_model.tool_use import ToolUse
 from core.errors import TactError
@@ -30,7 +28,6 @@ from core.events import (
     Sweep,
     Text,
     Tick,
-    Unclear,
     UseTool,
     Voice,
 )
@@ -76,8 +73,6 @@ class Assistant:
             match event:
                 case Input():
                     return self._receive(event)
-                case Unclear():
-                    return self._respond(self._as_typed(event, event.text), self.reader.read_again(event))
                 case Due():
                     return self.reminders.send_due(event)
                 case Tick():
@@ -87,6 +82,7 @@ class Assistant:
                 case Brief():
                     return self.nudger.brief(event)
                 case Text():
+                    event = self.reader.with_gist(event)
                     return self.tools.reply(event) or self.agent.reply(event)
                 case Fetch():
                     return slow.answer(self.store, event, self.agent.services)
@@ -115,10 +111,7 @@ class Assistant:
                 return turn.outgoing
 
     def _receive(self, message: Input, echo: str = "") -> list[Message | Ack]:
-        message = confidential.redacted(message)
-        return self._respond(message, self.reader.read(message), echo)
-
-    def _respond(self, message: Input, reading: Reading, echo: str = "") -> list[Message | Ack]:
+        message, reading = self.reader.read(message)
         with self.store.turn(message.user, message.at) as turn:
             if not turn.claim(message):
                 return []
@@ -127,10 +120,6 @@ class Assistant:
             ack = respond(turn, message, reading) if message.text or not echo else None
             return [*turn.outgoing, ack] if ack else [*turn.outgoing]
 
-    def _as_typed(self, event: Voice | Unclear, text: str) -> Input:
-        fields = event.model_dump(include={"user", "id", "at", "origin", "forwarded", "quoted"})
-        return Input(**fields, text=text, channel=self.store.user(event.user).via)
-
     def _listen(self, event: Voice) -> list[Message | Ack]:
         user = self.store.user(event.user)
         try:
@@ -138,7 +127,8 @@ class Assistant:
             echo = f"🎤 {text}" if text else tr("I heard nothing in that. Please try again, or type it.")
         except TactError as error:
             text, echo = "", str(error)
-        return self._receive(self._as_typed(event, text), credentials.redact(echo))
+        fields = event.model_dump(include={"user", "id", "at", "origin", "forwarded", "quoted"})
+        return self._receive(Input(**fields, text=text, channel=user.via), credentials.redact(echo))
 
     def _night(self, event: Night) -> list[Message]:
         with self.store.turn(event.user, event.at) as turn:

@@ -1,5 +1,7 @@
 """The numbers that shape the assistant. Each is a `TACT_` setting; docs/settings.md explains them."""
 
+from typing import Literal
+
 from pydantic import BaseModel, Field
 
 
@@ -11,6 +13,7 @@ class Config(BaseModel):
     timeline_hours: int = Field(default=4, ge=0, le=24)
     timeline_blocks: int = Field(default=3, ge=0, le=42)
     prompt_tokens: int = Field(default=1536, ge=768)
+    model_reads: Literal["never", "unsure", "always"] = "unsure"
     foresight: bool = False
     train: bool = True
     train_minutes: float = Field(default=60, gt=0, le=24 * 60)

@@ -15,7 +15,7 @@ REASONS: tuple[Reason, ...] = get_args(Reason)
 # What the user can say to a nudge, short of rating it. "No" is the button "Not this".
 Answer = Literal["done", "later", "drop", "no"]
 
-MAX_INPUT = 2000  # Characters
+MAX_INPUT = 20_000  # Characters
 MAX_AUDIO = 3_000_000  # Bytes
 
 
@@ -42,6 +42,33 @@ class CalendarFile(NamedTuple):
 class Place(NamedTuple):
     latitude: float
     longitude: float
+
+
+class GistPart(NamedTuple):
+    """One request of a message, as the tagger labelled it."""
+
+    text: str
+    label: str  # Such as "chat.advice" or "add.shopping".
+    chance: float  # Of any kind of that request. For chat, of this kind.
+    subject: str = ""
+    recall_chance: float = 0  # That it asks what Tact was told.
+    done: bool = False  # The fast path has carried it out, or answered it.
+
+
+class Gist(BaseModel):
+    """What the reader made of a message. It travels with the message, so that none is read twice."""
+
+    model_config = ConfigDict(frozen=True)
+
+    parts: list[GistPart] = []  # There are none until it has been read.
+    language: str | None = None
+    danger: Literal["none", "doubtful", "urgent"] = "none"  # With any, they were told whom to call.
+    tells_constraint: bool = False
+
+    @property
+    def acted(self) -> bool:
+        """Whether the fast path has dealt with a part of the message."""
+        return any(part.done for part in self.parts)
 
 
 class Event(BaseModel):
@@ -117,6 +144,9 @@ class Text(Event):
     kind: Literal["text"] = "text"
     text: str
     quoted: str | None = None
+    gist: Gist = Gist()
+    forwarded: bool = False  # Then the text is someone else's, and no order.
+    stored: int | None = None  # Its row, if the fast path has stored it ahead of a confirmation.
     heard: bool = False  # It is stored already: we asked something back, and can now answer it.
     undo: int | None = None  # The step that the line led to without a word. The reply has its Undo button.
     progress: dict[str, Any] = {}  # The agent loop's, so that it can go on after a crash.
@@ -127,14 +157,6 @@ class Fetch(Event):
 
     kind: Literal["fetch"] = "fetch"
     action: dict[str, Any]
-
-
-class Unclear(Event):
-    """A line that the tagger was unsure of. The model reads it too, and then it counts as typed."""
-
-    kind: Literal["unclear"] = "unclear"
-    text: str
-    quoted: str | None = None
 
 
 class Request(Event):
@@ -206,5 +228,5 @@ class GaveUp(Event):
 
 
 # The events that take a while, most of them for the model. They are stored until they are answered.
-Slow = Text | Fetch | Unclear | Request | Brief | Publish | CheckPlace | UseTool | Voice | Sweep
+Slow = Text | Fetch | Request | Brief | Publish | CheckPlace | UseTool | Voice | Sweep
 SLOW: TypeAdapter[Slow] = TypeAdapter(Annotated[Slow, Field(discriminator="kind")])

@@ -140,7 +140,7 @@ def test_a_reply_to_an_old_nudge_quotes_it(bot, model):
 
 
 def test_long_input_and_pictures_get_an_explanation(bot, model):
-    assert "limit is 2,000" in bot.say(OWNER, "x" * 4000)["text"]
+    assert "limit is 20,000" in bot.say(OWNER, "x" * 20_001)["text"]
     photo = [{"file_id": "a", "file_unique_id": "b", "width": 1, "height": 1}]
     assert "only read text" in bot.say(OWNER, None, photo=photo)["text"]
     assert model.prompts == []

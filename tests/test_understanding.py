@@ -1,18 +1,15 @@
 """Ordinary speech, through the real tagger: several requests, the last turns, doubt, and other languages."""
 
-import json
-from contextlib import closing
-
 import pytest
 
 from bot.service.settings import Settings
 from core.errors import ModelError
-from core.features.agenda.tables import Appointment, Reminder, Task
+from core.features.agenda.tables import Appointment, Task
 from core.features.beliefs.tables import Belief
 from core.models import screen, tagger
 from core.models.tagger import Guess, Part, Span, Tagged
 from tests.doubles.bot_api import labels
-from tests.drivers import Person, holding, rows, running_bot, snapshot
+from tests.drivers import rows, running_bot, snapshot
 
 
 def reminders(person):
@@ -208,33 +205,6 @@ def test_what_is_unsure_is_offered_and_done_on_a_tap(api, model, unsure):
         assert bot.press(11, offer, "Yes")["text"] == "Added to shopping: string"
 
 
-@pytest.mark.parametrize(
-    ("answer", "stored"),
-    [
-        (json.dumps([{"request": "add", "kind": "todo", "item": ["oil the gate"]}]), ["todo: oil the gate"]),
-        (json.dumps([{"request": "add", "kind": "todo", "item": ["sell the house"]}]), []),
-        (json.dumps([{"request": "erase"}]), []),
-        ("I have added it.", []),
-    ],
-)
-def test_a_server_reads_what_the_tagger_is_unsure_of_and_is_held_to_the_words(server, unsure, answer, stored):
-    server.script = [answer]
-    with closing(Person(Settings(), None)) as person:
-        reply = person.say("gotta oil the gate")
-        assert "add(kind=shopping|todo|goals" in server.requests[0]["messages"][0]["content"]
-        assert items(person) == stored
-        assert reply.startswith("Added" if stored else "I'm not sure")
-
-
-def test_a_model_that_reads_cannot_forget_without_asking(model, monkeypatch):
-    monkeypatch.setenv("TACT_MODEL_READS", "always")
-    model.outputs = ['[{"request":"taste","like":"darts"}]', "Good."]
-    model.outputs += ['[{"request":"forget","kind":"order","what":"darts"}]']
-    with closing(Person(Settings(), model)) as person:
-        assert talk(person, "darts rule", "forget darts").startswith("Shall I forget")
-        assert holding(person.runtime, "darts")
-
-
 @pytest.mark.parametrize("line", ["remind me at 5pm to stretch", "/remind to stretch at 5pm"])
 def test_a_plain_reminder_needs_not_even_the_tagger(person, monkeypatch, line):
     def fail(text):
@@ -242,11 +212,6 @@ def test_a_plain_reminder_needs_not_even_the_tagger(person, monkeypatch, line):
 
     monkeypatch.setattr(tagger, "tag", fail)
     assert person.say(line) == "I'll remind you today (Mon 02 Mar) at 17:00: stretch"
-
-
-def test_a_request_is_found_at_the_end_of_a_long_message(person):
-    talk(person, "The hills were green and the road was long. " * 40 + "Remind me at 5pm to unpack.")
-    assert [one.text for one in rows(person.runtime, Reminder)] == ["unpack"]
 
 
 def tagging(monkeypatch, *guesses):

@@ -20,7 +20,7 @@ from scheduler.clocks import VirtualClock
 CHANNEL = "pipe"
 STATUS_HOLDS = timedelta(hours=12)
 LONGEST_STEP = timedelta(days=400)  # A mistyped year would otherwise keep the clock running for days.
-MAX_LINE = 65536  # Bytes
+MAX_LINE = 2**18  # Bytes. In JSON escapes, a character of a message takes up to twelve.
 
 
 def _iso_time(value: object) -> datetime:

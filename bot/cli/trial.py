@@ -23,7 +23,7 @@ CALLS_A_MONTH = 30 * (6 + 20)  # Six a day for nudges, and twenty messages.
 def try_out(settings: Settings) -> None:
     if settings.openai_base_url:  # It may load its model now. If it fails, there is nothing more to try.
         language_model(settings).write(HELLO, count=1, max_tokens=4, seed=0, adapter=None)
-    clock, reads = VirtualClock(datetime.now(UTC)), "always" if settings.openai_base_url else None
+    clock, reads = VirtualClock(datetime.now(UTC)), "always" if settings.openai_base_url else "unsure"
     with (
         tempfile.TemporaryDirectory(prefix="tact-trial-") as home,
         open_runtime(settings.apart(Path(home), train=False, model_reads=reads)) as runtime,

@@ -19,7 +19,7 @@ from core.actions import Ack
 from core.assistant import Assistant
 from core.conversation import commands
 from core.errors import ModelError, StorageError
-from core.events import GaveUp, Input, Night, SetAside, Slow, Sweep, Text, Tick, Unclear, Voice
+from core.events import GaveUp, Input, Night, SetAside, Slow, Sweep, Text, Tick, Voice
 from core.language.i18n import speaking
 from core.models import Offloadable, Warmable, screen, tagger
 from core.nudging import ratings
@@ -297,5 +297,5 @@ class Runtime:
         self.assistant.handle(event)
 
     def _give_up(self, event: Slow) -> None:
-        text = event.text if isinstance(event, Text | Unclear) else ""
+        text = event.text if isinstance(event, Text) and not (event.stored or event.heard) else ""
         self.assistant.handle(GaveUp(user=event.user, id=event.id, at=event.at, text=text))

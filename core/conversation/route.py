@@ -8,9 +8,10 @@ from core.actions import Ack, Action, edits, limits, runner, waiting
 from core.conversation import commands
 from core.conversation.fast_path import confidential, constraints_in, language, understand
 from core.conversation.fast_path.reading import Reading
+from core.conversation.pastes import is_paste
 from core.conversation.registry import FINISHERS
 from core.errors import InputError
-from core.events import MAX_AUDIO, Input, Text, Unclear, Voice
+from core.events import MAX_AUDIO, Input, Text, Voice
 from core.language.i18n import tr
 from core.memory import messages
 from core.store import Turn
@@ -73,28 +74,34 @@ def _act(turn: Turn, message: Input, reading: Reading) -> Ack | None:
     if not (text or message.calendar or message.place):
         raise InputError(tr("I can only read text and .ics files, and hear voice messages. Please type it."))
 
-    if reading.second_look and waiting.question(turn) is None:
-        turn.defer(Unclear, text=text, quoted=message.quoted)
-        return None
-
     meaning = understand(turn, message, reading)
     _note_what_it_answers(turn, message, meaning.actions)
     if not meaning.keeps_question:
         waiting.wait_for(turn, None)
+    heard = None  # It is stored first, since the ids give the order of the talk that a model sees.
+    if meaning.remembered and (meaning.actions or credentials.HIDDEN in text):
+        heard = messages.hear(turn, credentials.redact(text))
+        heard.conversation = False  # Shown a confirmation, a small model makes up more of them.
+        heard.outside = message.forwarded or is_paste(text)
     if meaning.notice:
         turn.say(meaning.notice)
     said_before = len(turn.outgoing)
     result = runner.run(turn, meaning.actions, FINISHERS, tapped=message.tapped)
     if credentials.HIDDEN in text and not commands.is_command(text):
         turn.say(tr(confidential.LEFT_OUT))
-    text = credentials.redact(text) if meaning.remembered else text
     # An action that leaves work to the backlog gets its answer from there.
     confirmed = len(turn.outgoing) > said_before or bool(turn.deferred)
-    if meaning.remembered and confirmed and not meaning.wants_reply:
-        messages.hear(turn, text).conversation = False  # Shown a confirmation, a model makes up more of them.
-    elif meaning.remembered:
-        undo = result.step.id if result.step and not confirmed else None
-        turn.defer(Text, text=text, quoted=message.quoted, undo=undo)
+    if meaning.remembered and (meaning.wants_reply or not confirmed):
+        turn.db.flush()
+        turn.defer(
+            Text,
+            text=credentials.redact(text),
+            quoted=message.quoted,
+            gist=reading.gist_after(meaning.done if confirmed or result.step else ()),
+            forwarded=message.forwarded,
+            stored=heard and heard.id,
+            undo=result.step.id if result.step and not confirmed else None,
+        )
     return result.ack
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import String, cast
 from sqlmodel import col, func, select, true
 
-from core.events import Text, Unclear
+from core.events import Text
 from core.language.i18n import tr
 from core.language.text import digest
 from core.memory import stream
@@ -62,7 +62,7 @@ def holding(turn: Turn, target: Target) -> list[Item]:
     ]
     for event in backlog.waiting(turn.db):
         is_theirs = event.user == turn.user.id
-        if is_theirs and isinstance(event, Text | Unclear) and target.found_in([event.text, event.quoted]):
+        if is_theirs and isinstance(event, Text) and target.found_in([event.text, event.quoted]):
             items.append(_said(event.text, Role.MESSAGE, partial(backlog.drop, turn.db, event)))
     unsent = select(Message).where(Message.user_id == turn.user.id, _IS_ON_ITS_WAY)
     return items + [

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from core import credentials
-from core.actions import Offer, Outcome, runner, undo
+from core.actions import Effect, Offer, Outcome, runner, undo
 from core.actions.answers import Together
 from core.actions.undo import UndoStep
 from core.conversation import first_aid, pastes, tools
@@ -21,7 +21,6 @@ from core.errors import ModelError
 from core.events import SLOW, GaveUp, Text
 from core.language.i18n import tr
 from core.memory.messages import hear
-from core.models import screen
 from core.models.calling import ToolCaller
 from core.snapshot import Snapshot
 from core.store import Turn
@@ -48,10 +47,10 @@ class Agent:
             run, snapshot = _stored(turn, event), Snapshot.of(turn, self.services.adapters, model.name)
         failure = ""
         try:
-            if screen.read(event.text).is_urgent:
+            if event.gist.danger == "urgent":
                 reply = Reply(first_aid.advice(model, self.services.config, snapshot, event.text))
             else:
-                failure = tr("Please put it another way.")
+                failure = tr("Please put it another way.") if event.gist.danger == "none" else ""
                 with self.drafts.answering(event) as show:
                     reply = self._loop(event, run, self._mind(event, snapshot, show))
         except ModelError as error:
@@ -102,6 +101,8 @@ class Agent:
         connected = services.toolbox.tools() if services.toolbox else []
         theirs = [tool for tool in connected if tool.shared or services.is_owner(event.user)]
         offered = [*tools.own(), *map(tools.connected, theirs)]
+        if services.config.model_reads == "never":
+            offered = [tool for tool in offered if tool.effect == Effect.READ]
         if isinstance(model, ToolCaller) and not model.is_small():
             return LargeModel(services, model, event, snapshot, offered, show)
         return conversation.SmallModel(services, event, snapshot, offered, show)
@@ -114,7 +115,11 @@ def _stored(turn: Turn, event: Text) -> Run:
 
 
 def _new(turn: Turn, event: Text) -> Run:
-    return Run(forgotten=turn.user.forgotten, outside=pastes.is_paste(event.text), undo=event.undo)
+    return Run(forgotten=turn.user.forgotten, outside=_is_outside(event), undo=event.undo)
+
+
+def _is_outside(event: Text) -> bool:
+    return event.forwarded or pastes.is_paste(event.text)
 
 
 def _only_confirmed(run: Run) -> Run:
@@ -127,9 +132,15 @@ def _unfinished() -> str:
 
 def _send(turn: Turn, event: Text, run: Run, reply: Reply, failure: str) -> None:
     """Send the confirmations and the model's words as one message. Questions come last, for a "yes"."""
-    heard = None if event.heard else hear(turn, event.text)
+    heard = (
+        turn.db.get(Message, event.stored)
+        if event.stored
+        else None
+        if event.heard
+        else hear(turn, event.text)
+    )
     if heard:
-        heard.outside = pastes.is_paste(event.text)
+        heard.conversation, heard.outside = bool(heard.text), _is_outside(event)
     if text := "\n\n".join(filter(None, ["\n".join(run.confirmations), reply.text])):
         message = turn.say(text, run.buttons)
         message.named = list(dict.fromkeys(run.named))[: runner.MOST_NAMED]

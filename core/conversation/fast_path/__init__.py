@@ -6,8 +6,9 @@ from core.actions import Action, Question, TextQuestion, waiting
 from core.conversation import commands
 from core.conversation.fast_path import attachments, constraints, emergencies, sentences
 from core.conversation.fast_path.meaning import Meaning
-from core.conversation.fast_path.reading import Reading
+from core.conversation.fast_path.reading import LONGEST_READ, Reading
 from core.conversation.fast_path.talk import Answer
+from core.conversation.pastes import is_paste
 from core.events import MAX_INPUT, Input
 from core.features.beliefs.actions import CorrectBelief
 from core.features.beliefs.statements import Statement
@@ -23,18 +24,22 @@ def understand(turn: Turn, message: Input, reading: Reading) -> Meaning:
     if emergencies.found_in(reading):
         actions = [*sentences.meaning(turn, reading).actions, *(attached.actions if attached else ())]
         return Meaning(actions, remembered=not attached, wants_reply=True, keeps_question=True)
+    check_length(text, MAX_INPUT)
+    if message.forwarded and text and reading.hands_on and not (message.calendar or message.place):
+        return Meaning(remembered=True, keeps_question=True)
     if attached:
         return attached
-    check_length(text, MAX_INPUT)
     lasting = question is not None and question.outlasts_commands
     if commands.is_command(text):
+        check_length(reading.text, LONGEST_READ)
         if commands.name_of(text) == "remind":
             return Meaning([sentences.reminder(turn, reading, message.quoted)], keeps_question=lasting)
         return Meaning([_completed(turn, commands.parse(turn, message), reading)], keeps_question=lasting)
     if picked := sentences.typed_tap(turn, reading, question):
         return Meaning([picked], keeps_question=lasting)
 
-    answer = question.answered(turn, _as_answer(question, reading)) if question else None
+    may_answer = isinstance(question, TextQuestion) or not is_paste(text)
+    answer = question.answered(turn, _as_answer(question, reading)) if question and may_answer else None
     if question and answer and question.goes_first:
         return Meaning([*constraints_in(turn, reading), answer])
     if question and answer and not (sentences.interrupts(reading) or text.endswith("?")):

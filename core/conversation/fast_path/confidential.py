@@ -1,21 +1,22 @@
 """What becomes of a message that holds a credential."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from core import credentials
 from core.conversation import commands
 from core.conversation.fast_path import reading
-from core.conversation.fast_path.reading import Option, Part, Reading
+from core.conversation.fast_path.reading import Part, Reading
 from core.conversation.fast_path.requests.updates import Follow
 from core.conversation.fast_path.talk import Talk
-from core.errors import ModelError
+from core.conversation.pastes import is_paste
 from core.events import MAX_INPUT, Input
 from core.features.agenda.listing import Add
 from core.features.agenda.planning import Plan
 from core.features.agenda.reminding import Remind
 from core.features.beliefs.requests import TellFact
 from core.language.i18n import mark
-from core.language.text import first_word, links
+from core.language.text import first_word, links, masked
 
 LEFT_OUT = mark(
     "That looked like a password or a key, so I have not kept it or shown it to the model. To connect a "
@@ -23,40 +24,38 @@ LEFT_OUT = mark(
 )
 
 
-def redacted(message: Input) -> Input:
+def redacted(message: Input, found: Reading) -> tuple[Input, Reading]:
     """Hide its credentials, unless the user tells Tact to keep them in a note, a reminder or the like."""
     text, quoted = message.text.strip(), message.quoted and credentials.redact(message.quoted)
-    # A command keeps no history, and too long a message is refused.
-    stays = len(text) > MAX_INPUT or commands.is_command(text) or not credentials.found_in(text)
-    if stays or (not message.forwarded and _is_to_be_kept(text)):
-        return message.model_copy(update={"quoted": quoted})
-    return message.model_copy(update={"text": credentials.redact(text), "quoted": quoted})
+    message = message.model_copy(update={"quoted": quoted})
+    if len(text) > MAX_INPUT or commands.is_command(text):  # The one is refused, the other keeps no history.
+        return message, found
+    if not (secrets := [text[start:end] for start, end in credentials.found_in(text)]):
+        return message, found
+    hidden = reading.unread(credentials.redact(text))
+    found = replace(found, gist=found.gist.model_copy(update={"parts": hidden.gist.parts}))
+    keeping = [part.text for part in found.parts if part.is_sure and _keeps(part)]
+    is_command = first_word(text)[0] == "source"  # Without its slash.
+    if not is_command and all(any(secret in part for part in keeping) for secret in secrets):
+        return message, found
+    if found.text:
+        found = replace(found, text=hidden.text, parts=_without(secrets, found.parts, hidden.parts[0]))
+    return message.model_copy(update={"text": hidden.text}), found
 
 
-def without_hidden(found: Reading) -> Reading:
-    """Leave a part with a hidden credential to chat if it asks something, and drop it if not."""
-    kept = [
-        part if credentials.HIDDEN not in part.text else Part(part.text, [Option(Talk(kind="question"), 1)])
-        for part in found.parts
-        if credentials.HIDDEN not in part.text or "?" in part.text or _asks(part)
-    ]
-    return replace(found, parts=kept)
+def _without(secrets: list[str], parts: Sequence[Part], for_chat: Part) -> list[Part]:
+    """Drop the parts that hold a secret. If one of them asks something, chat gets the message."""
+    holding = [part for part in parts if any(secret in part.text for secret in secrets)]
+    if not all(any(secret in part.text for part in holding) for secret in secrets):  # The tagger tore one.
+        holding = list(parts)
+    asks = is_paste(for_chat.text) or any(map(_asks, holding))
+    return [part for part in parts if part not in holding] + [for_chat] * asks
 
 
 def _asks(part: Part) -> bool:
     request = part.options[0].request
-    return isinstance(request, Talk) and request.kind in ("advice", "question") and not links(part.text)
-
-
-def _is_to_be_kept(text: str) -> bool:
-    if first_word(text)[0] == "source":  # The command, without its slash.
-        return False
-    secrets = [text[start:end] for start, end in credentials.found_in(text)]
-    try:
-        keeping = [part.text for part in reading.read(text).parts if part.is_sure and _keeps(part)]
-    except ModelError:
-        return False
-    return all(any(secret in part for part in keeping) for secret in secrets)
+    is_question = isinstance(request, Talk) and request.kind in ("advice", "question")
+    return "?" in masked(part.text) or (is_question and not links(part.text))
 
 
 def _keeps(part: Part) -> bool:

@@ -1,98 +1,94 @@
-"""Which reader reads a message: the tagger at once, and a capable model where the tagger is unsure."""
+"""Reading a message, once, with the tagger and the safety screen. No language model is called."""
 
 import logging
 from dataclasses import dataclass, replace
-from typing import Literal
 
-from core import credentials
-from core.actions import waiting
 from core.config import Config
 from core.conversation import commands
-from core.conversation.fast_path import (
-    confidential,
-    constraints,
-    quiet_parts,
-    reading,
-    scales,
-    schema,
-    without_model,
-)
+from core.conversation.fast_path import confidential, constraints, quiet_parts, reading, scales, without_model
 from core.conversation.fast_path.emergencies import InDanger
-from core.conversation.fast_path.reading import Option, Part, Reading
+from core.conversation.fast_path.reading import LONGEST_READ, Option, Part, Reading
 from core.conversation.fast_path.talk import Talk
+from core.conversation.pastes import is_paste
 from core.errors import ModelError
-from core.events import MAX_INPUT, Input, Unclear
+from core.events import Input, Text
 from core.language.text import first_word
-from core.models import LanguageModel, screen
-from core.store import Store
+from core.models import LanguageModel, screen, tagger
+from core.models.calling import is_capable
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Reader:
-    store: Store
     config: Config
     model: LanguageModel
-    model_reads: Literal["never", "unsure", "always"]
 
-    def read(self, message: Input) -> Reading:
-        """Read a message with the safety screen and the tagger. It calls no language model."""
-        text = commands.sentence_in(message)
+    def read(self, message: Input) -> tuple[Input, Reading]:
+        """Return the message without the credentials that it is not to keep, and its reading."""
         try:
-            if in_danger := _in_danger(message):
-                return in_danger
-            if not text or len(message.text) > MAX_INPUT:
-                return Reading(text)
-            found = reading.read(text)
+            hidden, found = confidential.redacted(message, _tagged(message))
+            found = _screened(hidden, found)
         except ModelError as error:
             log.warning("Only commands and plain reminders are understood. %s", error)
-            return without_model.read(text, message.at)
-        is_command = commands.is_command(message.text.strip())
-        if not is_command:
-            found = scales.set_apart(quiet_parts.mended(found, message.at))
-        found = _screened(found)
-        unsure = not all(part.is_sure for part in found.parts)
-        wanted = self.model_reads == "always" or (self.model_reads == "unsure" and unsure)
-        private = credentials.HIDDEN in text or credentials.found_in(text)
-        return replace(found, second_look=wanted and not (private or is_command))
+            hidden, _ = confidential.redacted(message, Reading())
+            found = without_model.read(commands.sentence_in(hidden), message.at)
+        return hidden, replace(found, hands_on=self.config.model_reads != "never" and is_capable(self.model))
 
-    def read_again(self, event: Unclear) -> Reading:
-        """If the model fails, or its answer does not fit the schema, the tagger's reading stands."""
-        first = quiet_parts.mended(reading.read(event.text), event.at)
-        with self.store.turn(event.user, event.at) as turn:
-            last = waiting.latest_sent(turn)
-        try:
-            second = schema.read(self.model, event.text, last.text if last else "", self.config.prompt_tokens)
-        except ModelError as error:
-            log.warning("The model could not read a message. %s", error)
-            return _screened(first)
-        return _screened(
-            quiet_parts.mended(replace(second, language=first.language), event.at) if second else first
+    def with_gist(self, event: Text) -> Text:
+        """Read a line that has not come by way of `read`, such as the option on a button."""
+        if event.gist.parts:
+            return event
+        _, found = self.read(Input(**event.model_dump(include={"user", "id", "at", "text", "forwarded"})))
+        gist = found.gist.model_copy(
+            update={"parts": found.gist.parts or reading.unread(event.text).gist.parts}
         )
+        return event.model_copy(update={"gist": gist})
 
 
-def _screened(found: Reading) -> Reading:
-    return constraints.added_to(confidential.without_hidden(found), screen.read(found.text).constraints)
+def _tagged(message: Input) -> Reading:
+    """Tag the user's own sentence. A paste or a forward holds no orders, so it is left to the model."""
+    text = commands.sentence_in(message)
+    if commands.is_command(message.text.strip()):
+        return reading.read(text) if 0 < len(text) <= LONGEST_READ else Reading(text)
+    if not text:
+        return Reading(gist=reading.unread(message.text.strip()).gist)
+    if is_paste(text):
+        return reading.unread(text)
+    return scales.set_apart(quiet_parts.mended(reading.read(text), message.at))
 
 
-def _in_danger(message: Input) -> Reading | None:
-    """Return the reading of a message about danger to life. A forward, or words after /help, can be one."""
+def _screened(message: Input, found: Reading) -> Reading:
+    """Add what the safety screen finds. A forward, or the words after /help, can tell of danger too."""
     text = message.text.strip()
-    if commands.is_command(text):
+    is_command = commands.is_command(text)
+    if is_command:
         text = first_word(text)[1] if commands.name_of(text) == "help" else ""
-    if len(text) > MAX_INPUT:
-        text = f"{text[: MAX_INPUT // 2]}\n{text[-MAX_INPUT // 2 :]}"
-    if not text or not (found := screen.read(text)).danger:
-        return None
-    tagged = reading.read(text)
-    if not found.is_urgent and all(map(_is_plain_order, tagged.parts)):
-        return None
-    language = tagged.language or found.language
-    return Reading(text, [Part(text, [Option(InDanger(kind=found.danger), chance=1)])], language)
+    if not (text := found.text or text):
+        return found
+    if len(text) > LONGEST_READ:
+        text = f"{text[: LONGEST_READ // 2]}\n{text[-LONGEST_READ // 2 :]}"
+    screened = screen.read(text)
+    language = found.language or (screened.language if screened.danger or is_paste(text) else None)
+    gist = found.gist.model_copy(update={"language": language})
+    if (
+        screened.danger
+        and not (is_command and found.text)
+        and (screened.is_urgent or not _is_plain_order(found))
+    ):
+        gist = gist.model_copy(update={"danger": "urgent" if screened.is_urgent else "doubtful"})
+        return Reading(text, [Part(text, [Option(InDanger(kind=screened.danger), chance=1)])], language, gist)
+    if not found.text or is_paste(found.text):
+        return replace(found, gist=gist)
+    tells = any(told.chance >= tagger.SURE for told in screened.constraints)
+    gist = gist.model_copy(update={"tells_constraint": tells})
+    return constraints.added_to(replace(found, gist=gist), screened.constraints)
 
 
-def _is_plain_order(part: Part) -> bool:
+def _is_plain_order(found: Reading) -> bool:
     """Say whether the tagger is sure of an order, such as "text Jo now". That outweighs a doubtful danger."""
-    request, chance = part.options[0]
-    return chance > screen.SURE and (request.is_order or request == Talk(kind="outside"))
+    best = [part.options[0] for part in found.parts]
+    return bool(best) and all(
+        chance > screen.SURE and (request.is_order or request == Talk(kind="outside"))
+        for request, chance in best
+    )

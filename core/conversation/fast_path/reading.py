@@ -3,18 +3,20 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from core.actions.requests import Request
 from core.conversation.fast_path import loose_links, negation, spans
 from core.conversation.fast_path.requests import REQUESTS
 from core.conversation.fast_path.talk import Talk
+from core.events import Gist, GistPart
 from core.language.text import links, tokens, unquoted
 from core.models import tagger
 from core.models.tagger.stand_ins import SITE
 
 WORTH_ASKING = 0.25
+LONGEST_READ = 2000  # Characters that are tagged or screened. That takes about a second.
 
 _FEED = re.compile(r"\b(?:rss|atom|feed|xml)\b")
 
@@ -46,11 +48,26 @@ class Reading:
     text: str = ""
     parts: Sequence[Part] = ()
     language: str | None = None
-    second_look: bool = False  # A language model is to read it too, before anything is done.
+    gist: Gist = field(default_factory=Gist)
+    hands_on: bool = False  # A capable model is there for what the tagger cannot account for.
 
     @property
     def sure_requests(self) -> list[Request]:
         return [part.options[0].request for part in self.parts if part.is_sure]
+
+    def gist_after(self, done: Sequence[str]) -> Gist:
+        """Return the gist, with a mark on each part that these words of the message belong to."""
+        parts = [
+            part._replace(done=any(words in part.text or part.text in words for words in done))
+            for part in self.gist.parts
+        ]
+        return self.gist.model_copy(update={"parts": parts})
+
+
+def unread(text: str) -> Reading:
+    """Return the reading of a text that is left to the model as a whole."""
+    gist = Gist(parts=[GistPart(text, "chat.question", chance=0)])
+    return Reading(text, [Part(text, [Option(Talk(kind="question"), chance=1)])], gist=gist)
 
 
 def read(text: str) -> Reading:
@@ -67,7 +84,22 @@ def read(text: str) -> Reading:
         else:
             parts.append(part)
             starts.append(one.start)
-    return Reading(text, _with_all_links(parts), tagged.language)
+    gist = Gist(parts=[gist_of(text, part) for part in tagged.parts], language=tagged.language)
+    return Reading(text, _with_all_links(parts), tagged.language, gist)
+
+
+def gist_of(text: str, part: tagger.Part) -> GistPart:
+    """Sum up a part. It can surely be an order to cancel, of an unsure kind."""
+    best = part.guesses[0]
+    family = best.label.partition(".")[0]
+    kin = [guess for guess in part.guesses if guess.label.partition(".")[0] == family]
+    return GistPart(
+        text[part.start : part.end],
+        best.label,
+        best.chance if family == Talk.label else sum(guess.chance for guess in kin),
+        " ".join(text[start:end] for slot, start, end in best.spans if slot in ("what", "which")),
+        sum(guess.chance for guess in part.guesses if guess.label == "recall"),
+    )
 
 
 def _with_all_links(parts: Sequence[Part]) -> list[Part]:

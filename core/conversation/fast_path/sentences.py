@@ -28,6 +28,7 @@ def meaning(
     actions: list[Action] = []
     is_order, wants_reply, remembered = False, False, True
     earlier = person = ""
+    done = []
     for part in reading.parts:
         request, chance = part.options[0]
         scene = Scene(
@@ -54,9 +55,10 @@ def meaning(
         if its and any(isinstance(one.request, ForgetThis) for one in part.likely):
             remembered = False  # The message names the thing.
         if its:
+            done.append(part.text)
             earlier = next(iter(request.spans), part.text)
         person = request.person(scene)
-    return Meaning(_in_one_message(actions), is_order, remembered, wants_reply)
+    return Meaning(_in_one_message(actions), is_order, remembered, wants_reply, done=done)
 
 
 def interrupts(reading: Reading) -> bool:

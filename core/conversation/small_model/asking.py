@@ -1,9 +1,10 @@
 """What a message leaves for chat to answer, going by the tagger's labels."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from core.models import screen, tagger
+from core.conversation.fast_path.reading import gist_of
+from core.events import Gist, GistPart
+from core.models import tagger
 
 _QUESTIONS = ("recall", "chat.advice", "chat.question", "chat.outside")
 # These tell something, and a question may build on it. Any other label is an order.
@@ -13,12 +14,10 @@ _STATEMENTS = (
 )
 
 
-class Part(NamedTuple):
-    text: str
-    label: str
-    sure: bool
-    subject: str
-    recall_chance: float
+class Part(GistPart):
+    @property
+    def sure(self) -> bool:
+        return self.chance >= tagger.SURE
 
     @property
     def is_statement(self) -> bool:
@@ -42,26 +41,24 @@ class Asking:
     in_vain: bool = False  # It is an order that came to nothing.
 
 
-def read(text: str, *, acted: bool) -> Asking:
+def read(text: str, gist: Gist) -> Asking:
     """An order beside a question has been confirmed already. One that stands alone has not."""
-    tagged = tagger.tag(text)
-    parts = parts_of(text, tagged)
+    parts = [Part(*part) for part in gist.parts]
     questions = [one for one in parts if one.label in _QUESTIONS]
-    tells_a_constraint = any(told.chance >= tagger.SURE for told in screen.read(text).constraints)
     if not questions:
         if sought := tuple(one for one in parts if one.sure and one.label == "agenda.find"):
             return Asking(recalls=sought)
-        if any(one.is_order for one in parts) and not acted and not tells_a_constraint:
+        if any(one.is_order for one in parts) and not gist.acted and not gist.tells_constraint:
             return Asking(in_vain=True)
-        return Asking(text, text, tagged.language)
+        return Asking(text, text, gist.language)
     by_code = [one for one in questions if one.sure and one.label in ("recall", "chat.outside")]
-    by_code = [one for one in by_code if one.label != "recall" or not tells_a_constraint]
+    by_code = [one for one in by_code if one.label != "recall" or not gist.tells_constraint]
     by_model = [one for one in questions if one not in by_code]
     kept = [one for one in parts if one in by_model or one.is_statement] if by_model else []
     return Asking(
         text=text if kept == parts else joined(kept),
         question=joined(by_model),
-        language=tagged.language,
+        language=gist.language,
         is_question=True,
         wants_advice=any(one.label == "chat.advice" for one in by_model),
         may_be_recall=any(one.recall_chance >= tagger.POSSIBLE for one in by_model),
@@ -71,21 +68,8 @@ def read(text: str, *, acted: bool) -> Asking:
 
 
 def parts_of(text: str, tagged: tagger.Tagged) -> list[Part]:
-    return [_part(text, one) for one in tagged.parts]
+    return [Part(*gist_of(text, one)) for one in tagged.parts]
 
 
 def joined(parts: list[Part]) -> str:
     return " ".join(one.text for one in parts)
-
-
-def _part(text: str, part: tagger.Part) -> Part:
-    """It can be surely an order to cancel, and unsure of which kind."""
-    best = part.guesses[0]
-    family = best.label.partition(".")[0]
-    kin = (
-        [best] if family == "chat" else [one for one in part.guesses if one.label.partition(".")[0] == family]
-    )
-    subject = " ".join(text[start:end] for slot, start, end in best.spans if slot in ("what", "which"))
-    sure = sum(one.chance for one in kin) >= tagger.SURE
-    recall_chance = sum(one.chance for one in part.guesses if one.label == "recall")
-    return Part(text[part.start : part.end], best.label, sure, subject, recall_chance)

@@ -138,7 +138,7 @@ def _read(event: Text, recent: list[Message]) -> Asking:
     """An option that we offered, such as "play some jazz", is no order."""
     if any(label == event.text for one in recent for row in one.buttons for label, _ in row):
         return Asking(event.text, event.text)
-    return asking.read(event.text, acted=event.undo is not None)
+    return asking.read(event.text, event.gist)
 
 
 def _current(recent: list[Message], exclusions: Exclusions, now: datetime) -> list[Message]:

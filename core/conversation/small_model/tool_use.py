@@ -18,7 +18,7 @@ from core.language.i18n import tr
 from core.language.meanings import Closeness
 from core.language.text import check_length
 from core.memory.messages import hear
-from core.models import LanguageModel, screen, tagger
+from core.models import LanguageModel, tagger
 from core.nudging import checking
 from core.store import Store, Turn
 from core.store.tables import Message
@@ -45,8 +45,8 @@ class ToolUse:
         if self.toolbox is None or event.heard:
             return []
         try:
-            is_remark = all(one.is_statement for one in asking.parts_of(event.text, tagger.tag(event.text)))
-            is_urgent = screen.read(event.text).is_urgent
+            is_remark = all(one.is_statement for one in (asking.Part(*part) for part in event.gist.parts))
+            is_urgent = event.gist.danger == "urgent"
             call = None if is_remark or is_urgent else self._meant(event, event.text, self._tools(event.user))
         except ModelError as error:
             log.warning("No tool could be chosen. %s", error)
@@ -163,7 +163,7 @@ class ToolUse:
     ) -> list[Message]:
         with self.store.turn(event.user, event.at) as turn:
             if turn.claim(event) or claimed:
-                if isinstance(event, Text):
+                if isinstance(event, Text) and not event.stored:
                     hear(turn, event.text).conversation = False
                 _send(turn, outcome, watchable)
             return turn.outgoing
