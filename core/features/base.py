@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from core.actions import Action
 from core.actions.limits import Limit
+from core.actions.requests import Request
 from core.actions.runner import Finisher
 from core.errors import InputError
 from core.events import Input
@@ -56,6 +57,8 @@ class Feature:
 
     actions: Sequence[type[Action]] = ()  # Those that a model, the tagger or their own command can ask for.
     commands: Sequence[Command] = ()
+    # Reads a sentence that the tagger has no label for, if it is wholly about something that is stored here.
+    claim: Callable[[Turn, str], Request | None] = lambda turn, sentence: None
     # The reasons that it has to speak now. Of two that are worth the same, the first wins.
     openings: Callable[[Turn], list[Opening]] = lambda turn: []
     # What chat may see of it in answering a message, a line each, the most useful first.
