@@ -39,6 +39,14 @@ def as_chat(transcript: Transcript, tools: Sequence[Schema]) -> Chat:
     return chat
 
 
+def as_short_chat(transcript: Transcript, tools: Sequence[Schema]) -> Chat:
+    """Write it for a small model: a line a tool, in the user's last turn so that the rest is cached."""
+    last = max(place for place, message in enumerate(transcript) if message["role"] == "user")
+    listed = "".join(f"{_signature(tool)}\n" for tool in tools)
+    asked = {"role": "user", "content": listed + transcript[last]["content"]}
+    return as_chat([*transcript[:last], asked, *transcript[last + 1 :]], ())
+
+
 def written(name: str, arguments: str) -> str:
     """Write one call. Its arguments are JSON."""
     return f'{OPEN}{{"name": {json.dumps(name)}, "arguments": {escape(arguments)}}}{CLOSE}'
@@ -67,6 +75,12 @@ def parse(answer: str, place: int, *, cut_off: bool = False) -> Step:
             for n, (name, given) in enumerate(calls)
         ]
     return Step(message, cut_off)
+
+
+def _signature(tool: Schema) -> str:
+    required = tool.parameters.get("required", [])
+    fields = [name + "?" * (name not in required) for name in tool.parameters.get("properties", {})]
+    return f"Tool {tool.name}({', '.join(fields)}): {tool.description}"
 
 
 def _turn(message: dict[str, Any]) -> tuple[str, str]:

@@ -4,13 +4,16 @@ import logging
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from core.errors import ModelError, first_line
-from core.models import Chat, Listener, Quantize, memory, output
+from core.models import Chat, Listener, Quantize, memory, output, tool_text
+from core.models.calling import Schema, Step, Transcript
+from core.models.local import ladder
 from core.models.local.ladder import Machine
 from core.models.serving_lock import ServingLock
 
@@ -63,6 +66,35 @@ class LocalModel:
     ) -> str:
         with self._using(adapter) as engine:
             return engine.generate(chat, 1, max_tokens, seed, output.Progress(listener))[0]
+
+    def is_small(self) -> bool:
+        return self._is_small
+
+    @cached_property
+    def _is_small(self) -> bool:
+        return ladder.is_small(self.name, Machine.detect())
+
+    def context_length(self) -> int:
+        with self._loaded() as engine:
+            return engine.context_length
+
+    def act(
+        self,
+        chat: Transcript,
+        tools: Sequence[Schema],
+        listener: Listener,
+        *,
+        max_tokens: int,
+        seed: int,
+        adapter: Path | None,
+    ) -> Step:
+        progress = output.Progress(lambda text: not (words := tool_text.words(text)) or listener(words))
+        with self._using(adapter) as engine:
+            if self.is_small():
+                raw, cut_off = engine.act_constrained(chat, tools, max_tokens, progress)
+            else:
+                raw, cut_off = engine.act(chat, tools, max_tokens, seed, progress)
+        return tool_text.parse(output.answer(raw), len(chat), cut_off=cut_off)
 
     def warm(self, chat: Chat, *, adapter: Path | None) -> None:
         with self._using(adapter) as engine:

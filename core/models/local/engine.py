@@ -2,17 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import torch
+from llguidance import LLTokenizer, hf
 from peft import PeftModel
 
-from core.models import Chat, memory, output
+from core.models import Chat, memory, output, tool_text
+from core.models.calling import Schema, Transcript
+from core.models.local.constrained import Decoder
 from core.models.local.prefix_cache import PrefixCache
 from core.models.local.weights import Weights
 
 READ_AT_ONCE = 128  # Tokens, on a CPU. More are read no faster, and add 0.3 GB or more to the peak.
+READ_AT_ONCE_ON_GPU = 2048
+# Tokens of context. On a CPU, reading the shortest takes minutes already.
+SHORTEST_CONTEXT, LONGEST_CONTEXT = 4096, 32768
 
 
 class Engine:
@@ -52,16 +59,64 @@ class Engine:
     def generate(
         self, chat: Chat, count: int, max_tokens: int, seed: int, progress: output.Progress | None
     ) -> list[str]:
-        loaded = self.weights
-        prompt = loaded.encode(chat)
-        endings = loaded.tokenizer.all_special_ids
-        opened = output.open_tag(loaded.tokenizer.decode(prompt[-8:]))
+        written = self._sample(self.weights.encode(chat), count, max_tokens, seed, progress)
+        return [output.answer(raw, cut_off=cut_off) for raw, cut_off in written]
 
-        def text(row: list[int]) -> str:
-            return opened + str(loaded.tokenizer.decode([one for one in row if one not in endings]))
+    def act(
+        self, chat: Transcript, tools: Sequence[Schema], max_tokens: int, seed: int, progress: output.Progress
+    ) -> tuple[str, bool]:
+        """Return a capable model's raw answer, and whether it was cut off."""
+        return self._sample(self.weights.encode_with_tools(chat, tools), 1, max_tokens, seed, progress)[0]
+
+    def act_constrained(
+        self, chat: Transcript, tools: Sequence[Schema], max_tokens: int, progress: output.Progress
+    ) -> tuple[str, bool]:
+        """Return the same of a small model, which can write no call that its schema forbids."""
+        prompt = self.weights.encode(tool_text.as_short_chat(chat, tools))
+        logits, cache = self._extend(prompt)
+
+        def read(tokens: list[int]) -> torch.Tensor:
+            passed = self.weights.network(self._tensor(tokens), cache=cache, use_cache=True, logits_to_keep=1)
+            return cast(torch.Tensor, passed.logits[0, 0])
+
+        decoder = Decoder(self.weights.tokenizer, self._guide, logits, read)
+        if tools and decoder.wants_call():
+            is_whole = decoder.calls(tools, max_tokens)
+            return self.weights.tokenizer.decode(decoder.tokens), not is_whole
+        is_whole = decoder.words(
+            self.weights.endings, max_tokens, lambda tokens: progress.wants_more(self._text(prompt, tokens))
+        )
+        return self._text(prompt, decoder.tokens), not is_whole
+
+    @cached_property
+    def context_length(self) -> int:
+        """The model's own, or less: on a card, the cache and a copy of it have to fit beside the weights."""
+        config, hardware = self.weights.network.config.get_text_config(), self.weights.hardware
+        room = SHORTEST_CONTEXT
+        if hardware.device != "cpu":
+            heads = getattr(config, "num_key_value_heads", config.num_attention_heads)
+            width = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
+            bytes_a_token = 2 * config.num_hidden_layers * heads * width * hardware.dtype.itemsize
+            room = max(room, memory.free(on_gpu=hardware.gpu_bytes > 0) // (3 * bytes_a_token))
+        return min(room, LONGEST_CONTEXT, getattr(config, "max_position_embeddings", LONGEST_CONTEXT))
+
+    @cached_property
+    def _guide(self) -> LLTokenizer:
+        return hf.from_tokenizer(self.weights.tokenizer)
+
+    def _text(self, prompt: list[int], written: list[int]) -> str:
+        decode, endings = self.weights.tokenizer.decode, self.weights.endings
+        opened = output.open_tag(decode(prompt[-8:]))
+        return opened + str(decode([token for token in written if token not in endings]))
+
+    def _sample(
+        self, prompt: list[int], count: int, max_tokens: int, seed: int, progress: output.Progress | None
+    ) -> list[tuple[str, bool]]:
+        loaded = self.weights
 
         def enough(ids: torch.Tensor, scores: object, **_: object) -> torch.Tensor:
-            stop = progress is not None and not progress.wants_more(text(ids[0, len(prompt) :].tolist()))
+            written = ids[0, len(prompt) :].tolist()
+            stop = progress is not None and not progress.wants_more(self._text(prompt, written))
             return torch.full((count,), stop, device=ids.device)
 
         cache = self.read_ahead(prompt)  # All the answers share one pass over the prompt.
@@ -79,7 +134,7 @@ class Engine:
             pad_token_id=loaded.tokenizer.eos_token_id,
             stopping_criteria=[enough],
         )[:, len(prompt) :].tolist()
-        return [output.answer(text(row), cut_off=row[-1] not in endings) for row in rows]
+        return [(self._text(prompt, row), row[-1] not in loaded.endings) for row in rows]
 
     def read_ahead(self, prompt: list[int]) -> Any:
         """Return the attention cache of all but the prompt's last token."""
@@ -89,7 +144,7 @@ class Engine:
     def _extend(self, tokens: list[int]) -> tuple[torch.Tensor, Any]:
         """Return the logits of the next token and the attention cache, reading only what is not cached."""
         known, cache = self.prefix_cache.longest(self._adapter, tokens[:-1])
-        step = READ_AT_ONCE if self.weights.hardware.device == "cpu" else len(tokens)
+        step = READ_AT_ONCE if self.weights.hardware.device == "cpu" else READ_AT_ONCE_ON_GPU
         for start in range(known, len(tokens), step):
             part = self._tensor(tokens[start : start + step])
             read = self.weights.network(part, cache=cache, use_cache=True, logits_to_keep=1)

@@ -2,11 +2,12 @@
 
 import math
 import platform
+import re
 import shutil
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from core.models import memory
+from core.models import hub, memory
 
 LARGE_MODEL = "unsloth/Llama-3.3-70B-Instruct-bnb-4bit"  # Already in NF4: 40 GB to download, not 141.
 MEDIUM_MODEL = "HuggingFaceTB/SmolLM3-3B"
@@ -15,6 +16,7 @@ SMALL_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"  # It writes only English.
 Device = Literal["GPU", "Apple silicon", "CPU"]
 
 SPARE = 2e9  # Bytes of a card that CUDA itself and a desktop take.
+CAPABLE_FROM = 7e9  # Parameters
 
 
 def _card_for(weights: float) -> int:
@@ -66,3 +68,13 @@ class Machine(NamedTuple):
         larger = [rung for rung in RUNGS[self.device] if rung[0] > self.gigabytes]
         beyond = "{1} needs {0} GB".format(*larger[-1]) if larger else "TACT_MODEL can name a larger one"
         return f"{self.model} is the default for {self}; {beyond}."
+
+
+def is_small(name: str, machine: Machine) -> bool:
+    """Go by the size in its name, or else by its files. On a CPU, no model can read all the tools in time."""
+    if machine.device == "CPU":
+        return True
+    if sizes := re.findall(r"(?<![a-z\d.])(\d+(?:\.\d+)?)b(?![a-z])", Path(name).name.lower()):
+        return max(map(float, sizes)) * 1e9 < CAPABLE_FROM
+    folder = hub.on_disk(name)
+    return folder is None or memory.parameters(folder) < CAPABLE_FROM
