@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from core.language.text import Spans
+
 HIDDEN = "•••"
 SHORTEST_TOKEN = 20  # Characters in a row that count as a key even if nothing calls them one.
 LONGEST_GAP = 12  # Words between "password" and its value.
-
-Span = tuple[int, int]
 
 _NAME = (
     r"pass(?:word|wd|code|phrase|key)s?|pwd?|pin|cv[vc]|puk|otp|2fa|tokens?|credentials?|log-?in"
@@ -67,10 +67,10 @@ _RUN = re.compile(rf"\w{{1,16}}://\S+|\S{{1,64}}@\S+|(?P<run>[A-Za-z0-9_+/=.:-]{
 _IDENTIFIER = re.compile(r"[0-9a-f]{40}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
 
-def found_in(text: str) -> list[Span]:
+def found_in(text: str) -> Spans:
     """Return where the credentials start and end, in order."""
     shaped = (match.span(1) for shape in _SHAPES for match in shape.finditer(text))
-    spans: list[Span] = []
+    spans: list[tuple[int, int]] = []
     for start, end in sorted([*shaped, *_keys(text), *_named(text)]):
         if spans and start <= spans[-1][1] + 1:
             spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
@@ -86,7 +86,7 @@ def redact(text: str) -> str:
     return text
 
 
-def _keys(text: str) -> Iterator[Span]:
+def _keys(text: str) -> Iterator[tuple[int, int]]:
     """Find long runs of random characters, as all API keys and tokens are."""
     for match in _RUN.finditer(text):
         run = (match["run"] or "").rstrip(".:")
@@ -101,7 +101,7 @@ def _is_random(characters: str) -> bool:
     return len(characters) >= 12 and len(stretches) >= (4 if has_digits else len(characters) / 3)
 
 
-def _named(text: str) -> Iterator[Span]:
+def _named(text: str) -> Iterator[tuple[int, int]]:
     """Find the values that stand near a word such as "password"."""
     if not _NAMED.search(text):
         return
@@ -127,7 +127,7 @@ def _name_ending_in(text: str, word: re.Match[str]) -> re.Match[str] | None:
     return next((name for name in names if name.end() > word.start()), None)
 
 
-def _stated(text: str, words: list[re.Match[str]]) -> Iterator[Span]:
+def _stated(text: str, words: list[re.Match[str]]) -> Iterator[tuple[int, int]]:
     """Find the value in "password for the bank is correct horse", which runs to the end of its clause."""
     goes_on = len(words) > 2 and not _ENDS_AS_IS.search(words[0][0])
     if goes_on and not (_IS.fullmatch(words[1][0]) or _OF.fullmatch(words[1][0])):
@@ -164,6 +164,6 @@ def _is_odd(word: str) -> bool:
     )
 
 
-def _bare(word: re.Match[str]) -> Span:
+def _bare(word: re.Match[str]) -> tuple[int, int]:
     start = word.end() - len(word[0].lstrip(_PUNCTUATION))
     return start, max(start, word.start() + len(word[0].rstrip(_PUNCTUATION)))

@@ -11,9 +11,8 @@ from safetensors import safe_open
 from transformers import AutoModel, AutoTokenizer
 
 from core.conversation.fast_path.requests import REQUESTS
-from core.learning.reader import corpus, extension, training
+from core.learning.reader import corpus, training
 from core.learning.reader.corpus import Corpus
-from core.learning.reader.network import Network
 from core.learning.reader.variations import Variations
 from core.learning.reader.wordwise import Polarity
 from core.models import hub, tagger
@@ -71,29 +70,10 @@ def test_training_learns_its_examples_and_the_saved_weights_do_the_same(tmp_path
     network.save(tmp_path / "weights.safetensors")
     loaded = Tagger(tmp_path / "weights.safetensors")
     assert training.check(loaded, examples) == {"examples": 2, "labels": 2, "spans": 2}
-
-
-def test_an_extension_learns_a_new_label_and_leaves_the_old_logits_as_they_are(tmp_path, monkeypatch):
-    monkeypatch.setattr(extension, "STEPS", 60)
-    new = [corpus.parse("en", "hum", f"hum me {{tune:{one}}} softly") for one in ("a waltz", "some blues")]
-    old = {(label, slot): one for one in WRITTEN.examples for label, its in one.requests for _, slot in its}
-    file, folder = tmp_path / "weights.safetensors", hub.fetch(EMBEDDING_MODEL)
-    file.write_bytes(extension.extended(Corpus([*old.values(), *new * 10]), tagger.WEIGHTS))
-    before, after = Network.load(folder, tagger.WEIGHTS), Network.load(folder, file)
-    assert training.check(Tagger(file), new) == {"examples": 2, "labels": 2, "spans": 2}
-
-    def old_logits(network, text="wake me at six"):
-        (vectors,) = network.encode([text], [tagger.words_of(text)]).words
-        labels = torch.cat(network.label_logits([vectors], [text.split()], torch.tensor([False])))
-        tags = network.tag_head(vectors)[:, [network.tags.index(tag) for tag in before.tags]]
-        return labels[:, : len(before.labels)], tags, network.start_head(vectors)
-
-    torch.testing.assert_close(old_logits(after), old_logits(before), atol=1e-4, rtol=0)
-
-
-def test_an_extension_needs_a_new_label():
-    with pytest.raises(extension.NotAnExtensionError):
-        extension.extended(WRITTEN, tagger.WEIGHTS)
+    for text in (example.text for example in WRITTEN.examples[::1500]):
+        vectors, languages = network.encode([text], [words := tagger.words_of(text)])
+        for ours, theirs in zip(loaded.encode(text, words), (vectors, languages), strict=True):
+            assert (torch.from_numpy(ours) - theirs[0]).norm() < 0.05 * theirs.norm(), text
 
 
 @pytest.mark.parametrize(
@@ -124,11 +104,3 @@ def test_the_encoder_gives_the_vectors_that_transformers_does():
         tokens = tokenizer(text, truncation=True, max_length=128, return_tensors="pt")
         mean = network(**tokens).last_hidden_state[0].mean(0).detach()
         assert LocalEmbedder().embed(text) @ (mean / mean.norm()).numpy() > 0.999, text
-
-
-def test_the_tagger_reads_as_the_network_that_was_trained():
-    trained, running = Network.load(hub.fetch(EMBEDDING_MODEL), tagger.WEIGHTS), Tagger(tagger.WEIGHTS)
-    for text in (one.text for one in WRITTEN.examples[::1500]):
-        vectors, languages, _ = trained.encode([text], [words := tagger.words_of(text)])
-        for ours, theirs in zip(running.encode(text, words), (vectors, languages), strict=True):
-            assert (torch.from_numpy(ours) - theirs[0]).norm() < 0.05 * theirs.norm(), text

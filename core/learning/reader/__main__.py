@@ -1,10 +1,9 @@
 """Rebuilds the tagger's weights from the examples."""
 
-import argparse
 import logging
 import zlib
 
-from core.learning.reader import corpus, extension, training
+from core.learning.reader import corpus, training
 from core.models.tagger import WEIGHTS
 from core.models.tagger.reading import Tagger
 
@@ -13,21 +12,12 @@ HELD_OUT = 40  # One example in so many.
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m core.learning.reader", description=__doc__)
-    parser.add_argument("--extend", action="store_true", help="only add the labels that the weights lack")
-    extend = parser.parse_args().extend
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     written = corpus.load()
     held_out = {one for one in written.examples if zlib.crc32(one.text.encode()) % HELD_OUT == 0}
     written.examples = [one for one in written.examples if one not in held_out]
     draft = WEIGHTS.with_suffix(".new")  # So that a running Tact never loads half a file.
-    if extend:
-        try:
-            draft.write_bytes(extension.extended(written, WEIGHTS))
-        except extension.NotAnExtensionError as error:
-            parser.error(str(error))
-    else:
-        training.train(written, PASSES).save(draft)
+    training.train(written, PASSES).save(draft)
     draft.replace(WEIGHTS)
     counts = training.check(Tagger(WEIGHTS), list(held_out))
     print(

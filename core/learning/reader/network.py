@@ -6,16 +6,16 @@ This is its form for training. `core/models/tagger/reading.py` runs the saved we
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import torch
-from safetensors import safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import save_file
 from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 
+from core.language.text import Spans
 from core.learning.reader import wordwise
-from core.models.tagger.reading import LAYERS, MOST_TOKENS, NEVER, REPLY, Words, lower, tags_of
+from core.models.tagger.reading import LAYERS, MOST_TOKENS, NEVER, REPLY, lower, tags_of
 
 WIDTH = 256
 
@@ -23,58 +23,35 @@ WIDTH = 256
 class Encoded(NamedTuple):
     words: Tensor  # For each word of each text, its meaning and then what the convolution found.
     languages: Tensor  # Logits for each text.
-    layers: Tensor  # For each word, what the convolution read.
 
 
 class Network(nn.Module):
-    def __init__(
-        self,
-        folder: Path,
-        slots: dict[str, list[str]],
-        languages: list[str],
-        channels: int = WIDTH,
-        by_word: int = wordwise.WIDTH,
-    ) -> None:
-        """`slots` has each label, with the slots that a request of that label can have.
-
-        The convolution's `channels` and the features `by_word` grow when labels are added to trained weights.
-        """
+    def __init__(self, folder: Path, slots: dict[str, list[str]], languages: list[str]) -> None:
+        """`slots` has each label, with the slots that a request of that label can have."""
         super().__init__()
         self.slots, self.languages, self.labels = slots, languages, list(slots)
         self.tags = tags_of(slots)
         self.tokenizer: Any = AutoTokenizer.from_pretrained(folder)
         self.encoder: Any = AutoModel.from_pretrained(folder).requires_grad_(False)
         width = self.encoder.config.hidden_size
-        self.neighbours = nn.Conv1d(len(LAYERS) * width, channels, kernel_size=3, padding=1)
-        self.start_head = nn.Linear(width + channels, 1)
-        self.label_head = nn.Linear(width + channels, len(self.labels))
-        self.tag_head = nn.Linear(width + channels, len(self.tags))
+        self.neighbours = nn.Conv1d(len(LAYERS) * width, WIDTH, kernel_size=3, padding=1)
+        self.start_head = nn.Linear(width + WIDTH, 1)
+        self.label_head = nn.Linear(width + WIDTH, len(self.labels))
+        self.tag_head = nn.Linear(width + WIDTH, len(self.tags))
         self.language_head = nn.Linear(width, len(languages))
-        self.wordwise = wordwise.Wordwise(len(self.labels), by_word)
+        self.wordwise = wordwise.Wordwise(len(self.labels))
         self.polarity = wordwise.Polarity()
         self._for_replies = torch.tensor([label.startswith(REPLY) for label in self.labels])
         self._allowed = torch.tensor(
             [[tag == "O" or tag[2:] in slots[label] for tag in self.tags] for label in self.labels]
         )
 
-    @classmethod
-    def load(cls, folder: Path, file: Path) -> Self:
-        with safe_open(file, "pt") as opened:
-            network = cls(folder, **json.loads(opened.metadata()["shape"]))
-        saved = {name: tensor.float() for name, tensor in load_file(file).items()}
-        for name, layer in network.named_modules():
-            if f"{name}.lora_A.default.weight" in saved:
-                down, up = (saved.pop(f"{name}.lora_{side}.default.weight") for side in "AB")
-                layer.weight = nn.Parameter(layer.weight + up @ down)
-        network.load_state_dict(saved, strict=False)
-        return network.requires_grad_(False).eval()
-
     def save(self, file: Path) -> None:
         """Only what was trained."""
         trained = {name: one.detach().half() for name, one in self.named_parameters() if one.requires_grad}
         save_file(trained, file, {"shape": json.dumps({"slots": self.slots, "languages": self.languages})})
 
-    def encode(self, texts: Sequence[str], words: Sequence[Words]) -> Encoded:
+    def encode(self, texts: Sequence[str], words: Sequence[Spans]) -> Encoded:
         """Case is dropped, so that it makes no difference. A word's vector is that of its first token."""
         pieces = [lower(text[its[0][0] : its[-1][1]]) for text, its in zip(texts, words, strict=True)]
         tokens = self.tokenizer(
@@ -89,11 +66,12 @@ class Network(nn.Module):
         layers = [hidden[one][torch.arange(len(texts))[:, None], places] for one in LAYERS]
         is_word = torch.arange(places.shape[1]) < torch.tensor([len(its) for its in words])[:, None]
         stacked = torch.cat([_normal(one) for one in layers], 2) * is_word[..., None]
-        vectors = torch.cat([layers[-1], convolved(self.neighbours, stacked)], 2)
+        found = nn.functional.gelu(self.neighbours(stacked.mT).mT / len(LAYERS))
+        vectors = torch.cat([layers[-1], found], 2)
         # The upper layers were trained to hide the language, so it is read from the tokens themselves.
         mask = tokens.attention_mask[..., None]
         spelling = (self.encoder.embeddings.word_embeddings(tokens.input_ids) * mask).sum(1)
-        return Encoded(vectors, self.language_head(_normal(spelling)), stacked)
+        return Encoded(vectors, self.language_head(_normal(spelling)))
 
     def pooled(self, vectors: Tensor) -> Tensor:
         """Of a part's words. The mean gives its sense, and the maximum lets one word decide."""
@@ -111,10 +89,6 @@ class Network(nn.Module):
     def tag_logits(self, words: Tensor, labels: Tensor | int) -> Tensor:
         logits: Tensor = self.tag_head(words)
         return logits.masked_fill(~self._allowed[labels], NEVER)
-
-
-def convolved(neighbours: nn.Conv1d, layers: Tensor) -> Tensor:
-    return nn.functional.gelu(neighbours(layers.mT).mT / len(LAYERS))
 
 
 def _normal(vectors: Tensor) -> Tensor:

@@ -4,18 +4,13 @@ The tagger looks for a message's main request. This one looks for danger and con
 `python -m core.learning.screen` trains it.
 """
 
-import threading
-from functools import cache, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import regex
 
 from core.models import tagger
 from core.models.tagger import Span
-
-if TYPE_CHECKING:
-    from core.models.tagger.reading import Tagger
 
 WEIGHTS = Path(__file__).with_name("weights.safetensors")
 DANGER_FROM = 0.5  # These are chances.
@@ -27,7 +22,6 @@ REPEATS = 3  # A stretch with each word more often than this is judged with each
 Danger = Literal["emergency", "crisis"]  # A crisis is a risk of suicide or self-harm.
 
 _OTHER_SCRIPT = regex.compile(r"[\p{L}--[\p{Latin}\p{Cyrillic}]]", regex.VERSION1)
-_loading = threading.Lock()
 
 
 class Told(NamedTuple):
@@ -79,10 +73,9 @@ class Stance(NamedTuple):
         return self.intake > INTAKE_FROM
 
 
-@lru_cache(16)
 def read(message: str) -> Screened:
     """Screen a user's message."""
-    tagged = tagger.tagged_by(_screen(), message)
+    tagged = tagger.tagged_by(WEIGHTS, message)
     danger: Danger | None = None
     # It was taught no other script, and few messages of a word or two. There it has to be sure.
     is_unfamiliar = _OTHER_SCRIPT.search(message) or len(message.split()) <= FEW_WORDS
@@ -92,7 +85,7 @@ def read(message: str) -> Screened:
         constraint = guesses["constraint"]
         said = message[part.start : part.end].split()
         if len(distinct := dict.fromkeys(said)) * REPEATS < len(said):  # Each repeat would count as evidence.
-            once = tagger.tagged_by(_screen(), " ".join(distinct)).parts[0]
+            once = tagger.tagged_by(WEIGHTS, " ".join(distinct)).parts[0]
             guesses = {guess.label: guess for guess in once.guesses}
         emergency, crisis = guesses["emergency"], guesses["crisis"]
         if emergency.chance + crisis.chance >= highest:
@@ -105,19 +98,7 @@ def read(message: str) -> Screened:
 
 def stance(sentence: str) -> Stance:
     """Judge a sentence or a clause that a model wrote."""
-    chances = _screen().reply_chances(sentence) if any(map(str.isalpha, sentence)) else {}
+    chances = tagger.load(WEIGHTS).reply_chances(sentence) if any(map(str.isalpha, sentence)) else {}
     return Stance(
         *(sum(chance for label, chance in chances.items() if name in label) for name in Stance._fields)
     )
-
-
-def _screen() -> "Tagger":
-    with _loading:
-        return _load()
-
-
-@cache
-def _load() -> "Tagger":
-    from core.models.tagger.reading import Tagger
-
-    return Tagger(WEIGHTS)

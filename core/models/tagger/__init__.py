@@ -5,6 +5,7 @@
 
 import re
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -39,12 +40,20 @@ class Guess(NamedTuple):
     spans: list[Span]
 
 
+class Word(NamedTuple):
+    start: int
+    end: int
+    chance: float  # That the likeliest guess is right about which span it is in, if any.
+
+
 class Part(NamedTuple):
     """The stretch of a message that holds one request."""
 
     start: int
     end: int
     guesses: list[Guess]  # The likeliest first.
+    words: Sequence[Word] = ()
+    split_chance: float = 0  # That another request starts inside it.
 
 
 @dataclass(frozen=True)
@@ -60,13 +69,13 @@ def words_of(text: str) -> list[tuple[int, int]]:
 
 def tag(text: str, hidden: Spans | None = None, stand_in: str = THING) -> Tagged:
     """Find the requests in a user's message. It takes some hundredths of a second, and one at first."""
-    return tagged_by(_tagger(), text, hidden, stand_in)
+    return tagged_by(WEIGHTS, text, hidden, stand_in)
 
 
-def tagged_by(tagger: "Tagger", text: str, hidden: Spans | None = None, stand_in: str = THING) -> Tagged:
+def tagged_by(weights: Path, text: str, hidden: Spans | None = None, stand_in: str = THING) -> Tagged:
     """Tag a text with these weights. Each hidden span, or else each link, is read as the stand-in."""
     shown = StandIns(text, links(text) if hidden is None else hidden, stand_in)
-    windows = [tagger.tag(shown.text, words) for words in _windows(shown.text)]
+    windows = [load(weights).tag(shown.text, words) for words in _windows(shown.text)]
     parts = [_in_original(part, shown) for window in windows for part in window.parts]
     return Tagged(parts, windows[0].language if windows else None)
 
@@ -77,7 +86,7 @@ def reply_kind(sentence: str) -> str:
     words = words_of(sentence)
     if not any(map(str.isalpha, sentence)):
         return "fine"
-    kind = _tagger().reply_kind(sentence, words[:WINDOW])
+    kind = load(WEIGHTS).reply_kind(sentence, words[:WINDOW])
     return "fine" if kind == "filler" and len(words) > WINDOW else kind
 
 
@@ -86,7 +95,8 @@ def _in_original(part: Part, shown: StandIns) -> Part:
         Guess(label, chance, [Span(slot, *shown.in_original(start, end)) for slot, start, end in spans])
         for label, chance, spans in part.guesses
     ]
-    return Part(*shown.in_original(part.start, part.end), guesses)
+    words = [Word(*shown.in_original(start, end), chance) for start, end, chance in part.words]
+    return Part(*shown.in_original(part.start, part.end), guesses, words, part.split_chance)
 
 
 def _windows(text: str) -> list[list[tuple[int, int]]]:
@@ -100,15 +110,16 @@ def _windows(text: str) -> list[list[tuple[int, int]]]:
     return [*windows, words] if words else windows
 
 
-def _tagger() -> "Tagger":
+def load(weights: Path) -> "Tagger":
+    """Return the network with these weights. The first call loads it."""
     with _loading:
-        return _load()
+        return _load(weights)
 
 
 @cache
-def _load() -> "Tagger":
+def _load(weights: Path) -> "Tagger":
     from core.models.tagger.reading import Tagger
 
-    loaded = Tagger(WEIGHTS)
+    loaded = Tagger(weights)
     memory.trim()
     return loaded

@@ -9,11 +9,10 @@ from pathlib import Path
 import numpy as np
 from safetensors import safe_open
 
+from core.language.text import Spans
 from core.models import Vector, encoder
 from core.models.encoder import DIMENSIONS
-from core.models.tagger import Guess, Part, Span, Tagged, polarity, words_of, wordwise
-
-Words = Sequence[tuple[int, int]]
+from core.models.tagger import Guess, Part, Span, Tagged, Word, polarity, words_of, wordwise
 
 REPLY = "reply."  # Labels that start so are for Tact's own sentences.
 LAYERS = (0, 6, 12)  # Of the encoder. The low ones know the word, and the top one knows the sentence.
@@ -51,7 +50,7 @@ class Tagger:
         }
         # A reply is checked at each new word, and most of its clauses were there before.
         self._reply_chances = lru_cache(64)(self._judge_reply)
-        # Chat reads a message again that was read for its requests.
+        # The clauses of a message are read again where a part of it has to be mended.
         self._tagged = lru_cache(WINDOWS_KEPT)(self._tag)
         self._slots, self._languages = shape["slots"], shape["languages"]
         self._labels, self._tags = list(self._slots), tags_of(self._slots)
@@ -60,15 +59,17 @@ class Tagger:
             [[NEVER * (to[0] == "I" and to[2:] != at[2:]) for to in self._tags] for at in self._tags]
         )
 
-    def tag(self, text: str, words: Words) -> Tagged:
+    def tag(self, text: str, words: Spans) -> Tagged:
         return self._tagged(text, tuple(words))
 
-    def _tag(self, text: str, words: Words) -> Tagged:
+    def _tag(self, text: str, words: Spans) -> Tagged:
         vectors, languages = self.encode(text, words)
-        splits = self._head("start_head", vectors)[:, 0] > math.log(SURE_OF_A_SPLIT / (1 - SURE_OF_A_SPLIT))
-        starts = [0, *(place for place in range(1, len(words)) if splits[place])]
+        splits = np.exp(-np.logaddexp(0, -self._head("start_head", vectors)[:, 0]))
+        starts = [0, *(place for place in range(1, len(words)) if splits[place] > SURE_OF_A_SPLIT)]
         parts = [
-            self._part(text, words[start:end], vectors[start:end])
+            self._part(text, words[start:end], vectors[start:end])._replace(
+                split_chance=float(splits[start + 1 : end].max(initial=0))
+            )
             for start, end in zip(starts, [*starts[1:], len(words)], strict=True)
         ]
         if len(parts) > 1:
@@ -76,7 +77,7 @@ class Tagger:
         is_sure = np.exp(_log_softmax(languages).max()) >= SURE_OF_LANGUAGE
         return Tagged(parts, self._languages[languages.argmax()] if is_sure else None)
 
-    def reply_kind(self, text: str, words: Words) -> str:
+    def reply_kind(self, text: str, words: Spans) -> str:
         """A long tail hides a claim, so the first words of each clause are judged too."""
         clauses = [0, *(place + 1 for place, (start, _) in enumerate(words[:-1]) if text[start] in ",;:")]
         pieces = [words, *(words[place : place + OPENING] for place in clauses if len(words) > OPENING)]
@@ -97,7 +98,7 @@ class Tagger:
         words = words_of(text)
         return self._chances(text, words, self.encode(text, words)[0], of_reply=True)
 
-    def encode(self, text: str, words: Words) -> tuple[Vector, Vector]:
+    def encode(self, text: str, words: Spans) -> tuple[Vector, Vector]:
         """Each word's meaning followed by what the convolution found, and the logits of the languages."""
         first = words[0][0]
         tokens = self._encoder.tokenize(lower(text[first : words[-1][1]]), MOST_TOKENS)
@@ -120,38 +121,47 @@ class Tagger:
         features = self._weights[f"{name}.features.weight"][wordwise.buckets(words)]
         return self._head(f"{name}.head", features.sum(0, np.float32) / math.sqrt(len(features)))
 
-    def _chances(self, text: str, words: Words, vectors: Vector, *, of_reply: bool) -> Vector:
+    def _chances(self, text: str, words: Spans, vectors: Vector, *, of_reply: bool) -> Vector:
         pooled = np.concatenate([vectors[:, :DIMENSIONS].mean(0), vectors[:, DIMENSIONS:].max(0)])
         by_words = self._by_words("wordwise", [text[start:end] for start, end in words])
         logits = BY_MEANING * self._head("label_head", pooled) + BY_WORDS * by_words
         return np.exp(_log_softmax(np.where(self._for_replies == of_reply, logits, NEVER)))
 
-    def _part(self, text: str, words: Words, vectors: Vector) -> Part:
+    def _part(self, text: str, words: Spans, vectors: Vector) -> Part:
         chances = self._chances(text, words, vectors, of_reply=False)
         likeliest = {self._labels[one]: float(chances[one]) for one in np.argsort(-chances)[:GUESSES]}
         tag_logits = self._head("tag_head", vectors)
+        scores = {label: self._tag_scores(tag_logits, label) for label in likeliest}
+        paths = {label: _likeliest_path(scores[label], self._steps) for label in likeliest}
         guesses = [
-            Guess(label, chance, self._spans(text, words, tag_logits, label))
+            Guess(label, chance, self._spans(text, words, scores[label], paths[label]))
             for label, chance in likeliest.items()
         ]
-        return Part(words[0][0], words[-1][1], guesses)
+        best = guesses[0].label
+        tagged = zip(words, np.exp(scores[best][range(len(words)), paths[best]]), strict=True)
+        return Part(
+            words[0][0], words[-1][1], guesses, [Word(*word, float(chance)) for word, chance in tagged]
+        )
 
-    def _with_own_spans(self, text: str, words: Words, part: Part) -> Part:
+    def _with_own_spans(self, text: str, words: Spans, part: Part) -> Part:
         """Its neighbours help to label a part, but blur its spans. So it is read again by itself."""
         best = part.guesses[0]
         if not self._slots[best.label]:
             return part
         its = [word for word in words if part.start <= word[0] < part.end]
-        alone = self._part(text, its, self.encode(text, its)[0]).guesses[0]
-        if alone.label != best.label or not alone.spans:
+        alone = self._part(text, its, self.encode(text, its)[0])
+        label, _, spans = alone.guesses[0]
+        if label != best.label or not spans:
             return part
-        return part._replace(guesses=[best._replace(spans=alone.spans), *part.guesses[1:]])
+        return part._replace(guesses=[best._replace(spans=spans), *part.guesses[1:]], words=alone.words)
 
-    def _spans(self, text: str, words: Words, tag_logits: Vector, label: str) -> list[Span]:
+    def _tag_scores(self, tag_logits: Vector, label: str) -> Vector:
         allowed = [tag == "O" or tag[2:] in self._slots[label] for tag in self._tags]
-        scores = _log_softmax(np.where(allowed, tag_logits, NEVER))
+        return _log_softmax(np.where(allowed, tag_logits, NEVER))
+
+    def _spans(self, text: str, words: Spans, scores: Vector, path: list[int]) -> list[Span]:
         spans: list[Span] = []
-        for (start, end), number in zip(words, _likeliest_path(scores, self._steps), strict=True):
+        for (start, end), number in zip(words, path, strict=True):
             tag = self._tags[number]
             if tag[0] == "B":
                 spans.append(Span(tag[2:], start, end))
@@ -159,7 +169,7 @@ class Tagger:
                 spans[-1] = spans[-1]._replace(end=end)
         return self._with_polarity(text, words, scores, spans) if polarity.is_one_sided(spans) else spans
 
-    def _with_polarity(self, text: str, words: Words, scores: Vector, spans: list[Span]) -> list[Span]:
+    def _with_polarity(self, text: str, words: Spans, scores: Vector, spans: list[Span]) -> list[Span]:
         inside = scores[[polarity.is_inside(start, spans) for start, _ in words]]
         like, *others = (
             np.logaddexp.reduce(inside[:, [tag[2:] == slot for tag in self._tags]].ravel())
