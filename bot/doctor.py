@@ -23,11 +23,26 @@ from core.errors import TactError
 from core.features.sources.setups import LABELS, SEVERAL, host
 from core.memory.index import Index
 from core.models import hub
+from core.models.calling import Schema
 from core.models.embeddings import LocalEmbedder
 from core.models.encoder import EMBEDDING_MODEL
 from core.models.local.ladder import Machine
+from core.models.remote import RemoteModel
 
 LEAST_FREE = 500e6  # Bytes: a night's adapter, and room for the database to grow.
+ROOMY_CONTEXT = 16384  # Tokens
+# What gives each kind of server tool calls of its own, and a longer context.
+_FLAGS = {
+    "vllm": (
+        "Start vLLM with --enable-auto-tool-choice and the model's --tool-call-parser.",
+        "Raise --max-model-len.",
+    ),
+    "llamacpp": (
+        "Start llama-server with --jinja, and if need be a --chat-template-file that knows tools.",
+        "Raise llama-server's -c.",
+    ),
+    "ollama": ("Pull a model that Ollama lists under “tools”.", "Set OLLAMA_CONTEXT_LENGTH for Ollama."),
+}
 _NO_TOKEN = "No token. `tact setup` adds one; with none at all, `tact run` chats in the terminal."
 
 
@@ -178,7 +193,23 @@ def _model(settings: Settings) -> str:
     if not settings.openai_base_url and not hub.on_disk(model.name):
         return _to_download(model.name) + why
     model.write([{"role": "user", "content": "Say hello."}], count=1, max_tokens=4, seed=0, adapter=None)
-    return f"{model.name} answers.{why}"
+    return f"{model.name} answers.{why}" + (_calling(model) if isinstance(model, RemoteModel) else "")
+
+
+def _calling(model: RemoteModel) -> str:
+    """Say how a server's model is given its tools, and what would give it more room."""
+    chat = [{"role": "user", "content": "What time is it?"}]
+    model.act(chat, [Schema("clock", "Tell the time.", {})], bool, max_tokens=64, seed=0, adapter=None)
+    for_tools, for_context = _FLAGS.get(model.abilities().kind, ("", "Raise it on the server."))
+    found = [" It uses the server's own tool calls."]
+    if not model.takes_tools:
+        found = [" The server takes no tools for it, so calls are written into the text.", for_tools]
+    found.append(f"Tact counts on a context of {model.context_length():,} tokens.")
+    if model.is_small():
+        found.append("It is a small model, so its changes wait for your tap.")
+    elif model.context_length() < ROOMY_CONTEXT:
+        found += [f"That is too little for all the tools. {ROOMY_CONTEXT} would do.", for_context]
+    return " ".join(filter(None, found))
 
 
 def _embeddings(settings: Settings) -> str:

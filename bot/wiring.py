@@ -59,8 +59,9 @@ def language_model(settings: Settings, meter: Meter | None = None) -> LanguageMo
         if settings.vllm:
             from core.models.remote.vllm import VllmModel
 
-            return VllmModel(*server, settings.home / "adapters", settings.vllm_adapters, meter)
-        return RemoteModel(*server, meter)
+            adapters = settings.home / "adapters", settings.vllm_adapters
+            return VllmModel(*server, *adapters, meter, settings.context_tokens)
+        return RemoteModel(*server, meter, settings.context_tokens)
     minutes = settings.unload_minutes
     if minutes is None:  # A GPU has little else to do with its memory, and its models take minutes to load.
         minutes = 0 if Machine.detect().device == "GPU" else UNLOAD_MINUTES

@@ -21,3 +21,8 @@ class Config(BaseModel):
     train_ratings: int = Field(default=16, ge=0)
     train_balanced: bool = True
     min_new_pairs: int = Field(default=5, ge=1)
+
+    @property
+    def agent_prompt_tokens(self) -> int | None:
+        """The cap on the agent loop's prompt. The default is sized for nudges, so only the owner's counts."""
+        return self.prompt_tokens if "prompt_tokens" in self.model_fields_set else None

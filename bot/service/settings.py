@@ -50,7 +50,8 @@ class Settings(BaseSettings, Config):
     model_timeout: float = Field(default=90, gt=0, le=3600)
     model_calls: int = Field(default=4, ge=1, le=64)
     unload_minutes: float | None = Field(default=None, ge=0)
-    daily_tokens: int = Field(default=500_000, ge=0)
+    context_tokens: int | None = Field(default=None, ge=1024)
+    daily_tokens: int = Field(default=2_000_000, ge=0)
     train_model: str | None = None
     vllm: bool = False
     vllm_adapters: str | None = None
@@ -179,7 +180,8 @@ class Settings(BaseSettings, Config):
         """For a scratch home, which touches neither the real user's data nor their sources and tools."""
         theirs = dict.fromkeys([*_SOURCES, "mcp", "database_url", "qdrant_url"])
         fields = {name: getattr(self, name) for name in Settings.model_fields}
-        return Settings.model_construct(None, **fields | theirs | {"home": home, "daily_tokens": 0} | changes)
+        fields |= theirs | {"home": home, "daily_tokens": 0} | changes
+        return Settings.model_construct(self.model_fields_set | changes.keys(), **fields)
 
     @property
     def trainable(self) -> bool:

@@ -16,7 +16,11 @@ Listener = Callable[[str], bool]
 
 # Without a `date_string`, Llama 3's template says that today is a day in 2024. A prompt that needs the date
 # gives the user's own, and one that changed here would spoil the prefix cache.
-TEMPLATE_OPTIONS = {"enable_thinking": False, "date_string": "unknown, unless it is stated below"}
+TEMPLATE_OPTIONS = {
+    "enable_thinking": False,
+    "date_string": "unknown, unless it is stated below",
+    "tools_in_user_message": False,  # Or Llama 3 is ordered to answer every message by a call.
+}
 
 
 def with_system_in_user(chat: Chat) -> Chat:

@@ -4,10 +4,19 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
+from core.errors import SetUpError
 from core.models import LanguageModel, Listener
 
 # In OpenAI's form. An assistant's message may have "tool_calls", and each is answered by one of role "tool".
 Transcript = list[dict[str, Any]]
+
+
+class TooLongError(SetUpError):
+    """The prompt was refused for its length. If `context_length` has fallen since, a shorter one may pass."""
+
+    def __init__(self, text: str, limit: int | None = None) -> None:
+        super().__init__(text, comes_and_goes=True)
+        self.limit = limit  # In tokens, if the server names it.
 
 
 class Schema(NamedTuple):

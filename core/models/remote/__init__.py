@@ -1,8 +1,10 @@
 """A model behind any OpenAI-compatible server. It needs plain chat completions and nothing else."""
 
+import json
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from itertools import accumulate
 from pathlib import Path
@@ -10,7 +12,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from core.deadline import Deadline
 from core.errors import ModelError
-from core.models import TEMPLATE_OPTIONS, Chat, Listener, Meter, output
+from core.models import TEMPLATE_OPTIONS, Chat, Listener, Meter, output, tool_text
+from core.models.calling import Schema, Step, TooLongError, Transcript
+from core.models.remote import abilities
+from core.models.remote.abilities import Abilities
 
 if TYPE_CHECKING:
     from core.models.remote.completions import Completion, Completions
@@ -21,26 +26,49 @@ DOUBT = 0.001  # The chance of an option that the model did not give, if the ser
 # Ollama and hosted services heed the first, or take the least effort that they know.
 # llama.cpp and vLLM heed the second.
 NO_THINKING = {"reasoning_effort": "none", "chat_template_kwargs": TEMPLATE_OPTIONS}
+TO_LIST = 10  # Seconds for a server's list of models.
+LARGEST_SMALL = 4  # Billions of parameters
+LEAST_CONTEXT = 1024  # Tokens. No refusal is taken to mean less.
+
+_SIZE = re.compile(r"(?<![a-z\d.])(?:e?(\d+(?:\.\d+)?)b|\d{2,3}m)(?![a-z\d])")
+# For a name without a size, such as Ollama's for a family's usual model.
+_SMALL_FAMILY = re.compile(
+    r"smollm|tinyllama|llama-?3\.2(?!-vision)|\bphi-?[\d.]*-mini|\b(phi-?[23]?|phi-?3\.5|gemma-?3n?|granite4)(:|$)"
+    r"|granite.*(micro|nano|tiny)"
+)
 
 
 class Question(NamedTuple):
-    chat: Chat
+    chat: Transcript
     max_tokens: int
     temperature: float
     listener: Listener | None = None
     options: Sequence[str] = ()  # If there are any, the answer is to be one of them.
+    tools: Sequence[Schema] | None = None  # For a step of the agent loop, even if there are none.
 
 
 class RemoteModel:
+    """`context` is the owner's figure for the model's context, which overrules the server's."""
+
     def __init__(
-        self, name: str, base_url: str, api_key: str | None, timeout: float, meter: Meter | None = None
+        self,
+        name: str,
+        base_url: str,
+        api_key: str | None,
+        timeout: float,
+        meter: Meter | None = None,
+        context: int | None = None,
     ) -> None:
         self.name = name
         self._server, self._timeout, self._meter = (base_url, api_key), timeout, meter
+        self._root = base_url.rstrip("/").removesuffix("/v1")
+        self._set_context = context
         self._own_options: dict[str, Any] = {}  # For a server or a model whose kind is known.
         # These are learned from the first answers.
         self._starts_in_reasoning: bool | None = None
         self._reasons = False
+        self._abilities: Abilities | None = None
+        self._accepted: int | None = None  # The context, going by what the server has refused.
 
     @cached_property
     def _completions(self) -> "Completions":
@@ -74,6 +102,68 @@ class RemoteModel:
         completion = self._ask(Question(chat, max_tokens, 0.7, listener), adapter)
         return output.answer(completion.text, cut_off=completion.cut_off)
 
+    def is_small(self) -> bool:
+        """Go by the name. Its largest size counts, as in 30b-a3b."""
+        name = self.name.casefold()
+        if sizes := [float(billions or 0) for billions in _SIZE.findall(name)]:
+            return max(sizes) <= LARGEST_SMALL
+        return _SMALL_FAMILY.search(name) is not None
+
+    def context_length(self) -> int:
+        return self._set_context or self._accepted or self.abilities().context or abilities.USUAL_CONTEXT
+
+    def abilities(self) -> Abilities:
+        """Ask the server, until it has answered once."""
+        if self._abilities is None:
+            with suppress(ModelError, ValueError):
+                listed = self._completions.ask("/models", None, Deadline(min(self._timeout, TO_LIST)))
+                self._abilities = abilities.of_model(self.name, json.loads(listed), self._request)
+        return self._abilities or Abilities()
+
+    @property
+    def takes_tools(self) -> bool:
+        """Whether the server's own tool calls are in use. If not, calls are written into the text."""
+        return self._completions.takes_tools is not False
+
+    def act(
+        self,
+        chat: Transcript,
+        tools: Sequence[Schema],
+        listener: Listener,
+        *,
+        max_tokens: int,
+        seed: int,
+        adapter: Path | None,
+    ) -> Step:
+        if not self.abilities().tools:
+            self._completions.takes_tools = False
+
+        def listen(so_far: str) -> bool:
+            words = tool_text.words(so_far)
+            return listener(words) if words else True
+
+        question = Question(chat, max_tokens, 0 if self.is_small() else 0.2, listen, tools=tools)
+        try:
+            completion = self._ask(question, adapter)
+        except TooLongError as error:
+            self._learn_context(question, error.limit)
+            raise
+        self._abilities = self._abilities or Abilities()  # It works, and has nothing to say of it.
+        return _step(completion, question)
+
+    def _request(self, path: str, body: dict[str, Any] | None = None) -> str:
+        """Get a path from the server's root, or post a body to it."""
+        return self._completions.ask(self._root + path, body, Deadline(self._timeout))
+
+    def _learn_context(self, refused: Question, limit: int | None) -> None:
+        """Take the limit that the server names. If we had kept to that, its tokenizer counts more than we."""
+        from core.models.remote.completions import size
+
+        known = self.context_length()
+        if limit is None or limit >= known:
+            limit = min(known, size(refused.chat, refused.tools or ()) + refused.max_tokens) * 3 // 4
+        self._accepted = min(known, max(limit, LEAST_CONTEXT))
+
     def _ask(self, question: Question, adapter: Path | None) -> "Completion":
         return self._complete(self.name, question)
 
@@ -100,6 +190,13 @@ class RemoteModel:
         limit = max(question.max_tokens, LEAST_TOKENS) + ROOM_TO_REASON * has_room
         request: dict[str, Any] = {"model": name, "max_tokens": limit, "temperature": question.temperature}
         request |= self._own_options
+        if question.tools is not None:
+            known = self._abilities or Abilities()
+            request["tools"] = question.tools
+            request |= {"parallel_tool_calls": True} if known.parallel_calls else {}
+            request |= (
+                {"chat_template_kwargs": TEMPLATE_OPTIONS} if known.kind in ("vllm", "llamacpp") else {}
+            )
         if question.options:
             request |= {"logprobs": True, "top_logprobs": 5}
         # Only a whole answer shows whether this model's first words are its reasoning.
@@ -107,10 +204,43 @@ class RemoteModel:
         completion = server.create(question.chat, request, listener, deadline)
         if not completion.cut_off and not self._starts_in_reasoning:
             self._starts_in_reasoning = output.starts_in_reasoning(completion.text)
+        if completion.calls and completion.written == limit:  # vLLM calls this a normal end.
+            return completion._replace(cut_off=True)
         return completion
 
 
+def _step(completion: "Completion", question: Question) -> Step:
+    """Make a step of an answer. If that was cut off, none of its calls is kept."""
+    text, calls = _words_and_calls(completion, question)
+    if completion.cut_off or not calls:
+        text = output.answer(text, cut_off=completion.cut_off)
+        return Step({"role": "assistant", "content": text}, completion.cut_off)
+    ids = [call.get("id") for call in calls]
+    calls = [
+        # Mistral takes only ids of nine letters or digits.
+        call
+        if call.get("id") and ids.count(call["id"]) == 1
+        else call | {"id": f"c{len(question.chat):04}{n:04}"}
+        for n, call in enumerate(calls)
+    ]
+    return Step({"role": "assistant", "content": text, "tool_calls": calls} | completion.signed)
+
+
+def _words_and_calls(completion: "Completion", question: Question) -> tuple[str, Sequence[dict[str, Any]]]:
+    """Find the calls in the text too: they were asked for there, or the server has failed to parse them."""
+    text = output.answer(completion.text)
+    if completion.calls:
+        return tool_text.words(text), completion.calls
+    written = tool_text.parse(text, len(question.chat))
+    offered = {tool.name for tool in question.tools or ()}
+    if tool_text.OPEN in text or any(call.name in offered for call in written.calls):
+        return written.text, [call | {"id": ""} for call in written.message.get("tool_calls", ())]
+    return text, ()  # It may be JSON that the user has asked for.
+
+
 def _is_unfinished(completion: "Completion", question: Question) -> bool:
+    if question.tools is not None and _words_and_calls(completion, question)[1]:
+        return completion.cut_off
     if question.options:
         return completion.cut_off and _chosen(completion.text, question.options) is None
     return completion.cut_off and not output.answer(completion.text)
@@ -119,8 +249,10 @@ def _is_unfinished(completion: "Completion", question: Question) -> bool:
 def _was_spent_on_thought(completion: "Completion", question: Question) -> bool:
     """Whether reasoning, shown or hidden, has left no answer, or only the start of one."""
     answer = output.answer(completion.text)
-    if not answer:
-        return completion.cut_off or bool(completion.thought)
+    if completion.calls:
+        return False
+    if not answer:  # After a tool's result, there may be nothing left to say.
+        return completion.cut_off or (bool(completion.thought) and question.chat[-1]["role"] != "tool")
     written = completion.written or question.max_tokens  # An answer that was cut off has used its limit.
     unseen = written - output.estimate_tokens(answer)
     return completion.cut_off and not question.options and unseen > max(written / 4, LEAST_TOKENS)

@@ -1,7 +1,8 @@
 """One chat completion from a server, in whatever form that server takes."""
 
+import json
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -9,7 +10,10 @@ import openai
 from openai.types.chat import ChatCompletion
 
 from core.deadline import Deadline
-from core.models import Chat, Listener, Meter, output, with_system_in_user
+from core.models import Listener, Meter, output, tool_text, with_system_in_user
+from core.models.calling import Schema, TooLongError, Transcript
+from core.models.remote import messages, refusals
+from core.models.remote.messages import Answer, Json
 from core.models.remote.refusals import EFFORTS, Dialect, explain, is_spent_limit
 
 log = logging.getLogger(__name__)
@@ -26,6 +30,8 @@ class Completion(NamedTuple):
     tokens: int | None = None  # Of the prompt and the answer, if the server says.
     written: int | None = None  # Those of the answer, with any reasoning that the server hides.
     logprobs: tuple[tuple[str, list[tuple[str, float]]], ...] = ()  # Each token, and the likeliest there.
+    calls: Sequence[Json] = ()
+    signed: Json = {}  # What has to go back with them.
 
 
 class Completions:
@@ -38,30 +44,72 @@ class Completions:
             http_client=openai.DefaultAsyncHttpxClient(event_hooks={"response": [_take_status_from_body]}),
         )
         self._meter = meter
-        # These two are learned from the server's refusals.
+        # These are learned from the server's refusals.
         self._dialect = Dialect()
         self._streams = True
+        self.takes_tools: bool | None = None
 
     def create(
-        self, chat: Chat, request: dict[str, Any], listener: Listener | None, deadline: Deadline
+        self, chat: Transcript, request: Json, listener: Listener | None, deadline: Deadline
     ) -> Completion:
         """Ask the server, and count the tokens. Any failure is a `ModelError`."""
         if self._meter:
             self._meter.before_call()
         try:
-            completion = self._negotiate(chat, request, listener, deadline)
+            ask = self._with_tools if "tools" in request else self._negotiate
+            completion = ask(chat, request, listener, deadline)
         except FAILURES as error:
             explained = explain(error)
-            if self._meter:
+            is_fitted_again = "tools" in request and isinstance(explained, TooLongError)
+            if self._meter and not is_fitted_again:
                 self._meter.after_failure(explained)
             raise explained from None
         if self._meter:
-            texts = [*(one["content"] for one in chat), completion.thought + completion.text]
-            self._meter.after_call(completion.tokens or output.estimate_tokens(*texts))
+            written = {"content": completion.thought + completion.text, "tool_calls": completion.calls}
+            self._meter.after_call(completion.tokens or size([*chat, written], request.get("tools", ())))
+        return completion
+
+    def ask(self, url: str, body: Json | None, deadline: Deadline) -> str:
+        """Get something other than a completion, or post a body. Any failure is a `ModelError`."""
+        if body is None:
+            call = self.client.get(url, cast_to=str, options={"max_retries": 0})
+        else:
+            call = self.client.post(url, cast_to=str, body=body or None)
+        try:
+            return deadline.wait(call)
+        except FAILURES as error:
+            raise explain(error) from None
+
+    def _with_tools(
+        self, chat: Transcript, request: Json, listener: Listener | None, deadline: Deadline
+    ) -> Completion:
+        """Use the server's own tool calls, or else write them into the text.
+
+        A server that has taken tools before gets them again at the next step.
+        """
+        tools, lasts = request["tools"], False
+        if tools and self.takes_tools is not False:
+            try:
+                native = request | {"tools": messages.declared(tools)}
+                completion = self._negotiate(messages.sendable(chat), native, listener, deadline)
+            except openai.APIStatusError as error:
+                if not refusals.may_be_about_tools(error):
+                    raise
+                lasts = self.takes_tools is None and not refusals.is_bad_call(error)
+            else:
+                self.takes_tools = True
+                return completion
+        plain = {name: value for name, value in request.items() if "tool" not in name}
+        completion = self._negotiate(tool_text.as_chat(chat, tools), plain, listener, deadline)
+        if lasts:
+            log.warning(
+                "The model server refuses tools, so they are written into the text. See `tact doctor`."
+            )
+            self.takes_tools = False
         return completion
 
     def _negotiate(
-        self, chat: Chat, request: dict[str, Any], listener: Listener | None, deadline: Deadline
+        self, chat: Transcript, request: Json, listener: Listener | None, deadline: Deadline
     ) -> Completion:
         """Give up options until the server takes the request. They are remembered only once it has."""
         dialect = self._dialect
@@ -83,10 +131,10 @@ class Completions:
             self._dialect = Dialect._make(map(min, dialect, self._dialect))
             return completion
 
-    def _whole(self, options: dict[str, Any], deadline: Deadline) -> Completion:
+    def _whole(self, options: Json, deadline: Deadline) -> Completion:
         return _completion(deadline.wait(self.client.chat.completions.create(**options)))
 
-    def _streamed(self, options: dict[str, Any], listener: Listener, deadline: Deadline) -> Completion:
+    def _streamed(self, options: Json, listener: Listener, deadline: Deadline) -> Completion:
         """If the stream is refused or breaks off, the answer is asked for whole."""
         try:
             stream = deadline.wait(self.client.chat.completions.create(**options, stream=True))
@@ -105,6 +153,13 @@ class Completions:
         return self._whole(options, deadline)
 
 
+def size(chat: Transcript, tools: Sequence[Schema]) -> int:
+    """Estimate the tokens of a chat, with its calls and the tools."""
+    calls = [call["function"] for message in chat for call in message.get("tool_calls") or ()]
+    written = (json.dumps(part, ensure_ascii=False) for part in (*calls, *tools))
+    return output.estimate_tokens(*(message["content"] or "" for message in chat), *written)
+
+
 async def _take_status_from_body(response: Any) -> None:
     """Turn a 200 with an error in it, as OpenRouter sends, into an error that is retried and explained."""
     if response.status_code != 200 or not _is_json(response):
@@ -121,13 +176,17 @@ def _is_json(response: Any) -> bool:
     return "json" in response.headers.get("content-type", "")
 
 
-def _in_dialect(dialect: Dialect, chat: Chat, request: dict[str, Any]) -> dict[str, Any]:
+def _in_dialect(dialect: Dialect, chat: Transcript, request: Json) -> Json:
+    chat = chat if dialect.calls_together else messages.one_call_a_turn(chat)
     options = request | {"messages": chat if dialect.system else with_system_in_user(chat)}
     template = options.pop("chat_template_kwargs", None)  # OpenAI's client has no such argument.
     options["extra_body"] = (
         {"chat_template_kwargs": template} if template and dialect.chat_template_kwargs else {}
     )
-    if options.pop("reasoning_effort", None) and dialect.reasoning_effort:
+    thinks_least = options.pop("reasoning_effort", None)
+    if "tools" in options and dialect.effort_with_tools < Dialect().effort_with_tools:
+        options |= {"reasoning_effort": "none"} if dialect.effort_with_tools else {}
+    elif thinks_least and dialect.reasoning_effort:
         options["reasoning_effort"] = EFFORTS[-dialect.reasoning_effort]
     if not dialect.logprobs:
         options = {name: value for name, value in options.items() if "logprobs" not in name}
@@ -139,53 +198,53 @@ def _in_dialect(dialect: Dialect, chat: Chat, request: dict[str, Any]) -> dict[s
 
 
 def _completion(response: Any) -> Completion:
-    choice, usage = response.choices[0], response.usage
-    text, thought = _text_and_thought(choice.message)
+    choice, answer = response.choices[0], Answer()
+    answer.add(choice.message.to_dict(warnings=False), whole=True)
     tokens = (choice.logprobs and choice.logprobs.content) or []
-    total, prompt = (usage.total_tokens, usage.prompt_tokens) if usage else (None, None)
-    return Completion(
-        text,
-        choice.finish_reason == "length",
-        thought,
-        total,
-        total - prompt if total and prompt else None,  # Gemini's `completion_tokens` leaves reasoning out.
-        tuple((one.token, [(its.token, its.logprob) for its in one.top_logprobs or []]) for one in tokens),
+    logprobs = tuple(
+        (token.token, [(other.token, other.logprob) for other in token.top_logprobs or []])
+        for token in tokens
     )
+    return _finished(answer, choice.finish_reason, response.usage)._replace(logprobs=logprobs)
 
 
 def _read(stream: Any, progress: output.Progress, deadline: Deadline) -> Completion:
     """Read to the end, even if the listener has had enough: a late tag can show that it all was reasoning."""
     if _is_json(stream.response):  # The server has ignored `stream`.
         return _completion(ChatCompletion.construct(**stream.response.json()))
-    text = thought = ""
-    for choice in _choices(stream, deadline):
-        more_text, more_thought = _text_and_thought(choice.delta)
-        text, thought = text + more_text, thought + more_thought
-        if choice.finish_reason == "error":
-            break
-        if choice.finish_reason:
-            return Completion(text, choice.finish_reason == "length", thought)
-        progress.wants_more(text)
-    raise EOFError
+    answer, reasons, usage = Answer(), [], None
+    for chunk in _chunks(stream, deadline):
+        usage = chunk.usage or usage
+        for choice in chunk.choices or ():
+            answer.add(choice.delta.to_dict(warnings=False) if choice.delta else {})
+            if choice.finish_reason:  # More calls can follow it, and so can the usage.
+                reasons.append(choice.finish_reason)
+            elif not reasons:
+                progress.wants_more(answer.text)
+    if not reasons or "error" in reasons:
+        raise EOFError
+    return _finished(answer, "length" if "length" in reasons else reasons[-1], usage)
 
 
-def _choices(stream: Any, deadline: Deadline) -> Iterator[Any]:
+def _chunks(stream: Any, deadline: Deadline) -> Iterator[Any]:
     async def next_chunk() -> Any:
         return await anext(stream, None)
 
     while (chunk := deadline.wait(next_chunk())) is not None:
-        yield from chunk.choices
+        yield chunk
 
 
-def _text_and_thought(message: Any) -> tuple[str, str]:
-    thought = str(getattr(message, "reasoning", None) or getattr(message, "reasoning_content", None) or "")
-    return _joined(message.content, "text"), thought + _joined(message.content, "thinking")
-
-
-def _joined(content: Any, kind: str) -> str:
-    """Return the chunks of one kind. Mistral gives a list of "text" and "thinking" where others give text."""
-    if isinstance(content, list):
-        return "".join(_joined(chunk[kind], "text") for chunk in content if chunk["type"] == kind)
-    if not isinstance(content, str | None):
-        raise TypeError
-    return (content or "") if kind == "text" else ""
+def _finished(answer: Answer, reason: str | None, usage: Any) -> Completion:
+    total, prompt = (usage.total_tokens, usage.prompt_tokens) if usage else (None, None)
+    written = (
+        total - prompt if total and prompt else None
+    )  # Gemini's `completion_tokens` leaves reasoning out.
+    return Completion(
+        answer.text,
+        reason == "length",
+        answer.thought,
+        total,
+        written,
+        calls=answer.calls,
+        signed=answer.signed,
+    )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import openai
 
 from core.errors import ModelError, SetUpError
+from core.models.calling import TooLongError
 
 EFFORTS = ("none", "minimal", "low")  # Of reasoning. Each family of models takes other ones.
 
@@ -18,8 +19,13 @@ _SPENDING_LIMIT = re.compile(
 _OVER_A_MINUTES_TOKENS = re.compile(r"request too large.{0,200}(tokens per min|\bTPM\b)", re.I)
 _REGION = re.compile(r"unsupported_country|not (available|supported) in your (region|country)", re.I)
 _TOO_LONG = re.compile(
-    r"context[ _](length|size|window)|too (long|many tokens)|maximum (number of tokens|model length)", re.I
+    r"context[ _](length|size|window)|too (long|many tokens)|reduce the length"
+    r"|maximum (number of tokens|(model|prompt) length)",
+    re.I,
 )
+_LIMIT = re.compile(r"(?:n_ctx|(?:context|model|prompt) length (?:is|of)|tokens allowed|tokens >)\W+(\d{3,})")
+_BAD_CALL = re.compile(r"tool_use_failed|failed to (parse|call a function)", re.I)
+_ABOUT_TOOLS = re.compile(r"\btool|function[ _]call", re.I)
 _NO_CREDIT = re.compile(r"insufficient[ _](quota|credit|balance|funds)|credit balance|billing", re.I)
 _NO_MODEL = re.compile(
     r"model_not_found|(invalid|unknown|not a valid) model|model.{0,80}not (exist|found)", re.I
@@ -50,6 +56,8 @@ class Dialect(NamedTuple):
     temperature: bool = True
     max_tokens: bool = True  # Or it wants `max_completion_tokens`.
     system: bool = True
+    effort_with_tools: int = 2  # 2: as without tools. 1: "none", as GPT-5.6 demands. 0: never sent.
+    calls_together: bool = True  # Several in one turn.
 
     def after(self, error: openai.APIStatusError, sent: set[str]) -> "Dialect | None":
         """The one to try after this refusal, if any. Some servers do not say what they refuse."""
@@ -57,15 +65,36 @@ class Dialect(NamedTuple):
         words = str(error.body).casefold().replace("reasoning.effort", "reasoning_effort")
         named = [name for name in left if name in words]
         cause = explain(error)
+        about_tools = "tools" in sent and _ABOUT_TOOLS.search(words)
+        if about_tools and "single tool" in words and self.calls_together:
+            return self._replace(calls_together=False)
+        if "tools" in sent and "reasoning_effort" in words and (about_tools or self.effort_with_tools == 1):
+            effort = self.effort_with_tools
+            return self._replace(effort_with_tools=effort - 1) if effort else None
         if isinstance(cause, WrongKeyError) and error.status_code == 403:  # So OpenAI refuses `logprobs`.
             suspects = named
         elif isinstance(cause, SetUpError | FlaggedError):
             return None
         elif error.status_code in (400, 422):
-            suspects = named or [name for name in left if name != "system"]
+            suspects = named or [name for name in left if name != "system" and not about_tools]
         else:  # A chat template that raises an error makes it a 500.
             suspects = [name for name in named if name == "system" and error.status_code == 500]
-        return self._replace(**{suspects[0]: getattr(self, suspects[0]) - 1}) if suspects else None
+        if not suspects or not getattr(self, suspects[0]):
+            return None
+        return self._replace(**{suspects[0]: getattr(self, suspects[0]) - 1})
+
+
+def may_be_about_tools(error: openai.APIStatusError) -> bool:
+    """Say whether the same request may pass with its tools written into the text."""
+    words, cause = str(error.body), explain(error)
+    if error.status_code in (404, 500, 501):  # As OpenRouter and llama.cpp refuse them.
+        return bool(_ABOUT_TOOLS.search(words)) or is_bad_call(error)
+    return error.status_code in (400, 422) and not isinstance(cause, SetUpError | FlaggedError)
+
+
+def is_bad_call(error: openai.APIStatusError) -> bool:
+    """Say whether the server takes tools, and only could not read the call that its model wrote."""
+    return bool(_BAD_CALL.search(str(error.body)))
 
 
 def is_spent_limit(error: openai.APIStatusError) -> bool:
@@ -96,10 +125,9 @@ def _explain_status(status: int, words: str) -> ModelError:
 
 def _account_trouble(status: int, words: str) -> SetUpError | None:
     if _OVER_A_MINUTES_TOKENS.search(words):
-        return SetUpError(
+        return TooLongError(
             "The prompt has more tokens than the account may use in a minute. Lower TACT_PROMPT_TOKENS, "
-            "or take a larger plan at the provider.",
-            comes_and_goes=True,
+            "or take a larger plan at the provider."
         )
     # A limit on the rate can link to the billing page too, and says when to try again.
     is_rate = status == 429 and re.search("rate.limit|try again|retry", words, re.IGNORECASE)
@@ -126,10 +154,11 @@ def _request_trouble(status: int, words: str) -> ModelError:
             "in /v1."
         )
     if status == 413 or (status != 429 and _TOO_LONG.search(words)):
-        return SetUpError(
+        limit = _LIMIT.search(words)
+        return TooLongError(
             "The prompt does not fit the model's context. Give the server a longer one, or lower "
             "TACT_PROMPT_TOKENS.",
-            comes_and_goes=True,
+            int(limit[1]) if limit else None,
         )
     if status == 429:
         return ModelError("The model server is limiting requests (429). Wait, or check your quota.")

@@ -34,10 +34,10 @@ class VllmModel(RemoteModel):
         adapters: Path,
         shared: str | None,
         meter: Meter | None = None,
+        context: int | None = None,
     ) -> None:
-        super().__init__(name, base_url, api_key, timeout, meter)
+        super().__init__(name, base_url, api_key, timeout, meter, context)
         self._own_options = {"chat_template_kwargs": TEMPLATE_OPTIONS}
-        self._root = base_url.rstrip("/").removesuffix("/v1")
         self._adapters = adapters
         self._shared = PurePosixPath(shared or adapters)
         self._serving_lock = ServingLock()
@@ -115,11 +115,7 @@ class VllmModel(RemoteModel):
             self._may_sleep = False
 
     def _post(self, path: str, **body: Any) -> None:
-        call = self._completions.client.post(self._root + path, cast_to=str, body=body or None)
-        try:
-            Deadline(self._timeout).wait(call)
-        except FAILURES as error:
-            raise explain(error) from None
+        self._request(path, body)
 
 
 def _name(adapter: Path) -> str:
