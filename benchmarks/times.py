@@ -19,22 +19,28 @@ from core.language.times import finding
 
 NOW = datetime(2026, 3, 4, 14, 20, tzinfo=ZoneInfo("Europe/Berlin"))
 NAIVE = NOW.replace(tzinfo=None)
-CASES = Path(__file__).with_name("cases") / "times-held-out.txt"
+CASES = sorted(Path(__file__).with_name("cases").glob("times-*.txt"))
 ASKS = "?"
 
 
 def tact(phrase: str, language: str) -> str:
+    return found[0] if len(found := readings(phrase, language)) == 1 else ASKS
+
+
+def readings(phrase: str, language: str) -> list[str]:
+    """Return what Tact sets, or the choices that it offers, or nothing if it asks afresh."""
     said = finding.read(phrase, NOW, language)
     if said is None:
-        return ASKS
+        return []
     options = said.options(NOW)
-    if not options and said.days and len(said.days) == 1 and not (said.repeat or said.has_time_of_day):
-        return f"{said.days[0]:%m-%d}"
-    if len(options) != 1 or options[0].first.due <= NOW:
-        return ASKS
-    first, rule = options[0].first.due.astimezone(NOW.tzinfo), options[0].repeat
-    second = rule and rule.after(first, first)
-    return shown(first) + (f", {shown(second.due.astimezone(NOW.tzinfo))}" if second else "")
+    if not options and said.days and not (said.repeat or said.has_time_of_day):
+        return [f"{day:%m-%d}" for day in finding.days_in(phrase, NOW, language) or said.days if day >= NOW.date()]
+    found = []
+    for first, rule in options if options and options[0].first.due > NOW else ():
+        due = first.due.astimezone(NOW.tzinfo)
+        second = rule and rule.after(due, due)
+        found.append(shown(due) + (f", {shown(second.due.astimezone(NOW.tzinfo))}" if second else ""))
+    return found
 
 
 def dateparser(phrase: str, language: str) -> str:
@@ -63,35 +69,49 @@ def shown(moment: datetime | None) -> str:
     return f"{moment:%m-%d %H:%M}" if moment else ASKS
 
 
-def verdict(found: str, expected: str) -> str:
-    """Where only a day is expected, any time on it is right."""
-    if found == expected or (" " not in expected and found.startswith(expected)):
+def verdict(found: list[str], expected: str) -> str:
+    """Judge the readings. A choice is right only for a phrase with two meanings, if it offers the likelier."""
+    meanings = expected.split(" or ")
+    if len(found) == 1:
+        return "right" if fits(found[0], meanings[0]) else "wrong"
+    if len(meanings) > 1 and any(fits(reading, meanings[0]) for reading in found):
         return "right"
-    return "asks" if found == ASKS else "wrong"
+    return "right" if expected == ASKS else "asks"
 
 
-def measure(reader: Callable[[str, str], str]) -> None:
+def fits(reading: str, meaning: str) -> bool:
+    """Say whether a reading is that moment, on that day, or in a range such as "03-05 06:00..11:00"."""
+    first, _, last = meaning.partition("..")
+    if last:
+        return first <= reading <= first[: -len(last)] + last
+    return reading == meaning or (" " not in meaning and reading.startswith(meaning))
+
+
+def cases(path: Path) -> list[list[str]]:
+    """Return the language, the phrase and the meaning of each case."""
+    return [line.split(" | ") for line in path.read_text("utf-8").splitlines() if not line.startswith("#")]
+
+
+def measure(reader: Callable[[str, str], str], path: Path) -> None:
     counts: dict[str, Counter[str]] = {"once": Counter(), "repeats": Counter()}
     seconds = []
-    for line in CASES.read_text("utf-8").splitlines():
-        if line.startswith("#"):
-            continue
-        language, phrase, expected = line.split(" | ")
+    for language, phrase, expected in cases(path):
         began = perf_counter()
         try:
-            found = reader(phrase, language)
+            found = readings(phrase, language) if reader is tact else [reader(phrase, language)]
         except (ValueError, TypeError, AttributeError, LookupError, NotImplementedError):
             if reader is tact:
                 raise
-            found = ASKS
+            found = []
         seconds.append(perf_counter() - began)
-        counts["repeats" if "," in expected else "once"][verdict(found, expected)] += 1
+        counts["repeats" if "," in expected else "once"][verdict([] if found == [ASKS] else found, expected)] += 1
     for kind, count in counts.items():
-        print(reader.__name__, kind, *(f"{name} {count[name]}" for name in ("right", "asks", "wrong")))
-    print(reader.__name__, f"median {1000 * median(seconds):.1f} ms")
+        print(path.stem, reader.__name__, kind, *(f"{name} {count[name]}" for name in ("right", "asks", "wrong")))
+    print(path.stem, reader.__name__, f"median {1000 * median(seconds):.1f} ms")
 
 
 if __name__ == "__main__":
     readers = {reader.__name__: reader for reader in (tact, dateparser, ovos, parsedatetime)}
     for name in sys.argv[1:] or readers:
-        measure(readers[name])
+        for path in CASES:
+            measure(readers[name], path)

@@ -1,12 +1,13 @@
 """Words about time, model-written and model-labelled. It is Wednesday 4 March 2026, 14:20, in Berlin."""
 
 from datetime import time, timedelta
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.times import NOW, tact
+from benchmarks.times import NOW, cases, readings, tact, verdict
 from core.language.times import finding, numbers
 from core.language.times.clocks import Clock
 from core.language.times.durations import duration
@@ -64,6 +65,13 @@ from core.language.times.when import When
 )
 def test_what_is_read(language, phrase, expected):
     assert tact(phrase, language) == expected
+
+
+def test_everyday_phrases():
+    phrases = cases(Path(__file__).with_name("times.txt"))
+    found = {phrase: (readings(phrase, language), expected) for language, phrase, expected in phrases}
+    assert len(found) > 150
+    assert {phrase: both for phrase, both in found.items() if verdict(*both) != "right"} == {}
 
 
 @pytest.mark.parametrize(

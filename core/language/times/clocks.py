@@ -22,7 +22,7 @@ class Clock(NamedTuple):
     def times(self, part: str | None) -> list[time]:
         """What it can mean in this part of the day, the likelier first."""
         hour = self.hour
-        small_hours = hour % 12 < {"evening": 4, "night": 6}.get(part or "", 0)
+        small_hours = hour % 12 < {"evening": 4, "night": 5}.get(part or "", 0)
         if self.exact and not (part == "evening" and 3 < hour < 12):
             hours = [hour]
         elif part == "morning" or small_hours:

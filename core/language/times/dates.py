@@ -117,11 +117,32 @@ def _stretch(match: Match, context: Context) -> Said:
     return Said(within=_whole(unit, context.now.date() + step * ahead))
 
 
-@PIECES.add(rf"(?:(?:in|at|for|of|this|during) )(?P<month>{MONTH}){_YEAR}?", rf"(?P<month>{MONTH}){_YEAR}")
+@PIECES.add(rf"(?P<which>in|at|for|of|this|during|next|coming) (?P<month>{MONTH}){_YEAR}?", rf"(?P<month>{MONTH}){_YEAR}")
 def _month(match: Match, context: Context) -> Said:
     today, month = context.now.date(), MONTHS.index(match["month"]) + 1
-    year = int(match["year"] or today.year + (month < today.month))
+    is_over = month < today.month or (month == today.month and match.groupdict().get("which") == "next")
+    year = int(match["year"] or today.year + is_over)
     return Said(within=_whole("month", date(year, month, 1)))
+
+
+@PIECES.add(rf"(?P<nth>[1-4]th|last) (?P<unit>week|weekend) (?:of |in )(?P<month>{MONTH}|(?:\w+ )?month)")
+def _week_of_a_month(match: Match, context: Context) -> Said | None:
+    words = {"month": "this month"}.get(match["month"], match["month"])
+    month = days_in(f"of {words}", context)
+    if not month:
+        return None
+    week = month[-7:] if match["nth"] == "last" else month[7 * int(match["nth"][0]) - 7 :][:7]
+    saturday = next(day for day in week if day.weekday() == WEEKENDS[0])
+    return Said(within=week if match["unit"] == "week" else _whole("weekend", saturday))
+
+
+@PIECES.add(r"(?P<unit>week|weekend) of (?P<day>.+)", rf"(?P<day>.*{MONTH}.*) (?P<unit>weekend)")
+def _week_of_a_day(match: Match, context: Context) -> Said | None:
+    days = days_in(match["day"], context)
+    if not days or len(days) > 1:
+        return None
+    # The weekend of a Monday or a Tuesday is the one before it.
+    return Said(within=_whole(match["unit"], days[0] - 2 * DAY * (match["unit"] == "weekend")))
 
 
 @PIECES.add(
@@ -187,10 +208,37 @@ def _monthday(match: Match, context: Context) -> Said:
     return Said(monthday=int(match[1])) if 0 < int(match[1]) <= LAST_DAY else IMPOSSIBLE
 
 
-@PIECES.add("easter")
+@PIECES.add(rf"easter(?P<days>[+-]\d+)?{_YEAR}?")
 def _easter(match: Match, context: Context) -> Said:
     today = context.now.date()
-    return Said(days=(min(day for day in map(easter, (today.year, today.year + 1)) if day >= today),))
+    years = [int(match["year"])] if match["year"] else [today.year, today.year + 1]
+    days = [easter(year) + int(match["days"] or 0) * DAY for year in years]
+    return Said(days=(next((day for day in days if day >= today), days[0]),))
+
+
+@PIECES.add(r"(.+) either (.+)")
+def _either(match: Match, context: Context) -> Said | None:
+    first, second = (days_in(words, context) for words in match.groups())
+    return Said(days=tuple(sorted({*first, *second}))) if first and second else None
+
+
+@PIECES.add(rf"(?:this|next|coming) (\d+th.*|\d+ {MONTH}|last {WEEKDAY} of .+|easter\S*)")
+def _coming_date(match: Match, context: Context) -> Said | None:
+    days = days_in(match[1], context)
+    return Said(days=days) if days else None
+
+
+@PIECES.add(
+    rf"(?:(?P<nth>[1-9])th )?(?P<weekday>{WEEKDAY}) (?P<way>after|before) (?P<day>.+)",
+    rf"(?P<nth>[1-9])th (?P<way>next) (?P<weekday>{WEEKDAY})(?P<day>)",
+)
+def _weekday_near_a_day(match: Match, context: Context) -> Said | None:
+    days = days_in(match["day"] or "today", context)
+    if not days or len(days) > 1:
+        return None
+    step = -1 if match["way"] == "before" else 1
+    distance = (step * (WEEKDAY_NAMES.index(match["weekday"]) - days[0].weekday()) - 1) % 7 + 1
+    return Said(days=(days[0] + step * (distance + 7 * int(match["nth"] or 1) - 7) * DAY,))
 
 
 @PIECES.add(r"(.+) ago")
@@ -220,7 +268,10 @@ def _from_day_to_day(match: Match, context: Context) -> Said | None:
     month = match[2].rpartition(" ")[2]
     shared = month in MONTHS and match[1].removesuffix("th").isdecimal()  # "From 3 to 8 May".
     first = days_in(f"{match[1]} {month}" if shared else match[1], context)
-    last = days_in(match[2], context) if first else None
+    goes_on = match[1].startswith(MONTHS) and match[2].removesuffix("th").isdecimal()  # "May 3 to 8".
+    last = days_in(f"{match[1].split()[0]} {match[2]}" if goes_on else match[2], context) if first else None
+    if goes_on and not (first and last and first[0] < last[0]):
+        return None
     if not (first and last):
         return None
     if weekdays_in(match[0]) == WEEKDAYS and match[2] == "friday" and match[1] == "monday":

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, time, timedelta
 from functools import reduce
 
+from dateutil.relativedelta import relativedelta
+
 from core.language.times import iso, stretches, vocabulary
 from core.language.times.clocks import Clock
 from core.language.times.dates import weekdays_in
@@ -50,7 +52,7 @@ def days_in(line: str, now: datetime, language: str | None = None) -> Days:
     whole = _settled(line, now, language)
     if whole and whole.within and whole.ending and whole.only("days", "within", "ending"):
         return whole.within  # From one day to another.
-    said = read(line, now, language) or When()
+    said = (whole and when_of(whole, now)) or When()
     if said.repeat or said.lead or said.ending:
         return ()
     if said.span and not said.span % DAY:
@@ -121,4 +123,8 @@ def _as_range(line: str) -> str:
 
 def _settled(line: str, now: datetime, language: str | None) -> Said | None:
     said = said_in(line, now, language)
-    return said and settled(said, now)
+    said = said and settled(said, now)
+    if said and said.lead and said.lead.in_days and said.days and not (said.within or said.repeat):
+        earlier = relativedelta(months=said.lead.months) + said.lead.span  # "The day before the 15th".
+        return said._replace(days=tuple(day - earlier for day in said.days), lead=None)
+    return said

@@ -1,7 +1,7 @@
 """Rules for the time of day, for parts and stretches of a day, and for lengths."""
 
 import re
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 
 from core.language.times.clocks import CLOCKS, Clock
 from core.language.times.dates import DAY_FIELDS, days_of
@@ -47,7 +47,7 @@ def _span(match: Match, context: Context) -> Said | None:
     return said and Said(span=said.length, impossible=said.impossible)
 
 
-@PIECES.add(r"(?:with )?(.+) before(?: of)?")
+@PIECES.add(r"(?:with |for |to )?(.+) before(?: of)?")
 def _lead(match: Match, context: Context) -> Said | None:
     said = _length(match[1].removeprefix("on "), context)
     return said and Said(lead=said.length, impossible=said.impossible)
@@ -72,7 +72,7 @@ def _for_a_length(match: Match, context: Context) -> Said | None:
     return None if re.fullmatch(r"0\d{3} hour", words) else said
 
 
-@PIECES.add(r"at (\d\d?) - ([0-5]\d)")
+@PIECES.add(r"(?:at|for(?= \d\d? - [2-5]\d)) (\d\d?) - ([0-5]\d)")
 def _with_a_dash(match: Match, context: Context) -> Said | None:
     return _clock(f"{match[1]}:{match[2]}", context)
 
@@ -88,10 +88,46 @@ def _at(match: Match, context: Context) -> Said | None:
         return None
     if re.fullmatch(r"\d\d?\.(?:0[1-9]|1[0-2])", words) and preposition not in ("at", None):
         return IMPOSSIBLE  # "For 15.10" may be a date.
+    if preposition != "at" and re.fullmatch(r"20[0-5][1-46-9]", words):
+        return None  # That is a year.
+    if preposition == "for" and words in ("15", "20") and not context.clock_24:
+        return IMPOSSIBLE  # It may be minutes.
     if preposition != "at" and words.endswith("minute") and "hour" not in words and " plus " not in words:
         return None
     said = _clock(words, context)
     return said._replace(edge="by") if said and preposition == "by" else said
+
+
+@PIECES.add(r"at (half|quarter|\d\d?)(?: minute)? (past|to)")
+def _minute_of_the_hour(match: Match, context: Context) -> Said | None:
+    """Read "at half past" or "on the hour" as the next such time."""
+    clock = CLOCKS.read(f"{match[1]} {match[2]} 12", context)
+    if clock is None or (context.in_prose and match[2] == "to"):
+        return None
+    now = context.now
+    moment = now + timedelta(minutes=(clock.minute - now.minute - 1) % 60 + 1)
+    return Said(days=(moment.date(),), clock=Clock(moment.hour, moment.minute, exact=True))
+
+
+@PIECES.add(r"(?:at )?thistime (.+)", r"(.+) (?:at )?thistime")
+def _at_this_time(match: Match, context: Context) -> Said | None:
+    said = parse(match[1].removesuffix(" at"), context)
+    if said is None or not said.only(*DAY_FIELDS, "repeat"):
+        return None
+    return said._replace(clock=Clock(context.now.hour, context.now.minute, exact=True))
+
+
+@PIECES.add(r"(.+ (?:hour|minute)|.+ hour and a half) after (.+)")
+def _after_a_time(match: Match, context: Context) -> Said | None:
+    length = period(match[1])
+    said = piece(f"after {match[2]}", context) if length and length.span < DAY / 2 else None
+    if not (length and said and said.clock):
+        return None
+    clock = in_part(said.clock, said.part)
+    if said.part and not clock.exact:
+        clock = Clock(clock.times(said.part)[0].hour, clock.minute, exact=True)
+    later = clock.shifted(length.span // timedelta(minutes=1))
+    return Said(clock=later) if later.hour < (24 if clock.exact else 12) else None
 
 
 @PIECES.add(

@@ -24,7 +24,7 @@ _NO_END = re.compile(r"|[,.-]|the|a|of")
 _BARE_NUMBERS = re.compile(r"\d+(?:[ ,\n]+\d+){2,}")  # A table or a phone number.
 # Alone, these are more often part of the task: "take the morning pills".
 _WEAK = re.compile(
-    r"(?:late |early )?(?:morning|afternoon|evening|night)|[ap]m|weekend|easter|of \w+|[\d./]{,5}|\d+th"
+    r"(?:late |early )?(?:morning|afternoon|evening|night)|[ap]m|weekend|easter\S*|of \w+|[\d./]{,5}|\d+th"
 )
 
 

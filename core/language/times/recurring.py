@@ -40,7 +40,7 @@ def _nth_weekday(match: Match, context: Context) -> Said:
     return _repeat(match, unit="month", weekdays=weekdays_in(match["which"]), nth=nth)
 
 
-@PIECES.add(rf"{_NTH} ((?:of |in )?(?:{MONTH}|(?:this|next|following) month))")
+@PIECES.add(rf"{_NTH} ((?:of |in )?(?:{MONTH}(?: 20\d\d)?|(?:this|next|following) month))")
 def _nth_weekday_once(match: Match, context: Context) -> Said:
     nth = -1 if match["nth"] == "last" else int(match["nth"][0])
     month = days_in(match[3], context) or days_in(f"of {match[3]}", context)

@@ -17,6 +17,7 @@ from unicode_rbnf import FormatPurpose, RbnfEngine
 
 from core.language.times import iso, zones
 from core.language.times.grammar import MONTH, MONTHS, PART, UNIT, UNITS, WEEKDAY, WEEKDAY_NAMES
+from core.language.words import is_plain
 
 LANGUAGES = ("en", "ru", "de", "es", "fr", "it", "nl")
 LONGEST = 120  # Characters in a line that is only a time.
@@ -24,6 +25,12 @@ LONGEST = 120  # Characters in a line that is only a time.
 _TOKEN = re.compile(r"\d{4}-\d\d?-\d\d?|\d\d?-\d\d?-\d{4}|\d+(?:[:./]\d+|,\d+(?![:.\d]))*|[^\W\d_]+|[^\s'’`]")
 _ACCENT = re.compile(r"(?<=[a-z])[\u0300-\u036f]")
 _SILENT = frozenset('!?()"«»¿¡')
+# Slips of spacing, and slashes between words. They are mended only in a line that is wholly a time.
+_SLIPS = [
+    (re.compile(r"(?<=\d) ?([:/]) ?(?=\d)"), r"\1"),
+    (re.compile(r"(?<=\d)/([^\W\d]{3,9})/?"), r" \1 "),
+    (re.compile(r"(?i)\b((?:mon|tue|wed|thu|fri|sat|sun)\w*) ?/"), r"\1, "),
+]
 _SHORT_ZONE = (
     r"(?P<zone>(?:utc|gmt)(?: ?[+-] ?\d\d?)?|[a-z]+/\w+|[ecmp][sd]?t|cest|cet|bst|msk|мск|eastern|pacific)"
 )
@@ -67,7 +74,7 @@ class Vocabulary:
         source = tomllib.loads(
             (Path(__file__).with_name("vocabularies") / f"{language}.toml").read_text("utf-8")
         )
-        locale = Locale(language)
+        locale, self._language = Locale(language), language
         self.compounds: bool = source.get("compounds", False)
         self.hours_on_clock: bool = source.get("hours_on_clock", False)
         self.clock_24: bool = source.get("clock_24", False)
@@ -137,13 +144,19 @@ class Vocabulary:
             return token if token in ",." else "-"
         if token in _SILENT:
             return ""
-        return self._compound(token) or (self._corrected(token) if typos else None)
+        if self.compounds and (both := self._split(token, shortest=3)):
+            return both
+        if typos and (meaning := self._corrected(token)):
+            return meaning
+        both = self._split(token, shortest=2) if typos and self._language == "en" else None
+        return both if both and not is_plain(token) else None  # "Often" is not "of ten".
 
-    def _compound(self, token: str) -> str | None:
-        for cut in range(3, len(token) - 2) if self.compounds else ():
+    def _split(self, token: str, shortest: int) -> str | None:
+        """Return the meaning of two words that are written as one."""
+        for cut in range(shortest, len(token) - shortest + 1):
             first, second = self._meanings.get((token[:cut],)), self._meanings.get((token[cut:],))
-            if first and second:
-                return f"{first} {second}"
+            if first and (second or token[cut:] == "ish"):
+                return f"{first} {second or ''}"
         return None
 
     def _corrected(self, token: str) -> str | None:
@@ -155,7 +168,7 @@ class Vocabulary:
     def _near(self) -> dict[str, set[str]]:
         near = defaultdict(set)
         for (word, *more), meaning in self._meanings.items():
-            if len(word) >= 6 and not more and meaning and not meaning[0].isdecimal():
+            if len(word) >= 6 and not more and meaning and not re.fullmatch(r"[\d.]+(?:th)?", meaning):
                 for one in _shortened(word):
                     near[one].add(meaning)
         return near
@@ -179,6 +192,8 @@ def translations(
     if len(line) > LONGEST:
         return
     line, known = iso.in_words(line, zone), False
+    for slip, mended in _SLIPS:
+        line = slip.sub(mended, line)
     for typos in (False, True):
         for code in () if known else sorted(LANGUAGES, key=lambda code: code != language):
             if text := of(code).translate(line, typos=typos):

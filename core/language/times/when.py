@@ -13,6 +13,7 @@ from core.language.times.said import Days
 from core.profile import DAY
 
 EVENING = 18  # From this hour on, a time in the morning is tomorrow's.
+LONG_PAST = timedelta(hours=3)  # A plain time that is so long past is tomorrow's. A later one may be a slip.
 HOURLY = Repeat(minutes=60)  # For "until it's done", with no word on how often.
 
 
@@ -79,11 +80,13 @@ class When(NamedTuple):
         if self.span and self.days:
             return []
         days = (now.date() + self.span,) if self.span else self.days or (now.date(),)
-        if self.part == "night" and self.clock and self.clock.hour % 12 < 6 and days[0] > now.date():
+        if self.part == "night" and self.clock and self.clock.hour % 12 < 5 and days[0] > now.date():
             days += (days[-1] + DAY,)  # One o'clock on Friday night may be a Saturday.
         found = sorted(self._on(day, one, now) for day in days for one in self._times(now))
         if not (self.days or self.span) and found and found[-1] <= now:
             before = time(12 if now.hour >= EVENING else SMALL_HOURS)
+            if (self.part or (self.clock and self.clock.exact)) and now - found[-1] > LONG_PAST:
+                before = time.max
             if morning := [self._on(now.date() + DAY, one, now) for one in self._times(now) if one < before]:
                 return morning
         # A meaning that is past is dropped, unless it is so recent that the user may have meant it.
