@@ -34,7 +34,9 @@ def readings(phrase: str, language: str) -> list[str]:
         return []
     options = said.options(NOW)
     if not options and said.days and not (said.repeat or said.has_time_of_day):
-        return [f"{day:%m-%d}" for day in finding.days_in(phrase, NOW, language) or said.days if day >= NOW.date()]
+        return [
+            f"{day:%m-%d}" for day in finding.days_in(phrase, NOW, language) or said.days if day >= NOW.date()
+        ]
     found = []
     for first, rule in options if options and options[0].first.due > NOW else ():
         due = first.due.astimezone(NOW.tzinfo)
@@ -70,7 +72,7 @@ def shown(moment: datetime | None) -> str:
 
 
 def verdict(found: list[str], expected: str) -> str:
-    """Judge the readings. A choice is right only for a phrase with two meanings, if it offers the likelier."""
+    """Judge the readings. A choice is right if the phrase has two meanings, and it offers the likelier."""
     meanings = expected.split(" or ")
     if len(found) == 1:
         return "right" if fits(found[0], meanings[0]) else "wrong"
@@ -104,9 +106,16 @@ def measure(reader: Callable[[str, str], str], path: Path) -> None:
                 raise
             found = []
         seconds.append(perf_counter() - began)
-        counts["repeats" if "," in expected else "once"][verdict([] if found == [ASKS] else found, expected)] += 1
+        counts["repeats" if "," in expected else "once"][
+            verdict([] if found == [ASKS] else found, expected)
+        ] += 1
     for kind, count in counts.items():
-        print(path.stem, reader.__name__, kind, *(f"{name} {count[name]}" for name in ("right", "asks", "wrong")))
+        print(
+            path.stem,
+            reader.__name__,
+            kind,
+            *(f"{name} {count[name]}" for name in ("right", "asks", "wrong")),
+        )
     print(path.stem, reader.__name__, f"median {1000 * median(seconds):.1f} ms")
 
 

@@ -117,7 +117,10 @@ def _stretch(match: Match, context: Context) -> Said:
     return Said(within=_whole(unit, context.now.date() + step * ahead))
 
 
-@PIECES.add(rf"(?P<which>in|at|for|of|this|during|next|coming) (?P<month>{MONTH}){_YEAR}?", rf"(?P<month>{MONTH}){_YEAR}")
+@PIECES.add(
+    rf"(?P<which>in|at|for|of|this|during|next|coming) (?P<month>{MONTH}){_YEAR}?",
+    rf"(?P<month>{MONTH}){_YEAR}",
+)
 def _month(match: Match, context: Context) -> Said:
     today, month = context.now.date(), MONTHS.index(match["month"]) + 1
     is_over = month < today.month or (month == today.month and match.groupdict().get("which") == "next")

@@ -21,6 +21,8 @@ OCCASIONS = {
 }
 CLOCK_FIELDS = ("clock", "part", "shade", "occasion")
 
+_LIKE_A_CLOCK = re.compile(r"0.*|\d{3,4} hour|(?:1[3-9]|2\d) hour \d\d")  # "1800 hours" and "15h30".
+
 
 def _clock(words: str, context: Context) -> Said | None:
     clock = CLOCKS.read(words, context)
@@ -67,7 +69,7 @@ def _for_a_length(match: Match, context: Context) -> Said | None:
         return None
     said = _length(words, context)
     clock = CLOCKS.read(words, context) if said and preposition != "during" else None
-    if said and clock and clock.possible and (context.hours_on_clock or words.startswith("0")):
+    if said and clock and clock.possible and (context.hours_on_clock or _LIKE_A_CLOCK.fullmatch(words)):
         return Said(clock=clock, edge="by") if preposition == "by" else said._replace(or_clock=clock)
     return None if re.fullmatch(r"0\d{3} hour", words) else said
 
