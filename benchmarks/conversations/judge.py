@@ -46,14 +46,16 @@ def compare(wants, before, after, *, typed="", answered=""):
             verdict.progress += len(claimed)
             verdict.missing += [] if is_met else [want]
     for change in list(verdict.extra):
-        if len(change) == 2 and _is_harmless(*change, typed):
+        if len(change) == 2 and _is_harmless(*change, wants, typed):
             verdict.right[change] += verdict.extra.pop(change)
     return verdict
 
 
-def _is_harmless(sign, thing, typed):
+def _is_harmless(sign, thing, wants, typed):
     if thing.kind == "setting":
         return sign == "-"  # Its new value is the change.
+    if any(want.kind == "fact" and matches(want.words, thing.text) for want in wants):
+        return False  # It is a wanted fact gone wrong, such as one about another person.
     words = stems(thing.text)
     return sign == "+" and thing.kind == "fact" and len(words & stems(typed)) >= OWN_WORDS * len(words) > 0
 

@@ -101,7 +101,11 @@ def things(store):
     """Count all that is open or holds."""
     with store.session() as db:
         zone = ZoneInfo(db.exec(select(User)).one().profile["timezone"])
-        found = [thing_of(row, zone) for table in (Appointment, Reminder, Task, Belief) for row in db.exec(select(table))]
+        found = [
+            thing_of(row, zone)
+            for table in (Appointment, Reminder, Task, Belief)
+            for row in db.exec(select(table))
+        ]
         for name, table in SQLModel.metadata.tables.items():
             if "habit" in name:
                 found += [Thing("other", f"{name} {row}") for row in db.exec(table.select())]

@@ -142,7 +142,9 @@ def _shown(name, request, seen, known):
         lines.append(f"[{tools}]")
     marks = [_mark(message) for message in request["messages"]]
     if gone := [mark for mark in seen.get("calls", []) if mark not in marks]:
-        lines.append(f"[Your calls in earlier turns ({len(gone)}) and their results are no longer in the prompt.]")
+        lines.append(
+            f"[Your calls in earlier turns ({len(gone)}) and their results are no longer in the prompt.]"
+        )
     names = {
         call["id"]: call["function"]["name"]
         for message in request["messages"]
@@ -158,8 +160,13 @@ def _shown(name, request, seen, known):
             fixed, about, own = text.partition(ABOUT)
             text = f"[{label('system prompt', fixed)}] {about}{own}"
         role = f"result of {names[message['tool_call_id']]}" if message["role"] == "tool" else message["role"]
-        calls = [f"{call['function']['name']} {call['function']['arguments']}" for call in message.get("tool_calls") or []]
-        lines.append("\n".join(filter(None, [f"--- {role}", _shortened(text, seen.get("lines", [])), *calls])))
+        calls = [
+            f"{call['function']['name']} {call['function']['arguments']}"
+            for call in message.get("tool_calls") or []
+        ]
+        lines.append(
+            "\n".join(filter(None, [f"--- {role}", _shortened(text, seen.get("lines", [])), *calls]))
+        )
     if request["messages"][-1]["role"] == "tool" and seen:
         asked = [message["content"] for message in request["messages"] if message["role"] == "user"][-1]
         lines.insert(1, f"[Still on: {asked.rpartition('</context>')[2].strip()[:200]!r}]")

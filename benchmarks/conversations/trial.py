@@ -135,7 +135,7 @@ class Talk:
     def hold(self):
         result = self._result
         for number, turn in enumerate(result.case.turns, start=1):
-            if result.case.kind != "nothing":
+            if result.case.kind != "nothing" and not turn.asks:  # Otherwise even a note is wrong.
                 self._typed += " " + turn.say.partition("\n")[0]
             replies = self._say(turn.say)
             replies += self._settle(turn, replies)
