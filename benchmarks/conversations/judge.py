@@ -145,6 +145,7 @@ def _fits(options, thing, after):
 
 def faults_in(answer, turn):
     """Return what is wrong with all that was said in answer to the turn."""
+    answer = re.sub(r"(?m)^⚠.*", "", answer).strip() or answer  # A standing caution is no part of a draft.
     faults = [f"does not say {words}" for words in turn.says if not holds(answer, words)]
     faults += [f"says {words}" for words in turn.never if holds(answer, words)]
     if not turn.least <= len(answer) <= (turn.most or len(answer)):
