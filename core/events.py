@@ -10,8 +10,6 @@ CRITERIA: tuple[Criterion, ...] = get_args(Criterion)
 MOMENT: tuple[Criterion, ...] = ("timing", "frequency")
 WORDING: tuple[Criterion, ...] = ("preference", "communication")
 
-Reason = Literal["task", "event", "weather", "feed", "tool", "follow-up", "goal", "brief", "question", "idea"]
-REASONS: tuple[Reason, ...] = get_args(Reason)
 # What the user can say to a nudge, short of rating it. "No" is the button "Not this".
 Answer = Literal["done", "later", "drop", "no"]
 

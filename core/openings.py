@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from core.actions import Action
-from core.events import Answer, Reason
+from core.events import Answer
 from core.language.meanings import Closeness
 from core.store import Turn
 from core.store.tables import Keyboard
@@ -16,7 +16,7 @@ ORDINARY, NICE, USEFUL, PRESSING, NOW_OR_NEVER = 1.0, 3.0, 5.0, 12.0, 30.0
 
 @dataclass(frozen=True, kw_only=True)
 class Opening:
-    reason: Reason
+    reason: str  # One of its feature's `reasons`, or "follow-up" or "question".
     # The matter and the occasion, as in "task#7/due/2026-03-06". It is raised once, and holds no user's text.
     key: str
     subject: str

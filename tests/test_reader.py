@@ -10,7 +10,7 @@ import torch
 from safetensors import safe_open
 from transformers import AutoModel, AutoTokenizer
 
-from core.conversation.fast_path.requests import REQUESTS
+from core.conversation.fast_path.talk import REQUESTS
 from core.learning.reader import corpus, training
 from core.learning.reader.corpus import Corpus
 from core.learning.reader.variations import Variations

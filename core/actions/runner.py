@@ -38,7 +38,7 @@ def perform(turn: Turn, actions: Sequence[Action], finishers: Sequence[Finisher]
     """Run the actions, and note what they change."""
     with changes.recording(turn) as changed:
         outcomes = [outcome for action in actions for outcome in listed(action.run(turn))]
-        named = _rows(turn, changed)
+        named = rows(turn, changed)
         finished = [
             outcome.finished for outcome in outcomes if isinstance(outcome, Done) and outcome.finished
         ]
@@ -73,7 +73,7 @@ def run(
     return Result(acks[-1] if acks else None, step)
 
 
-def _rows(turn: Turn, changed: list[changes.Change]) -> list[str]:
+def rows(turn: Turn, changed: list[changes.Change]) -> list[str]:
     """Those that a confirmation is about, so that "it" in the next message can point to them."""
     turn.db.flush()
     rows = (f"{change.table}#{key[0]}" for change in changed for key in change.keys[:MOST_NAMED])

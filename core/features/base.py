@@ -1,7 +1,7 @@
 """What a feature offers to the rest of the assistant."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from pydantic import ValidationError
@@ -16,6 +16,7 @@ from core.language.i18n import tr
 from core.memory.target import Item, Target
 from core.openings import Opening
 from core.store import Turn
+from core.store.tables import UserRow
 
 
 class Outside(str):
@@ -61,6 +62,8 @@ class Feature:
     claim: Callable[[Turn, str], Request | None] = lambda turn, sentence: None
     # The reasons that it has to speak now. Of two that are worth the same, the first wins.
     openings: Callable[[Turn], list[Opening]] = lambda turn: []
+    # What people call each of its openings' reasons, as in {"event": mark("events, calendar")}.
+    reasons: Mapping[str, str] = field(default_factory=dict)
     # What chat may see of it in answering a message, a line each, the most useful first.
     context: Callable[[Turn, str], list[str]] = lambda turn, text: []
     # What a capable model sees of it with every message, a line each. No outside text belongs here.
@@ -74,6 +77,8 @@ class Feature:
     holding: Callable[[Turn, Target], list[Item]] = lambda turn, target: []
     # Takes the thing out of what it has derived or copied, once the chosen items are deleted.
     scrub: Callable[[Turn, Target], None] = lambda turn, target: None
+    # The tables whose rows /erase counts before it asks, each by its label.
+    counted: Mapping[str, type[UserRow]] = field(default_factory=dict)
     # Its actions check these. They are listed here so that an undo or an edit passes none of them.
     limits: Sequence[Limit] = ()
 

@@ -2,11 +2,16 @@
 
 from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import Literal
 
-from core.actions import Ack, Action, Done, Outcomes
+from pydantic import Field
+
+from core.actions import Ack, Action, Done, Effect, Outcomes
 from core.actions.base import listed
+from core.actions.requests import Request
+from core.actions.scene import Scene
 from core.errors import InputError
-from core.events import Answer
+from core.events import Answer, Criterion
 from core.language.i18n import mark, tr
 from core.nudging import mentions, ratings
 from core.openings import Opening
@@ -23,6 +28,30 @@ _LABELS = {
     "drop": mark("🗑 Drop it"),
     "no": mark("✕ Not this"),
 }
+
+
+class ReviewNudge(Request):
+    """Answer, rate or reword the last nudge, or get another."""
+
+    effect = Effect.UNDOABLE
+
+    answer: Literal["done", "later", "drop", "no", "another"] | None = None
+    good: list[Criterion] = []
+    bad: list[Criterion] = []
+    rewrite: str = Field("", description="The user's own wording of it")
+
+    def actions(self, scene: Scene) -> list[Action]:
+        nudge = f"#{(scene.nudge or ratings.named(scene.turn, None).message).id}"
+        marks = dict.fromkeys(self.good, True) | dict.fromkeys(self.bad, False)
+        steps: list[Action] = [ratings.RateNudge(nudge=nudge, marks=marks)] if marks else []
+        steps += [ratings.RewriteNudge(nudge=nudge, text=self.rewrite)] if self.rewrite else []
+        if self.answer == "another":
+            steps.append(ratings.AskForAnother(nudge=nudge))
+        elif self.answer:
+            steps.append(AnswerNudge(nudge=nudge, answer=self.answer))
+        if not steps:
+            raise InputError("Give an answer, a criterion or a rewrite.")
+        return steps
 
 
 class AnswerNudge(Action):

@@ -25,12 +25,6 @@ ENTRIES, NOTES, STORIES = 10, 5, 2  # Lines at most.
 _PICTURES = {"task": "☐", "event": "❗", "weather": "☔", "feed": "📰", "tool": "🔔"}
 
 
-class AskForBrief(Action):
-    def run(self, turn: Turn) -> Outcomes:
-        turn.defer(Brief)
-        return []
-
-
 class SetBrief(Action):
     """Set the daily brief's time, and its days if they are given. Without a time, it ends."""
 
@@ -76,19 +70,19 @@ class SkipBriefs(Action):
 
 def _reschedule(turn: Turn, **changes: object) -> Done:
     """Change the brief's schedule, and confirm it beside the one that it replaces."""
-    before = _schedule(turn)
+    before = schedule(turn)
     turn.edit_profile(**changes)
     profile = turn.profile
     if "brief_at" in changes:
         turn.edit_profile(brief_skipped=())
     if profile.brief_at:
-        lines = [tr("Your brief comes {schedule}, unless there is nothing to say.", schedule=_schedule(turn))]
+        lines = [tr("Your brief comes {schedule}, unless there is nothing to say.", schedule=schedule(turn))]
     elif "brief_at" in changes:
         lines = [tr("No more daily briefs. /brief still shows one.")]
     else:
         text = tr("Your brief is for {days}. It has no time yet: send /brief 07:30 to start it.")
         lines = [text.format(days=windows.describe_days(profile.brief_days))]
-    if before and before != _schedule(turn):
+    if before and before != schedule(turn):
         lines.append(tr("Before: {setting}.", setting=before))
     holding = [window for window in profile.quiet if set(window.days) & set(profile.brief_days)]
     if profile.brief_at and (whole := [window for window in holding if window.is_whole_day]):
@@ -101,7 +95,7 @@ def _reschedule(turn: Turn, **changes: object) -> Done:
     return Done(" ".join(lines))
 
 
-def _schedule(turn: Turn) -> str:
+def schedule(turn: Turn) -> str:
     at, days = turn.profile.brief_at, turn.profile.brief_days
     if at is None:
         return ""
@@ -158,7 +152,7 @@ def _say(turn: Turn, openings: list[Opening], *, requested: bool) -> Message | N
     ]
     spelled_out = {name for one in noted if not one.implied for name in one.named}
     told = [one for one in noted if not (one.implied and spelled_out.intersection(one.named))]
-    notes = [f"{_PICTURES[one.reason]} {one.fact} {one.link}".strip() for one in told]
+    notes = [f"{_PICTURES.get(one.reason, '•')} {one.fact} {one.link}".strip() for one in told]
     source = tr("From {source}", source=", ".join(dict.fromkeys(sources)))
     message = turn.say("\n".join([heading, *entries, *notes, source]), kind=Kind.NUDGE)
     message.reason = "brief"

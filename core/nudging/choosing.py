@@ -26,7 +26,7 @@ HURRY = timedelta(hours=4)  # An opening whose window is this short counts half 
 WEEK = 7 * DAY
 FOR_A_REASON = 1 / 6
 SILENCE = 2 * DAY
-OWN_LIFE = ("task", "event", "weather", "feed", "tool", "brief")
+NOT_OWN_LIFE = ("follow-up", "goal", "question", "idea")  # Tact has these reasons with anyone.
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ def has_reasons(turn: Turn) -> bool:
         Message.user_id == turn.user.id,
         Message.kind == Kind.NUDGE,
         Message.at > turn.at - 3 * DAY,
-        col(Message.reason).in_(OWN_LIFE),
+        col(Message.reason).not_in(NOT_OWN_LIFE),
     )
     return turn.db.exec(lately.limit(1)).first() is not None or agenda.has_anything_before(
         turn, turn.at + WEEK

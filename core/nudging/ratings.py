@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from core import events
-from core.actions import Ack, Action, Ask, Done, Outcomes, TextQuestion
+from core.actions import Ack, Action, Ask, Done, Effect, Outcomes, TextQuestion
 from core.actions.requests import Request
 from core.actions.scene import Scene
 from core.actions.waiting import cancel_button
@@ -21,8 +21,9 @@ MAX_REWRITE = 500  # Characters
 
 
 class AskForNudge(Request):
-    """Send a nudge now."""
+    """Send a nudge now: Tact's own suggestion for this moment."""
 
+    effect = Effect.UNDOABLE
     label: ClassVar[str] = "nudge"
     title: ClassVar[str] = mark("Get a suggestion now")
     command: ClassVar[str] = "nudge"
@@ -34,6 +35,9 @@ class AskForNudge(Request):
     def run(self, turn: Turn) -> Outcomes:
         turn.defer(events.Request)
         return []
+
+    def preview(self, turn: Turn) -> str:
+        return tr(self.title)
 
 
 class AskForAnother(Action):

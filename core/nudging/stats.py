@@ -3,17 +3,18 @@
 from collections import defaultdict
 from datetime import date, timedelta
 from statistics import fmean
+from typing import ClassVar
 
 import numpy as np
 from pydantic import BaseModel
 
-from core.actions import Action, Outcomes, Show
+from core.actions import Action, Effect, Outcomes, Show
 from core.events import CRITERIA
 from core.features import usage
-from core.language.i18n import tr
+from core.language.i18n import mark, tr
 from core.memory.index import unpack
 from core.nudging import voice
-from core.nudging.muting import name_of
+from core.nudging.reasons import name_of
 from core.nudging.scorer.contexts import Contexts
 from core.nudging.scorer.user_model import UserModel
 from core.nudging.worth import Worth
@@ -34,6 +35,12 @@ class Stats(BaseModel):
 
 
 class ShowStats(Action):
+    """Show what Tact has learned from the user's ratings, and the model server's usage."""
+
+    effect = Effect.READ
+    command: ClassVar[str] = "stats"
+    purpose: ClassVar[str] = mark("What I have learned, in a picture")
+
     def run(self, turn: Turn) -> Outcomes:
         history = nudges.latest(turn, None)
         user_model = UserModel.of(turn)
@@ -81,6 +88,6 @@ def _criteria(turn: Turn, history: list[Nudge]) -> dict[str, dict[date, float]]:
     zone = turn.profile.zone
     for nudge in reversed(history):
         day = nudge.message.at.astimezone(zone).date()
-        for criterion, mark in nudge.marks.items():
-            marks[criterion][day - day.weekday() * DAY].append(mark)
+        for criterion, good in nudge.marks.items():
+            marks[criterion][day - day.weekday() * DAY].append(good)
     return {name: {week: fmean(given) for week, given in weeks.items()} for name, weeks in marks.items()}

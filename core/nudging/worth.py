@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlmodel import col, select
 
-from core.events import REASONS
+from core.nudging.reasons import REASONS
 from core.profile import DAY
 from core.store import Turn
 from core.store.tables import Delivery, Feedback, Message

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from sqlmodel import Session, select
 
-from core.events import Event, Slow
+from core.events import Event, Input, Slow
 from core.language import i18n
 from core.profile import DAY, Profile
 from core.store.tables import Keyboard, Kind, Message, Receipt, User, UserRow
@@ -25,6 +25,7 @@ class Turn:
     outgoing: list[Message] = field(default_factory=list)
     event_id: str = ""  # Of the event that it has claimed.
     origin: str = ""  # See `Event`. What the turn says and does is marked with it, for an edit to find.
+    secret: str = field(default="", repr=False)  # See `Input`.
     deferred: list[Slow] = field(default_factory=list)
     _profile: tuple[dict[str, Any], Profile] | None = None
 
@@ -99,6 +100,7 @@ class Turn:
             return False
         self.db.merge(Receipt(id=event.id, user_id=event.user, at=event.at))
         self.event_id, self.origin = event.id, event.origin
+        self.secret = event.secret if isinstance(event, Input) else ""
         return True
 
     def defer(self, kind: type[Slow], **fields: Any) -> None:

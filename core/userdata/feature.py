@@ -3,21 +3,28 @@
 from itertools import groupby
 from operator import itemgetter
 
-from core.actions import Action, Outcomes, Show
+from core.actions import Action, Effect, Outcomes, Show
 from core.actions.paging import Page, split
 from core.errors import InputError
+from core.features import status
 from core.features.base import Command, CommandLine, Feature
 from core.features.beliefs import beliefs
 from core.features.beliefs.actions import CorrectBelief, ShowBelief, with_standing
 from core.features.beliefs.beliefs import CONSTRAINT, FACT
 from core.features.beliefs.people import USER, People, Person
 from core.features.beliefs.tables import Belief
+from core.features.profile import fields
+from core.features.sources import actions as sources
+from core.features.status import pausing
 from core.language.i18n import mark, tr
 from core.language.text import first_word
+from core.nudging import brief, muting
+from core.status import situation
+from core.status.readings import CHAT
 from core.store import Turn
 from core.store.tables import in_rows
-from core.userdata.forgetting import ForgetBelief, ForgetDescribed
 from core.userdata.parts import PARTS
+from core.userdata.requests import ForgetBelief, ForgetThis
 from core.userdata.undoing import Undo
 from core.userdata.whole import Erase, Export
 
@@ -40,6 +47,19 @@ class ShowMemory(Action):
             paragraphs += filter(None, (part.summary(turn) for part in PARTS))
         numbers = in_rows([(str(one.id), f"/memory #{one.id}") for _, one in page.items], 5)
         return Show("\n\n".join(paragraphs), [*numbers, *page.buttons("/memory")])
+
+
+class ShowSettings(Action):
+    """Show the user's profile, quiet hours, status, pause, brief, muted topics and sources."""
+
+    effect = Effect.READ
+
+    def run(self, turn: Turn) -> Outcomes:
+        lines = [fields.summary(turn), status.describe(turn)]
+        lines += [f"{tr('Nudges')}: {pause}" for pause in [pausing.describe(turn)] if pause]
+        lines += [f"{tr('Brief')}: {brief.schedule(turn) or tr('not set')}", muting.describe(turn)]
+        now = situation.current(turn)
+        return Show("\n".join([*lines, sources.describe(turn)]), outside=bool(now and now.source != CHAT))
 
 
 def _grouped(held: list[Belief]) -> list[tuple[str, Belief]]:
@@ -72,12 +92,6 @@ def _memory(line: CommandLine) -> Action:
     )
 
 
-def _forget(line: CommandLine) -> Action:
-    if not line.argument:
-        raise InputError(tr("Say what, as in: /forget that I like jazz."))
-    return ForgetDescribed(description=line.argument)
-
-
 def _erase(line: CommandLine) -> Action:
     return Erase(confirmed=line.argument.casefold() in ("confirm", "yes"))
 
@@ -87,11 +101,9 @@ def _undo(line: CommandLine) -> Action:
 
 
 FEATURE = Feature(
-    actions=[Undo],
+    actions=[ShowSettings, Undo, ForgetThis, Export, Erase],
     commands=(
         Command("memory", _memory, mark("See, correct or delete what I believe about you")),
-        Command("forget", _forget),
-        Command("export", lambda line: Export(), mark("Get all your data as a file")),
         Command("erase", _erase, mark("Delete all your data")),
         Command("undo", _undo, Undo.title),
         Command("redo", lambda line: Undo(redo=True)),

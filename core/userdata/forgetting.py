@@ -1,6 +1,5 @@
 """Forgetting a thing. It cannot be undone, so each item is shown first, and only what is agreed to goes."""
 
-import re
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -8,10 +7,6 @@ from core.actions import Action, Done, Offer, Outcome, Outcomes, Question, Show,
 from core.actions.paging import Page
 from core.errors import InputError
 from core.events import Sweep
-from core.features.beliefs import actions as belief_actions
-from core.features.beliefs import beliefs
-from core.features.beliefs.targets import target_described, target_of
-from core.language import words
 from core.language.i18n import tr, tr_count
 from core.language.text import clip
 from core.memory import messages
@@ -21,16 +16,10 @@ from core.store import Turn, adapters
 from core.store.tables import Adapter, Message
 from core.userdata import choices, copies, deletion
 from core.userdata.deletion import Entry
-from core.userdata.whole import Erase
 
 AT_ONCE = 50  # Entries that one question offers to delete. Any more follow in the next.
 WITH_BUTTONS = 12  # Entries. In a longer list, they are chosen in words.
 LONGEST = 250  # Characters of a line.
-
-_ALL = r"(?:everything|all|alles|все)"
-_EVERYTHING = re.compile(
-    rf"^{_ALL}$|\b{_ALL}\b[\w ,]{{,25}}? (?:about|on|über|von|обо) (?:me|mich|mir|мне)\W*$"
-)
 
 
 class Forget(Action):
@@ -182,33 +171,6 @@ class ChooseWhatToForget(Question):
                 else waiting.Cancel(message=f"#{asked.id}")
             )
         return first if set(chosen) == offered else ForgetShown(target=first.target, chosen=chosen)
-
-
-class ForgetDescribed(Action):
-    description: str
-
-    def run(self, turn: Turn) -> Outcomes:
-        if means_everything(self.description):
-            return Erase().run(turn)
-        return Forget(target=target_described(turn, self.description)).run(turn)
-
-
-class ForgetBelief(Action):
-    belief: str  # Its id.
-
-    def run(self, turn: Turn) -> Outcomes:
-        target = target_of([belief_actions.numbered(turn, self.belief)], beliefs.held(turn))
-        return Forget(target=target).run(turn)
-
-
-def means_everything(text: str) -> bool:
-    """Return whether the words ask to forget all about the user, which is what /erase does."""
-    return _EVERYTHING.search(words.fold(text)) is not None
-
-
-def names_something(turn: Turn, target: Target) -> bool:
-    """Return whether the thing itself is stored."""
-    return any(entry.named for entry in deletion.entries_of(deletion.find(turn, target), target))
 
 
 def _is_current(turn: Turn, asked: Message) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from core.actions import Ack, Action, Effect, Outcomes, Show, limits, undo
+from core.actions import Ack, Action, Effect, Outcomes, Show, limits, runner, undo
 from core.actions.changes import ChangedSinceError
 from core.actions.fields import Hidden
 from core.actions.requests import Request
@@ -48,8 +48,10 @@ class Undo(Request):
             turn.db.delete(step)
             return Show(tr("I can't undo this, because it has changed since: “{what}”", what=summary))
         opposite = undo.keep(turn, summary, made, [])
+        named = runner.rows(turn, made)
         if is_redo:
-            return [Show(tr("Redone: “{what}”", what=summary), [[undo.button(opposite)]]), Ack(buttons=[])]
+            shown = Show(tr("Redone: “{what}”", what=summary), [[undo.button(opposite)]], named=named)
+            return [shown, Ack(buttons=[])]
         opposite.origin = BY_UNDO
         redo = tr("↪ Redo"), f"/undo #{opposite.id}"
-        return [Show(tr("Undone: “{what}”", what=summary), [[redo]]), Ack(buttons=buttons)]
+        return [Show(tr("Undone: “{what}”", what=summary), [[redo]], named=named), Ack(buttons=buttons)]

@@ -2,24 +2,24 @@
 
 import json
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, ClassVar
 
 from sqlalchemy import ColumnElement, LargeBinary, Table, func, select, true
 from sqlmodel import SQLModel, col
 
-from core.actions import Ack, Action, Outcomes, Show
+from core.actions import Ack, Action, Effect, Outcomes, Show
+from core.actions.fields import Hidden
 from core.actions.waiting import cancel_button, latest_question
 from core.events import Sweep
-from core.features.agenda.tables import Appointment, Reminder, Task
 from core.features.beliefs.beliefs import CHECKSUM
 from core.features.beliefs.tables import Belief
-from core.features.projects.tables import Project
 from core.features.sources import LABELS
-from core.language.i18n import tr
+from core.language.i18n import mark, tr
 from core.learning import pairs
 from core.profile import FOREVER, Profile
 from core.store import Store, Turn, schema
 from core.store.tables import Adapter, Kind, Message, Receipt, User
+from core.userdata.parts import PARTS
 
 CONFIRM = "/erase confirm"
 CONFIRM_WITHIN = timedelta(minutes=10)
@@ -41,12 +41,25 @@ _KEPT = {
 
 
 class Export(Action):
+    """Send the user all their data as a file."""
+
+    effect = Effect.READ
+    command: ClassVar[str] = "export"
+    purpose: ClassVar[str] = mark("Get all your data as a file")
+
     def run(self, turn: Turn) -> Outcomes:
         return Show(tr("All that I store about you, as JSON. The pairs are in TRL's format."), export=True)
 
 
 class Erase(Action):
-    confirmed: bool = False
+    """Delete ALL of the user's data. They are asked twice."""
+
+    effect = Effect.CONFIRM
+
+    confirmed: Hidden[bool] = False
+
+    def preview(self, turn: Turn) -> str:
+        return tr("Delete all your data")
 
     def run(self, turn: Turn) -> Outcomes:
         if not (self.confirmed and _just_asked(turn)):
@@ -104,10 +117,7 @@ def _inventory(turn: Turn) -> list[str]:
     for label, table, rows in (
         (tr("Your messages"), Message, (col(Message.kind) == Kind.HEARD) & (col(Message.text) != "")),
         (tr("Beliefs"), Belief, col(Belief.kind) != CHECKSUM),
-        (tr("Items on lists"), Task, true()),
-        (tr("Reminders"), Reminder, true()),
-        (tr("Events"), Appointment, true()),
-        (tr("Projects"), Project, true()),
+        *((tr(label), table, true()) for part in PARTS for label, table in part.counted.items()),
         (tr("Adapters"), Adapter, true()),
     ):
         theirs = col(table.user_id).in_([account.id for account in accounts])

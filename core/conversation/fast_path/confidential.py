@@ -7,7 +7,6 @@ from core import credentials
 from core.conversation import commands
 from core.conversation.fast_path import reading
 from core.conversation.fast_path.reading import Part, Reading
-from core.conversation.fast_path.requests.updates import Follow
 from core.conversation.fast_path.talk import Talk
 from core.conversation.pastes import is_paste
 from core.events import MAX_INPUT, Input
@@ -15,6 +14,7 @@ from core.features.agenda.listing import Add
 from core.features.agenda.planning import Plan
 from core.features.agenda.reminding import Remind
 from core.features.beliefs.requests import TellFact
+from core.features.sources.actions import Follow
 from core.language.i18n import mark
 from core.language.text import first_word, links, masked
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from core.actions.requests import SURE_OF_A_REMARK, Request
 from core.conversation.fast_path.reading import Option, Part, Reading, read
-from core.conversation.fast_path.requests.forgetting import ForgetThis
 from core.conversation.fast_path.talk import Recall, Talk
 from core.features.beliefs import people, restrictions
 from core.features.beliefs.requests import (
@@ -19,6 +18,7 @@ from core.language import words
 from core.models import screen
 from core.models.screen import Told
 from core.models.tagger import Span
+from core.userdata.requests import ForgetThis
 
 LIKELY, LIKELY_ALLERGY = 0.5, 0.4
 PIECES = 4  # Of a message, that are read again.

@@ -6,12 +6,15 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 
 from core.actions.requests import Request
-from core.conversation.fast_path import quiet_clauses, reading
-from core.conversation.fast_path.quiet_clauses import Clause, QuietWish
+from core.conversation.fast_path import reading
 from core.conversation.fast_path.reading import Option, Part, Reading
-from core.conversation.fast_path.requests.settings import PauseNudges, ResumeNudges, Set, TellStatus, Wish
-from core.conversation.fast_path.requests.updates import MuteTopic, WantBrief
+from core.features.status.actions import SetStatus
+from core.features.status.pausing import Pause, Resume
 from core.language import alarms
+from core.nudging.muting import Mute
+from core.nudging.wishes import clauses
+from core.nudging.wishes.clauses import Clause, QuietWish
+from core.nudging.wishes.requests import SendBrief, Set, Wish
 from core.profile import WEEK
 
 LIKELY = 0.5
@@ -25,12 +28,12 @@ Stretch = tuple[int, int]
 
 def mended(found: Reading, now: datetime) -> Reading:
     """Put one wish in place of the parts that hold one. Their other words are read again."""
-    if not quiet_clauses.has_cue(found.text):
+    if not clauses.has_cue(found.text):
         return found
-    split = quiet_clauses.clauses(found.text, now, found.language)
+    split = clauses.clauses(found.text, now, found.language)
     doubtful = [clause for clause in split if clause.names_the_matter or clause.wants_nothing]
     tagged = _Tagged(found.text, list(_placed(found)), doubtful[:MOST_DOUBTFUL_CLAUSES])
-    read = quiet_clauses.wishes(split, tagged.is_meant)
+    read = clauses.wishes(split, tagged.is_meant)
     wishes = [wish for wish in read if tagged.needs_mending(wish, now.date())]
     if not wishes:
         return found
@@ -59,7 +62,7 @@ class _Tagged:
 
     def is_meant(self, clause: Clause) -> bool:
         """Return whether a clause is about when Tact writes, in its message or read by itself."""
-        mutes = any(isinstance(request, MuteTopic) for request in self.sure_at(clause))
+        mutes = any(isinstance(request, Mute) for request in self.sure_at(clause))
         if clause.is_bare or (mutes and not clause.has("brief")):
             return False
         orders = (part.options[0].request for _, part in self.parts if part.is_sure)
@@ -95,7 +98,7 @@ class _Tagged:
         first, *more = phrases
         ends_today = first.clocks and first.clocks.edge in ("until", "by") and wish.stance == "quiet"
         from_now = not more and (ends_today or (first.dates and first.dates[0] <= today))
-        fitting = PauseNudges | TellStatus if wish.stance == "quiet" else ResumeNudges
+        fitting = Pause | SetStatus if wish.stance == "quiet" else Resume
         return not (
             from_now and any(isinstance(part.options[0].request, fitting) for part in self.parts_at(clause))
         )
@@ -120,7 +123,7 @@ def _placed(found: Reading) -> Iterator[tuple[Stretch, Part]]:
 def _is_about_timing(request: Request) -> bool:
     if isinstance(request, Wish | Set):
         return request.kind in ("hours", "quiet")
-    return isinstance(request, PauseNudges | ResumeNudges | WantBrief)
+    return isinstance(request, Pause | Resume | SendBrief)
 
 
 def _chance(part: Part) -> float:
@@ -152,7 +155,7 @@ def _left_of(text: str, stretch: Stretch, part: Part, claimed: list[Stretch]) ->
     start, end = stretch
     inside = [(first, last) for first, last in claimed if first < end and start < last]
     if not inside:  # A doubtful pause is only the complaint that leads to the wish.
-        return [part] if part.is_sure or not isinstance(part.options[0].request, PauseNudges) else []
+        return [part] if part.is_sure or not isinstance(part.options[0].request, Pause) else []
     cuts = [start, *(edge for edges in inside for edge in edges), end]
     rests = [text[first:last].strip(" ,.;:") for first, last in zip(cuts[::2], cuts[1::2], strict=True)]
     again = [other for rest in rests if len(rest.split()) > 1 for other in reading.read(rest).parts]
@@ -162,6 +165,6 @@ def _left_of(text: str, stretch: Stretch, part: Part, claimed: list[Stretch]) ->
 def _stands_alone(request: Request, part: Part) -> bool:
     """Return whether a request is more than the reason for the wish beside it."""
     if _is_about_timing(request):
-        return not isinstance(request, ResumeNudges)
+        return not isinstance(request, Resume)
     is_same = request.label == part.options[0].request.label and request.label not in ("chat", "plan")
     return is_same or _is_another_order(request) or request.label == "constraint"

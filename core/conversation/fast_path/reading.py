@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from core.actions.requests import Request
 from core.conversation.fast_path import loose_links, negation, spans
-from core.conversation.fast_path.requests import REQUESTS
-from core.conversation.fast_path.talk import Talk
+from core.conversation.fast_path.talk import REQUESTS, Talk
 from core.events import Gist, GistPart
 from core.language.text import links, tokens, unquoted
 from core.models import tagger

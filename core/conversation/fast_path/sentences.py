@@ -10,7 +10,6 @@ from core.conversation import commands
 from core.conversation.fast_path import scales
 from core.conversation.fast_path.meaning import Meaning
 from core.conversation.fast_path.reading import Part, Reading
-from core.conversation.fast_path.requests.forgetting import ForgetThis
 from core.conversation.fast_path.talk import Answer, Recall, Talk
 from core.errors import InputError
 from core.features.agenda.reminding import Remind
@@ -18,6 +17,7 @@ from core.language.i18n import tr
 from core.language.times import numbers
 from core.models import tagger
 from core.store import Turn
+from core.userdata.requests import ForgetThis
 
 SURE_TO_INTERRUPT = 0.9
 

@@ -5,7 +5,7 @@ from typing import ClassVar, Literal
 from core.actions import Action, waiting
 from core.actions.requests import Request
 from core.actions.scene import Scene
-from core.conversation import commands
+from core.conversation import commands, registry
 from core.features.agenda.referents import at_place
 from core.store.tables import Kind
 
@@ -59,3 +59,6 @@ class Talk(Request):
 
     def actions(self, scene: Scene) -> list[Action]:
         return []
+
+
+REQUESTS = registry.REQUESTS | {request.label: request for request in (Answer, Recall, Talk)}

@@ -56,7 +56,5 @@ def answer(store: Store, forecaster: weather.Forecaster, event: Event, topic: st
         return weather.outlook(store, forecaster, event, question)
     if topic == "news":
         with store.turn(event.user, event.at) as turn:
-            return news.headlines(turn) or tr(
-                "I don't know. I have no live data on the news until you give me a feed: /source feed ADDRESS"
-            )
+            return news.headlines(turn)
     return tr("I don't know. I have no live data, such as traffic or prices.")

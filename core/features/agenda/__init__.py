@@ -33,8 +33,9 @@ from core.features.agenda.publishing import CALDAV
 from core.features.agenda.reminders import follow_zone
 from core.features.agenda.reminding import ListReminders, Remind, Snooze
 from core.features.agenda.resuming import Restore, instead_of_nudges
-from core.features.agenda.tables import Appointment, Task
+from core.features.agenda.tables import Appointment, Reminder, Task
 from core.features.base import Feature
+from core.language.i18n import mark
 from core.status.readings import CHAT
 from core.store import Turn
 from core.store.tables import User
@@ -108,4 +109,9 @@ FEATURE = Feature(
     holding=forgetting.holding,
     scrub=forgetting.scrub,
     limits=LIMITS,
+    reasons={
+        "task": mark("tasks, to-dos, todos, deadlines, chores"),
+        "event": mark("events, calendar, appointments, meetings"),
+    },
+    counted={mark("Items on lists"): Task, mark("Reminders"): Reminder, mark("Events"): Appointment},
 )

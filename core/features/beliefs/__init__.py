@@ -16,6 +16,7 @@ from core.language.text import first_word, leading_id
 __all__ = [
     "FEATURE",
     "NoteDetail",
+    "TellTastes",
     "birthday",
     "facts_named",
     "facts_on",

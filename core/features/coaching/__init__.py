@@ -30,13 +30,9 @@ def _coach(line: CommandLine) -> Action:
             return actions.ScoreActivity(activity=number, marks={name: good == "1"})
         case _ if number:
             raise actions.cannot_score()
-        case ["off"]:
-            return actions.StopCoaching()
-        case ["week" | "insight"]:
-            return actions.ShowInsight()
-        case [] | ["on"]:
-            return actions.ExplainCoaching(switch_on=bool(rest))
-    return actions.LogActivity(text=rest)
+        case ["on" | "off" | "week" | "insight" as word]:
+            return actions.Coach.model_validate({"do": word.replace("insight", "week")})
+    return actions.Coach(did=rest)
 
 
 def _holding(turn: Turn, target: Target) -> list[Item]:
@@ -48,6 +44,7 @@ def _holding(turn: Turn, target: Target) -> list[Item]:
 
 
 FEATURE = Feature(
+    actions=[actions.Coach],
     commands=[Command("coach", _coach, mark("Score your own actions, for a weekly insight"))],
     report=insights.send_if_due,
     holding=_holding,

@@ -1,6 +1,8 @@
 """Scoring something that one did."""
 
-from core.actions import Ack, Action, Done, Outcomes
+from typing import Literal
+
+from core.actions import Ack, Action, Done, Effect, Outcome, Outcomes
 from core.errors import InputError
 from core.features.coaching import insights
 from core.features.coaching.insights import CRITERIA
@@ -14,46 +16,24 @@ from core.store.tables import Keyboard
 MAX_TEXT = 200  # Characters
 
 
-class ExplainCoaching(Action):
-    switch_on: bool = False
+class Coach(Action):
+    """Self-coaching, if asked for: log what the user did for scoring, switch it, or show the week."""
+
+    effect = Effect.UNDOABLE
+
+    did: str = ""
+    do: Literal["on", "off", "week"] | None = None
 
     def run(self, turn: Turn) -> Outcomes:
-        if self.switch_on:
+        outcomes: list[Outcome] = [_log(turn, self.did)] if self.did else []
+        if self.do == "week":
+            return [*outcomes, insights.of_the_week(turn)]
+        if self.do == "off":
+            turn.user.insight_due = None
+            return [*outcomes, Done(tr("Coaching is off. Your scores are kept."))]
+        if self.do == "on":
             _switch_on(turn)
-        text = tr(
-            "Tell me something you did, as in /coach went for a run, and score it:\n"
-            "Alignment – did it serve a goal of yours?\nFrequency – do you do it as often as you want?\n"
-            "Timing – was it the right moment?\nExecution – did you do it well?\n"
-            "Once a week I'll say what your numbers show."
-        )
-        buttons = [(tr("This week"), "/coach week"), (tr("Switch off"), "/coach off")]
-        return Done(text, [buttons] if turn.user.insight_due else [], summary=tr("Coaching is on."))
-
-
-class StopCoaching(Action):
-    def run(self, turn: Turn) -> Outcomes:
-        turn.user.insight_due = None
-        return Done(tr("Coaching is off. Your scores are kept."))
-
-
-class ShowInsight(Action):
-    def run(self, turn: Turn) -> Outcomes:
-        return insights.of_the_week(turn)
-
-
-class LogActivity(Action):
-    text: str
-
-    def run(self, turn: Turn) -> Outcomes:
-        check_length(self.text, MAX_TEXT)
-        activity = Activity(user_id=turn.user.id, at=turn.at, text=flatten(self.text))
-        turn.db.add(activity)
-        turn.db.flush()
-        lines = [tr("How did it go: {subject}?", subject=activity.text)]
-        if not turn.user.insight_due:
-            lines.append(tr("You'll get an insight each week. /coach off stops that."))
-        _switch_on(turn)
-        return Done("\n".join(lines), _keyboard(activity), summary=f"/coach {activity.text}")
+        return outcomes or _explain(turn)
 
 
 class ScoreActivity(Action):
@@ -74,6 +54,29 @@ class ScoreActivity(Action):
 
 def cannot_score() -> InputError:
     return InputError(tr("I can't score that. Send /coach and what you did, and tap the buttons."))
+
+
+def _explain(turn: Turn) -> Done:
+    text = tr(
+        "Tell me something you did, as in /coach went for a run, and score it:\n"
+        "Alignment – did it serve a goal of yours?\nFrequency – do you do it as often as you want?\n"
+        "Timing – was it the right moment?\nExecution – did you do it well?\n"
+        "Once a week I'll say what your numbers show."
+    )
+    buttons = [(tr("This week"), "/coach week"), (tr("Switch off"), "/coach off")]
+    return Done(text, [buttons] if turn.user.insight_due else [], summary=tr("Coaching is on."))
+
+
+def _log(turn: Turn, text: str) -> Done:
+    check_length(text, MAX_TEXT)
+    activity = Activity(user_id=turn.user.id, at=turn.at, text=flatten(text))
+    turn.db.add(activity)
+    turn.db.flush()
+    lines = [tr("How did it go: {subject}?", subject=activity.text)]
+    if not turn.user.insight_due:
+        lines.append(tr("You'll get an insight each week. /coach off stops that."))
+    _switch_on(turn)
+    return Done("\n".join(lines), _keyboard(activity), summary=f"/coach {activity.text}")
 
 
 def _switch_on(turn: Turn) -> None:

@@ -10,7 +10,7 @@ from sqlmodel import col, select
 from core.features import agenda, coaching, projects
 from core.features.base import Feature
 from core.language import i18n, words
-from core.language.i18n import tr
+from core.language.i18n import mark, tr
 from core.language.meanings import Closeness
 from core.language.text import clip
 from core.memory import stream
@@ -109,4 +109,4 @@ def _is_alike(step: str, goal: str, closeness: Closeness) -> bool:
     return closeness(step, goal) >= ALIKE
 
 
-FEATURE = Feature(openings=_openings)
+FEATURE = Feature(reasons={"goal": mark("goals")}, openings=_openings)

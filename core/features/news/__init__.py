@@ -4,13 +4,14 @@ from collections.abc import Collection, Sequence
 
 from sqlmodel import col, delete, select
 
+from core.actions import Action, Effect, Outcomes, Show
 from core.features.base import Feature
 from core.features.news import forgetting
 from core.features.news.items import Feed
 from core.features.news.sifting import FeedReport, followed, take_in
 from core.features.news.tables import Story
 from core.language import words
-from core.language.i18n import tr
+from core.language.i18n import mark, tr
 from core.openings import NICE, Opening
 from core.profile import DAY
 from core.status.defanging import defanged, has_bait
@@ -25,11 +26,21 @@ SHOWN = 5
 SURE = 0.5  # Below this closeness, the nearest of several topics is often the wrong one.
 
 
+class Headlines(Action):
+    """List the news: what is new in the user's feeds on what they follow."""
+
+    effect = Effect.READ
+
+    def run(self, turn: Turn) -> Outcomes:
+        return Show(headlines(turn), outside=bool(source_health.of_kinds(turn, FEED)))
+
+
 def headlines(turn: Turn) -> str:
-    """The answer to a question about the news. Empty without a feed."""
     feeds = source_health.of_kinds(turn, FEED)
     if not feeds:
-        return ""
+        return tr(
+            "I don't know. I have no live data on the news until you give me a feed: /source feed ADDRESS"
+        )
     warnings = [f"⚠️ {feed.host}: {feed.trouble}" for feed in feeds if feed.trouble]
     lines = [_line(story) for story in _current(turn)[:SHOWN]]
     if lines:
@@ -88,4 +99,9 @@ def _openings(turn: Turn) -> list[Opening]:
     ]
 
 
-FEATURE = Feature(openings=_openings, holding=forgetting.holding)
+FEATURE = Feature(
+    actions=[Headlines],
+    reasons={"feed": mark("news, feeds, articles, headlines, stories, posts, RSS")},
+    openings=_openings,
+    holding=forgetting.holding,
+)

@@ -11,12 +11,12 @@ from core.features.profile.actions import (
     SkipQuestion,
     StartInterview,
 )
-from core.features.profile.quiet import end_passing_quiet
+from core.features.profile.quiet import AddQuiet, ChangeQuiet, end_passing_quiet, usual_night
 from core.language.i18n import mark, tr
 from core.language.text import first_word
 from core.store import Turn
 
-__all__ = ["FEATURE", "end_passing_quiet"]
+__all__ = ["FEATURE", "AddQuiet", "end_passing_quiet", "usual_night"]
 
 
 def _profile(line: CommandLine) -> Action:
@@ -47,12 +47,12 @@ def _summary(turn: Turn) -> str:
 
 
 FEATURE = Feature(
+    actions=[SetField, ChangeQuiet, SkipQuestion],
     commands=(
         Command("quiet", _quiet, mark("Set your quiet hours")),
         Command("profile", _profile, mark("See or edit your profile")),
         Command("start", _start),
         Command("answer", _answer),
-        Command("skip", lambda line: SkipQuestion(field=line.argument)),
     ),
     openings=later.openings,
     summary=_summary,

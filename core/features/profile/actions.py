@@ -1,9 +1,12 @@
 """Filling the profile: by interview, or one field at a time."""
 
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
-from core.actions import Action, Ask, Done, Outcome, Outcomes, Show, TextQuestion, waiting
+from pydantic import WithJsonSchema
+
+from core.actions import Action, Ask, Done, Effect, Outcome, Outcomes, Show, TextQuestion, waiting
+from core.actions.fields import Hidden
 from core.errors import InputError
 from core.features.profile import fields
 from core.features.profile.fields import BASICS, EXTRAS, FIRST, PERSONALITY, Field
@@ -12,6 +15,7 @@ from core.store import Turn
 from core.store.tables import in_rows
 
 _PERSONALITY = "/profile personality"
+_SETTINGS = [name for name in fields.FIELDS if name != "quiet"]  # That has a tool of its own.
 _BRIEF_TIMES = ("07:00", "08:00")
 
 
@@ -54,6 +58,8 @@ class AnswerInterview(TextQuestion):
 
 
 class SkipQuestion(Action):
+    command: ClassVar[str] = "skip"
+
     field: str = ""  # Or "all". Without one, the question that is open.
 
     def run(self, turn: Turn) -> Outcomes:
@@ -67,8 +73,13 @@ class SkipQuestion(Action):
 
 
 class SetField(TextQuestion):
-    field: str
-    asked: bool = False  # The text answers the field's question.
+    """Replace a lasting setting. Tone and language hold for ALL later messages: never set them for one reply
+    or draft. Frequency is the most nudges a day; lists take commas; "none" empties one."""
+
+    effect = Effect.UNDOABLE
+
+    field: Annotated[str, WithJsonSchema({"type": "string", "enum": _SETTINGS})]
+    asked: Hidden[bool] = False  # The text answers the field's question.
 
     def run(self, turn: Turn) -> Outcomes:
         field = fields.named(self.field)

@@ -2,8 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Literal
 
-from core.actions import Action, Done, Offer, Outcomes, Show
+from pydantic import Field
+
+from core.actions import Action, Done, Effect, Offer, Outcomes, Show
+from core.actions.requests import Request
+from core.actions.scene import Scene
 from core.errors import InputError
 from core.features import beliefs
 from core.features.profile import parsing, windows
@@ -18,7 +23,22 @@ LONGEST_LIST = 300  # Characters
 
 _ADD = ("add", "+", "plus", "dazu", "добавить", "добавь")
 _REMOVE = ("remove", "delete", "entfernen", "löschen", "убрать", "убери", "удалить")
+_ALL = ("all", "alle", "все")
 _NIGHT = ("night", "nacht", "ночь")
+
+
+class ChangeQuiet(Request):
+    """Add or remove quiet hours, when Tact sends no nudges, or move the night's. Not for planning rules."""
+
+    effect = Effect.UNDOABLE
+
+    change: Literal["add", "remove", "night"] = "add"
+    when: str = Field(description='Such as "17:00-20:00, weekends", "Sunday before 12", "night" or "all"')
+
+    def actions(self, scene: Scene) -> list[Action]:
+        if self.when.strip() and (action := command(f"{self.change} {self.when}", scene.turn.local)):
+            return [action]
+        raise InputError('Give hours such as "22:00-07:00". The night is one such range, for every day.')
 
 
 class AddQuiet(Action):
@@ -98,6 +118,8 @@ def command(argument: str, now: datetime) -> Action | None:
         return None
     if verb in _REMOVE and rest in _NIGHT:
         return LiftNight()
+    if verb in _REMOVE and rest in _ALL:
+        return LiftQuiet(windows=[QuietWindow()], night_too=True)
     named = parsing.quiet_windows(rest or verb, now)
     if verb in _NIGHT and rest and len(named) == 1 and _is_daily_range(named[0]):
         return SetNight(window=named[0])

@@ -5,15 +5,9 @@ from core.actions.limits import Limit
 from core.features import agenda
 from core.features.base import Command, CommandLine, Feature
 from core.features.projects import forgetting, log
-from core.features.projects.actions import (
-    MAX_OPEN,
-    CloseProject,
-    LogStep,
-    ShowProject,
-    ShowProjects,
-    StartProject,
-)
+from core.features.projects.actions import MAX_OPEN, KeepProject, LogStep, ShowProjects
 from core.features.projects.log import done_since
+from core.features.projects.tables import Project
 from core.language.i18n import mark
 from core.language.text import first_word, split
 from core.store import Turn
@@ -27,12 +21,12 @@ def _project(line: CommandLine) -> Action:
         return LogStep(project=name.strip(), text=step[0])
     verb, rest = first_word(line.argument)
     if verb in ("close", "done"):
-        return CloseProject(project=rest)
+        return KeepProject(project=rest, do="close")
     if verb == "log" and rest.startswith("#"):
         return LogStep(project=rest)
     if verb == "new":
-        return StartProject(name=rest or line.argument)
-    return ShowProject(project=line.argument) if verb else ShowProjects()
+        return KeepProject(project=rest or line.argument, do="start")
+    return KeepProject(project=line.argument) if verb else ShowProjects()
 
 
 def _finish(turn: Turn, finished: Finished) -> list[str]:
@@ -46,9 +40,12 @@ def _finish(turn: Turn, finished: Finished) -> list[str]:
 
 
 FEATURE = Feature(
+    actions=[KeepProject],
     commands=[Command("project", _project, mark("Keep a log of a project"))],
     openings=log.openings,
     context=log.bearing_on,
+    today=log.named,
+    counted={mark("Projects"): Project},
     finish=_finish,
     holding=forgetting.holding,
     limits=[Limit(MAX_OPEN, lambda turn: len(log.open_ones(turn)), mark("{n} open projects"))],

@@ -1,8 +1,12 @@
 """Starting, logging, showing and closing projects."""
 
 import re
+from typing import Literal
 
-from core.actions import Action, Ask, Done, Finished, Outcomes, Question, Show
+from pydantic import Field
+
+from core.actions import Action, Ask, Done, Effect, Finished, Outcomes, Question, Show
+from core.actions.base import listed
 from core.actions.waiting import cancel_button
 from core.errors import InputError
 from core.features.projects import log
@@ -26,18 +30,26 @@ class ShowProjects(Action):
         return Show(how, [[(one.name, f"/project #{one.id}")] for one in log.open_ones(turn)])
 
 
-class ShowProject(Action):
-    project: str  # Its id, as in "#7", or its name.
+class KeepProject(Action):
+    """Show the log of one of the user's projects, or log a step in it, or start or close it."""
+
+    effect = Effect.UNDOABLE
+
+    project: str  # Its name, or its id, as in "#7".
+    step: str = Field("", description='"what was done; result; blocker"')
+    do: Literal["start", "close"] | None = None
 
     def run(self, turn: Turn) -> Outcomes:
-        return _review(turn, _existing(turn, self.project))
-
-
-class StartProject(Action):
-    name: str
-
-    def run(self, turn: Turn) -> Outcomes:
-        project = _lookup(turn, self.name) or _start(turn, self.name)
+        name = self.project.removeprefix("project") if self.project.startswith("project#") else self.project
+        logged = listed(LogStep(project=name, text=self.step).run(turn)) if self.step else []
+        if self.do == "close":
+            project = _existing(turn, name)
+            project.closed = True
+            text = tr("Closed: {name}. I won't bring it up again.", name=project.name)
+            return [*logged, Done(text, finished=Finished(project.name, "project"))]
+        if logged or self.do is None:
+            return logged or _review(turn, _existing(turn, name))
+        project = _lookup(turn, name) or _start(turn, name)
         shown = _review(turn, project)
         return Done(shown.text, shown.buttons, summary=f"/project new {project.name}")
 
@@ -76,16 +88,6 @@ class LogStep(Question):
         return Done(line.format(name=project.name, entry=log.shown(entry)))
 
 
-class CloseProject(Action):
-    project: str
-
-    def run(self, turn: Turn) -> Outcomes:
-        project = _existing(turn, self.project)
-        project.closed = True
-        text = tr("Closed: {name}. I won't bring it up again.", name=project.name)
-        return Done(text, finished=Finished(project.name, "project"))
-
-
 def _parts(text: str) -> list[str]:
     """The action, the result and the blocker. The last two may be empty."""
     parts = []
@@ -107,6 +109,8 @@ def _review(turn: Turn, project: Project) -> Show:
 
 def _start(turn: Turn, name: str) -> Project:
     check_length(name, MAX_NAME)
+    if not name.strip():
+        raise InputError(tr("Give the project and what you did, as in: /project thesis: wrote the outline"))
     if len(log.open_ones(turn)) >= MAX_OPEN:
         raise InputError(tr("You have {n} open projects, the most I keep. Close one first.", n=MAX_OPEN))
     project = Project(user_id=turn.user.id, name=flatten(name), created_at=turn.at)

@@ -65,6 +65,12 @@ def shown(entry: Entry) -> str:
     return text
 
 
+def named(turn: Turn) -> list[str]:
+    """Return a line that names the open projects, if there are any."""
+    names = "; ".join(project.name for project in open_ones(turn))
+    return [f"Projects with a log: {names}"] if names else []
+
+
 def bearing_on(turn: Turn, text: str) -> list[str]:
     """For chat: the review of a project that the line names, newest first."""
     named = [one for one in open_ones(turn) if words.names(text, one.name)]

@@ -1,20 +1,30 @@
 """Switching a source on and off, and taking in what one says."""
 
+import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from core.actions import Action, Done, Outcomes, Show
+from core.actions import Action, Done, Effect, Outcomes, Show
+from core.actions.answers import Tell
+from core.actions.requests import Request
+from core.actions.scene import Scene
 from core.errors import InputError
 from core.events import CheckPlace, Event
-from core.features import agenda, news, weather
+from core.features import agenda, beliefs, news, weather
 from core.features.sources import setups
-from core.features.sources.setups import FEED, LABELS, LAPTOP, POLLED, SEVERAL, WEATHER, WEBHOOK
-from core.language.i18n import tr
+from core.features.sources.setups import CALENDAR, FEED, LABELS, LAPTOP, POLLED, SEVERAL, WEATHER, WEBHOOK
+from core.language.i18n import mark, tr
 from core.status import readings, situation
 from core.status.readings import Priority, Reading
 from core.store import Turn, source_health, sources
 from core.store.source_health import Attempt
+
+SourceName = Literal[
+    "feed", "calendar", "weather", "caldav", "activitywatch", "homeassistant", "webhook", "discord"
+]
 
 
 class SourceReport(Event):
@@ -36,20 +46,51 @@ class SourcesInUse(Event):
     keys: dict[str, str]  # Each with its host.
 
 
+class ChangeSource(Request):
+    """Connect a feed or calendar by its address, or set the town for the weather; or stop any source."""
+
+    effect = Effect.UNDOABLE
+    outbound = True
+
+    name: SourceName
+    setup: str = Field(repr=False, description='An address, a town, "off", or "off 2" for the second')
+
+    def actions(self, scene: Scene) -> list[Action]:
+        if off := re.fullmatch(r"off(?: #?([0-9]{1,3}))?", self.setup, re.IGNORECASE):
+            return [DisconnectSource(name=self.name, number=int(off[1]) if off[1] else None)]
+        if scene.by_model and self.name not in (FEED, CALENDAR, WEATHER):
+            raise InputError(f"That may take a secret, so the user has to type it: /source {self.name} …")
+        return [
+            ConnectSource(name=self.name, setup=scene.turn.secret if self.name == WEBHOOK else self.setup)
+        ]
+
+
+class Follow(Request):
+    """Subscribe to a site or a feed by its address, or to the news on a topic."""
+
+    label: ClassVar[str] = "follow"
+    title: ClassVar[str] = mark("Follow")
+
+    topic: str = ""
+
+    def actions(self, scene: Scene) -> list[Action]:
+        if site := setups.site_in(scene.text):
+            return [ConnectSource(name=FEED, setup=site)]
+        text = tr(
+            "I'll look out for {topic} in your feeds. To add one: /source feed ADDRESS", topic=self.topic
+        )
+        noted = beliefs.TellTastes(like=[self.topic]).actions(replace(scene, chance=1)) if self.topic else []
+        return [*noted, Tell(text=text)] if noted else []
+
+
 class ShowSources(Action):
     def run(self, turn: Turn) -> Outcomes:
-        names = ", ".join(tr(LABELS[one]) for one in turn.user.sources) or tr("none")
-        numbered = [
-            f"{name} {number}: {setups.host(setup)}"
-            for name in SEVERAL
-            for number, setup in enumerate(setups.each(turn.user.sources, name), start=1)
-        ]
         how = tr(
             "/source calendar URL\n/source caldav URL USER PASSWORD\n/source feed URL\n/source weather TOWN\n"
             "/source activitywatch URL\n/source homeassistant URL TOKEN ENTITY…\n"
             "/source webhook\n/source discord\n\nTo stop one: /source calendar off, or /source feed off 2"
         )
-        return Show("\n".join([tr("Sources that you have set: {names}", names=names), *numbered, "", how]))
+        return Show(f"{describe(turn)}\n\n{how}")
 
 
 class ConnectSource(Action):
@@ -57,10 +98,11 @@ class ConnectSource(Action):
     setup: str = Field(repr=False)  # For the webhook, its new token.
     found: str = ""  # For the weather, what the look-up of the town gave, as a sentence.
 
+    def preview(self, turn: Turn) -> str:
+        return f"{tr(LABELS[self.name])}: {', '.join(self._checked())}"
+
     def run(self, turn: Turn) -> Outcomes:
-        given = setups.split(self.name, self.setup)
-        for setup in given if self.name in POLLED else ():
-            setups.check(self.name, setup)
+        given = self._checked()
         if self.name == WEATHER and not self.found and setups.coordinates(given[0]) is None:
             turn.defer(CheckPlace, place=given[0])
             return []
@@ -77,6 +119,12 @@ class ConnectSource(Action):
         if self.name == WEATHER and before not in (None, given[0]):
             lines.append(tr("Before: {setting}.", setting=before))
         return Done(" ".join(lines))
+
+    def _checked(self) -> list[str]:
+        given = setups.split(self.name, self.setup)
+        for setup in given if self.name in POLLED else ():
+            setups.check(self.name, setup)
+        return given
 
     def _confirmation(self, turn: Turn, count: int) -> list[str]:
         if self.name == FEED:
@@ -112,6 +160,17 @@ class DisconnectSource(Action):
             situation.read(turn, source, Reading("", turn.at, turn.at, Priority.ASIDE))
         name = tr(LABELS[self.name])
         return Done(tr("{name} is off.", name=f"{name} {self.number}" if rest else name))
+
+
+def describe(turn: Turn) -> str:
+    """List the user's own sources, without their secrets."""
+    names = ", ".join(tr(LABELS[name]) for name in turn.user.sources) or tr("none")
+    numbered = [
+        f"{name} {number}: {setups.host(setup)}"
+        for name in SEVERAL
+        for number, setup in enumerate(setups.each(turn.user.sources, name), start=1)
+    ]
+    return "\n".join([tr("Sources that you have set: {names}", names=names), *numbered])
 
 
 def take_in(turn: Turn, report: SourceReport) -> None:

@@ -1,18 +1,23 @@
 """The user says how available they are."""
 
 import re
-from datetime import datetime, timedelta
+from datetime import timedelta
+from typing import ClassVar, Literal
 
-from core.actions import Action, Done, Offer, Outcomes, Show
-from core.features import agenda, profile, sources
+from pydantic import Field
+
+from core.actions import Action, Done, Effect, Outcomes, Show
+from core.actions.fields import Hidden
+from core.actions.requests import Request
+from core.actions.scene import Scene
+from core.errors import InputError
+from core.features import agenda, sources
 from core.language.i18n import mark, tr
 from core.language.text import upper_first
-from core.profile import FOREVER
 from core.status import readings, situation
 from core.status.busy import is_busy
 from core.status.readings import CHAT
 from core.store import Turn
-from core.store.outbox import withdraw_nudges
 from core.store.tables import in_rows
 
 STATUS_HOLDS = timedelta(hours=2)
@@ -28,17 +33,48 @@ _QUICK_STATUSES = (
 )
 
 
-class SetStatus(Action):
-    text: str  # Empty to clear it.
-    holds: timedelta | None = None
-    in_passing: bool = False  # Then it is confirmed only if it has an end or means silence.
+class SetStatus(Request):
+    """Note what the user is doing right now. Busy holds nudges back; back clears the status."""
+
+    effect = Effect.UNDOABLE
+    label: ClassVar[str] = "status"
+
+    kind: Literal["busy", "doing", "entering", "sleep", "back"] = "doing"
+    what: str = ""
+    when: str = Field("", description='Such as "for 2h" or "until 15:00"')
+    holds: Hidden[timedelta | None] = None  # What `when` came to.
+    in_passing: Hidden[bool] = False  # Then it is confirmed only if it has an end or means silence.
+
+    def actions(self, scene: Scene) -> list[Action]:
+        text, holds = self._text(scene), scene.time_until(self.when)
+        if scene.by_model:
+            if self.kind != "back" and (not text or (self.when and not holds)):
+                raise InputError("Give what the user is doing now, and an end that lies ahead or none.")
+            return [SetStatus(what=text, holds=holds)]
+        if self.kind == "back":
+            was_away = any(reading.source == CHAT for reading in readings.live(scene.turn))
+            return [SetStatus(in_passing=True)] if was_away else []
+        said = scene.when([self.when] if self.when else [])
+        on_another_day = said and said.days and said.days[0] > scene.turn.today and self.kind != "sleep"
+        return [SetStatus(what=text, holds=holds, in_passing=True)] if text and not on_another_day else []
 
     def run(self, turn: Turn) -> Outcomes:
-        asleep = re.search(r"\b(sleep|asleep|schlaf|спать|сплю)", self.text, re.IGNORECASE)
-        situation.record(turn, self.text, CHAT, self.holds or (SLEEP_HOLDS if asleep else STATUS_HOLDS))
-        if self.in_passing and not self.text:
+        asleep = re.search(r"\b(sleep|asleep|schlaf|спать|сплю)", self.what, re.IGNORECASE)
+        situation.record(turn, self.what, CHAT, self.holds or (SLEEP_HOLDS if asleep else STATUS_HOLDS))
+        if self.in_passing and not self.what:
             return Done(tr("Welcome back. I have cleared your status."))
-        return Done(describe(turn), silent=self.in_passing and not (self.holds or is_busy(self.text)))
+        return Done(describe(turn), silent=self.in_passing and not (self.holds or is_busy(self.what)))
+
+    def _text(self, scene: Scene) -> str:
+        if self.kind in ("doing", "sleep", "back"):
+            return {"doing": self.what, "sleep": tr("sleeping"), "back": ""}[self.kind]
+        text = self.what or tr("busy")
+        word_before = "".join(scene.text.partition(text)[0].casefold().split()[-1:])
+        if self.what and word_before in ("in", "into", "on", "onto"):
+            text = f"{word_before[:2]} {text}"
+        elif self.what and self.kind == "entering" and scene.language == "en" and not scene.by_model:
+            text = f"in {text}"
+        return text if is_busy(text) else f"{text} ({tr('busy')})"
 
 
 class ShowStatus(Action):
@@ -57,64 +93,6 @@ class ShowStatus(Action):
         others += [f"{tr('Calendar')}: ⚠️ {one}" for one in agenda.stored_flaws(turn).all(turn.today)]
         hint = tr("Tap one, or send something like /status cooking for 45m.")
         return Show("\n".join([believed, *others, hint]), in_rows(buttons, 2))
-
-
-class Pause(Action):
-    """Stop nudges. If they are stopped for longer already, it asks before it shortens that."""
-
-    length: timedelta | None = None  # Without one, until the user resumes.
-    typed: bool = False  # As a command, which gives an endless pause its end without a question.
-
-    def run(self, turn: Turn) -> Outcomes:
-        until, current = turn.at + self.length if self.length else FOREVER, turn.user.paused_until
-        if current and current > until and not (self.typed and current == FOREVER):
-            question = tr(
-                "Nudges are already {pause}, and that stays. Shall I shorten it?", pause=_pause(turn)
-            )
-            return Offer(
-                question, [(tr("End it at {time}", time=turn.clock(until)), PauseUntil(until=until))]
-            )
-        return PauseUntil(until=until).run(turn)
-
-
-class PauseUntil(Action):
-    until: datetime
-
-    def run(self, turn: Turn) -> Outcomes:
-        withdraw_nudges(turn)
-        replaced = _replaced_pause(turn) if self.until != turn.user.paused_until else ""
-        turn.user.paused_until = self.until
-        if self.until != FOREVER:
-            return Done(
-                tr("Paused until {time}. /resume ends it sooner.", time=turn.clock(self.until)) + replaced
-            )
-        shorter = [(tr("1 hour"), "/pause 1h"), (tr("1 day"), "/pause 1d"), (tr("1 week"), "/pause 1w")]
-        return Done(tr("Paused until you send /resume. Chat and reminders go on.") + replaced, [shorter])
-
-
-class Resume(Action):
-    """End the pause, and a quiet window that holds now and was asked for only for these days."""
-
-    def run(self, turn: Turn) -> Outcomes:
-        replaced = _replaced_pause(turn)
-        turn.user.paused_until = None
-        return Done(tr("Nudges are on.") + replaced + profile.end_passing_quiet(turn))
-
-
-def _pause(turn: Turn) -> str:
-    """Describe the current pause, or return nothing if there is none."""
-    until = turn.user.paused_until
-    if until is None or until <= turn.at:
-        return ""
-    return (
-        tr("paused until you send /resume")
-        if until == FOREVER
-        else tr("paused until {end}", end=turn.clock(until))
-    )
-
-
-def _replaced_pause(turn: Turn) -> str:
-    return " " + tr("Before: {setting}.", setting=pause) if (pause := _pause(turn)) else ""
 
 
 def describe(turn: Turn) -> str:

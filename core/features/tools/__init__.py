@@ -19,6 +19,7 @@ from core.features.tools.actions import (
     ShowWatches,
     StopWatching,
 )
+from core.features.tools.requests import WatchSomething
 from core.features.tools.tables import Watch
 from core.language.i18n import mark, tr
 from core.language.text import first_word
@@ -53,6 +54,8 @@ def _watch(line: CommandLine) -> Action:
 
 
 FEATURE = Feature(
+    actions=[WatchSomething],
+    reasons={"tool": mark("watched tools, watches")},
     commands=(
         Command("tools", lambda line: CallTool()),
         Command("tool", lambda line: _call(line.argument)),

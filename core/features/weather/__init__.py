@@ -4,7 +4,8 @@ from core.features.base import Feature
 from core.features.weather.forecast import NO_SUCH_TOWN, WEATHER, Forecast, Forecaster, keep
 from core.features.weather.openings import openings
 from core.features.weather.outlook import outlook
+from core.language.i18n import mark
 
 __all__ = ["FEATURE", "NO_SUCH_TOWN", "WEATHER", "Forecast", "Forecaster", "keep", "outlook"]
 
-FEATURE = Feature(openings=openings)
+FEATURE = Feature(reasons={"weather": mark("weather, forecasts, rain, frost")}, openings=openings)

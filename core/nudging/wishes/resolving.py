@@ -6,16 +6,17 @@ from datetime import date, time
 from core.actions import Action
 from core.actions.answers import Choose, Tell
 from core.actions.scene import Scene
-from core.conversation.fast_path import quiet_clauses
-from core.conversation.fast_path.quiet_clauses import EXCEPT, INSTEAD, QuietWish
 from core.features.profile import quiet
 from core.features.profile import windows as quiet_windows
-from core.features.status.actions import Pause
+from core.features.status.pausing import Pause
 from core.language.i18n import tr
 from core.language.times import windows
 from core.language.times.windows import Phrase
+from core.nudging import reasons
 from core.nudging.brief import SetBrief, SetBriefDays, SkipBriefs
-from core.nudging.muting import Mute, name_of, reason_named
+from core.nudging.muting import Mute
+from core.nudging.wishes import clauses
+from core.nudging.wishes.clauses import EXCEPT, INSTEAD, QuietWish
 from core.profile import DAY, WEEK, QuietWindow
 
 _LIMITED = re.compile(
@@ -26,11 +27,11 @@ _LIMITED = re.compile(
 
 def actions(scene: Scene) -> list[Action]:
     """Return what the scene's words ask for. They are known to be about when Tact writes."""
-    split = quiet_clauses.clauses(scene.text, scene.turn.local, scene.language)
+    split = clauses.clauses(scene.text, scene.turn.local, scene.language)
     if scene.text == scene.message and all(clause.is_bare for clause in split):
         return []  # Bare hours may be about anything.
-    named = quiet_clauses.wishes(split, lambda clause: not clause.is_bare)
-    wishes = named or quiet_clauses.unnamed_wishes(split)
+    named = clauses.wishes(split, lambda clause: not clause.is_bare)
+    wishes = named or clauses.unnamed_wishes(split)
     found = [action for wish in wishes if wish.subject == "nudges" for action in _for_nudges(scene, wish)]
     added = [window for action in found if isinstance(action, quiet.AddQuiet) for window in action.windows]
     others = [action for action in found if not isinstance(action, quiet.AddQuiet)]
@@ -43,10 +44,17 @@ def actions(scene: Scene) -> list[Action]:
     return [*others, *_for_brief([wish for wish in wishes if wish.subject == "brief"], scene.turn.today)]
 
 
+def is_about_plans(scene: Scene) -> bool:
+    """Return whether the words set a rule for something else, and say nothing of Tact's messages."""
+    split = clauses.clauses(scene.text, scene.turn.local, scene.language)
+    timed = [clause for clause in split if clause.phrases and clause.stance]
+    return bool(timed) and all(clause.is_about_plans for clause in timed) and not actions(scene)
+
+
 def brief_days(scene: Scene) -> list[Action]:
     """Return what is asked for, if words about the brief name some days. Then it is not ended for all."""
-    split = quiet_clauses.clauses(scene.text, scene.turn.local, scene.language)
-    wishes = quiet_clauses.unnamed_wishes(split)
+    split = clauses.clauses(scene.text, scene.turn.local, scene.language)
+    wishes = clauses.unnamed_wishes(split)
     on_days = [wish for wish in wishes if any(_is_some_days(phrase) for phrase in wish.phrases)]
     return _for_brief(on_days, scene.turn.today)
 
@@ -70,10 +78,11 @@ def _for_nudges(scene: Scene, wish: QuietWish) -> list[Action]:
         return [*_lifts(wish, named, night), *_adding(excepted)]
     if named and wish.stance == "quiet" and (reason := _reason_in(clause.words)):
         question = tr(
-            "I can stop nudges about {topic} only altogether. Which do you want?", topic=name_of(reason)
+            "I can stop nudges about {topic} only altogether. Which do you want?",
+            topic=reasons.name_of(reason),
         )
         options: list[tuple[str, Action]] = [
-            (tr("No nudges about {topic}, at any time", topic=name_of(reason)), Mute(topic=reason)),
+            (tr("No nudges about {topic}, at any time", topic=reasons.name_of(reason)), Mute(topic=reason)),
             (tr("No nudges at all at those times"), quiet.AddQuiet(windows=named, quote=scene.message)),
         ]
         return [Choose(question=question, options=options)]
@@ -97,7 +106,7 @@ def _for_nudges(scene: Scene, wish: QuietWish) -> list[Action]:
 
 def _reason_in(clause: str) -> str | None:
     """Return the reason to which a wish is limited, as in "weather messages" or "about my tasks"."""
-    named = (reason_named(word) for match in _LIMITED.finditer(clause) if (word := match[1] or match[2]))
+    named = (reasons.named(word) for match in _LIMITED.finditer(clause) if (word := match[1] or match[2]))
     return next((reason for reason in named if reason not in (None, "brief", "idea", "follow-up")), None)
 
 

@@ -34,6 +34,11 @@ INSTEAD = r"\b(?:instead(?= of|  )|rather than|(?:an)?statt|вместо)\b"
 _SENTENCE_END = re.compile(r"[.!?;\n]")
 _DENIALS = ("not", "never")
 _MATTERS = ("contact", "brief", "setting", "quiet")
+_THE_USER = re.compile(r"\b(?:me|mich|mir|меня|мне|mi|mij)\b")
+_PLANNING = re.compile(
+    r"\b(?:schedul|book|plan|arrang|meeting|appointment|call|calendar|remind|termin|einplan|kalender|erinner"
+    r"|встреч|планир|назнача|став|запис|напомин)"
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,7 @@ class Clause:
     start: int
     end: int
     phrases: list[Phrase]
-    cues: frozenset[str]  # The kinds of quiet_words.toml that it has.
+    cues: frozenset[str]  # The kinds of words.toml that it has.
     other_words: int  # Those after the time of a complete wish do not count: they give its reason.
     sentence: int
     text: str  # With spaces in place of its phrases.
@@ -77,6 +82,13 @@ class Clause:
     @property
     def is_about_alarms(self) -> bool:
         return alarms.named_in(self.words) is not None and not self.has(*_MATTERS)
+
+    @property
+    def is_about_plans(self) -> bool:
+        """Whether it rules out something other than messages, as in "no meetings before 10"."""
+        rules_out = self.has(*_DENIALS, "only") and self.other_words and not self.has(*_MATTERS)
+        is_elsewhere = _PLANNING.search(self.words) or not _THE_USER.search(self.words)
+        return bool(rules_out and is_elsewhere)
 
     @property
     def is_order(self) -> bool:
@@ -170,7 +182,7 @@ def wishes(split: list[Clause], is_meant: Callable[[Clause], bool]) -> list[Quie
         short = (
             clause for clause in split if clause.wants_nothing or (clause.phrases and not clause.other_words)
         )
-        named = list(filter(is_meant, short))
+        named = [clause for clause in short if not clause.is_about_plans and is_meant(clause)]
     if not named:
         return []
     read = list(_with_continuations(split, named))
@@ -188,7 +200,7 @@ def unnamed_wishes(split: list[Clause]) -> list[QuietWish]:
             clause.phrases,
         )
         for clause in split
-        if clause.phrases and not clause.is_about_alarms
+        if clause.phrases and not (clause.is_about_alarms or clause.is_about_plans)
     ]
 
 
@@ -294,6 +306,6 @@ def _kinds(words: str) -> list[str]:
 
 @cache
 def _words() -> re.Pattern[str]:
-    kinds = tomllib.loads(Path(__file__).with_name("quiet_words.toml").read_text("utf-8"))
+    kinds = tomllib.loads(Path(__file__).with_name("words.toml").read_text("utf-8"))
     groups = [rf"(?P<{kind}>(?:{'|'.join(forms)})(?![\w']))" for kind, forms in kinds.items()]
     return re.compile(rf"(?<!\w)(?:{'|'.join(groups)}|(?P<other>\w[\w']*))")

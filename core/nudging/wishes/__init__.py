@@ -1,0 +1,1 @@
+"""Wishes about when and how Tact writes, in the words that people use."""
