@@ -19,11 +19,14 @@ class Tell(Action):
     text: str
     then: AnyAction | None = None
     named: list[str] = []
+    outside: bool = False
 
     def run(self, turn: Turn) -> Outcomes:
         shown = self.then.run(turn) if self.then else Show("", named=self.named)
         assert isinstance(shown, Show)
-        return replace(shown, text=f"{self.text}\n{shown.text}".strip())
+        return replace(
+            shown, text=f"{self.text}\n{shown.text}".strip(), outside=self.outside or shown.outside
+        )
 
 
 class Choose(Action):
@@ -32,15 +35,19 @@ class Choose(Action):
     question: str
     options: list[tuple[str, AnyAction]]
     named: list[str] = []
+    outside: bool = False
 
     def run(self, turn: Turn) -> Outcomes:
         lines = [f"{number}. {label}" for number, (label, _) in enumerate(self.options, start=1)]
         if len(self.options) == 1:
             return Offer(
-                f"{self.question}\n{self.options[0][0]}", [(tr("Yes"), self.options[0][1])], self.named
+                f"{self.question}\n{self.options[0][0]}",
+                [(tr("Yes"), self.options[0][1])],
+                self.named,
+                outside=self.outside,
             )
         buttons = [(clip_label(label, LABEL), action) for label, action in self.options]
-        return Offer("\n".join([self.question, *lines]), buttons, self.named)
+        return Offer("\n".join([self.question, *lines]), buttons, self.named, outside=self.outside)
 
 
 class Together(Action):

@@ -31,7 +31,6 @@ class Action(BaseModel, ABC):
     model_config = ConfigDict(frozen=True)
 
     effect: ClassVar[Effect | None] = None
-    outbound: ClassVar[bool] = False  # Its fields are sent to another service.
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -45,6 +44,11 @@ class Action(BaseModel, ABC):
     def preview(self, turn: Turn) -> str:
         """Say what it would do, for the user to agree to. Without this, it is tried and rolled back."""
         return ""
+
+    @property
+    def is_outbound(self) -> bool:
+        """Whether its fields are sent to another service."""
+        return False
 
     @classmethod
     def tool_name(cls) -> str:
@@ -144,6 +148,7 @@ class Offer:
     named: Sequence[str] = ()
     minor: Sequence[tuple[str, AnyAction]] = ()  # Further options with short labels, several to a row.
     waiting: AnyQuestion | None = None  # It reads an answer in words.
+    outside: bool = False  # See `Show`.
 
 
 @dataclass(frozen=True)
@@ -157,6 +162,7 @@ class Show:
     named: Sequence[str] = ()  # The rows that it lists, in order, such as "task#7".
     data: JsonValue = None  # What a model is given in place of the text.
     outside: bool = False  # It holds someone else's words, such as a feed's or a tool's.
+    offers: Sequence[tuple[str, AnyAction]] = ()  # Further buttons, each with what it runs.
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from core.actions.base import Ack, Action, Ask, Done, Finished, Offer, Outcome, 
 from core.actions.undo import UndoStep
 from core.language.i18n import tr
 from core.store import Turn
-from core.store.tables import Message
+from core.store.tables import Message, in_rows
 
 # Closes a feature's records of something that the user is done with, and returns their names.
 Finisher = Callable[[Turn, Finished], list[str]]
@@ -112,5 +112,6 @@ def send(turn: Turn, outcome: Outcome) -> Message | None:
             message = turn.say(outcome.text, outcome.buttons)
             message.chart, message.export = outcome.chart, outcome.export
             message.named, message.outside = list(outcome.named), outcome.outside
+            message.buttons = [*message.buttons, *in_rows(waiting.attach(message, outcome.offers), 1)]
             return message
     return None

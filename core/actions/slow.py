@@ -4,7 +4,7 @@ from abc import abstractmethod
 from typing import Any
 
 from core.actions import runner
-from core.actions.base import Action, Effect, Outcomes, Show
+from core.actions.base import Action, Effect, Offer, Outcomes, Show
 from core.errors import TactError
 from core.events import Event, Fetch
 from core.store import Store, Turn
@@ -15,8 +15,11 @@ class SlowAction(Action):
     """The agent loop calls `fetch` itself. A command or a tap leaves that to the backlog."""
 
     @abstractmethod
-    def fetch(self, event: Event, services: Any) -> Show:
-        """Return the result, or raise a `TactError`. Each action types `services` by what it needs."""
+    def fetch(self, event: Event, services: Any) -> Show | Offer | Action:
+        """Return the result or the action that stores it, or raise a `TactError`.
+
+        Each action types `services` by what it needs of `core.conversation.services`.
+        """
 
     def run(self, turn: Turn) -> Outcomes:
         turn.defer(Fetch, action=self.dump())
@@ -32,10 +35,14 @@ def answer(store: Store, event: Fetch, services: object) -> list[Message]:
         if turn.handled(event) if only_reads else not turn.claim(event):
             return []
     try:
-        shown = action.fetch(event, services)
+        result = action.fetch(event, services)
     except TactError as error:
-        shown = Show(str(error))
+        result = Show(str(error))
     with store.turn(event.user, event.at) as turn:
-        if turn.claim(event) or not only_reads:
-            runner.send(turn, shown)
+        if not turn.claim(event) and only_reads:
+            return []
+        if isinstance(result, Action):
+            runner.run(turn, [result])
+        else:
+            runner.send(turn, result)
         return turn.outgoing

@@ -1,6 +1,7 @@
 """Actions that wait for the user: one question to answer in words, and any number of offers to tap."""
 
 import json
+from collections.abc import Sequence
 
 from sqlmodel import col, select
 
@@ -79,16 +80,20 @@ def ask(turn: Turn, outcome: Ask) -> Message:
 def offer(turn: Turn, outcome: Offer) -> Message:
     """The options are kept with the message, so its buttons work whatever is said meanwhile."""
     message = turn.say(outcome.text, kind=Kind.QUESTION)
-    message.named = list(outcome.named)
-    options = [*outcome.options, *outcome.minor]
-    message.offers = [action.dump() for _, action in options]
-    buttons = [(label, f"/pick #{message.id} {place}") for place, (label, _) in enumerate(options)]
+    message.named, message.outside = list(outcome.named), outcome.outside
+    buttons = attach(message, [*outcome.options, *outcome.minor])
     major, minor = buttons[: len(outcome.options)], buttons[len(outcome.options) :]
     cancel = [(tr("Cancel"), f"/cancel #{message.id}")]
     message.buttons = [*in_rows(major, 1), *in_rows(minor, _MINOR_IN_A_ROW), cancel]
     if outcome.waiting:
         wait_for(turn, outcome.waiting)
     return message
+
+
+def attach(message: Message, options: Sequence[tuple[str, Action]]) -> list[tuple[str, str]]:
+    """Store actions with a message, and return a button for each."""
+    message.offers = [action.dump() for _, action in options]
+    return [(label, f"/pick #{message.id} {place}") for place, (label, _) in enumerate(options)]
 
 
 def latest_sent(turn: Turn) -> Message | None:

@@ -22,6 +22,7 @@ class Run(BaseModel):
     forgotten: int  # The user's count when it began.
     transcript: list[dict[str, Any]] = []  # The model's steps, each followed by its calls' results.
     outside: bool = False  # The model has been shown someone else's words.
+    step_is_suspect: bool = False  # It had been, when it wrote its last step.
     # The rest is sent at the end.
     confirmations: list[str] = []
     buttons: Keyboard = []

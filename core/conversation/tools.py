@@ -1,5 +1,6 @@
 """The actions of the registry and the operator's MCP tools, as a model calls them."""
 
+import ast
 import json
 import re
 from collections.abc import Callable, Sequence
@@ -28,7 +29,6 @@ LONGEST_NAME = 64  # Characters. OpenAI takes no more.
 class Tool(NamedTuple):
     schema: Schema
     effect: Effect
-    outbound: bool
     make: Callable[[dict[str, Any]], Action]
 
     @property
@@ -56,16 +56,15 @@ class Tool(NamedTuple):
         known = self.schema.parameters.get("properties", {})
         if unknown := [name for name, _ in given if name not in known]:
             raise InputError(f"Unknown arguments: {', '.join(unknown)}. It takes: {', '.join(known)}.")
-        return {name: _as_array(value, known[name]) for name, value in given if value is not None}
+        typed = {name: _typed(value, known[name]) for name, value in given}
+        return {name: value for name, value in typed.items() if value is not None}
 
 
 @cache
 def own() -> list[Tool]:
     """Return a tool for each action that has an effect."""
     return [
-        Tool(_schema(action), action.effect, action.outbound, action.model_validate)
-        for action in ACTIONS
-        if action.effect
+        Tool(_schema(action), action.effect, action.model_validate) for action in ACTIONS if action.effect
     ]
 
 
@@ -75,7 +74,6 @@ def connected(tool: toolbox.Tool) -> Tool:
     return Tool(
         Schema(name, tool.description, tool.parameters),
         Effect.READ if tool.read_only else Effect.CONFIRM,
-        outbound=True,
         make=lambda arguments: CallTool(tool=f"{tool.server}.{tool.name}", arguments=arguments, agreed=True),
     )
 
@@ -96,11 +94,16 @@ def fitting(tools: Sequence[Tool], text: str, closeness: Closeness, tokens: int)
     return kept
 
 
-def _as_array(value: Any, schema: Any) -> Any:
-    """Read an array that is given as a string, as Llama 3 does at times."""
-    if isinstance(value, str) and isinstance(schema, dict) and schema.get("type") == "array":
-        with suppress(ValueError, RecursionError):
-            return json.loads(value) if value.startswith("[") else value
+def _typed(value: Any, schema: Any) -> Any:
+    """Give a value the type that its schema names. Llama 3 puts any value in a string, and numbers bare."""
+    wanted = schema.get("type") if isinstance(schema, dict) else None
+    if wanted == "string" and isinstance(value, int | float):
+        return str(value)
+    if wanted not in (None, "string") and isinstance(value, str):
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError):
+                parsed = parse(value or "null")
+                return [value] if wanted == "array" and not isinstance(parsed, list | None) else parsed
     return value
 
 

@@ -41,18 +41,25 @@ class Calls:
     def make(self, call: Call) -> None:
         """Make a call, and add its result to the transcript. An error is a result too."""
         try:
-            if (slow := self._begin(call)) is None:
-                return
-            outcome: Show | str = slow.fetch(self.event, self.services)
+            if slow := self._begin(call):
+                self._fetch(slow, call)
         except (StorageError, OvertakenError):
             raise
         except TactError as error:
-            outcome = f"{ERROR}{error}"
+            self._fail(call, str(error))
         except Exception:  # To make the call again would only fail again, and lose the rest of the message.
             log.exception("A tool failed.")
-            outcome = f"{ERROR}The tool failed on these arguments, and changed nothing."
+            self._fail(call, "The tool failed on these arguments, and changed nothing.")
+
+    def _fetch(self, action: SlowAction, call: Call) -> None:
+        outcome = action.fetch(self.event, self.services)
+        assert not isinstance(outcome, Action), "A look-up stores nothing."
         with self.run.turn(self.services.store, self.event):
-            self._note(call, outcome if isinstance(outcome, str) else self._result(outcome, Effect.READ))
+            self._note(call, self._result(outcome, Effect.READ))
+
+    def _fail(self, call: Call, cause: str) -> None:
+        with self.run.turn(self.services.store, self.event):
+            self._note(call, ERROR + cause)
 
     def _begin(self, call: Call) -> SlowAction | None:
         """Make the call in one turn, unless it is a look-up that has to be fetched outside any."""
@@ -66,7 +73,7 @@ class Calls:
             match tool.actions(call.arguments, scene):
                 case actions if all(isinstance(action, Tell | Choose) for action in actions):
                     self._note(call, self._perform(turn, actions, Effect.READ))
-                case actions if self._needs_tap(tool):
+                case actions if self._needs_tap(tool, actions):
                     self._note(call, self._hold(turn, actions, call))
                 case [SlowAction() as slow] if tool.effect == Effect.READ:
                     return slow
@@ -80,11 +87,11 @@ class Calls:
             for made, result in self.run.results
         )
 
-    def _needs_tap(self, tool: Tool) -> bool:
+    def _needs_tap(self, tool: Tool, actions: list[Action]) -> bool:
         """Only the owner's own words are orders, and a look-up elsewhere can carry their data off."""
         if tool.effect == Effect.READ:
-            return tool.outbound and self.run.outside
-        return tool.effect == Effect.CONFIRM or self.run.outside or not self.mind.is_trusted
+            return self.run.step_is_suspect and any(action.is_outbound for action in actions)
+        return tool.effect == Effect.CONFIRM or self.run.step_is_suspect or not self.mind.is_trusted
 
     def _perform(self, turn: Turn, actions: list[Action], effect: Effect) -> str:
         run, performed = self.run, runner.perform(turn, actions, FINISHERS)
@@ -109,7 +116,9 @@ class Calls:
                 return "\n".join(self._result(outcome, Effect.READ) for outcome in outcomes)
             if outcomes and all(isinstance(outcome, Ask) for outcome in outcomes):
                 return self._perform(turn, actions, Effect.UNDOABLE)
-            previews = [outcome.text for outcome in outcomes if isinstance(outcome, Done | Show)]
+            told = [outcome for outcome in outcomes if isinstance(outcome, Done | Show)]
+            previews = [outcome.text for outcome in told]
+            run.outside |= any(outcome.outside for outcome in told)
         run.held += actions
         run.previews += previews or [f"{call.name} {call.arguments}"]
         return "\n".join([HELD, *previews])
@@ -117,13 +126,13 @@ class Calls:
     def _refuse_questions(self, outcomes: list[Outcome]) -> None:
         """A capable model can often supply what is missing, and else asks in its own words."""
         for outcome in outcomes:
-            if isinstance(outcome, Ask) and (self.mind.is_trusted or self.run.outside):
+            if isinstance(outcome, Ask) and (self.mind.is_trusted or self.run.step_is_suspect):
                 raise InputError(f"Not done, since something is missing or unclear: {outcome.text}")
 
     def _result(self, outcome: Outcome, effect: Effect) -> str:
         """Keep what the user is to get of an outcome, and return what the model is told."""
         run = self.run
-        run.outside |= isinstance(outcome, Done | Show) and outcome.outside
+        run.outside |= isinstance(outcome, Done | Show | Offer) and outcome.outside
         match outcome:
             case Done():
                 run.confirmations.append(outcome.text)

@@ -14,7 +14,7 @@ from core.events import Text
 from core.features.beliefs import allergies
 from core.language import grounding
 from core.language.i18n import tr
-from core.models.calling import Step, ToolCaller, Transcript
+from core.models.calling import Step, ToolCaller, TooLongError, Transcript
 from core.models.output import first_sentences
 from core.snapshot import Snapshot
 
@@ -40,12 +40,31 @@ class LargeModel:
         self._seed = services.config.seed + int(event.at.timestamp())
         self._prompt = prompt.gather(services, event, snapshot)
         self._drafting = asks_for_draft(event.text, services.recall.closeness)
-        # After a bare "yes", the tools that fit are those of what was said last.
-        matter = " ".join([event.text, *(line.text for line in self._prompt.recent[:1])])
-        self.tools = tools.fitting(offered, matter, services.recall.closeness, model.context_length() // 2)
+        self._services, self._offered = services, offered
+        self._fit_context()
 
     def next(self, run: Run) -> Step | Reply:
-        """Ask the model. If the checks would spoil its answer, it is told why and answers once more."""
+        """Ask the model, with a shorter prompt if a refusal shows that its context is shorter."""
+        while True:
+            try:
+                return self._answer(run)
+            except TooLongError:
+                earlier = self._room
+                self._fit_context()
+                if self._room == earlier:
+                    raise
+
+    def _fit_context(self) -> None:
+        context, cap = self._model.context_length(), self._services.config.agent_prompt_tokens
+        self._max_tokens = min(LONGEST_ANSWER, context // 6)
+        budget = min(context - self._max_tokens, cap or context)
+        # After a bare "yes", the tools that fit are those of what was said last.
+        matter = " ".join([self._event.text, *(line.text for line in self._prompt.recent[:1])])
+        self.tools = tools.fitting(self._offered, matter, self._services.recall.closeness, budget // 2)
+        self._room = budget - sum(tool.tokens for tool in self.tools)
+
+    def _answer(self, run: Run) -> Step | Reply:
+        """If the checks would spoil the model's answer, it is told why and answers once more."""
         fitted = self._prompt.fitted(run.transcript, self._room)
         run.outside |= fitted.outside
         guard = self._guard(fitted.chat)
@@ -67,14 +86,6 @@ class LargeModel:
         if step.cut_off:
             lines.append(tr("I reached my limit on length here. Say “go on” for the rest."))
         return Reply("\n\n".join(filter(None, lines)))
-
-    @property
-    def _max_tokens(self) -> int:
-        return min(LONGEST_ANSWER, self._model.context_length() // 6)
-
-    @property
-    def _room(self) -> int:
-        return self._model.context_length() - self._max_tokens - sum(tool.tokens for tool in self.tools)
 
     def _guard(self, chat: Transcript) -> Guard:
         looked_up = " ".join(message["content"] for message in chat if message["role"] == "tool")

@@ -94,6 +94,7 @@ class Agent:
             else:
                 with run.turn(self.services.store, event):
                     run.transcript.append(step.message)
+                    run.step_is_suspect = run.outside
         return Reply(_unfinished())
 
     def _mind(self, event: Text, snapshot: Snapshot, show: Callable[[str], None]) -> Mind:

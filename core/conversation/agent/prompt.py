@@ -76,18 +76,20 @@ def gather(services: Services, event: Text, snapshot: Snapshot) -> Prompt:
     """Read all that may bear on a message."""
     related = services.recall.search(event, event.text, REMARKS + RECENT)
     with services.store.turn(event.user, event.at) as turn:
-        recent = _recent(turn)
+        recent = [message for message in _recent(turn) if message.id != event.stored]
         # A "yes" to a nudge is about that nudge's matter.
         matter = " ".join([event.text, *(last.text for last in recent[:1] if last.kind == Kind.NUDGE)])
         lines = [f"It is {turn.local:%A %Y-%m-%d %H:%M} in {turn.profile.timezone}."]
         lines += [line for part in PARTS for line in part.today(turn)]
         lines += [line for part in PARTS for line in part.context(turn, matter)]
-        notes = [Line("user", line) for line in lines if not isinstance(line, Outside)]
+        notes = [Line("user", line) for line in dict.fromkeys(lines) if not isinstance(line, Outside)]
         shown = {message.id for message in recent}
         notes += [_remark(turn, record) for record in related if record.id not in shown][:REMARKS]
         talk = [_said(turn, message, place) for place, message in enumerate(recent)]
         own = not event.quoted or any(said.text == event.quoted and not said.outside for said in recent)
     quote = f"(In reply to: “{event.quoted}”)\n" if event.quoted else ""
+    if event.forwarded:
+        quote, own = f"{quote}(The user forwards this. Someone else wrote it.)\n", False
     system = prompts.text("agent", snapshot.facts)
     return Prompt(system, talk, notes, Line("user", quote + event.text, outside=not own))
 

@@ -50,7 +50,6 @@ class ChangeSource(Request):
     """Connect a feed or calendar by its address, or set the town for the weather; or stop any source."""
 
     effect = Effect.UNDOABLE
-    outbound = True
 
     name: SourceName
     setup: str = Field(repr=False, description='An address, a town, "off", or "off 2" for the second')

@@ -20,6 +20,10 @@ class CallTool(Action):
     minutes: int | None = None  # Between checks, if it is to be watched.
     agreed: bool = False
 
+    @property
+    def is_outbound(self) -> bool:
+        return True
+
     def run(self, turn: Turn) -> Outcomes:
         turn.defer(UseTool, **self.model_dump())
         return []
