@@ -19,7 +19,6 @@ from core.assistant import Assistant
 from core.conversation.agent.loop import Agent
 from core.conversation.fast_path.reader import Reader
 from core.conversation.services import Services
-from core.conversation.small_model.tool_use import ToolUse
 from core.features.agenda.publishing import Publisher
 from core.features.agenda.reminders import ReminderSender
 from core.features.tools.toolbox import Toolbox
@@ -138,7 +137,6 @@ def open_runtime(
                 Nights(store, settings, trainer.run if trains else None, reflect),
                 ReminderSender(store),
                 Whisper(settings.speech_model),
-                ToolUse(store, settings, model, recall.closeness, toolbox, is_owner),
                 Publisher(store, CalDavWriter(store, settings)),
                 meter,
             )

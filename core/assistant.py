@@ -8,7 +8,6 @@ from core.actions import Ack, slow
 from core.conversation.agent.loop import Agent
 from core.conversation.fast_path.reader import Reader
 from core.conversation.route import respond
-from core.conversation.small_model.tool_use import ToolUse
 from core.errors import TactError
 from core.events import (
     Brief,
@@ -28,7 +27,6 @@ from core.events import (
     Sweep,
     Text,
     Tick,
-    UseTool,
     Voice,
 )
 from core.features import FEATURES, news
@@ -36,6 +34,7 @@ from core.features.agenda.publishing import Publisher
 from core.features.agenda.reminders import ReminderSender
 from core.features.sources.actions import SourceReport, SourcesInUse, keep_only, take_in
 from core.features.sources.places import check_place
+from core.features.tools import watching
 from core.features.usage import UsageMeter
 from core.language.i18n import speaking, tr
 from core.learning.night import Nights
@@ -57,7 +56,6 @@ class Assistant:
     nights: Nights
     reminders: ReminderSender
     transcriber: Transcriber
-    tools: ToolUse
     publisher: Publisher
     meter: UsageMeter
 
@@ -83,13 +81,11 @@ class Assistant:
                     return self.nudger.brief(event)
                 case Text():
                     event = self.reader.with_gist(event)
-                    return self.tools.reply(event) or self.agent.reply(event)
+                    return self.agent.reply(event)
                 case Fetch():
                     return slow.answer(self.store, event, self.agent.services)
-                case UseTool():
-                    return self.tools.use(event)
                 case CheckWatches():
-                    self.tools.check_watches(event)
+                    watching.check_due(self.agent.services, event)
                     return []
                 case news.FeedReport():
                     news.take_in(self.store, self.agent.services.recall, event)

@@ -185,17 +185,6 @@ class CheckPlace(Event):
     place: str
 
 
-class UseTool(Event):
-    """The user wants a tool run or watched. With neither a `tool` nor a `text`, they want the list."""
-
-    kind: Literal["tool"] = "tool"
-    tool: str = ""
-    arguments: dict[str, Any] = {}
-    text: str = ""  # Their own words, from which the model fills in what is missing.
-    minutes: int | None = None  # Between checks, if it is to be watched.
-    agreed: bool = False  # They have tapped on this very call.
-
-
 class CheckWatches(Event):
     """Time to see whether a watched tool is due to be asked."""
 
@@ -226,5 +215,5 @@ class GaveUp(Event):
 
 
 # The events that take a while, most of them for the model. They are stored until they are answered.
-Slow = Text | Fetch | Request | Brief | Publish | CheckPlace | UseTool | Voice | Sweep
+Slow = Text | Fetch | Request | Brief | Publish | CheckPlace | Voice | Sweep
 SLOW: TypeAdapter[Slow] = TypeAdapter(Annotated[Slow, Field(discriminator="kind")])

@@ -17,7 +17,7 @@ services:
       HF_HOME: /models
       TACT_WEBHOOK_HOST: 0.0.0.0
     extra_hosts:
-      - host.docker.internal:host-gateway # For an Ollama on the host.
+      - host.docker.internal:host-gateway # For an Ollama on the host. Give it OLLAMA_CONTEXT_LENGTH=16384.
     ports:
       - 127.0.0.1:8737:8737
     volumes:

@@ -64,7 +64,9 @@ services:
       - --enable-lora
       - --max-lora-rank=8
       - --max-loras=8
-      - --max-model-len=4096
+      - --max-model-len=32768
+      - --enable-auto-tool-choice
+      - --tool-call-parser=${VLLM_TOOL_PARSER:-llama3_json}
       - --enable-sleep-mode
     environment:
       VLLM_ALLOW_RUNTIME_LORA_UPDATING: "True"

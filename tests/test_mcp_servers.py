@@ -263,7 +263,7 @@ def test_results_become_short_clean_text(toolbox):
     assert call(toolbox, "mail", "photo") == "A cat.\n[image/png]"
     assert call(toolbox, "mail", "garbled") == "before"
     kept, note = call(toolbox, "mail", "huge").split("\n")
-    assert (len(kept), note) == (RESULT_LIMIT, "[Cut after 20,000 characters.]")
+    assert (len(kept), note) == (RESULT_LIMIT, "[Cut after 20,000 characters of 2,000,000.]")
 
 
 @pytest.mark.parametrize(

@@ -15,9 +15,9 @@ from core.features import usage
 from core.store.tables import Delivery
 from scheduler.clocks import VirtualClock
 
-LINES = ("remind me tomorrow at 9am to call the bank", "/nudge")
+# What is tried, and how often its like reaches the model in a day.
+LINES = {"remind me tomorrow at 9am to call the bank": 20, "/nudge": 6}
 HELLO = [{"role": "user", "content": "Say hello."}]
-CALLS_A_MONTH = 30 * (6 + 20)  # Six a day for nudges, and twenty messages.
 
 
 def try_out(settings: Settings) -> None:
@@ -31,7 +31,8 @@ def try_out(settings: Settings) -> None:
         runtime.load_models().result()
         user = runtime.store.enrol("terminal", "", clock.now(), settings.timezone).id
         runtime.start(clock, lambda account: True, lambda: None)
-        for line in LINES:
+        spent = daily = 0
+        for line, times in LINES.items():
             print(f"You: {line}", flush=True)
             started = time.monotonic()
             runtime.receive(Input(user=user, id=line, at=clock.now(), text=line))
@@ -39,11 +40,12 @@ def try_out(settings: Settings) -> None:
             while message := runtime.outbox.take([user], clock.now()):
                 print(f"Tact, after {time.monotonic() - started:.1f} s: {message.text}")
                 runtime.outbox.settle(message, Delivery.DONE)
-        with runtime.store.turn(user, clock.now()) as turn:
-            spent = usage.of_today(turn)
-    if spent.calls:
+            with runtime.store.turn(user, clock.now()) as turn:
+                tokens = max(0, usage.of_today(turn).tokens - spent)
+            spent, daily = spent + tokens, daily + tokens * times
+    if spent:
         print("The server read that order for this trial. Tact reads most orders by itself, and at once.")
-        print(_cost(settings, spent.tokens / spent.calls * CALLS_A_MONTH))
+        print(_cost(settings, 30 * daily))
 
 
 def _cost(settings: Settings, tokens: float) -> str:

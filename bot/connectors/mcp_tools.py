@@ -93,7 +93,8 @@ class McpToolbox:
             cause = self._safe_line(tool.server, text) or tr("no reason given")
             raise ToolError(tr("{tool} failed: {cause}.", tool=tool.name, cause=cause))
         if len(text) > RESULT_LIMIT:
-            return f"{text[:RESULT_LIMIT]}\n" + tr("[Cut after {limit:,} characters.]", limit=RESULT_LIMIT)
+            note = tr("[Cut after {limit:,} characters of {n:,}.]", limit=RESULT_LIMIT, n=len(text))
+            return f"{text[:RESULT_LIMIT]}\n{note}"
         return text
 
     def check(self, name: str) -> str:

@@ -17,13 +17,14 @@ from core.actions.scene import Scene
 from core.conversation.registry import ACTIONS
 from core.errors import InputError
 from core.features.tools import toolbox
-from core.features.tools.actions import CallTool
+from core.features.tools.actions import AgreedCall, CallTool, ListTools, ShowWatches, StartWatch, StopWatching
 from core.language.meanings import Closeness
 from core.language.text import clip, flatten
 from core.models.calling import Schema
 from core.models.output import estimate_tokens
 
 LONGEST_NAME = 64  # Characters. OpenAI takes no more.
+LONGEST_DESCRIPTION = 1000
 
 
 class Tool(NamedTuple):
@@ -63,19 +64,52 @@ class Tool(NamedTuple):
 @cache
 def own() -> list[Tool]:
     """Return a tool for each action that has an effect."""
+    return [_of(action) for action in ACTIONS if action.effect]
+
+
+def connected(services: toolbox.Connections, user: int) -> list[Tool]:
+    """Return the tools of the MCP servers that this user may call, and those for watching them."""
+    if services.toolbox is None:
+        return []
+    theirs = {
+        re.sub(r"[^\w-]", "_", f"{tool.server}__{tool.name}", flags=re.ASCII)[-LONGEST_NAME:]: tool
+        for tool in toolbox.usable(services, user)
+    }
+    readers = {name: tool for name, tool in theirs.items() if tool.read_only}
     return [
-        Tool(_schema(action), action.effect, action.model_validate) for action in ACTIONS if action.effect
+        *(_calling(name, tool) for name, tool in theirs.items()),
+        *([_watching(readers)] if readers else []),
+        _of(ListTools),
+        _of(ShowWatches),
+        _of(StopWatching),
     ]
 
 
-def connected(tool: toolbox.Tool) -> Tool:
-    """Wrap a tool of an MCP server."""
-    name = re.sub(r"[^\w-]", "_", f"{tool.server}__{tool.name}", flags=re.ASCII)[-LONGEST_NAME:]
-    return Tool(
-        Schema(name, tool.description, tool.parameters),
-        Effect.READ if tool.read_only else Effect.CONFIRM,
-        make=lambda arguments: CallTool(tool=f"{tool.server}.{tool.name}", arguments=arguments, agreed=True),
+def _of(action: type[Action]) -> Tool:
+    assert action.effect
+    return Tool(_schema(action), action.effect, action.model_validate)
+
+
+def _calling(name: str, tool: toolbox.Tool) -> Tool:
+    action = CallTool if tool.read_only else AgreedCall
+    return _of(action)._replace(
+        schema=Schema(name, clip(tool.description, LONGEST_DESCRIPTION), tool.parameters),
+        make=lambda arguments: action(tool=tool.full_name, arguments=tool.checked(arguments)),
     )
+
+
+def _watching(readers: dict[str, toolbox.Tool]) -> Tool:
+    """Offer a watch on these tools, by the names that a model knows. A mistake is found at once."""
+
+    def make(given: dict[str, Any]) -> Action:
+        watch = StartWatch.model_validate(given)
+        watch = watch.with_(tool=readers[watch.tool].full_name) if watch.tool in readers else watch
+        tool, arguments = watch.resolved(list(readers.values()))
+        return watch.with_(tool=tool.full_name, arguments=arguments)
+
+    tool = _of(StartWatch)
+    tool.schema.parameters["properties"]["tool"]["enum"] = list(readers)
+    return tool._replace(make=make)
 
 
 def fitting(tools: Sequence[Tool], text: str, closeness: Closeness, tokens: int) -> list[Tool]:

@@ -14,13 +14,34 @@ from safetensors.torch import load_file
 
 from tests.drivers import until
 
+# The tiny model's chat format, with tools added: in Jinja for llama.cpp, and in Go's language for Ollama.
+_HOW = 'To use one, answer <tool_call>\n{"name": NAME, "arguments": OBJECT}\n</tool_call>'
+JINJA_WITH_TOOLS = (
+    "{% if tools %}<|im_start|>system\nThe tools:\n{% for tool in tools %}{{ tool | tojson }}\n{% endfor %}"
+    + _HOW
+    + "<|im_end|>\n{% endif %}"
+    "{% for m in messages %}<|im_start|>{{ 'user' if m.role == 'tool' else m.role }}\n{{ m.content or '' }}"
+    '{% for call in m.tool_calls or [] %}<tool_call>\n{"name": "{{ call.function.name }}", "arguments": '
+    "{{ call.function.arguments | tojson }}}\n</tool_call>{% endfor %}<|im_end|>\n{% endfor %}"
+    "{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
+)
+GO_WITH_TOOLS = (
+    "{{ if .Tools }}<|im_start|>system\nThe tools:\n{{ range .Tools }}{{ json . }}\n{{ end }}"
+    + _HOW
+    + "<|im_end|>\n{{ end }}"
+    '{{ range .Messages }}<|im_start|>{{ if eq .Role "tool" }}user{{ else }}{{ .Role }}{{ end }}\n'
+    '{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}<tool_call>\n{"name": "{{ .Function.Name }}", '
+    '"arguments": {{ .Function.Arguments }}}\n</tool_call>{{ end }}{{ end }}<|im_end|>\n{{ end }}'
+    "<|im_start|>assistant\n"
+)
+
 
 def convert(folder, file):
     """A model with a byte-level tokenizer, whose output layer is its embeddings."""
     config = json.loads((folder / "config.json").read_bytes())
     heads, layers = config["num_attention_heads"], config["num_hidden_layers"]
     writer = gguf.GGUFWriter(file, config["model_type"])
-    writer.add_context_length(4096)
+    writer.add_context_length(8192)
     writer.add_block_count(layers)
     writer.add_embedding_length(config["hidden_size"])
     writer.add_feed_forward_length(config["intermediate_size"])
@@ -92,17 +113,19 @@ def llama_server(model, *options):
 
 
 @contextmanager
-def ollama(model):
-    """It serves the model under the name "small"."""
+def ollama(model, template=None, context=4096):
+    """Serve the model under the name of its file."""
     port, folder = free_port(), model.parent
     environment = os.environ | {
         "OLLAMA_HOST": f"127.0.0.1:{port}",
         "HOME": str(folder),
         "OLLAMA_NO_CLOUD": "1",
+        "OLLAMA_CONTEXT_LENGTH": str(context),
     }
-    (folder / "Modelfile").write_text(f"FROM {model}\nPARAMETER num_thread 1\n")
+    own = f'TEMPLATE """{template}"""\n' if template else ""
+    (folder / "Modelfile").write_text(f"FROM {model}\nPARAMETER num_thread 1\n{own}")
     with serving([program("ollama"), "serve"], port, environment) as client:
-        subprocess.run([program("ollama"), "create", "small"], cwd=folder, env=environment, check=True)
+        subprocess.run([program("ollama"), "create", model.stem], cwd=folder, env=environment, check=True)
         yield client
 
 

@@ -99,9 +99,7 @@ class Agent:
 
     def _mind(self, event: Text, snapshot: Snapshot, show: Callable[[str], None]) -> Mind:
         services, model = self.services, self.services.model
-        connected = services.toolbox.tools() if services.toolbox else []
-        theirs = [tool for tool in connected if tool.shared or services.is_owner(event.user)]
-        offered = [*tools.own(), *map(tools.connected, theirs)]
+        offered = [*tools.own(), *tools.connected(services, event.user)]
         if services.config.model_reads == "never":
             offered = [tool for tool in offered if tool.effect == Effect.READ]
         if isinstance(model, ToolCaller) and not model.is_small():

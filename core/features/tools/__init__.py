@@ -13,26 +13,32 @@ from core.errors import InputError
 from core.features.base import Command, CommandLine, Feature
 from core.features.tools import forgetting, watching
 from core.features.tools.actions import (
-    LEAST_MINUTES,
-    USUAL_MINUTES,
+    ALL,
     CallTool,
+    ListTools,
     ShowWatches,
+    StartWatch,
     StopWatching,
+    WishToWatch,
 )
-from core.features.tools.requests import WatchSomething
 from core.features.tools.tables import Watch
+from core.features.tools.toolbox import Arguments
 from core.language.i18n import mark, tr
 from core.language.text import first_word
 from core.language.times.durations import duration
 
 
-def _call(text: str) -> CallTool:
-    name, *rest = text.split(maxsplit=1) or [""]
-    return CallTool(tool=name, arguments=_arguments("".join(rest)))
+def _call(line: CommandLine) -> Action:
+    return CallTool(**_parsed(line.argument)) if line.argument else ListTools()
 
 
-def _arguments(text: str) -> dict[str, Any]:
-    """A JSON object, or pairs such as query="tax return" limit=3. The schema gives their types later."""
+def _parsed(call: str) -> dict[str, Any]:
+    name, *rest = call.split(maxsplit=1) or [""]
+    return {"tool": name, "arguments": _arguments("".join(rest))}
+
+
+def _arguments(text: str) -> Arguments:
+    """Read a JSON object, or pairs such as query="tax return" limit=3. The schema gives their types later."""
     with suppress(ValueError, RecursionError):
         if text.startswith("{"):
             return dict(json.loads(text))
@@ -43,22 +49,21 @@ def _arguments(text: str) -> dict[str, Any]:
 def _watch(line: CommandLine) -> Action:
     verb, rest = first_word(line.argument)
     if verb in ("", "off"):
-        return StopWatching(which=rest) if verb else ShowWatches()
+        return StopWatching(which=rest or ALL) if verb else ShowWatches()
     call, every, often = line.argument.rpartition(" every ")
     span = duration(often) or duration(f"1 {often}") if every else None
     if span is None:
-        return _call(line.argument).with_(minutes=USUAL_MINUTES)
-    if span < timedelta(minutes=LEAST_MINUTES):
-        raise InputError(tr("I check every {n} minutes at most. Give a longer time.", n=LEAST_MINUTES))
-    return _call(call).with_(minutes=span // timedelta(minutes=1))
+        return StartWatch(**_parsed(line.argument))
+    return StartWatch(**_parsed(call), minutes=span // timedelta(minutes=1))
 
 
 FEATURE = Feature(
-    actions=[WatchSomething],
+    # A model is offered the others only where tools are connected: see `conversation.tools.connected`.
+    actions=[WishToWatch],
     reasons={"tool": mark("watched tools, watches")},
     commands=(
-        Command("tools", lambda line: CallTool()),
-        Command("tool", lambda line: _call(line.argument)),
+        Command("tools", lambda line: ListTools()),
+        Command("tool", _call),
         Command("watch", _watch, mark("Have a connected tool watched")),
     ),
     openings=watching.openings,

@@ -2,8 +2,9 @@
 
 from functools import partial
 
-from core.features.tools.actions import describe, shown
+from core.features.tools.actions import describe
 from core.features.tools.tables import Watch
+from core.features.tools.toolbox import spelled
 from core.memory.target import Item, Role, Target
 from core.store import Turn
 
@@ -13,7 +14,7 @@ def holding(turn: Turn, target: Target) -> list[Item]:
         Item(
             f"watch#{watch.id}",
             Role.IN_USE,
-            shown(watch.tool, watch.arguments),
+            spelled(watch.tool, watch.arguments),
             f"/watch {describe(watch)}",
             partial(turn.db.delete, watch),
         )

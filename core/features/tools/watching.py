@@ -1,24 +1,20 @@
 """Asking the watched tools again, and raising what is new in their answers."""
 
 import json
-from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from typing import Any
 
-from core import injection
-from core.errors import InputError
 from core.events import Event
 from core.features.tools.tables import Watch
-from core.features.tools.toolbox import Tool, Toolbox, ToolError
+from core.features.tools.toolbox import Connections, ToolError, usable
 from core.language.i18n import tr
-from core.language.meanings import Closeness
 from core.language.text import digest
 from core.openings import USEFUL, Opening
 from core.profile import DAY
 from core.status.readings import one_line
-from core.store import Store, Turn
+from core.store import Turn
 
 MOST = 10  # For each user.
 NEWS_FOR = 2 * DAY
@@ -26,53 +22,30 @@ LONGEST = 300  # Characters of a line.
 KEPT, SHOWN = 20, 3  # New lines.
 
 
-def start(turn: Turn, tool: Tool, arguments: dict[str, Any], minutes: int, result: str) -> Watch:
-    """It takes the place of a watch on the same call."""
-    known = turn.all(Watch)
-    same = [
-        one for one in known if (one.server, one.tool, one.arguments) == (tool.server, tool.name, arguments)
-    ]
-    if len(known) - len(same) >= MOST:
-        raise InputError(tr("I watch {n} things at most. /watch shows how to end one.", n=MOST))
-    for old in same:
-        turn.db.delete(old)
-    watch = Watch(
-        user_id=turn.user.id,
-        server=tool.server,
-        tool=tool.name,
-        arguments=arguments,
-        minutes=minutes,
-        checked_at=turn.at,
-        result=_digests(lines_of(result)),
-    )
-    turn.db.add(watch)
-    return watch
+def check_due(services: Connections, event: Event) -> None:
+    """Ask each watched tool whose time has come."""
+    with services.store.turn(event.user, event.at) as turn:
+        watches = turn.all(Watch)
+    for watch in watches:
+        if abs(event.at - watch.checked_at) >= timedelta(minutes=watch.minutes):
+            _check(services, event, watch)
 
 
-def due(turn: Turn) -> list[Watch]:
-    return [one for one in turn.all(Watch) if abs(turn.at - one.checked_at) >= timedelta(minutes=one.minutes)]
-
-
-def check(
-    store: Store, event: Event, watch: Watch, tools: Sequence[Tool], toolbox: Toolbox, closeness: Closeness
-) -> None:
-    """The operator may have taken the tool off the read-only list since, and then it is not run."""
-    lines, fresh, trouble = None, [], ""
+def _check(services: Connections, event: Event, watch: Watch) -> None:
+    """Call the tool, unless the operator has since taken it off the read-only list."""
+    allowed = {(tool.server, tool.name): tool for tool in usable(services, event.user) if tool.read_only}
+    lines, trouble = None, ""
     try:
-        tool = next((one for one in tools if (one.server, one.name) == (watch.server, watch.tool)), None)
-        if tool is None or not tool.read_only:
+        if not (services.toolbox and (tool := allowed.get((watch.server, watch.tool)))):
             raise ToolError(tr("That tool is not available now. /tools lists those that are."))
-        lines = lines_of(toolbox.call(tool, watch.arguments))
-        seen = set(watch.result.split())
-        new = [one for one in lines if digest(one) not in seen][:KEPT]
-        fresh = [one for one in new if not injection.gives_orders(one, closeness)]
+        lines = lines_of(services.toolbox.call(tool, watch.arguments))
     except ToolError as error:
         trouble = str(error)
-    with store.turn(event.user, event.at) as turn:
+    with services.store.turn(event.user, event.at) as turn:
         if stored := turn.db.get(Watch, watch.id):
             stored.checked_at, stored.trouble = turn.at, trouble
             if lines is not None:
-                _keep(turn, stored, lines, fresh)
+                _keep(turn, stored, lines)
 
 
 def openings(turn: Turn) -> list[Opening]:
@@ -115,15 +88,17 @@ def _records(value: Any) -> list[str]:
     return [plain, *_records(nested)]
 
 
-def _keep(turn: Turn, watch: Watch, lines: list[str], fresh: list[str]) -> None:
-    """What has gone again before the user heard of it, such as a mail that they have read, is no news."""
-    still_there = [one for one in watch.news.splitlines() if one in lines]
-    watch.news, watch.result = "\n".join([*fresh, *still_there][:KEPT]), _digests(lines)
+def _keep(turn: Turn, watch: Watch, lines: list[str]) -> None:
+    """Note what is new. What has gone before the user heard of it, such as a read mail, is no news."""
+    seen = set(watch.result.split())
+    fresh = [line for line in lines if digest(line) not in seen]
+    still_there = [line for line in watch.news.splitlines() if line in lines]
+    watch.news, watch.result = "\n".join([*fresh, *still_there][:KEPT]), digests(lines)
     if fresh:
         watch.changed_at = turn.at
 
 
-def _digests(lines: list[str]) -> str:
+def digests(lines: list[str]) -> str:
     return " ".join(map(digest, lines))
 
 

@@ -16,9 +16,10 @@ from core.models import TEMPLATE_OPTIONS, Chat, Listener, Meter, output, tool_te
 from core.models.calling import Schema, Step, TooLongError, Transcript
 from core.models.remote import abilities
 from core.models.remote.abilities import Abilities
+from core.models.remote.messages import Completion, size
 
 if TYPE_CHECKING:
-    from core.models.remote.completions import Completion, Completions
+    from core.models.remote.completions import Completions
 
 ROOM_TO_REASON = 2048  # Tokens
 LEAST_TOKENS = 16  # Some hosted models refuse a lower limit.
@@ -27,15 +28,7 @@ DOUBT = 0.001  # The chance of an option that the model did not give, if the ser
 # llama.cpp and vLLM heed the second.
 NO_THINKING = {"reasoning_effort": "none", "chat_template_kwargs": TEMPLATE_OPTIONS}
 TO_LIST = 10  # Seconds for a server's list of models.
-LARGEST_SMALL = 4  # Billions of parameters
 LEAST_CONTEXT = 1024  # Tokens. No refusal is taken to mean less.
-
-_SIZE = re.compile(r"(?<![a-z\d.])(?:e?(\d+(?:\.\d+)?)b|\d{2,3}m)(?![a-z\d])")
-# For a name without a size, such as Ollama's for a family's usual model.
-_SMALL_FAMILY = re.compile(
-    r"smollm|tinyllama|llama-?3\.2(?!-vision)|\bphi-?[\d.]*-mini|\b(phi-?[23]?|phi-?3\.5|gemma-?3n?|granite4)(:|$)"
-    r"|granite.*(micro|nano|tiny)"
-)
 
 
 class Question(NamedTuple):
@@ -45,6 +38,11 @@ class Question(NamedTuple):
     listener: Listener | None = None
     options: Sequence[str] = ()  # If there are any, the answer is to be one of them.
     tools: Sequence[Schema] | None = None  # For a step of the agent loop, even if there are none.
+
+    @property
+    def size(self) -> int:
+        """The tokens that it and its answer may take."""
+        return size(self.chat, self.tools or ()) + self.max_tokens
 
 
 class RemoteModel:
@@ -103,11 +101,7 @@ class RemoteModel:
         return output.answer(completion.text, cut_off=completion.cut_off)
 
     def is_small(self) -> bool:
-        """Go by the name. Its largest size counts, as in 30b-a3b."""
-        name = self.name.casefold()
-        if sizes := [float(billions or 0) for billions in _SIZE.findall(name)]:
-            return max(sizes) <= LARGEST_SMALL
-        return _SMALL_FAMILY.search(name) is not None
+        return abilities.is_small(self.name)
 
     def context_length(self) -> int:
         return self._set_context or self._accepted or self.abilities().context or abilities.USUAL_CONTEXT
@@ -118,6 +112,8 @@ class RemoteModel:
             with suppress(ModelError, ValueError):
                 listed = self._completions.ask("/models", None, Deadline(min(self._timeout, TO_LIST)))
                 self._abilities = abilities.of_model(self.name, json.loads(listed), self._request)
+            if self._abilities and not self._abilities.tools:
+                self._completions.takes_tools = False
         return self._abilities or Abilities()
 
     @property
@@ -135,8 +131,7 @@ class RemoteModel:
         seed: int,
         adapter: Path | None,
     ) -> Step:
-        if not self.abilities().tools:
-            self._completions.takes_tools = False
+        self.abilities()
 
         def listen(so_far: str) -> bool:
             words = tool_text.words(so_far)
@@ -149,7 +144,7 @@ class RemoteModel:
             self._learn_context(question, error.limit)
             raise
         self._abilities = self._abilities or Abilities()  # It works, and has nothing to say of it.
-        return _step(completion, question)
+        return completion.step(tools, len(chat))
 
     def _request(self, path: str, body: dict[str, Any] | None = None) -> str:
         """Get a path from the server's root, or post a body to it."""
@@ -157,17 +152,15 @@ class RemoteModel:
 
     def _learn_context(self, refused: Question, limit: int | None) -> None:
         """Take the limit that the server names. If we had kept to that, its tokenizer counts more than we."""
-        from core.models.remote.completions import size
-
         known = self.context_length()
         if limit is None or limit >= known:
-            limit = min(known, size(refused.chat, refused.tools or ()) + refused.max_tokens) * 3 // 4
+            limit = min(known, refused.size) * 3 // 4
         self._accepted = min(known, max(limit, LEAST_CONTEXT))
 
-    def _ask(self, question: Question, adapter: Path | None) -> "Completion":
+    def _ask(self, question: Question, adapter: Path | None) -> Completion:
         return self._complete(self.name, question)
 
-    def _complete(self, name: str, question: Question) -> "Completion":
+    def _complete(self, name: str, question: Question) -> Completion:
         """A model that spends its tokens on thought is asked not to, and failing that, given room for it."""
         once = partial(self._once, self._completions, name, question, Deadline(self._timeout))
         has_room, was_asked = self._reasons, self._own_options == NO_THINKING
@@ -186,17 +179,14 @@ class RemoteModel:
 
     def _once(
         self, server: "Completions", name: str, question: Question, deadline: Deadline, has_room: bool
-    ) -> "Completion":
-        limit = max(question.max_tokens, LEAST_TOKENS) + ROOM_TO_REASON * has_room
-        request: dict[str, Any] = {"model": name, "max_tokens": limit, "temperature": question.temperature}
-        request |= self._own_options
+    ) -> Completion:
+        request: dict[str, Any] = {"model": name, "temperature": question.temperature} | self._own_options
+        room = ROOM_TO_REASON * has_room
         if question.tools is not None:
-            known = self._abilities or Abilities()
-            request["tools"] = question.tools
-            request |= {"parallel_tool_calls": True} if known.parallel_calls else {}
-            request |= (
-                {"chat_template_kwargs": TEMPLATE_OPTIONS} if known.kind in ("vllm", "llamacpp") else {}
-            )
+            request |= {"tools": question.tools} | (self._abilities or Abilities()).options
+            if room:  # The loop has fitted its prompt without that room.
+                room = min(room, max(0, self.context_length() - question.size))
+        request["max_tokens"] = limit = max(question.max_tokens, LEAST_TOKENS) + room
         if question.options:
             request |= {"logprobs": True, "top_logprobs": 5}
         # Only a whole answer shows whether this model's first words are its reasoning.
@@ -209,44 +199,15 @@ class RemoteModel:
         return completion
 
 
-def _step(completion: "Completion", question: Question) -> Step:
-    """Make a step of an answer. If that was cut off, none of its calls is kept."""
-    text, calls = _words_and_calls(completion, question)
-    if completion.cut_off or not calls:
-        text = output.answer(text, cut_off=completion.cut_off)
-        return Step({"role": "assistant", "content": text}, completion.cut_off)
-    ids = [call.get("id") for call in calls]
-    calls = [
-        # Mistral takes only ids of nine letters or digits.
-        call
-        if call.get("id") and ids.count(call["id"]) == 1
-        else call | {"id": f"c{len(question.chat):04}{n:04}"}
-        for n, call in enumerate(calls)
-    ]
-    return Step({"role": "assistant", "content": text, "tool_calls": calls} | completion.signed)
-
-
-def _words_and_calls(completion: "Completion", question: Question) -> tuple[str, Sequence[dict[str, Any]]]:
-    """Find the calls in the text too: they were asked for there, or the server has failed to parse them."""
-    text = output.answer(completion.text)
-    if completion.calls:
-        return tool_text.words(text), completion.calls
-    written = tool_text.parse(text, len(question.chat))
-    offered = {tool.name for tool in question.tools or ()}
-    if tool_text.OPEN in text or any(call.name in offered for call in written.calls):
-        return written.text, [call | {"id": ""} for call in written.message.get("tool_calls", ())]
-    return text, ()  # It may be JSON that the user has asked for.
-
-
-def _is_unfinished(completion: "Completion", question: Question) -> bool:
-    if question.tools is not None and _words_and_calls(completion, question)[1]:
+def _is_unfinished(completion: Completion, question: Question) -> bool:
+    if question.tools is not None and completion.words_and_calls(question.tools)[1]:
         return completion.cut_off
     if question.options:
         return completion.cut_off and _chosen(completion.text, question.options) is None
     return completion.cut_off and not output.answer(completion.text)
 
 
-def _was_spent_on_thought(completion: "Completion", question: Question) -> bool:
+def _was_spent_on_thought(completion: Completion, question: Question) -> bool:
     """Whether reasoning, shown or hidden, has left no answer, or only the start of one."""
     answer = output.answer(completion.text)
     if completion.calls:
@@ -258,7 +219,7 @@ def _was_spent_on_thought(completion: "Completion", question: Question) -> bool:
     return completion.cut_off and not question.options and unseen > max(written / 4, LEAST_TOKENS)
 
 
-def _offered_beside(word: str, completion: "Completion") -> list[tuple[str, float]]:
+def _offered_beside(word: str, completion: Completion) -> list[tuple[str, float]]:
     """The likeliest tokens where the answer begins. The word may also be in the reasoning, or come again."""
     tokens = [token for token, _ in completion.logprobs]
     start = "".join(tokens).rfind(output.answer(completion.text))

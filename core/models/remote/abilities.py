@@ -1,4 +1,4 @@
-"""What a server says of its model: how much it can read, and whether its template knows tools."""
+"""What a server's model can do: its size, how much it can read, and whether its template knows tools."""
 
 import json
 import re
@@ -7,9 +7,18 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from core.errors import ModelError
+from core.models import TEMPLATE_OPTIONS
 
 USUAL_CONTEXT = 64_000  # Tokens, where a server does not say. A refusal corrects it.
 OLLAMA_CONTEXT = 4096
+LARGEST_SMALL = 4  # Billions of parameters
+
+_SIZE = re.compile(r"(?<![a-z\d.])(?:e?(\d+(?:\.\d+)?)b|\d{2,3}m)(?![a-z\d])")
+# For a name without a size, such as Ollama's for a family's usual model.
+_SMALL_FAMILY = re.compile(
+    r"smollm|tinyllama|llama-?3\.2(?!-vision)|\bphi-?[\d.]*-mini|granite.*(micro|nano|tiny)"
+    r"|\b(phi-?[23]?|phi-?3\.5|gemma-?3n?|granite4)(:|$)"
+)
 
 # How vLLM, OpenRouter and Together, Groq, and Mistral call the context in their lists of models.
 _CONTEXT = ("max_model_len", "context_length", "context_window", "max_context_length")
@@ -24,6 +33,19 @@ class Abilities(NamedTuple):
     context: int | None = None
     tools: bool = True  # llama.cpp takes tools that its template cannot show, and says nothing.
     parallel_calls: bool = False  # They have to be asked for, and can be.
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """What goes into a request along with tools."""
+        template = {"chat_template_kwargs": TEMPLATE_OPTIONS} if self.kind in ("vllm", "llamacpp") else {}
+        return template | ({"parallel_tool_calls": True} if self.parallel_calls else {})
+
+
+def is_small(name: str) -> bool:
+    """Go by the model's name. Its largest size counts, as in 30b-a3b."""
+    if sizes := [float(billions or 0) for billions in _SIZE.findall(name.casefold())]:
+        return max(sizes) <= LARGEST_SMALL
+    return _SMALL_FAMILY.search(name.casefold()) is not None
 
 
 def of_model(name: str, listed: Any, ask: Ask) -> Abilities | None:

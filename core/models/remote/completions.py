@@ -1,19 +1,18 @@
 """One chat completion from a server, in whatever form that server takes."""
 
-import json
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 import openai
 from openai.types.chat import ChatCompletion
 
 from core.deadline import Deadline
 from core.models import Listener, Meter, output, tool_text, with_system_in_user
-from core.models.calling import Schema, TooLongError, Transcript
+from core.models.calling import TooLongError, Transcript
 from core.models.remote import messages, refusals
-from core.models.remote.messages import Answer, Json
+from core.models.remote.messages import Answer, Completion, Json, size
 from core.models.remote.refusals import EFFORTS, Dialect, explain, is_spent_limit
 
 log = logging.getLogger(__name__)
@@ -21,17 +20,6 @@ log = logging.getLogger(__name__)
 RETRIES = 2  # The client backs off between them, and honours Retry-After.
 NO_STREAMING = (400, 422, 501)  # The statuses with which servers refuse it.
 FAILURES = (openai.OpenAIError, TimeoutError, AttributeError, LookupError, TypeError, ValueError)
-
-
-class Completion(NamedTuple):
-    text: str
-    cut_off: bool
-    thought: str = ""  # Reasoning that the server gives apart from the text.
-    tokens: int | None = None  # Of the prompt and the answer, if the server says.
-    written: int | None = None  # Those of the answer, with any reasoning that the server hides.
-    logprobs: tuple[tuple[str, list[tuple[str, float]]], ...] = ()  # Each token, and the likeliest there.
-    calls: Sequence[Json] = ()
-    signed: Json = {}  # What has to go back with them.
 
 
 class Completions:
@@ -151,13 +139,6 @@ class Completions:
         finally:
             deadline.clean_up(stream.close())
         return self._whole(options, deadline)
-
-
-def size(chat: Transcript, tools: Sequence[Schema]) -> int:
-    """Estimate the tokens of a chat, with its calls and the tools."""
-    calls = [call["function"] for message in chat for call in message.get("tool_calls") or ()]
-    written = (json.dumps(part, ensure_ascii=False) for part in (*calls, *tools))
-    return output.estimate_tokens(*(message["content"] or "" for message in chat), *written)
 
 
 async def _take_status_from_body(response: Any) -> None:

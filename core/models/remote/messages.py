@@ -4,15 +4,48 @@ import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
-from core.models.calling import Schema, Transcript
+from core.models import output, tool_text
+from core.models.calling import Schema, Step, Transcript
 
 Json = dict[str, Any]
 
 _THOUGHTS = ("reasoning", "reasoning_content")
 # A server that sends these with its calls refuses the next step unless they come back unchanged.
 _SIGNED = (*_THOUGHTS, "reasoning_details", "extra_content")
+
+
+class Completion(NamedTuple):
+    text: str
+    cut_off: bool
+    thought: str = ""  # Reasoning that the server gives apart from the text.
+    tokens: int | None = None  # Of the prompt and the answer, if the server says.
+    written: int | None = None  # Those of the answer, with any reasoning that the server hides.
+    logprobs: tuple[tuple[str, list[tuple[str, float]]], ...] = ()  # Each token, and the likeliest there.
+    calls: Sequence[Json] = ()
+    signed: Json = {}  # What has to go back with them.
+
+    def words_and_calls(self, tools: Sequence[Schema]) -> tuple[str, Sequence[Json]]:
+        """Find calls in the text too: they were asked for there, or the server has failed to parse them."""
+        text = output.answer(self.text)
+        if self.calls:
+            return tool_text.words(text), self.calls
+        written = tool_text.parse(text, 0)
+        if tool_text.OPEN in text or {call.name for call in written.calls} & {tool.name for tool in tools}:
+            return written.text, [call | {"id": ""} for call in written.message.get("tool_calls", ())]
+        return text, ()  # It may be JSON that the user has asked for.
+
+    def step(self, tools: Sequence[Schema], place: int) -> Step:
+        """Make the step that follows `place` messages. If it was cut off, none of its calls is kept."""
+        text, calls = self.words_and_calls(tools)
+        if self.cut_off or not calls:
+            text = output.answer(text, cut_off=self.cut_off)
+            return Step({"role": "assistant", "content": text}, self.cut_off)
+        ids = [call.get("id") for call in calls]
+        if not all(ids) or len(set(ids)) < len(ids):  # Mistral takes only ids of nine letters or digits.
+            calls = [call | {"id": f"c{place:04}{number:04}"} for number, call in enumerate(calls)]
+        return Step({"role": "assistant", "content": text, "tool_calls": calls} | self.signed)
 
 
 class Answer:
@@ -93,6 +126,13 @@ def _joined(content: Any, kind: str) -> str:
     if not isinstance(content, str | None):
         raise TypeError
     return (content or "") if kind == "text" else ""
+
+
+def size(chat: Transcript, tools: Sequence[Schema]) -> int:
+    """Estimate the tokens of a chat, with its calls and the tools."""
+    calls = [call["function"] for message in chat for call in message.get("tool_calls") or ()]
+    written = (json.dumps(part, ensure_ascii=False) for part in (*calls, *tools))
+    return output.estimate_tokens(*(message["content"] or "" for message in chat), *written)
 
 
 def declared(tools: Sequence[Schema]) -> list[Json]:

@@ -13,7 +13,8 @@ from core.deadline import Deadline
 from core.errors import ModelError
 from core.models import TEMPLATE_OPTIONS, Meter
 from core.models.remote import Question, RemoteModel
-from core.models.remote.completions import FAILURES, Completion
+from core.models.remote.completions import FAILURES
+from core.models.remote.messages import Completion
 from core.models.remote.refusals import NoSuchModelError, explain
 from core.models.serving_lock import ServingLock
 
