@@ -8,7 +8,6 @@ from pydantic import ValidationError
 
 from core.actions import Action
 from core.actions.limits import Limit
-from core.actions.requests import Request
 from core.actions.runner import Finisher
 from core.errors import InputError
 from core.events import Input
@@ -59,7 +58,7 @@ class Feature:
     actions: Sequence[type[Action]] = ()  # Those that a model, the tagger or their own command can ask for.
     commands: Sequence[Command] = ()
     # Reads a sentence that the tagger has no label for, if it is wholly about something that is stored here.
-    claim: Callable[[Turn, str], Request | None] = lambda turn, sentence: None
+    claim: Callable[[Turn, str], Action | None] = lambda turn, sentence: None
     # The reasons that it has to speak now. Of two that are worth the same, the first wins.
     openings: Callable[[Turn], list[Opening]] = lambda turn: []
     # What people call each of its openings' reasons, as in {"event": mark("events, calendar")}.
