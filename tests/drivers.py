@@ -179,6 +179,7 @@ class Person:
         self.send()
         self.runtime.assistant.handle(Text(user=1, id=str(uuid.uuid4()), at=self.now, text=text))
         self.runtime.work_off()
+        self._pipe._collect(*self._pipe._started)
         return self.send()
 
     def nudge(self, command="/nudge", **marks):

@@ -56,6 +56,16 @@ def test_each_promoted_adapter_is_loaded_under_its_own_name_and_requested(vllm, 
     assert vllm.adapters == {}
 
 
+def test_the_agent_loop_gives_vllm_its_tools_under_the_users_adapter(vllm):
+    vllm.takes.add("tools")
+    promote(vllm.person, vllm.person.runtime.home.adapters, "llama")
+    vllm.person.hand_on("why is the sea salty?")
+    request = vllm.requests[-1]
+    assert request["model"].startswith("tact-1-1")
+    assert request["tools"]
+    assert request["chat_template_kwargs"]["tools_in_user_message"] is False
+
+
 def test_a_server_that_takes_no_adapter_still_answers(vllm, caplog):
     vllm.updates_allowed = vllm.sleep_mode = False
     promote(vllm.person, vllm.person.runtime.home.adapters, "llama")

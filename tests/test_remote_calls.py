@@ -12,6 +12,7 @@ from core.errors import ModelError
 from core.models.calling import Schema, TooLongError
 from core.models.remote import RemoteModel
 from tests.doubles.models import ModelServer, completion
+from tests.drivers import Person
 from tests.test_hosted_models import error, events
 
 CHAT = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Add milk and tea"}]
@@ -323,3 +324,12 @@ def test_llama_cpp_gets_tools_if_its_template_shows_them_and_doctor_says_so(serv
     assert ("own tool calls" in found, "--jinja" in found) == (knows_tools, not knows_tools)
     assert "8,192 tokens" in found
     assert "-c" in found.split("tokens")[1]
+
+
+def test_a_plain_server_acts_after_a_refusal_for_length_and_the_owner_is_not_warned(server):
+    written = '<tool_call>{"name": "mute", "arguments": {"topic": "golf"}}</tool_call>'
+    server.script = [error(400, "This model's maximum context length is 4096 tokens."), written, ""]
+    with closing(Person(Settings(), None)) as person:
+        (answer,) = person.hand_on("I am sick of golf tips")
+    assert answer["text"].startswith("No more nudges about golf")
+    assert server.requests[1]["max_tokens"] < server.requests[0]["max_tokens"]
