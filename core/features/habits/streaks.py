@@ -27,7 +27,7 @@ class Streak:
 
     @classmethod
     def of(cls, turn: Turn, habit: Habit) -> "Streak":
-        days = turn.db.exec(select(HabitDay.day).where(HabitDay.habit_id == habit.id))
+        days = turn.db.exec(select(col(HabitDay.day)).where(HabitDay.habit_id == habit.id))
         return cls(habit, frozenset(days), turn.today)
 
     @property

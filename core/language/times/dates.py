@@ -59,7 +59,7 @@ def weekdays_in(words: str) -> tuple[int, ...]:
             found += [(found[-1] + n) % 7 for n in range((day - found[-1]) % 7)] if in_range else []
             found.append(day)
         found += {"workday": WEEKDAYS, "weekend": WEEKENDS}.get(word, ())
-        in_range = bool(found) and word in ("to", "-", "until", "at")
+        in_range = (bool(found) and word in ("to", "-", "until", "at")) or (in_range and word == "every")
     return tuple(sorted(set(found)))
 
 

@@ -21,7 +21,8 @@ OCCASIONS = {
 }
 CLOCK_FIELDS = ("clock", "part", "shade", "occasion")
 
-_LIKE_A_CLOCK = re.compile(r"0.*|\d{3,4} hour|(?:1[3-9]|2\d) hour \d\d")  # "1800 hours" and "15h30".
+# Such as "1800 hours", "19.30h" and "15h30".
+_LIKE_A_CLOCK = re.compile(r"0.*|\d\d?\.?(?!25)\d\d hour|(?:1[3-9]|2\d) hour \d\d")
 
 
 def _clock(words: str, context: Context) -> Said | None:
@@ -119,7 +120,7 @@ def _at_this_time(match: Match, context: Context) -> Said | None:
     return said._replace(clock=Clock(context.now.hour, context.now.minute, exact=True))
 
 
-@PIECES.add(r"(.+ (?:hour|minute)|.+ hour and a half) after (.+)")
+@PIECES.add(r"(?:in )?(.*(?:hour|minute|half)) after (.+)")
 def _after_a_time(match: Match, context: Context) -> Said | None:
     length = period(match[1])
     said = piece(f"after {match[2]}", context) if length and length.span < DAY / 2 else None

@@ -41,6 +41,9 @@ _FIRST = [
     (r"(\d+),(\d+)", r"\1.\2"),
     (r"(\d+) (?:- )?th", r"\1th"),
     (r"(halfto|half|middle) -", r"\1"),
+    (r"(\d+) (?:and )?1/2(?= $UNIT)", r"\1 and half"),
+    (r"1/2(?= (?:of )?(?:a )?$UNIT)", "half"),
+    (r"([13])/4(?= (?:of )?(?:a )?$UNIT)", r"\1 quarter"),
 ]
 _LAST = [
     (r"(\d\d?\.\d\d?) \.(?!$)", r"on \1"),
