@@ -192,7 +192,7 @@ def _date(match: Match, context: Context) -> Said | None:
         return None
     readings = {(month, day)}
     # In English, 4/5 is in April or in May, by the writer's country.
-    if "/" in match[0][:3] and not context.day_first:
+    if {"/", "-"} & set(match[0][:3]) and not context.day_first:
         readings.add((day, month))
     days = tuple(sorted(_real(readings, year + 2000 * (0 < year < 100), context.now.date())))
     return Said(days=days) if days else IMPOSSIBLE
@@ -242,6 +242,12 @@ def _weekday_near_a_day(match: Match, context: Context) -> Said | None:
     step = -1 if match["way"] == "before" else 1
     distance = (step * (WEEKDAY_NAMES.index(match["weekday"]) - days[0].weekday()) - 1) % 7 + 1
     return Said(days=(days[0] + step * (distance + 7 * int(match["nth"] or 1) - 7) * DAY,))
+
+
+@PIECES.add(r"in ([1-9]\d?) (?:every )?workday")
+def _in_workdays(match: Match, context: Context) -> Said:
+    coming = (context.now.date() + ahead * DAY for ahead in range(1, 7 * int(match[1])))
+    return Said(days=([day for day in coming if day.weekday() in WEEKDAYS][int(match[1]) - 1],))
 
 
 @PIECES.add(r"(.+) ago")

@@ -51,6 +51,8 @@ def period(words: str) -> Period | None:
         count += 0.5 * bool(amount["more"]) + _FRACTIONS[amount["after"]]
         if unit in _MONTHS:
             months += count * _MONTHS[unit]
+        elif unit == "week":  # "A week and a half" does not end in the middle of the night.
+            seconds += timedelta(days=round(7 * count)).total_seconds()
         else:
             seconds += count * size.total_seconds()
         position, previous = amount.end(), size.total_seconds()
