@@ -7,12 +7,14 @@ from pathlib import Path
 from core.features.beliefs import beliefs
 from core.features.beliefs.exclusions import Exclusions
 from core.features.beliefs.tables import Belief
+from core.language import words
 from core.language.i18n import LANGUAGES
 from core.profile import Profile
 from core.status import situation
 from core.store import Turn
 from core.store.adapters import Adapters
 
+SENTENCES = 2  # On one topic, in a prompt.
 ENGLISH_ONLY = "SmolLM2"  # Asked for another language, these models write nonsense.
 
 
@@ -57,7 +59,15 @@ class Snapshot:
             "profile": self.profile,
             "situation": self.situation,
             "constraints": self.exclusions.constraints,
+            "rules": [belief.text for belief in reversed(self.beliefs) if belief.kind == beliefs.RULE],
+            "said_of": self.said_of,
         }
+
+    def said_of(self, topic: str) -> list[str]:
+        """Return the user's latest sentences on a topic."""
+        told = (belief for belief in self.beliefs if belief.kind in (beliefs.TASTE, beliefs.NOTE))
+        sentences = (belief.text for belief in told if not belief.about and words.touches(belief.text, topic))
+        return list(dict.fromkeys(sentences))[:SENTENCES]
 
     @property
     def likes(self) -> list[str]:

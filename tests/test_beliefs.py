@@ -100,9 +100,9 @@ def test_reading_wishes(person, line, read):
 
 def test_what_the_user_has_gone_off_is_never_suggested_again(person, model):
     person.say("/profile interests coffee, jazz")
-    assert person.say("I've gone off coffee") == "Got it: I won't suggest coffee."
+    assert person.say("I've gone off coffee") == "Noted: “I've gone off coffee”. I won't suggest coffee."
     assert model.prompts == []
-    assert "Not for you: coffee (revised; chat, 02 Mar)" in person.say("/memory")
+    assert "“I've gone off coffee” (revised; chat, 02 Mar)" in person.say("/memory")
     person.come_back(days=700)
     model.outputs = ["Brew a fresh pot of coffee.", "Treat yourself to a latte.", TEA, TEA]
     assert person.nudge()["text"] == TEA
@@ -157,7 +157,8 @@ def test_a_change_is_acknowledged_once(knowing, model):
     knowing.come_back(days=3)
     model.outputs = [TEA, TEA]
     assert knowing.say("What should I drink?") == f"Going by your switch to mint tea: {TEA}"
-    assert "coffee" not in model.last_prompt
+    assert "I switched from coffee to mint tea" in model.last_prompt
+    assert "I love coffee" not in model.last_prompt
     assert knowing.say("What should I drink?") == TEA
 
 
@@ -208,7 +209,7 @@ def test_memory_shows_evidence_and_corrects(person):
     assert "02 Mar: By the way, my sister is called Mira." in person.say("/memory 2")
     person.say("/memory correct 2")
     assert person.say("Nora") == "Corrected: “Nora”."
-    assert "“My sister is called Nora” (revised" in person.say("/memory")
+    assert "“By the way, my sister is called Nora” (revised" in person.say("/memory")
     person.say("/memory correct 1 go")
     assert [one.subject for one in rows(person.runtime, Belief) if one.kind == "taste"] == ["go"]
     person.come_back(days=200)

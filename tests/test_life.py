@@ -1,23 +1,14 @@
 """People, their facts and their constraints: stored, shown, respected and forgotten."""
 
 import json
-import zlib
 
 import pytest
 
-from core.actions import Action, runner
+from core.actions import runner
 from core.features.beliefs import beliefs, facts_on
 from core.features.beliefs.actions import CorrectBelief
-from core.features.beliefs.beliefs import Fact, Taste
-from core.features.beliefs.exclusions import CHECKSUMS, Exclusions
-from core.features.beliefs.statements import (
-    FixDetail,
-    LiftConstraint,
-    NoteConstraint,
-    NoteDetail,
-    NoteFact,
-    NoteTastes,
-)
+from core.features.beliefs.exclusions import Exclusions
+from core.features.beliefs.statements import FixDetail, LiftConstraint, Remember
 from core.language import words
 from core.userdata.whole import export
 from tests.drivers import holding, snapshot
@@ -26,11 +17,12 @@ FAMILY = "my husband jonas, our daughter mila (4). i have coeliac so no gluten, 
 
 
 def detail(kind, who, value, what="", quote=None):
-    return NoteDetail(kind=kind, who=who, what=what, value=value, quote=quote or f"{who} {what} {value}")
+    quote = quote or f"{who} {what} {value}"
+    return Remember(sentence="", kind=kind, about=who, what=what, thing=value, quote=quote)
 
 
 def constraint(kind, value, who="", quote=None):
-    return NoteConstraint(kind=kind, who=who, value=value, quote=quote or f"{who} {value}")
+    return Remember(sentence="", kind=kind, about=who, thing=value, quote=quote or f"{who} {value}")
 
 
 def run(person, *actions):
@@ -59,17 +51,23 @@ def family(person):
         person,
         detail("name", "husband", "jonas", quote=FAMILY),
         detail("name", "daughter", "mila", quote=FAMILY),
-        detail("age", "", "4", quote=FAMILY),
+        detail("age", "mila", "4", quote=FAMILY),
         constraint("diet", "coeliac", quote=FAMILY),
         constraint("diet", "gluten", quote=FAMILY),
         constraint("allergy", "peanuts", "mila", FAMILY),
     )
-    assert told == "I'll keep to this. Diet: coeliac.\nI'll keep to this. Allergy (Mila): peanuts."
+    assert told.splitlines() == [
+        "Noted: “My husband is called Jonas”.",
+        "Noted: “My daughter is called Mila”.",
+        "Noted: “Mila is 4”.",
+        "I'll keep to this. Diet: coeliac.",
+        "I'll keep to this. Allergy (Mila): peanuts.",
+    ]
     return person
 
 
 def test_memory_shows_people_then_constraints_then_the_rest(family):
-    assert run(family, detail("home", "", "frankfurt am main"), detail("job", "Jonas", "a nurse")) == ""
+    run(family, detail("home", "", "frankfurt am main"), detail("job", "Jonas", "a nurse"))
     lines = [line.partition(" (established")[0] for line in family.say("/memory").splitlines()]
     assert lines[2:16] == [
         "Jonas (husband):",
@@ -106,7 +104,8 @@ def test_a_name_and_a_relation_are_one_person_in_any_language(person):
 
 
 def test_a_second_daughter_is_added_and_a_correction_replaces(family):
-    assert run(family, detail("name", "daughter", "lena", quote="my daughters lena and mila")) == ""
+    second = detail("name", "daughter", "lena", quote="my daughters lena and mila")
+    assert run(family, second) == "Noted: “My daughter is called Lena”."
     run(family, detail("name", "daughter", "Milla", quote="my daughter is called Milla, not Mila"))
     run(family, detail("name", "husband", "Jonah"))
     assert held(family) == [
@@ -120,18 +119,16 @@ def test_a_second_daughter_is_added_and_a_correction_replaces(family):
 
 
 def test_routines_add_up_and_dates_and_notes_are_confirmed(person):
+    routines = [Remember(sentence=text) for text in ("I swim on Tuesdays", "I bake on Sundays")]
+    assert run(person, *routines) == "Noted: “I swim on Tuesdays”.\nNoted: “I bake on Sundays”."
     assert (
-        run(person, detail("routine", "", "swim on Tuesdays"), detail("routine", "", "bake on Sundays")) == ""
-    )
-    assert (
-        run(person, detail("date", "Mum", "on 3 May", "birthday"))
+        run(person, detail("fact", "Mum", "on 3 May", "birthday"))
         == "Noted: “My mum's birthday is on 3 May”."
     )
-    assert run(person, detail("date", "", "1 June", "birthday")) == "Noted: “My birthday is 1 June”."
-    run(person, detail("other", "", "otter42", "wifi password"))
+    assert run(person, detail("fact", "", "1 June", "birthday")) == "Noted: “My birthday is 1 June”."
+    run(person, detail("fact", "", "otter42", "wifi password"))
     assert (
-        run(person, detail("other", "", "lynx7", "wifi password"))
-        == "Corrected: “My wifi password is lynx7”."
+        run(person, detail("fact", "", "lynx7", "wifi password")) == "Corrected: “My wifi password is lynx7”."
     )
     assert len(held(person)) == 5
 
@@ -146,32 +143,14 @@ def test_a_fix_finds_its_fact_by_the_old_value_or_by_being_recent(family):
     assert run(family, FixDetail(value="braga", quote="I meant braga")) == "Corrected: “I live in Braga”."
 
 
-def test_what_earlier_releases_stored_is_revised_and_still_holds(person):
-    earlier = [
-        Fact("sister name", "Mira", "My sister is called Mira"),
-        Fact("sister work for", "Bosch", "My sister works for Bosch"),
-        Fact("живу", "Риге", "Я живу в Риге"),
-        Fact("work place", "Acme", "I work at Acme"),
-        Fact("job work as", "a cook", "I work as a cook"),
-    ]
-    allergy = NoteTastes(tastes=[Taste("peanuts", liked=False)], quote="I'm allergic to peanuts")
-    run(person, *(Action.load(NoteFact(fact=one, quote=one.text).dump()) for one in earlier), allergy)
-    assert ruled_out(person, ["Make satay."], "a recipe with peanuts, please")
-    changes = (("work", "Mira", "SAP"), ("home", "", "Porto"), ("work", "", "Sonae"), ("job", "", "a baker"))
-    assert all(run(person, detail(*one)).startswith("Corrected") for one in changes)
-    assert "no longer holds" in run(person, LiftConstraint(value="peanuts", quote="it has gone"))
-    assert len(held(person)) == len(earlier)
-
-
 def test_facts_are_found_by_what_a_question_asks(family, model):
     run(
         family,
         detail("name", "sister", "Mira"),
         detail("home", "sister", "Oslo"),
         detail("home", "", "Porto"),
-        detail("other", "", "otter42", "wifi password"),
-        detail("date", "jonas", "9 May", "birthday"),
-        detail("routine", "", "swim every Tuesday"),
+        detail("fact", "", "otter42", "wifi password"),
+        detail("fact", "jonas", "9 May", "birthday"),
     )
     answers = {
         "where does my sister live": ["Oslo"],
@@ -180,7 +159,6 @@ def test_facts_are_found_by_what_a_question_asks(family, model):
         "where do I live?": ["Porto"],
         "what's the wifi password": ["otter42"],
         "when is my husband's birthday?": ["9 May"],
-        "when do I swim?": ["swim every Tuesday"],
         "Mila": ["Mila", "4"],
         "where does my brother live": [],
         "where does Jonas live": [],
@@ -341,8 +319,3 @@ def test_words_match_in_their_forms():
     assert words.names("un cafe con limones", "el limón")
     assert not words.names("a line that is hard", "linen")
     assert not words.names("a line that is hard", "Die Hard")
-
-
-def test_a_checksum_of_an_earlier_stem_still_matches():
-    stored = frozenset(str(zlib.crc32(stem.encode()) % CHECKSUMS) for stem in ("wandern", "café"))
-    assert all(Exclusions(forgotten=stored).broken_by(text) for text in ("Geh wandern", "Find two cafés"))

@@ -17,7 +17,6 @@ from core.features.beliefs.beliefs import INSIGHT, RATINGS, TASTE, Taste
 from core.features.beliefs.exclusions import Exclusions
 from core.language import grounding, words
 from core.memory import stream
-from core.memory.index import unpack
 from core.memory.recall import Recall
 from core.models import LanguageModel
 from core.models.output import first_sentence
@@ -69,7 +68,11 @@ class Reflector:
             turn.user.reflected_at, exclusions = turn.at, Exclusions.of(turn)
         cited = {number for one in records for number in one.cites}
         fresh = [
-            one for one in records if one.vector and one.id not in cited and not exclusions.stale_in(one.text)
+            record
+            for record in records
+            if record.vector
+            and record.id not in cited
+            and not (stream.is_question(record.text) or exclusions.stale_in(record.text))
         ]
         if not (evidence := _theme(fresh, last)):
             return None
@@ -100,13 +103,13 @@ class Reflector:
 
 def _theme(records: list[Message], last: datetime) -> list[Message]:
     """The weightiest group that is alike in meaning, has something new, and spans more than one occasion."""
-    groups = []
+    groups, meanings = [], {record.id: stream.meaning(record) for record in records}
     for seed in sorted((one for one in records if one.at >= last), key=lambda one: -(one.importance or 0))[
         :20
     ]:
-        vector = unpack(seed.vector or b"")
-        alike = sorted(records, key=lambda one: -stream.cosine(one, vector))[: EVIDENCE[1]]
-        group = sorted((one for one in alike if stream.cosine(one, vector) >= ALIKE), key=lambda one: one.at)
+        cosines = {number: float(vector @ meanings[seed.id]) for number, vector in meanings.items()}
+        alike = sorted(records, key=lambda record: -cosines[record.id])[: EVIDENCE[1]]
+        group = sorted((record for record in alike if cosines[record.id] >= ALIKE), key=lambda one: one.at)
         if len(group) >= EVIDENCE[0] and group[-1].at - group[0].at > DAY / 8:
             groups.append(group)
     return max(groups, key=lambda group: sum(one.importance or 0 for one in group), default=[])

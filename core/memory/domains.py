@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from pydantic import BaseModel
@@ -30,7 +30,7 @@ def _table() -> dict[str, Domain]:
 
 def of_request(text: str) -> set[str]:
     """The question counts first: in "I'm making dinner. What shall I listen to?" the food does not."""
-    named = _named(words.sentences(text)[-1]) or _named(text)
+    named = _named("".join(words.sentences(text)[-1:])) or _named(text)
     narrow = {name for name in named if not _table()[name].also}
     return narrow or named | {other for name in named for other in _table()[name].also}
 
@@ -44,6 +44,19 @@ def of_taste(subject: str, quote: str, closeness: Closeness) -> set[str]:
     least = max(max(best.values()) - AS_CLOSE, AN_EXAMPLE)
     said = [one for one in words.sentences(quote) if words.names(one, subject)]
     return {name for name, cosine in best.items() if cosine >= least} | _named(" ".join([subject, *said]))
+
+
+@lru_cache(1000)
+def named_in(text: str) -> set[str]:
+    """Return the domains that a text names, by a word for the domain or by one of its examples."""
+    stems = set(words.stems(text))
+    return _named(text) | {name for name, keys in _examples() if keys <= stems}
+
+
+@cache
+def _examples() -> list[tuple[str, set[str]]]:
+    listed = ((name, domain.examples.split(", ")) for name, domain in _table().items() if domain.examples)
+    return [(name, set(words.keys(example))) for name, examples in listed for example in examples]
 
 
 def _named(text: str) -> set[str]:

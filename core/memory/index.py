@@ -10,14 +10,17 @@ from sqlalchemy import ColumnElement
 from sqlmodel import col, func, select, true, update
 
 from core.errors import first_line
+from core.memory.passages import PLACES
 from core.memory.vector_store import Point, VectorStore
 from core.models import Vector
+from core.models.encoder import DIMENSIONS
 from core.store import Store
 from core.store.tables import Kind, Message
 
 log = logging.getLogger(__name__)
 
 BATCH = 2000  # Rows
+PLACE_STEP = 2**40  # A point's id is its message's, plus this for each piece before its own.
 
 _HAS_VECTOR = col(Message.vector).is_not(None)
 _POINTS = select(Message.id, Message.user_id, Message.kind, Message.vector)
@@ -35,13 +38,14 @@ class Index:
         self._update()
 
     def nearest(self, user: int, kind: Kind, vector: Vector, count: int) -> list[int]:
-        """Return the ids of the user's nudges or records, closest first."""
+        """Return the ids of the user's nudges or records, closest first. One can come several times."""
         if count == 0:
             return []
         with self._lock:
             try:
                 self._update()
-                return self._vectors.nearest(_partition(user, kind), vector, count)
+                points = self._vectors.nearest(_partition(user, kind), vector, count)
+                return [point % PLACE_STEP for point in points]
             except Exception as error:
                 log.warning("Going on without long-term memory (%s).", first_line(error))
                 self._in_sync = False
@@ -64,8 +68,8 @@ class Index:
             self._catch_up()
         if not self._in_sync:
             with self._store.session() as db:
-                stored = db.exec(select(func.count()).where(_HAS_VECTOR)).one()
-            if self._vectors.count() != stored:
+                size = db.exec(select(func.sum(func.length(Message.vector)))).one() or 0
+            if self._vectors.count() != size // (DIMENSIONS * np.float32().nbytes):
                 self._vectors.clear()
                 self._copy(true())
             self._in_sync = True
@@ -76,7 +80,9 @@ class Index:
             added = [number for number, _, _, vector in rows if vector is not None]
             removed = [number for number, _, _, vector in rows if vector is None]
             if removed:
-                self._vectors.remove(removed)
+                self._vectors.remove(
+                    [number + place * PLACE_STEP for number in removed for place in range(PLACES)]
+                )
             # A row that gained or lost its vector meanwhile stays marked, and is read again.
             mark_indexed = update(Message).values(unindexed=False)
             with self._store.session() as db:
@@ -95,7 +101,9 @@ class Index:
 
     def _put(self, rows: Sequence[tuple[int, int, str, bytes | None]]) -> None:
         points = [
-            Point(number, _partition(user, kind), unpack(data)) for number, user, kind, data in rows if data
+            Point(number + place * PLACE_STEP, _partition(user, kind), vector)
+            for number, user, kind, data in rows
+            for place, vector in enumerate(unpack_pieces(data or b""))
         ]
         if points:
             self._vectors.put(points)
@@ -103,6 +111,11 @@ class Index:
 
 def unpack(stored: bytes) -> Vector:
     return np.frombuffer(stored, dtype=np.float32)
+
+
+def unpack_pieces(stored: bytes) -> Vector:
+    """Return a row for each piece of a record."""
+    return unpack(stored).reshape(-1, DIMENSIONS)
 
 
 def _partition(user: int, kind: str) -> str:

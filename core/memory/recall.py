@@ -1,15 +1,20 @@
-"""Finding the past by meaning."""
+"""Finding the past, by words and by meaning."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from datetime import datetime
 from itertools import islice
+from typing import NamedTuple
 
-from sqlmodel import col, select, true
+import numpy as np
+from sqlmodel import col, select, true, update
 
 from core.errors import ModelError
 from core.events import Event
-from core.memory import stream
+from core.memory import passages, ranking, stream
+from core.memory.fulltext import FullText
 from core.memory.index import Index
+from core.memory.ranking import Match
 from core.models import Embedder, Vector
 from core.store import Store, nudges
 from core.store.nudges import Nudge
@@ -17,16 +22,39 @@ from core.store.tables import Kind, Message
 
 log = logging.getLogger(__name__)
 
-SHORTLIST = 150  # The closest in meaning, among which recency, importance and shared words decide.
+SHORTLIST = 60  # The best passages by words, and as many by meaning, are weighed against each other.
+AT_ONCE = 200  # Pieces that are embedded before a search. Any others are found by their words meanwhile.
+
+
+class Hit(NamedTuple):
+    """A passage of a message."""
+
+    id: int
+    kind: str
+    at: datetime
+    text: str
+    outside: bool
+    is_confirmed: bool  # The message was answered with a confirmation, and not in chat.
+    is_whole: bool
+    fit: float  # Its cosine to the query, and more for the share of the query's words that it has.
+
+
+class Found(NamedTuple):
+    """Each list has its best hit first."""
+
+    records: list[Hit]  # What the user said, and what Tact observed or concluded.
+    wishes: list[Hit]
+    answers: list[Hit]  # Tact's own.
 
 
 class Recall:
-    """Without an embedding model it recalls nothing, and the assistant goes on."""
+    """Without an embedding model it goes by words alone."""
 
     def __init__(self, store: Store, index: Index, embedder: Embedder) -> None:
         self._store = store
         self._index = index
         self._embedder = embedder
+        self._fulltext = FullText(store)
 
     def embed(self, text: str) -> Vector | None:
         try:
@@ -48,53 +76,74 @@ class Recall:
             return sorted(nudges.with_ids(turn, ids), key=lambda nudge: ids.index(nudge.message.id))
 
     def search(
-        self, event: Event, query: str, count: int, weights: stream.Weights = stream.WEIGHTS
-    ) -> list[Message]:
-        """The records of the memory stream that bear on the query, best first. To be found is to be used."""
-        self.digest(event)
+        self,
+        event: Event,
+        query: str,
+        count: int,
+        length: int = passages.LONGEST_PASSAGE,
+        weights: ranking.Weights = ranking.WEIGHTS,
+    ) -> Found:
+        """Return up to `count` passages of each kind that bear on the query, of about `length` characters."""
+        self.digest(event, AT_ONCE)
         vector = self.embed(query)
-        if vector is None:
-            return []
-        ids = self._index.nearest(event.user, Kind.HEARD, vector, SHORTLIST)
+        by_words = self._fulltext.search(event.user, query, SHORTLIST, count)
+        near = [] if vector is None else self._index.nearest(event.user, Kind.HEARD, vector, SHORTLIST)
+        shortlist = {*near, *(number for number, _ in by_words.records)}
         with self._store.turn(event.user, event.at) as turn:
-            ranked = stream.rank(stream.candidates(turn, ids), query, vector, turn.at, weights)
-            best = [one.id for one in islice(_distinct(ranked), count)]
-            rows = turn.db.exec(select(Message).where(col(Message.id).in_(best)))
-            found = sorted(rows, key=lambda one: best.index(one.id))
-            for record in found:
-                record.recalled_at = turn.at
-            return found
+            ids = {*shortlist, *by_words.wishes, *(number for number, _ in by_words.answers)}
+            rows = {row.id: row for row in stream.with_ids(turn, ids) if row.text != query}
+        listed = [row for row in rows.values() if row.id in shortlist]
+        records = ranking.records(listed, by_words.records, query, vector, event.at, weights)
+        wishes = ranking.wishes(rows.values(), query, vector)
+        answers = ranking.answers(rows, by_words.answers, query)
+        return Found(*(_hits(matches, count, length) for matches in (records, wishes, answers)))
 
-    def digest(self, event: Event) -> None:
-        """Embed the new records. A question says nothing about the user, so it is left out."""
+    def note_use(self, event: Event, hits: Iterable[Hit]) -> None:
+        """Make these records recent again."""
+        with self._store.session() as db:
+            used = col(Message.id).in_([hit.id for hit in hits])
+            db.exec(update(Message).where(used).values(recalled_at=event.at))
+
+    def digest(self, event: Event, most: int | None = None) -> None:
+        """Embed the new records, the newest first, until so many pieces are done."""
         with self._store.session() as db:
             unread = select(Message.id, Message.text).where(Message.user_id == event.user)
-            texts = db.exec(unread.where(col(Message.unread) == true())).all()
-        vectors: dict[tuple[int, str], Vector | None] = {}
+            texts = sorted(db.exec(unread.where(col(Message.unread) == true())).all(), reverse=True)
+        embedded: list[tuple[int, str, list[Vector]]] = []
+        done = 0
         for number, text in texts:
-            telling = not stream.is_question(text)
-            if (vector := self.embed(text) if telling else None) is None and telling:
+            try:
+                vectors = [self._embedder.embed(text[span]) for span in passages.pieces(text)]
+            except ModelError as error:
+                log.warning("Going on without long-term memory. %s", error)
                 break
-            vectors[number, text] = vector
-        if not vectors:
+            embedded.append((number, text, vectors))
+            if most and (done := done + len(vectors)) >= most:
+                break
+        if not embedded:
             return
         with self._store.turn(event.user, event.at) as turn:
-            for (number, text), vector in vectors.items():
-                if (
-                    record := turn.db.get(Message, number)
-                ) and record.text == text:  # Not forgotten meanwhile.
-                    record.set_vector(vector)
+            for number, text, vectors in embedded:
+                record = turn.db.get(Message, number)
+                if record and record.text == text:  # It has not been forgotten meanwhile.
+                    record.set_vector(np.concatenate(vectors) if vectors else None)
                     record.unread = False
 
     def sweep(self, user: int) -> None:
         """Neither SQLite nor Qdrant Edge overwrites what it deletes, so both write their files anew."""
         self._store.compact()
         self._index.sweep(user)
+        self._fulltext.drop(user)
 
 
-def _distinct(records: Iterable[stream.Candidate]) -> Iterator[stream.Candidate]:
-    seen = set()
-    for record in records:
-        if record.text not in seen:
-            seen.add(record.text)
-            yield record
+def _hits(matches: Iterable[Match], count: int, length: int) -> list[Hit]:
+    """Cut out each match's passage. Of those that read the same, the best is kept."""
+    hits: dict[str, Hit] = {}
+    for record, place, fit, *_ in islice(matches, 4 * count):
+        text = passages.around(record.text, place, length)
+        is_confirmed = record.kind == Kind.HEARD and not record.conversation
+        is_whole = text == record.text.strip()
+        hits.setdefault(
+            text, Hit(record.id, record.kind, record.at, text, record.outside, is_confirmed, is_whole, fit)
+        )
+    return list(hits.values())[:count]

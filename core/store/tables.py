@@ -161,7 +161,7 @@ class Message(UserRow, table=True):
     outside: bool = False  # It holds someone else's words, or a model wrote it after reading some.
     delivery: str = Field(default=Delivery.PENDING, index=True)
     expires: datetime | None = None
-    vector: bytes | None = None  # float32. Of a nudge's situation, or of a record's text.
+    vector: bytes | None = None  # float32. Of a nudge's situation, or one for each piece of a record.
     unread: bool = False  # A record that is still to be embedded.
     unindexed: bool = Field(default=False, index=True)  # The index has yet to hear of a change of vector.
     importance: int | None = None  # From 1 to 10.

@@ -1,6 +1,7 @@
 """What a capable model is shown, and what gives way when its context is full."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import pairwise
@@ -13,6 +14,7 @@ from core.conversation.registry import PARTS
 from core.conversation.services import Services
 from core.events import Text
 from core.features.base import Outside
+from core.features.beliefs import memories
 from core.models.calling import Transcript
 from core.models.output import estimate_tokens
 from core.profile import DAY
@@ -22,7 +24,6 @@ from core.store.tables import Delivery, Kind, Message
 
 RECENT = 24  # Messages
 RECENT_FOR = 2 * DAY
-REMARKS = 8  # Older records that bear on the message.
 # Outside text makes every change wait for a tap, so it is shown only while it is what the talk is about.
 OUTSIDE_SHOWN, OUTSIDE_FOR = 4, timedelta(hours=1)
 LEFT_OUT = "[… the rest did not fit]"
@@ -74,7 +75,6 @@ class Prompt:
 
 def gather(services: Services, event: Text, snapshot: Snapshot) -> Prompt:
     """Read all that may bear on a message."""
-    related = services.recall.search(event, event.text, REMARKS + RECENT)
     with services.store.turn(event.user, event.at) as turn:
         recent = [message for message in _recent(turn) if message.id != event.stored]
         # A "yes" to a nudge is about that nudge's matter.
@@ -83,10 +83,11 @@ def gather(services: Services, event: Text, snapshot: Snapshot) -> Prompt:
         lines += [line for part in PARTS for line in part.today(turn)]
         lines += [line for part in PARTS for line in part.context(turn, matter)]
         notes = [Line("user", line) for line in dict.fromkeys(lines) if not isinstance(line, Outside)]
-        shown = {message.id for message in recent}
-        notes += [_remark(turn, record) for record in related if record.id not in shown][:REMARKS]
         talk = [_said(turn, message, place) for place, message in enumerate(recent)]
         own = not event.quoted or any(said.text == event.quoted and not said.outside for said in recent)
+    shown = {message.id for message, line in zip(recent, talk, strict=True) if message.text in line.text}
+    recalled = memories.bearing_on(services, event, matter, memories.AMPLE, shown)
+    notes += [line for line in _recalled(recalled, event.text, snapshot) if line not in notes]
     quote = f"(In reply to: “{event.quoted}”)\n" if event.quoted else ""
     if event.forwarded:
         quote, own = f"{quote}(The user forwards this. Someone else wrote it.)\n", False
@@ -127,10 +128,13 @@ def _said(turn: Turn, message: Message, place: int) -> Line:
     return Line(role, message.text + rows, message.outside)
 
 
-def _remark(turn: Turn, record: Message) -> Line:
-    who = "the user said" if record.kind == Kind.HEARD else "you noted"
-    day = record.at.astimezone(turn.profile.zone).date()
-    return Line("user", f"On {day:%a %d %B %Y} {who}: “{record.text}”", record.outside)
+def _recalled(found: list[memories.Memory], text: str, snapshot: Snapshot) -> Iterator[Line]:
+    """Word the memories. Outside text is only named, unless it may well answer a question in the message."""
+    for memory in found:
+        if memory.outside and not ("?" in text and memory.is_close):
+            yield Line("user", f"({memory.name} holds outside text that may bear on this, and is left out.)")
+        else:
+            yield Line("user", memory.line(snapshot.profile.zone), memory.outside)
 
 
 def _tokens(chat: Transcript) -> int:

@@ -1,4 +1,4 @@
-"""Adding the constraints that the safety screen found to the reading of a message."""
+"""Adding the people and the constraints that the tagger misses to the reading of a message."""
 
 import re
 from dataclasses import replace
@@ -8,19 +8,23 @@ from core.conversation.fast_path.reading import Option, Part, Reading, read
 from core.conversation.fast_path.talk import Recall, Talk
 from core.features.beliefs import people, restrictions
 from core.features.beliefs.requests import (
+    AGE,
     WORTH_A_QUESTION,
     TellConstraint,
+    TellFact,
     TellOthersConstraint,
     TellTastes,
     is_about_oneself,
 )
-from core.language import words
+from core.language import liking, words
+from core.language.liking import Sign
 from core.models import screen
 from core.models.screen import Told
 from core.models.tagger import Span
 from core.userdata.requests import ForgetThis
 
 LIKELY, LIKELY_ALLERGY = 0.5, 0.4
+CERTAIN = 0.97  # From here on it is an allergy, even if the words are those of a dislike.
 PIECES = 4  # Of a message, that are read again.
 
 _ALLERGY = re.compile(r"al+[eé]rg|аллерг", re.IGNORECASE)
@@ -29,6 +33,15 @@ _DENIED = re.compile(
     rf" (?:\w+ )?\w*(?:{_ALLERGY.pattern})\w*",
     re.IGNORECASE,
 )
+_OUTGROWN = re.compile(
+    r"\b(?:outgr[eo]wn?|gr[eo]wn? out of|no longer|got over|nicht mehr|перерос\w*|больше нет)"
+    rf" (?:\w+ ){{,3}}\w*(?:{_ALLERGY.pattern})",
+    re.IGNORECASE,
+)
+_NAME_AND_AGE = rf"([^\W\d]+){AGE}(?:[^()]*\))?"
+_HOUSEHOLD = re.compile(
+    rf"(\w+)(?: are| sind)?[,:]?(?: [-–])? (?:{_NAME_AND_AGE}(?:,? (?:and|und|и|&) |, |(?=\W|$))){{2,}}"
+)
 _PEOPLE = ("who", "name")
 
 
@@ -36,6 +49,7 @@ def added_to(reading: Reading, found: list[Told]) -> Reading:
     """Put the screen's constraints in place of the tagger's, which sees only a message's main request."""
     if any(isinstance(request, ForgetThis) for request in reading.sure_requests):
         return reading
+    reading = _with_household(reading)
     told = [part for stretch in found for part in _parts(reading, stretch)]
     if not told:
         return replace(reading, parts=[_doubted(part) for part in reading.parts])
@@ -55,12 +69,39 @@ def alone(reading: Reading) -> Reading:
     return replace(reading, parts=parts)
 
 
+def _with_household(reading: Reading) -> Reading:
+    """Read a list of people with their ages, such as "three boys: Ben 9, Tom 6 and Sam 2"."""
+    listed = next(
+        (found for found in _HOUSEHOLD.finditer(reading.text) if people.is_relation(found[1])), None
+    )
+    if listed is None:
+        return reading
+    starts = {part.text: reading.text.find(part.text) for part in reading.parts}
+    inside = [
+        part
+        for part in reading.parts
+        if -len(part.text) < starts[part.text] - listed.start() < len(listed[0])
+    ]
+    if any(part.is_sure and part.options[0].request.is_order for part in inside) or "?" in reading.text:
+        return reading
+    relation = words.lemma(listed[1], reading.language if reading.language in ("de", "ru") else "en")
+    names = [name for name, _ in re.findall(_NAME_AND_AGE, listed[0])]
+    naming = Part(listed[0], [Option(TellFact(kind="name", who=relation, value=names), chance=1)])
+    return replace(reading, parts=[naming, *(part for part in reading.parts if part not in inside)])
+
+
 def _parts(reading: Reading, told: Told) -> list[Part]:
     text, parts = reading.text, []
     for span in (span for span in told.spans if span.slot not in _PEOPLE):
         person = {one.slot: text[one.start : one.end] for one in _person(span, told.spans)}
+        inside = re.search(r"([^\W\d]+) ?\([^()]*$", text[: span.start])  # "Ben (9, allergic to eggs)"
+        if inside and (_HOUSEHOLD.search(text) or (not person and inside[1].istitle())):
+            span, person = span._replace(slot=f"their_{span.slot.removeprefix('their_')}"), {"who": inside[1]}
         request = _request(reading, span.slot, text[span.start : span.end], person)
-        if (chance := _chance(reading, told, request.kind)) >= WORTH_A_QUESTION:
+        chance = _chance(reading, told, request)
+        if request.kind == "allergy" and _OUTGROWN.search(_clause_at(text, span.start)):
+            request, chance = request.with_(kind="lifted"), WORTH_A_QUESTION
+        if chance >= WORTH_A_QUESTION:
             parts.append(Part(text[told.start : told.end], [Option(request, chance)]))
     return parts
 
@@ -83,8 +124,21 @@ def _request(reading: Reading, slot: str, value: str, person: dict[str, str]) ->
     return TellConstraint.model_validate(fields | {"who": "me"})
 
 
-def _chance(reading: Reading, told: Told, kind: str) -> float:
+def _clause_at(text: str, place: int) -> str:
+    cuts = [cut.start() for cut in re.finditer(r"[,;.!]|\b(?:but|and|aber|und|но|и)\b", text)]
+    start = max((cut for cut in cuts if cut < place), default=0)
+    return text[start : min((cut for cut in cuts if cut > place), default=len(text))]
+
+
+def _chance(reading: Reading, told: Told, request: TellConstraint) -> float:
     """Weigh the screen's chance. An allergy is noted even in doubt, and a diet may be only a taste."""
+    kind, value = request.kind, request.value[0]
+    is_taste = any(isinstance(other, TellTastes) for other in reading.sure_requests)
+    names = (
+        other.value for other in reading.sure_requests if isinstance(other, TellFact) and other.kind == "name"
+    )
+    if any(value in values for values in names) and not restrictions.named_in(value, health=True):
+        return 0
     if kind == "lifted":  # To lift one by mistake does harm, so that takes a second sign.
         is_denied = people.says(reading.text[told.start : told.end], "negation")
         is_agreed = any(request.kind == "lifted" for request in _tagged(reading))
@@ -94,8 +148,9 @@ def _chance(reading: Reading, told: Told, kind: str) -> float:
         if _DENIED.search(said) and not restrictions.names_a_condition(_DENIED.sub("", said)):
             return min(told.chance, WORTH_A_QUESTION)
         is_named = restrictions.names_a_condition(said)
+        if is_taste and not is_named and told.chance < CERTAIN and liking.sign(said, value) is Sign.DISLIKED:
+            return 0
         return 1 if is_named and told.chance >= LIKELY_ALLERGY else told.chance
-    is_taste = any(isinstance(request, TellTastes) for request in reading.sure_requests)
     return told.chance if told.chance >= (screen.SURE if is_taste else LIKELY) else 0
 
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from core.conversation.fast_path.reading import gist_of
 from core.events import Gist, GistPart
 from core.models import tagger
 
@@ -65,10 +64,6 @@ def read(text: str, gist: Gist) -> Asking:
         recalls=tuple(one for one in by_code if one.label == "recall"),
         outside=any(one.label == "chat.outside" for one in by_code),
     )
-
-
-def parts_of(text: str, tagged: tagger.Tagged) -> list[Part]:
-    return [Part(*gist_of(text, one)) for one in tagged.parts]
 
 
 def joined(parts: list[Part]) -> str:

@@ -19,6 +19,7 @@ from core.features import FEATURES
 from core.features.agenda.context import caveats
 from core.features.beliefs import questions
 from core.features.beliefs.exclusions import Exclusions
+from core.features.beliefs.memories import TIGHT, bearing_on
 from core.features.beliefs.tables import Belief
 from core.language.grounding import DONT_KNOW
 from core.language.i18n import mark, tr
@@ -28,8 +29,6 @@ from core.profile import DAY
 from core.snapshot import Snapshot
 from core.store import Turn
 from core.store.tables import Kind, Message
-
-REMARKS = 2  # Older records, from the memory stream. On a CPU, each delays the first words by a second.
 
 OUTSIDE = mark("I can't do that.")
 IN_VAIN = mark("I found nothing of that kind here, so I have changed nothing.")
@@ -124,12 +123,10 @@ class SmallModel:
         exclusions = snapshot.exclusions.apart_from(asked.question)
         recent = _current(recent, exclusions, event.at)
         shown = {message.id for message in recent}
-        related = self.recall.search(event, asked.text, REMARKS + len(recent))
-        remarks = [one for one in related if one.id not in shown and not exclusions.stale_in(one.text)]
-        # What was confirmed is stored elsewhere. Shown an old order, a model promises to carry it out.
-        remarks = [one for one in remarks if one.conversation or one.kind != Kind.HEARD]
-        remarks = [] if plan.strategy == strategy.Strategy.UPDATE else remarks  # They tell of the old taste.
-        memories: prompts.Memories = {"history": recent, "remarks": remarks[:REMARKS], "context": context}
+        steering = [*filter(None, [plan.belief]), *plan.avoids]
+        found = bearing_on(self, event, asked.text, TIGHT, shown, besides=steering)
+        remarks = [memory for memory in found if memory.standing or not exclusions.stale_in(memory.text)]
+        memories: prompts.Memories = {"history": recent, "remarks": remarks, "context": context}
         reply = Wording(self.model, self.config, snapshot, event, asked, memories, show).reply(plan)
         return plan, reply._replace(text="\n".join([reply.text, *warnings])) if reply.text else reply
 

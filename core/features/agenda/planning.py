@@ -16,7 +16,7 @@ from core.features.agenda.referents import EVENT, ITEM, REMINDER, Thing
 from core.features.agenda.reminder_actions import SetReminder
 from core.features.agenda.tables import Appointment
 from core.features.agenda.task_actions import SetDueDay
-from core.features.beliefs import NoteDetail
+from core.features.beliefs import Remember
 from core.language.i18n import mark, tr
 from core.language.times import finding
 from core.language.times.when import When
@@ -51,7 +51,7 @@ class Plan(Request):
         if not self.what:
             return []
         if said.repeat:
-            return [NoteDetail(kind="routine", value=" ".join(self.spans), quote=scene.message)]
+            return [Remember(sentence=scene.text, quote=scene.message)]
         found = referents.find(scene, [ITEM, EVENT], self.what)
         known = found.things[0] if found.sure and len(found.things) == 1 else None
         if known and known.table == EVENT and self.kind == "moved" and said.given:

@@ -1,22 +1,21 @@
-"""Tastes, facts, constraints, wishes and insights: what Tact believes, and on what evidence."""
+"""Tastes, facts, constraints, rules, wishes and insights: what Tact believes, and on what evidence."""
 
 from core.actions import Action, waiting
 from core.errors import InputError
 from core.features.base import Command, CommandLine, Feature
-from core.features.beliefs import birthdays, forgetting, questions
+from core.features.beliefs import birthdays, forgetting, memories, questions
 from core.features.beliefs.actions import ChooseOption, ConfirmBelief
 from core.features.beliefs.beliefs import follow_profile, likes, note_wish
 from core.features.beliefs.birthdays import birthday, names_a_birthday
-from core.features.beliefs.lookup import context, facts_named, facts_on
+from core.features.beliefs.lookup import facts_named, facts_on
 from core.features.beliefs.requests import TellConstraint, TellFact, TellTastes
-from core.features.beliefs.statements import NoteDetail
+from core.features.beliefs.statements import EndBelief, Remember
 from core.language.i18n import tr
 from core.language.text import first_word, leading_id
 
 __all__ = [
     "FEATURE",
-    "NoteDetail",
-    "TellTastes",
+    "Remember",
     "birthday",
     "facts_named",
     "facts_on",
@@ -42,10 +41,10 @@ def _choose(line: CommandLine) -> Action:
 
 
 FEATURE = Feature(
-    actions=(TellTastes, TellFact, TellConstraint),
+    actions=(Remember, EndBelief, memories.SearchMemory, TellTastes, TellFact, TellConstraint),
     commands=(Command("believe", _believe), Command("choose", _choose)),
     openings=lambda turn: [*birthdays.openings(turn), *questions.openings(turn)],
-    context=context,
+    today=memories.today,
     holding=forgetting.holding,
     scrub=forgetting.scrub,
 )

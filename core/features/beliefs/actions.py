@@ -8,10 +8,10 @@ from core.actions.base import listed
 from core.errors import InputError
 from core.events import Text
 from core.features.beliefs import beliefs, constraints, facts
-from core.features.beliefs.beliefs import CHAT, CHECKSUM, CONSTRAINT, FACT, INSIGHT, TASTE, WISH, Taste
+from core.features.beliefs.beliefs import CHAT, CONSTRAINT, FACT, TASTE, WISH, Taste, numbered
 from core.features.beliefs.statements import Statement
 from core.features.beliefs.tables import Belief
-from core.language import i18n, words
+from core.language import i18n
 from core.language.i18n import tr
 from core.language.text import check_length, clip
 from core.store import Turn
@@ -59,6 +59,8 @@ class ConfirmBelief(Question):
         summary = f"{quote}: {belief.text or belief.subject}"
         if belief.kind == TASTE:
             turned = belief.liked != self.agrees
+            if turned or belief.confidence < beliefs.DOUBTFUL:
+                beliefs.drop_sentence(turn, belief)
             belief.liked = self.agrees
             beliefs.settle(turn, belief, CHAT, quote, revised=turned)
         elif self.agrees:
@@ -122,24 +124,17 @@ class CorrectBelief(TextQuestion):
             facts.correct(turn, belief, self.text, self.text)
         elif belief.kind == CONSTRAINT and bare_value:
             constraints.reword(turn, belief, self.text)
-        elif belief.kind == INSIGHT and bare_value:
+        elif belief.kind != TASTE and bare_value:
             belief.subject = belief.text = self.text
             beliefs.settle(turn, belief, CHAT, self.text, revised=True)
         else:
-            interests = [one for one in turn.profile.interests if not words.names(one, belief.subject)]
-            turn.edit_profile(interests=interests)
-            turn.db.delete(belief)
+            beliefs.end(turn, belief)
             if bare_value:
                 beliefs.note_taste(turn, Taste(self.text, belief.liked, change=True), CHAT, self.text)
-
-
-def numbered(turn: Turn, number: str) -> Belief:
-    if (belief := turn.owned(Belief, number)) and belief.kind != CHECKSUM:
-        return belief
-    raise InputError(tr("I hold no belief with that number. /memory lists them."))
 
 
 def with_standing(turn: Turn, belief: Belief) -> str:
     """The belief, with its state, its source and its day."""
     day = i18n.short_date(belief.at.astimezone(turn.profile.zone).date(), turn.today)
-    return f"{beliefs.describe(belief)} ({tr(beliefs.state(belief, turn.at))}; {tr(belief.source)}, {day})"
+    described = beliefs.describe(belief, beliefs.held(turn, TASTE))
+    return f"{described} ({tr(beliefs.state(belief, turn.at))}; {tr(belief.source)}, {day})"

@@ -1,5 +1,6 @@
 """What Tact says of food and medicine to someone with an allergy. It does not rest on a table of foods."""
 
+from core.features.beliefs import people
 from core.features.beliefs.constraints import Constraint, in_words
 from core.features.beliefs.exclusions import Exclusions
 from core.language import words
@@ -10,11 +11,12 @@ SIGN = "⚠️"  # It starts the line that names the allergies.
 
 
 def at_stake(exclusions: Exclusions, text: str) -> list[Constraint]:
-    """Return the allergies that hold, if the text or the message that it answers is on food or medicine."""
+    """Return the allergies that hold, if the talk is on food, on medicine or on what to know of someone."""
     holding = [constraint for constraint in exclusions.holding(text) if constraint.is_medical]
     sentences = (*words.sentences(exclusions.message), *words.sentences(text))
     is_on_intake = holding and (
-        any(screen.stance(sentence).is_on_intake for sentence in sentences)
+        any(people.is_asked_about(exclusions.message, constraint.person) for constraint in holding)
+        or any(screen.stance(sentence).is_on_intake for sentence in sentences)
         or any(constraint.broken_by(f"{exclusions.message}. {text}") for constraint in holding)
     )
     return holding if is_on_intake else []

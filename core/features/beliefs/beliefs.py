@@ -1,10 +1,12 @@
 """What the assistant believes about the user, on what evidence, and how surely."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
 from sqlmodel import col, select
 
+from core.errors import InputError
 from core.features.beliefs.tables import Belief, State
 from core.language import words
 from core.language.i18n import mark, tr
@@ -13,12 +15,14 @@ from core.store import Turn
 from core.store.outbox import withdraw_nudges
 
 TASTE, FACT, CONSTRAINT, WISH, INSIGHT = "taste", "fact", "constraint", "wish", "insight"
+NOTE = "note"  # A sentence that code can make no more of. A model is shown it where it bears.
+RULE = "rule"  # One that a model is always shown.
 CHECKSUM = "shunned"  # No belief, but all that is left of a forgotten taste: see `exclude_forgotten`.
 INTERVIEW, CHAT, RATINGS, REFLECTION = mark("interview"), mark("chat"), mark("ratings"), mark("reflection")
 
 SURE, UNSURE = 0.9, 0.5
 DOUBTFUL = 0.55  # Below this, a belief is checked before it is acted on. A taste gets there in 170 days.
-HALF_LIFE = {TASTE: 240 * DAY, INSIGHT: 240 * DAY, FACT: 1000 * DAY}  # Constraints and wishes never fade.
+HALF_LIFE = {TASTE: 240 * DAY, INSIGHT: 240 * DAY, FACT: 1000 * DAY, NOTE: 1000 * DAY}  # No other fades.
 CHECKSUM_LASTS = 180 * DAY
 EVIDENCE = 5  # The latest pieces are kept.
 
@@ -28,12 +32,7 @@ class Taste(NamedTuple):
     liked: bool
     sure: bool = True
     change: bool = False  # Said as one: "I've gone off", "these days".
-
-
-class Fact(NamedTuple):
-    subject: str
-    value: str
-    text: str
+    sentence: str = ""  # The user's, if they said it.
 
 
 def held(turn: Turn, kind: str | None = None) -> list[Belief]:
@@ -64,11 +63,26 @@ def likes(turn: Turn) -> list[str]:
     return [one.subject for one in held(turn, TASTE) if one.liked and trusted(one, turn.at)]
 
 
-def describe(belief: Belief) -> str:
-    if belief.kind == TASTE:
+def describe(belief: Belief, others: Sequence[Belief] = ()) -> str:
+    """Word a belief for the user. A taste that shares its sentence with one of `others` is named too."""
+    if belief.kind == TASTE and not belief.text:
         text = tr("You like {subject}") if belief.liked else tr("Not for you: {subject}")
         return text.format(subject=belief.subject)
-    return belief.text if belief.kind in (CONSTRAINT, INSIGHT) else f"“{belief.text}”"
+    if belief.kind in (CONSTRAINT, INSIGHT):
+        return belief.text
+    return f"“{belief.text}”" + (f": {belief.subject}" if _sharing(belief, others) else "")
+
+
+def _sharing(belief: Belief, others: Sequence[Belief]) -> list[Belief]:
+    """Return the other tastes that were told in the same sentence."""
+    same = (other for other in others if other.text == belief.text and other is not belief)
+    return [other for other in same if other.kind == belief.kind == TASTE and other.text]
+
+
+def drop_sentence(turn: Turn, taste: Belief) -> None:
+    """Take a sentence that no longer holds from a taste, and from all others that it told of."""
+    for belief in (*_sharing(taste, held(turn, TASTE)), taste):
+        belief.text = ""
 
 
 def note_taste(turn: Turn, taste: Taste, source: str, quote: str) -> list[Belief]:
@@ -82,6 +96,10 @@ def note_taste(turn: Turn, taste: Taste, source: str, quote: str) -> list[Belief
         affected.insert(0, belief)
     for belief in affected:
         turned = belief.liked != taste.liked
+        if turned and (taste.sure or taste.sentence) and belief.text != taste.sentence:
+            drop_sentence(turn, belief)
+        if taste.sentence and (taste.sure or turned or not trusted(belief, turn.at)):
+            belief.text = taste.sentence
         if taste.sure:
             belief.liked = taste.liked
             settle(turn, belief, source, quote, revised=turned or (taste.change and belief not in same))
@@ -92,13 +110,34 @@ def note_taste(turn: Turn, taste: Taste, source: str, quote: str) -> list[Belief
     return affected
 
 
-def note_fact(turn: Turn, fact: Fact, quote: str) -> Belief:
-    same = (
-        one for one in held(turn, FACT) if set(words.stems(one.subject)) == set(words.stems(fact.subject))
-    )
-    belief = next(same, None) or add(turn, FACT, fact.subject, CHAT, value=fact.value)
-    restate(turn, belief, fact.value, fact.text, quote)
+def note_sentence(turn: Turn, kind: str, about: str, sentence: str, quote: str) -> Belief:
+    """Keep a note or a rule as it was said."""
+    same = (belief for belief in held(turn, kind) if words.every(belief.text) == words.every(sentence))
+    belief = next((belief for belief in same if belief.about == about), None)
+    belief = belief or add(turn, kind, sentence, CHAT, text=sentence, about=about)
+    settle(turn, belief, CHAT, quote)
     return belief
+
+
+def end(turn: Turn, belief: Belief) -> None:
+    """Delete a belief, and the setting or the interest that stands for it in the profile."""
+    if belief.kind == WISH:
+        turn.edit_profile(**turn.profile.without_wish(belief.subject, belief.value))
+    elif belief.kind == TASTE:
+        keys = set(words.keys(belief.subject))
+        turn.edit_profile(
+            interests=[name for name in turn.profile.interests if set(words.keys(name)) != keys]
+        )
+        for other in _sharing(belief, held(turn, TASTE)):
+            other.text = ""
+    turn.db.delete(belief)
+
+
+def numbered(turn: Turn, number: str) -> Belief:
+    """Return the belief with an id such as "3", "#3" or "belief#3"."""
+    if (belief := turn.owned(Belief, number.strip().removeprefix("belief"))) and belief.kind != CHECKSUM:
+        return belief
+    raise InputError(tr("I hold no belief with that number. /memory lists them."))
 
 
 def restate(turn: Turn, fact: Belief, value: str, text: str, quote: str) -> None:

@@ -4,10 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from core.features.beliefs import beliefs, restrictions
-from core.features.beliefs.beliefs import CHAT, CONSTRAINT, TASTE
+from core.features.beliefs.beliefs import CHAT, CONSTRAINT
 from core.features.beliefs.people import USER, People, Person
 from core.features.beliefs.restrictions import Rule
 from core.features.beliefs.tables import Belief
@@ -16,16 +15,13 @@ from core.language.i18n import mark, tr
 from core.store import Turn
 from core.store.outbox import withdraw_nudges
 
-Category = Literal["allergy", "diet", "health", "budget"]
-
-_LABELS = {
+LABELS = {
     "allergy": mark("Allergy"),
     "diet": mark("Diet"),
     "health": mark("Health"),
     "budget": mark("Budget"),
 }
 _BETWEEN_ITEMS = re.compile(r"\s*(?:,(?!\d)|[;&/]|\b(?:and|or|und|oder|и|или|y|et|e|en)\b)\s*", re.IGNORECASE)
-_ALLERGY = re.compile(r"\b(?:i['’]?m|i am) allergic to ([^.;!?]+)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -65,10 +61,6 @@ def among(held: Sequence[Belief]) -> list[Constraint]:
         if belief.kind == CONSTRAINT:
             rules = _rules(belief.subject, belief.value)
             found.append(Constraint(belief, known.of(belief), belief.subject, belief.value, rules))
-        elif _is_allergy(belief):
-            found.append(
-                Constraint(belief, USER, "allergy", belief.subject, _rules("allergy", belief.subject))
-            )
     return found
 
 
@@ -80,11 +72,11 @@ def in_words(constraints: Sequence[Constraint]) -> str:
     return "; ".join(_sentence(category, about, ", ".join(its)) for (category, about), its in values.items())
 
 
-def note(turn: Turn, category: Category, who: str, value: str, quote: str) -> tuple[Belief, bool]:
+def note(turn: Turn, category: str, who: str, value: str, quote: str) -> tuple[Belief, bool]:
     """Also returns whether the message has said so already: "coeliac, so no gluten" is one constraint."""
     held = beliefs.held(turn)
     person = People(held).called(who, quote)
-    theirs = [one for one in among(held) if one.person == person and one.belief.kind == CONSTRAINT]
+    theirs = [one for one in among(held) if one.person == person]
     value = _worded(category, value, quote)
     rules = _rules(category, value)
     same = next((one.belief for one in theirs if _restates(one, category, value, rules)), None)
@@ -110,12 +102,24 @@ def lift(turn: Turn, who: str, value: str, quote: str) -> list[str]:
         if not gone:
             continue
         lifted.append(_sentence(constraint.category, belief.about, ", ".join(gone)))
-        if kept := [item for item in listed if item not in gone and belief.kind == CONSTRAINT]:
+        if kept := [item for item in listed if item not in gone]:
             belief.value = ", ".join(kept)
             _word(belief)
         else:
             turn.db.delete(belief)
     return lifted
+
+
+def in_question(turn: Turn, who: str, value: str, quote: str) -> list[Constraint]:
+    """Return the person's constraints that name a thing, or that rule it out as being vegan does cheese."""
+    held = beliefs.held(turn)
+    person = People(held).called(who, quote)
+    return [
+        constraint
+        for constraint in among(held)
+        if constraint.person == person
+        and (constraint.broken_by(value) or words.names(constraint.value, value))
+    ]
 
 
 def reword(turn: Turn, belief: Belief, value: str) -> None:
@@ -165,7 +169,7 @@ def _means(said: str, item: str, category: str) -> bool:
     """Whether "my knee", in lifting a constraint, means "bad knee", or "gluten" means "coeliac"."""
     if words.names(item, said) or words.names(said, item):
         return True
-    if words.fold(said) in (category, words.fold(tr(_LABELS[category]))):
+    if words.fold(said) in (category, words.fold(tr(LABELS[category]))):
         return True
     if category in ("budget", "health"):  # A knee and an ankle share a rule, and heal apart.
         return any(words.names(item, word) for word in words.split(said)[-1:])
@@ -179,13 +183,5 @@ def _word(belief: Belief) -> None:
 
 
 def _sentence(category: str, about: str, value: str) -> str:
-    label = tr(_LABELS[category])
+    label = tr(LABELS[category])
     return f"{label} ({about}): {value}" if about else f"{label}: {value}"
-
-
-def _is_allergy(taste: Belief) -> bool:
-    """Before format 0007, an allergy was stored as a dislike."""
-    if taste.kind != TASTE or taste.liked:
-        return False
-    said = (thing for _, text in taste.evidence for thing in _ALLERGY.findall(text))
-    return any(words.names(thing, taste.subject) for thing in said)

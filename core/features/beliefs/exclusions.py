@@ -89,8 +89,4 @@ def _checksums(stems: Iterable[str]) -> set[str]:
 
 
 def _checksums_in(text: str) -> set[str]:
-    """Earlier formats' are still stored: 0005 took the word less its last "e", and 0006 its plain stem."""
-    said = words.split(text)
-    return _checksums(
-        form for word in said for form in (words.stem(word), words.plain_stem(word), word.removesuffix("e"))
-    )
+    return _checksums(words.stems(text))

@@ -2,8 +2,8 @@
 
 import re
 from datetime import timedelta
-from typing import Literal
 
+from core import credentials
 from core.features.beliefs import beliefs, people
 from core.features.beliefs.beliefs import CHAT, FACT
 from core.features.beliefs.people import USER, People, Person
@@ -11,8 +11,6 @@ from core.features.beliefs.tables import Belief
 from core.language import words
 from core.language.i18n import mark, tr
 from core.store import Turn
-
-Detail = Literal["name", "age", "home", "work", "job", "date", "routine", "other"]
 
 JUST_SAID = timedelta(minutes=10)
 
@@ -23,12 +21,7 @@ _SENTENCES = {
     "home": (mark("I live in {value}"), mark("My {who} lives in {value}"), mark("{who} lives in {value}")),
     "work": (mark("I work at {value}"), mark("My {who} works at {value}"), mark("{who} works at {value}")),
     "job": (mark("I work as {value}"), mark("My {who} works as {value}"), mark("{who} works as {value}")),
-    "routine": (
-        mark("My routine: {value}"),
-        mark("My {who}'s routine: {value}"),
-        mark("{who}'s routine: {value}"),
-    ),
-    "other": (
+    "fact": (
         mark("My {what} is {value}"),
         mark("My {who}'s {what} is {value}"),
         mark("{who}'s {what} is {value}"),
@@ -36,18 +29,31 @@ _SENTENCES = {
 }
 
 
-def note(turn: Turn, kind: Detail, who: str, what: str, value: str, quote: str) -> Belief:
+def is_plain(kind: str, who: str, value: str, said: str) -> bool:
+    """Say whether the words plainly give this as someone's present name, age, home, employer or job."""
+    before, found, after = words.fold(said).partition(words.fold(value))
+    if not found or people.says(re.split(r"[,;:]", before)[-1], "not_now"):
+        return False
+    rest, is_own = f"{before} {after}", not people.bare(who)
+    if kind == "home":
+        cues = people.says(rest, "asks.home") or people.says(rest, "settled")
+        return cues or not (words.distinctive(rest) or people.says(rest, "self") or not is_own)
+    known = frozenset().union(*map(people.vocabulary, (f"asks.{kind}", "self", "possessive", "correction")))
+    others = [word for word in words.split(before) if words.distinctive(word) and word not in known]
+    if kind == "name" and is_own:
+        return people.vocabulary("introducing").issuperset(others)
+    return not (is_own and any(map(people.is_relation, others)) and people.says(before, "possessive"))
+
+
+def note(turn: Turn, kind: str, who: str, what: str, value: str, quote: str) -> Belief:
+    """Store a fact in Tact's wording. `what` names a fact of no special kind, such as "birthday"."""
     held = beliefs.held(turn, FACT)
     known = People(held)
     if kind in ("name", "home", "work"):
         value = words.capitalised(value)
     if kind == "name" and people.bare(who):
         return _note_name(turn, known, who, value, quote)
-    if kind == "age" and not who:
-        who = _before_brackets(value, quote)
-    person = known.called(who, quote)
-    # Routines add up, and so do notes on nothing in particular, so each is a subject of its own.
-    aspect = kind if kind in people.OWN else what or value
+    person, aspect = known.called(who, quote), what or kind
     same = (one for one in held if known.of(one) == person and _same_aspect(people.parts(one)[1], aspect))
     belief = next(same, None) or beliefs.add(turn, FACT, _subject(person, aspect), CHAT, value=value)
     belief.about = person.key
@@ -57,20 +63,30 @@ def note(turn: Turn, kind: Detail, who: str, what: str, value: str, quote: str) 
     return belief
 
 
+def put_in_own_words(fact: Belief, sentence: str) -> None:
+    """Give a fact the user's sentence, if that has its value, no former one, and no unmarked secret."""
+    shows_secret = credentials.found_in(fact.text) and not credentials.found_in(sentence)
+    is_stale = any(words.names(sentence, value) for value in fact.former)
+    if words.fold(fact.value) in words.fold(sentence) and not (shows_secret or is_stale):
+        fact.text = sentence
+
+
 def correct(turn: Turn, belief: Belief, value: str, quote: str) -> None:
-    """What is known of a person stays with them when their name is put right."""
+    """Give a fact another value. What is known of a person stays with them when their name is put right."""
     old, aspect = belief.value, people.parts(belief)[1]
     if aspect in ("name", "home", "work"):
         value = words.capitalised(value)
     if aspect == "name" and people.parts(belief)[0]:
         for other in beliefs.held(turn):
             if other.about == old and other is not belief:
-                other.about, other.text = value, other.text.replace(old, value, 1)
-                other.subject = other.subject.replace(old, value, 1)
+                other.about, other.text = value, _replaced(other.text, old, value)
+                other.subject = _replaced(other.subject, old, value)
         belief.about = value
-    elif aspect == old:
-        belief.subject = belief.subject.removesuffix(old) + value
-    beliefs.restate(turn, belief, value, value.join(belief.text.rsplit(old, 1)), quote)
+    beliefs.restate(turn, belief, value, _replaced(belief.text, old, value), quote)
+
+
+def _replaced(text: str, old: str, new: str) -> str:
+    return re.sub(rf"(?<!\w){re.escape(old)}(?!\w)", lambda _: new, text, flags=re.IGNORECASE)
 
 
 def meant(turn: Turn, old: str) -> Belief | None:
@@ -87,13 +103,22 @@ def _note_name(turn: Turn, known: People, who: str, name: str, quote: str) -> Be
     relation = person.relation or people.bare(who)
     others = known.related(relation)
     belief = next((one for one in others if words.fold(one.value) == words.fold(name)), None)
-    if not belief and (mistaken := _mistaken(turn, others, relation, quote)):
+    if not belief and _succeeds(relation, name, quote):
+        belief = max(others, key=lambda other: other.at, default=None)
+    elif not belief and (mistaken := _mistaken(turn, others, relation, quote)):
         correct(turn, mistaken, name, quote)
         return mistaken
     belief = belief or beliefs.add(turn, FACT, f"{relation} name", CHAT, value=name)
     belief.about = name
     beliefs.restate(turn, belief, name, _sentence("name", Person(relation), "", name), quote)
     return belief
+
+
+def _succeeds(relation: str, name: str, quote: str) -> bool:
+    """Say whether a new person takes over a role, as a new dentist does and a new colleague does not."""
+    is_role = people.is_single(relation) or not people.is_relation(relation)
+    its = next((sentence for sentence in words.sentences(quote) if words.names(sentence, name)), "")
+    return is_role and people.says(its, "new") and not people.says(its, "another")
 
 
 def _mistaken(turn: Turn, names: list[Belief], relation: str, quote: str) -> Belief | None:
@@ -107,12 +132,6 @@ def _mistaken(turn: Turn, names: list[Belief], relation: str, quote: str) -> Bel
     return None
 
 
-def _before_brackets(age: str, quote: str) -> str:
-    """Whose age it is, in "Mila (4)"."""
-    match = re.search(rf"(\w+) ?\({re.escape(age.strip('()'))}", quote)
-    return match[1] if match else ""
-
-
 def _same_aspect(one: str, other: str) -> bool:
     return one == other or set(words.stems(one)) == set(words.stems(other)) != set()
 
@@ -123,9 +142,7 @@ def _subject(person: Person, aspect: str) -> str:
     return f"{person.key} {people.ENDINGS.get(aspect, aspect)}"
 
 
-def _sentence(kind: Detail, person: Person, what: str, value: str) -> str:
-    if kind in ("date", "other") and not what:
-        return f"{person.key}: {value}" if person.key else value
-    own, by_relation, by_name = _SENTENCES.get(kind, _SENTENCES["other"])
+def _sentence(kind: str, person: Person, what: str, value: str) -> str:
+    own, by_relation, by_name = _SENTENCES[kind]
     form = by_name if person.name else by_relation if person.relation else own
     return tr(form).format(who=person.key, what=what, value=value)

@@ -7,7 +7,6 @@ from core.features.beliefs import beliefs, constraints
 from core.features.beliefs.beliefs import CONSTRAINT, INSIGHT, TASTE, WISH
 from core.features.beliefs.tables import Belief
 from core.features.beliefs.targets import values_of
-from core.language import words
 from core.language.i18n import tr
 from core.language.text import digest
 from core.memory.target import Item, Role, Target
@@ -18,22 +17,19 @@ def holding(turn: Turn, target: Target) -> list[Item]:
     """Return the beliefs that hold the target. The profile's interests are among them, as tastes."""
     beliefs.follow_profile(turn)
     held = sorted(beliefs.held(turn), key=lambda belief: belief.id)
-    guarded = {constraint.belief.id for constraint in constraints.among(held)}
     items: list[Item] = []
     for belief in held:
         if belief.kind == CONSTRAINT:
             items += _constraint_items(turn, belief, target)
         elif belief.id in target.beliefs or _holds(belief, target):
-            items.append(
-                _item(turn, belief, target, Role.CONSTRAINT if belief.id in guarded else Role.BELIEF)
-            )
+            items.append(_item(turn, belief, target, beliefs.describe(belief, held)))
         else:
             items += _former_values(belief, target)
     return items
 
 
 def scrub(turn: Turn, target: Target) -> None:
-    """Take the target out of the evidence. A wish holds on, without the words that it was made in."""
+    """Take the target out of the evidence. A wish or a taste holds on, without its sentence."""
     for belief in beliefs.held(turn):
         belief.evidence = [
             (day, text)
@@ -42,23 +38,26 @@ def scrub(turn: Turn, target: Target) -> None:
         ]
         if belief.kind == WISH and target.found_in(belief.text):
             belief.text = "…"
+        elif belief.kind == TASTE and target.found_in(belief.text) and not target.found_in(belief.subject):
+            belief.text = ""
 
 
 def _holds(belief: Belief, target: Target) -> bool:
     if belief.kind == INSIGHT and any(map(target.told_in, filter(target.found_in, _evidence(belief)))):
         return True
+    if belief.kind == TASTE:
+        return target.found_in(belief.subject)
     return belief.kind != WISH and target.found_in([f"{belief.subject} {belief.text}", belief.value])
 
 
-def _item(turn: Turn, belief: Belief, target: Target, role: Role) -> Item:
+def _item(turn: Turn, belief: Belief, target: Target, line: str) -> Item:
     """An insight is only our own conclusion, so it goes with whatever it mentions or rests on."""
-    line = beliefs.describe(belief)
     return Item(
         f"belief#{belief.id}",
-        role,
+        Role.BELIEF,
         belief.text or line,
         line,
-        partial(_delete, turn, belief),
+        partial(beliefs.end, turn, belief),
         parts=[_former_line(value) for value in belief.former],
         evidence=[] if belief.kind == INSIGHT else _evidence(belief),
         values=values_of(belief),
@@ -93,17 +92,6 @@ def _former_line(value: str) -> str:
 
 def _evidence(belief: Belief) -> list[str]:
     return [text for _, text in belief.evidence]
-
-
-def _delete(turn: Turn, belief: Belief) -> None:
-    if belief.kind == WISH:
-        turn.edit_profile(**turn.profile.without_wish(belief.subject, belief.value))
-    elif belief.kind == TASTE:
-        keys = set(words.keys(belief.subject))
-        turn.edit_profile(
-            interests=[name for name in turn.profile.interests if set(words.keys(name)) != keys]
-        )
-    turn.db.delete(belief)
 
 
 def _delete_value(turn: Turn, belief: Belief, value: str) -> None:

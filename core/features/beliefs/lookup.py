@@ -1,13 +1,13 @@
-"""Which facts a message asks for, or touches on."""
+"""Which beliefs a message asks for, or touches on."""
 
 from core.features.beliefs import beliefs, people
-from core.features.beliefs.beliefs import FACT
+from core.features.beliefs.beliefs import CONSTRAINT, FACT, RULE, TASTE
 from core.features.beliefs.people import USER, People
 from core.features.beliefs.tables import Belief
 from core.language import words
 from core.store import Turn
 
-IN_A_PROMPT = 6
+STANDING_FACTS = 30
 
 
 def facts_on(turn: Turn, text: str) -> list[Belief]:
@@ -27,10 +27,25 @@ def facts_named(turn: Turn, text: str) -> list[Belief]:
     return [one for one in held if known.of(one) in meant and not known.is_name(one)]
 
 
-def context(turn: Turn, text: str) -> list[str]:
+def named_by(turn: Turn, text: str) -> list[Belief]:
+    """Return the beliefs that a text asks for, then those on the people and the tastes that it names."""
     named, asked = _matches(turn, text)
-    facts = [*asked, *(one for one in named if one not in asked)]
-    return [f'The user told you: "{one.text}"' for one in facts[:IN_A_PROMPT]]
+    held = beliefs.held(turn)
+    known = People(held)
+    meant = known.named_in(text)
+    theirs = [belief for belief in held if belief.kind != FACT and known.of(belief) in meant]
+    theirs.sort(key=lambda belief: belief.kind != CONSTRAINT)
+    tastes = [belief for belief in held if belief.kind == TASTE and words.touches(text, belief.subject)]
+    return list({belief.id: belief for belief in (*asked, *theirs, *named, *tastes)}.values())
+
+
+def standing(turn: Turn) -> list[Belief]:
+    """Return what any message may need: constraints, rules, and who is who."""
+    held = beliefs.held(turn)
+    binding = [belief for belief in held if belief.kind in (CONSTRAINT, RULE)]
+    known = [belief for belief in held if belief.kind == FACT and people.parts(belief)[1] in people.OWN]
+    known.sort(key=lambda fact: (bool(fact.about), people.parts(fact)[1] != "name"))
+    return [*binding, *known[:STANDING_FACTS]]
 
 
 def _matches(turn: Turn, text: str) -> tuple[list[Belief], list[Belief]]:
@@ -55,8 +70,6 @@ def _fit(fact: Belief, text: str, *, own: bool) -> float:
         )
     wanted = words.keys(aspect)
     share = sum(words.has_all(text, [key]) for key in wanted) / max(len(wanted), 1)
-    if aspect == fact.value:  # A routine or a note, which any of its words can call up.
-        return share
     # "The door code" does not ask for the wifi code, and "the wifi" does.
     others = set(words.distinctive(text)) - set(words.stems(f"{fact.subject} {fact.text}"))
     return share if share == 1 or words.has_all(text, wanted[:1]) or not others else 0

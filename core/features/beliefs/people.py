@@ -14,9 +14,7 @@ from core.language import words
 # A fact's subject is whom it is about, and then one of these. The user's own have a subject to themselves.
 ENDINGS = {"name": "name", "age": "age", "home": "live", "work": "work at", "job": "work as"}
 OWN = {"name": "own name", "age": "age", "home": "live", "work": "work place", "job": "job work as"}
-# As releases before format 0007 stored them too.
-_EARLIER_ENDINGS = {"зовут": "name", "work for": "work"}
-_EARLIER_OWN = {"живу": "home"}
+_TITLES = ("dr", "mr", "mrs", "ms", "prof", "herr", "frau", "the")
 
 
 class Person(NamedTuple):
@@ -38,7 +36,7 @@ class Person(NamedTuple):
         return relation_key(self.relation) not in map(relation_key, vocabulary("elsewhere"))
 
     def named_in(self, text: str) -> bool:
-        said = words.split(text)
+        said = words.every(text)
         by_name = any(_same_name(word, self.name) for word in said)
         by_relation = self.relation and relation_key(self.relation) in map(relation_key, said)
         return bool(by_name or by_relation or (" " in self.key and words.names(text, self.key)))
@@ -100,10 +98,10 @@ class People:
 
 def parts(fact: Belief) -> tuple[str, str]:
     """Whom a fact's subject names, and what about them: "sister" and "home", of "sister live"."""
-    own = {subject: aspect for aspect, subject in OWN.items()} | _EARLIER_OWN
+    own = {subject: aspect for aspect, subject in OWN.items()}
     if fact.subject in own:
         return "", own[fact.subject]
-    for ending, aspect in ({ending: aspect for aspect, ending in ENDINGS.items()} | _EARLIER_ENDINGS).items():
+    for aspect, ending in ENDINGS.items():
         if fact.subject.endswith(f" {ending}"):
             return fact.subject.removesuffix(f" {ending}"), aspect
     return fact.about, fact.subject.removeprefix(f"{fact.about} ")
@@ -112,8 +110,21 @@ def parts(fact: Belief) -> tuple[str, str]:
 def bare(who: str) -> str:
     """Without "my" before it or "'s" after it. Empty for the user."""
     said = re.sub(r"['’]s?$", "", who.strip(" ,.:;")).split()
-    said = [word for word in said if words.fold(word) not in vocabulary("possessive")]
-    return "" if words.fold(" ".join(said)) in vocabulary("self") else " ".join(said)
+    # By itself, the Italian "mia" is a name.
+    said = [*(word for word in said[:-1] if not says(word, "possessive")), *said[-1:]]
+    return (
+        ""
+        if words.fold(" ".join(said)) in {*vocabulary("self"), "my", "our", "user", "the user"}
+        else " ".join(said)
+    )
+
+
+def relation_and_name(who: str) -> tuple[str, str] | None:
+    """Split words such as "my son Leo" or "Leo (son)", if they are such."""
+    said = re.findall(r"[\w.'’-]+", re.sub(r"(?i)^(?:my|our|meine?) ", "", who.strip()))
+    relations = [word for word in said if is_relation(word)]
+    name = " ".join(word for word in said if word not in relations)
+    return (relations[0], name) if len(relations) == 1 and name.istitle() else None
 
 
 def as_relation(who: str) -> str:
@@ -121,6 +132,14 @@ def as_relation(who: str) -> str:
     if is_relation(who) and words.is_russian(words.fold(who)):
         return words.lemma(words.fold(who), "ru")
     return who.lower() if who.lower() in ("mum", "mom", "dad", "grandma", "grandpa") else who
+
+
+def is_asked_about(text: str, person: Person) -> bool:
+    """Say whether a text is on what there is to tell or to know about a person."""
+    topic = re.search(
+        r"\b(?:tell|know|say|brief|mention|warn)\b.*\babout (.+)|\büber (.+) (?:wissen|sagen)", text
+    )
+    return topic is not None and person.named_in(topic[1] or topic[2])
 
 
 def is_relation(who: str) -> bool:
@@ -161,7 +180,7 @@ def _named(fact: Belief) -> Person:
 
 def _same_name(word: str, name: str) -> bool:
     """By the first name, which Russian declines and German gives an "s"."""
-    first = next(iter(words.split(name)), "")
+    first = next((word for word in words.every(name) if word not in _TITLES), "")
     declined = not word.isascii() and words.stems(word) == words.stems(first)
     return bool(first) and (declined or word in (first, f"{first}s"))
 

@@ -8,7 +8,7 @@ from sqlmodel import col, func, select
 from core.actions import waiting
 from core.features.beliefs import beliefs
 from core.features.beliefs.actions import ConfirmBelief
-from core.features.beliefs.beliefs import FACT, INSIGHT, TASTE, WISH
+from core.features.beliefs.beliefs import FACT, INSIGHT, NOTE, TASTE, WISH
 from core.features.beliefs.tables import Belief, State
 from core.language.i18n import tr
 from core.openings import ORDINARY, Opening
@@ -63,7 +63,7 @@ def _due(turn: Turn) -> Belief | None:
 def wording(belief: Belief) -> str:
     if belief.kind == INSIGHT:
         return tr("I have a hunch about you: {hunch} Is that right?", hunch=belief.text)
-    if belief.kind == FACT:
+    if belief.kind in (FACT, NOTE):
         return tr("You once told me: “{fact}”. Is that still so?", fact=belief.text)
     if belief.state == State.UNCERTAIN:
         return tr("Do you like {subject}? I'm not sure yet.", subject=belief.subject)

@@ -1,4 +1,4 @@
-"""What users tell of themselves."""
+"""What users tell of themselves, as the tagger reads it. Only what their words bear out is given a form."""
 
 import re
 from typing import ClassVar, Literal
@@ -8,17 +8,20 @@ from core.actions import Action
 from core.actions.answers import Choose, Tell, Together
 from core.actions.requests import Request
 from core.actions.scene import Scene
-from core.features.beliefs import beliefs, people
-from core.features.beliefs.beliefs import TASTE, Taste
+from core.features.beliefs import beliefs, constraints, facts, people
+from core.features.beliefs.beliefs import TASTE
 from core.features.beliefs.people import People
-from core.features.beliefs.statements import FixDetail, LiftConstraint, NoteConstraint, NoteDetail, NoteTastes
-from core.language import words
+from core.features.beliefs.statements import FixDetail, LiftConstraint, Remember
+from core.language import liking, words
 from core.language.i18n import tr
+from core.language.liking import Sign
 from core.profile import DAY
 
 SURE_OF_A_NEW_TASTE = 0.8
 SURE_OF_A_CHANGE = 0.5
 WORTH_A_QUESTION = 0.3
+
+AGE = r",? ?\(?(?:aged? )?(\d\d?)(?![\w:]|\.\d)"  # As it follows a name.
 
 _HE_OR_SHE = re.compile(
     r"\b(?:s?he|his|her|она?|его|ее|ему|ей|не[ег]о?|er|sie|sein|ihr|él|ella|lui|lei|elle|hij|zij)\b"
@@ -46,28 +49,41 @@ class TellTastes(Request):
         return None
 
     def actions(self, scene: Scene) -> list[Action]:
-        sure, change = self.kind == "sure", bool(self.dropped)
-        tastes = [
-            Taste(subject, liked=subjects is self.like, sure=sure, change=change)
-            for subjects in (self.dropped, self.dislike, self.like)
-            for subject in subjects
-            if words.split(subject)
-        ]
         held = beliefs.held(scene.turn, TASTE)
-        plausible = scene.chance >= SURE_OF_A_NEW_TASTE or any(
-            words.mentions(" ".join(self.spans), one.subject) for one in held
-        )
-        return [NoteTastes(tastes=tastes, quote=scene.message)] if tastes and plausible else []
+        names_one = any(words.mentions(" ".join(self.spans), taste.subject) for taste in held)
+        if not any(map(words.split, self.spans)) or not (scene.chance >= SURE_OF_A_NEW_TASTE or names_one):
+            return []
+        slots = {thing: slot for slot in ("dropped", "dislike", "like") for thing in getattr(self, slot)}
+        tastes = (self._taste(scene, thing, slot) for thing, slot in slots.items() if words.split(thing))
+        return list(filter(None, tastes)) or [_as_said(scene)]
 
     def if_unsure(self, scene: Scene) -> list[Action]:
         """To name a known liking makes a change likelier. In doubt, Tact asks before it uses it."""
         said = " ".join([*self.dropped, *self.dislike])
-        held = [
-            one for one in beliefs.held(scene.turn, TASTE) if one.liked and words.mentions(said, one.subject)
-        ]
         sure = self.kind == "sure" and scene.chance > SURE_OF_A_CHANGE
-        tastes = [Taste(one.subject, liked=False, sure=sure, change=sure) for one in held]
-        return [NoteTastes(tastes=tastes, quote=scene.message)] if tastes else []
+        return [
+            _as_said(scene).with_(kind="dislike", thing=taste.subject, sure=sure, change=sure)
+            for taste in beliefs.held(scene.turn, TASTE)
+            if taste.liked and words.mentions(said, taste.subject)
+        ]
+
+    def _taste(self, scene: Scene, thing: str, slot: str) -> Remember | None:
+        """Return the taste, if the words agree with its tag or if it changes a stored one."""
+        told, liked = _as_said(scene), slot == "like"
+        found = liking.sign(told.sentence, thing)
+        told = told.with_(thing=thing, sure=self.kind == "sure", change=bool(self.dropped))
+        if found is Sign.DISLIKED:
+            return told.with_(kind="dislike")
+        told = told.with_(kind="like" if liked else "dislike")
+        is_switch = found is Sign.UNSTATED and self.dropped and self.like
+        if is_switch or liking.is_certain(told.sentence, thing, liked=liked):
+            return told
+        held = beliefs.held(scene.turn, TASTE)
+        if not any(taste.liked != liked and words.mentions(thing, taste.subject) for taste in held):
+            return None
+        if not liked and found in (Sign.UNSTATED, Sign.MIXED):
+            return told  # A taste is often given up in other words: "Sold my racket, and I'm relieved."
+        return told.with_(sure=False) if slot == "dropped" or found is not Sign.PARTIAL else None
 
 
 class TellFact(Request):
@@ -94,31 +110,55 @@ class TellFact(Request):
             # The name was read as a part of the thing, as in "my aunt Vera's name day".
             return self.model_copy(update={"what": owned[2], "value": [owned[1], *self.value]}).actions(scene)
         if name := self._name_after_who(scene):
-            naming = TellFact(kind="name", who=self.who, value=[name])
-            return naming.actions(scene) + self.model_copy(update={"value": self.value[1:]}).actions(scene)
-        who = self.who or _whom(scene)
+            rest = self.model_copy(update={"value": self.value[1:]})
+            return [_naming(scene, self.who, name), *rest.actions(scene)]
         if self.kind == "age" and not self.value and (age := re.search(r"\d+", scene.text)):
             return self.model_copy(update={"value": [age[0]]}).actions(scene)
-        if not self.value or (who is None and self.kind != "fix"):
+        if not self.value:
             return []
-        if self.kind == "age" and re.search(r"\d{4}", self.value[0]):
-            return []  # That is a year.
-        if len(self.value) > 2 and self.kind != "name":
-            return []  # A value in scraps was not understood.
         if self.kind == "fix":
             return [FixDetail(value=self.value[0], old=self.old, quote=scene.message)]
-        values = self.value if self.who and self.kind == "name" else [scene.stretch(self.value)]
-        # A password may end in a mark that the tagger leaves out.
-        secrets = [scene.message[start:end] for start, end in credentials.found_in(scene.message)]
-        values = [next((secret for secret in secrets if secret.startswith(value)), value) for value in values]
-        notes: list[Action] = [
-            NoteDetail(kind=self.kind, who=who or "", what=self.what, value=value, quote=scene.message)
-            for value in values
-        ]
-        for name in values if self.kind == "name" and self.who else []:
-            if age := re.search(rf"{re.escape(name)} ?\((\d\d?)\)", scene.text):
-                notes.append(NoteDetail(kind="age", who=name, value=age[1], quote=scene.message))
-        return notes
+        if (who := self.who or self._unmarked_who(scene) or _whom(scene)) is None:
+            return [Tell(text=tr("Whom do you mean? Please say it again with their name."))]
+        told = _as_said(scene, who if words.fold(who) in words.fold(scene.message) or not self.who else "")
+        found = self._facts(scene, told) if told.about == who else []
+        # A sentence that tells several things, or says only "she", would be wrong for one fact by itself.
+        is_alone = len(found) == 1 and told.sentence.strip(" .!") == scene.text.strip(" .!")
+        is_own = is_alone and words.fold(who) in words.fold(told.sentence) and (who or self.kind != "name")
+        return [fact if is_own else fact.with_(sentence="") for fact in found] or [told]
+
+    def _facts(self, scene: Scene, told: Remember) -> list[Remember]:
+        """Return the facts that the words plainly give, or none if any is in doubt."""
+        is_named = self.kind == "name" and bool(told.about)
+        if self.kind == "routine" or (len(self.value) > 2 and not is_named):
+            return []
+        values = self.value if is_named else [scene.stretch(self.value)]
+        if self.kind in ("date", "other"):
+            # A password may end in a mark that the tagger leaves out.
+            secrets = (scene.message[start:end] for start, end in credentials.found_in(scene.message))
+            value = next((secret for secret in secrets if secret.startswith(values[0])), values[0])
+            return [told.with_(what=self.what, thing=value)] if self.what else []
+        is_a_year = self.kind == "age" and re.search(r"\d{4}", values[0])
+        if is_a_year or not all(facts.is_plain(self.kind, told.about, value, scene.text) for value in values):
+            return []
+        found = [told.with_(kind=self.kind, thing=value) for value in values]
+        for name in values if is_named else []:
+            if age := re.search(rf"{re.escape(name)}{AGE}", scene.text):
+                found.append(told.with_(kind="age", about=name, thing=age[1]))
+        return found
+
+    def _unmarked_who(self, scene: Scene) -> str:
+        """Find whom the tagger overlooked: the role in "my vet is Dr Roth", or the name in "Mila (4)"."""
+        value = re.escape(self.value[0].strip("()"))
+        if self.kind == "age":
+            return "".join(re.findall(rf"(\w+) ?\({value}", scene.text)[:1])
+        role = re.search(rf"(\w+)(?:,|:| -| is| is called| ist| heißt)? {value}", scene.text)
+        if self.kind != "name" or not role or facts.is_plain("name", "", self.value[0], scene.text):
+            return ""
+        is_theirs = people.follows(scene.text, "possessive", role[1]) or people.follows(
+            scene.text, "new", role[1]
+        )
+        return role[1] if is_theirs or people.is_relation(role[1]) else ""
 
     def _name_after_who(self, scene: Scene) -> str:
         """A name that stands right after the relation says who is meant, and is no part of the value."""
@@ -145,14 +185,19 @@ class TellConstraint(Request):
         pairs = [(who, value) for who in self._people(scene) for value in values]
         if self.kind == "lifted":
             return [LiftConstraint(who=who, value=value, quote=scene.message) for who, value in pairs]
-        return [
-            NoteConstraint(kind=self.kind, who=who, value=value, quote=scene.message) for who, value in pairs
-        ]
+        return [_as_said(scene, who).with_(kind=self.kind, thing=value) for who, value in pairs]
 
     def if_unsure(self, scene: Scene) -> list[Action]:
         """An allergy that is passed over does harm, so it is worth a question."""
-        if self.kind == "lifted" or scene.chance < WORTH_A_QUESTION or not (notes := self.actions(scene)):
+        if scene.chance < WORTH_A_QUESTION or not (notes := self.actions(scene)):
             return []
+        if self.kind == "lifted":
+            return [
+                lift.with_(sure=False)
+                for lift in notes
+                if isinstance(lift, LiftConstraint)
+                and constraints.in_question(scene.turn, lift.who, lift.value, scene.message)
+            ]
         question = tr("Shall I always keep to this?")
         return [Choose(question=question, options=[(scene.text.strip(" ,"), Together.of(notes))])]
 
@@ -170,8 +215,7 @@ class TellOthersConstraint(TellConstraint):
             text = tr("Whose is that? Tell me with their name, as in: my son Tom is allergic to eggs.")
             return [Tell(text=text)]
         is_new = self.name and not People(beliefs.held(scene.turn)).by_name(self.name)
-        naming = TellFact(kind="name", who=self.who[0], value=[self.name]).actions(scene) if is_new else []
-        return naming + super().actions(scene)
+        return [*([_naming(scene, self.who[0], self.name)] if is_new else []), *super().actions(scene)]
 
     def _people(self, scene: Scene) -> list[str]:
         if self.who:
@@ -185,6 +229,16 @@ class TellOthersConstraint(TellConstraint):
 def is_about_oneself(text: str) -> bool:
     """Say whether it has an "I" or a "we", and no "he" or "she"."""
     return bool(_I_OR_WE.search(words.fold(text))) and not _HE_OR_SHE.search(words.fold(text))
+
+
+def _as_said(scene: Scene, who: str = "") -> Remember:
+    """Return the action that keeps the request's whole sentence, and makes nothing more of it."""
+    its = (sentence for sentence in words.sentences(scene.message) if scene.text in sentence)
+    return Remember(sentence=next(its, scene.text), about=who, quote=scene.message)
+
+
+def _naming(scene: Scene, relation: str, name: str) -> Remember:
+    return Remember(sentence="", kind="name", about=relation, thing=name, quote=scene.message)
 
 
 def _whom(scene: Scene) -> str | None:

@@ -19,10 +19,10 @@ class State(StrEnum):
 class Belief(UserRow, table=True):
     __table_args__ = (Index("ix_belief_user", "user_id"), {"sqlite_autoincrement": True})
 
-    kind: str  # taste, fact, constraint, wish or insight
-    subject: str  # Of a constraint: allergy, diet, health or budget.
+    kind: str  # taste, fact, constraint, note, rule, wish or insight
+    subject: str  # What a taste or a fact is about. Of a constraint: allergy, diet, health or budget.
     about: str = ""  # Whom, by their relation or name. Empty for the user.
-    text: str = ""  # Of all but a taste: the belief in a sentence.
+    text: str = ""  # The user's sentence, or else Tact's wording of it. A taste can have neither.
     value: str = ""  # Of a fact or a constraint.
     former: list[str] = Field(default_factory=list, sa_type=JSON)  # A fact's earlier values.
     liked: bool = True

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property, reduce
 
 from core.features.beliefs import beliefs, constraints, people, restrictions
-from core.features.beliefs.beliefs import CHAT, CONSTRAINT, FACT, INSIGHT, TASTE
+from core.features.beliefs.beliefs import CHAT, CONSTRAINT, FACT, INSIGHT, NOTE, RULE, TASTE
 from core.features.beliefs.constraints import Constraint
 from core.features.beliefs.people import USER, People, Person
 from core.features.beliefs.tables import Belief
@@ -46,10 +46,10 @@ def target_described(turn: Turn, description: str) -> Target:
 def _target(description: str, held: Sequence[Belief]) -> Target:
     said = _Description(description, held)
     guarded = constraints.among(held)
-    plain = [belief for belief in held if all(belief is not constraint.belief for constraint in guarded)]
-    facts = [belief for belief in plain if belief.kind == FACT and said.names_fact(belief)]
+    facts = [belief for belief in held if belief.kind == FACT and said.names_fact(belief)]
     # Words that name nobody mean the user, if there is such a thing about the user.
-    named = said.tastes(plain) + ([fact for fact in facts if said.known.of(fact) == USER] or facts)
+    named = said.tastes(held) + ([fact for fact in facts if said.known.of(fact) == USER] or facts)
+    named += [belief for belief in held if belief.kind in (NOTE, RULE) and said.names_note(belief)]
     target = target_of(named, held)
     meant = [
         (other, values) for other in guarded if (values := said.values_named(other, outright=bool(named)))
@@ -82,7 +82,7 @@ def target_of(named: Sequence[Belief], held: Sequence[Belief] = ()) -> Target:
     """Return the target for these beliefs. With a person's name go the facts that are `held` about them."""
     known = People(held)
     gone = {known.of(belief) for belief in named if known.is_name(belief)}
-    theirs = [belief for belief in held if belief.kind == FACT and known.of(belief) in gone]
+    theirs = [belief for belief in held if belief.kind in (FACT, NOTE) and known.of(belief) in gone]
     named = [*named, *(belief for belief in theirs if belief not in named)]
     quotes = [text for belief in named if belief.source == CHAT for _, text in belief.evidence]
     quotes += [belief.text for belief in named if belief.kind == INSIGHT]
@@ -184,6 +184,12 @@ class _Description:
             return aspect in self.aspects
         by_aspect = aspect not in people.OWN and any(has_words(aspect, word) for word in self._telling)
         return by_aspect or has_words(self._text, fact.value)
+
+    def names_note(self, note: Belief) -> bool:
+        """Say whether a note has all of its words, and is not about a person whom they leave out."""
+        person = self.known.of(note)
+        is_theirs = person in self._people if self._people else person == USER
+        return is_theirs and bool(self._telling) and has_words(note.text, self.phrase)
 
     def values_named(self, constraint: Constraint, *, outright: bool) -> list[str]:
         """Return what it names of a constraint. To name a food is not to name the allergy to it.

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import ClassVar, Literal
 
 from pydantic import Field
@@ -78,8 +77,8 @@ class Follow(Request):
         text = tr(
             "I'll look out for {topic} in your feeds. To add one: /source feed ADDRESS", topic=self.topic
         )
-        noted = beliefs.TellTastes(like=[self.topic]).actions(replace(scene, chance=1)) if self.topic else []
-        return [*noted, Tell(text=text)] if noted else []
+        noted = beliefs.Remember(sentence="", kind="like", thing=self.topic, quote=scene.message)
+        return [noted, Tell(text=text)] if self.topic else []
 
 
 class ShowSources(Action):

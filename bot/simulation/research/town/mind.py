@@ -83,8 +83,9 @@ class Mind:
             ]
 
     def remember(self, at: datetime, query: str, kinds: Collection[Kind] = stream.KINDS) -> list[str]:
-        found = self.minds.recall.search(self._event(at), query, 5 * RECALLED) if kinds else []
-        return [one.text for one in found if one.kind in kinds][:RECALLED]
+        found = self.minds.recall.search(self._event(at), query, 5 * RECALLED).records if kinds else []
+        self.minds.recall.note_use(self._event(at), found)
+        return [hit.text for hit in found if hit.kind in kinds][:RECALLED]
 
     def reflect(self, at: datetime) -> None:
         config = Config(seed=self.rng.getrandbits(31))

@@ -1,0 +1,137 @@
+"""Weighing the passages that words and meaning have found, against each other."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+import numpy as np
+
+from core.language import liking
+from core.memory import domains, passages, stream
+from core.memory.fulltext import Scores
+from core.memory.index import unpack_pieces
+from core.memory.stream import Record
+from core.models import Vector
+from core.store.tables import Kind
+
+HOUR = timedelta(hours=1)
+DECAY = 0.995  # What is left of a record's recency after each hour since it was last used.
+SHARE_WEIGHS = 0.4  # Beside the cosine, for having all of the query's words.
+WORDS_WEIGH = 0.3  # Beside the cosine, for the passage with the best BM25 score.
+QUESTION_COSTS = 0.1  # An earlier question is much like a new one, and seldom its answer.
+CROWDING_COSTS = 0.5
+NEIGHBOURS = 3
+RELATED = 0.3  # The cosine from which a passage is worth showing, if it shares no word.
+DOMAIN_WEIGHS = 0.15
+BEARS_ON = 0.15  # The least score of a wish that is worth showing.
+
+
+class Weights(NamedTuple):
+    recency: float
+    importance: float
+    relevance: float
+
+
+# With the paper's equal weights, this week's small talk outranks the one old line that answers a question.
+WEIGHTS = Weights(recency=0.05, importance=0.1, relevance=1)
+
+
+class Match(NamedTuple):
+    record: Record
+    place: int  # Of the passage's piece that matches best.
+    fit: float  # Unlike the rest, it does not depend on what else was found.
+    cosine: float = 0
+    words: float = 0  # From 0 to 1.
+    asks: bool = False
+    vector: Vector | None = None
+
+
+def records(
+    found: Iterable[Record],
+    scores: Scores,
+    query: str,
+    vector: Vector | None,
+    now: datetime,
+    weights: Weights,
+) -> list[Match]:
+    """Return the passages that bear on a query, best first, by recency, importance and relevance."""
+    best, wanted = max(scores.values(), default=1), set(passages.terms(query))
+    every = (match for record in found for match in _matches(record, scores, best, wanted, vector))
+    if not (matches := [match for match in every if match.words or match.cosine >= RELATED]):
+        return []
+    relevance = [match.cosine + WORDS_WEIGH * match.words - QUESTION_COSTS * match.asks for match in matches]
+    columns = np.column_stack(
+        [
+            [DECAY ** max((now - match.record.used_at) / HOUR, 0) for match in matches],
+            [match.record.importance or 1 for match in matches],
+            relevance - CROWDING_COSTS * _crowding(matches),
+        ]
+    )
+    scaled = (columns - columns.min(0)) / np.maximum(np.ptp(columns, 0), [1e-9, 1, 0.5])
+    return [matches[place] for place in np.argsort(-(scaled @ weights), kind="stable")]
+
+
+def wishes(found: Iterable[Record], query: str, vector: Vector | None) -> list[Match]:
+    """Return the stated wishes that bear on a request, best first.
+
+    A wish seldom shares a word with the request, so talk on the same subject would crowd it out.
+    """
+    wanted, asked, scored = set(passages.terms(query)), domains.of_request(query), []
+    for record in (record for record in found if record.kind == Kind.HEARD):
+        spans = passages.pieces(record.text)
+        for place, cosine in enumerate(_cosines(record, len(spans), vector)):
+            text = record.text[spans[place]]
+            if liking.states_a_wish(text) and not stream.is_question(text):
+                fit = cosine + SHARE_WEIGHS * _share(wanted, text)
+                is_akin = not asked.isdisjoint(domains.named_in(text))
+                scored.append((fit + DOMAIN_WEIGHS * is_akin, Match(record, place, fit)))
+    return [match for score, match in sorted(scored, key=lambda pair: -pair[0]) if score >= BEARS_ON]
+
+
+def answers(found: Mapping[int, Record], scores: Scores, query: str) -> list[Match]:
+    """Return the passages of Tact's answers, best first. They have no vectors, so their words decide."""
+    wanted = set(passages.terms(query))
+    listed = ((found[number], place) for number, place in scores if number in found)
+    return [Match(record, place, 2 * _share(wanted, record.text)) for record, place in listed]
+
+
+def _share(wanted: set[str], text: str) -> float:
+    return len(wanted.intersection(passages.terms(text))) / max(len(wanted), 1)
+
+
+def _matches(
+    record: Record, scores: Scores, best: float, wanted: set[str], vector: Vector | None
+) -> Iterator[Match]:
+    spans = passages.pieces(record.text)
+    cosines = _cosines(record, len(spans), vector)
+    asks = [stream.is_question(record.text[span]) for span in spans]
+
+    def fit(place: int) -> float:
+        share = _share(wanted, record.text[spans[place]])
+        return cosines[place] + SHARE_WEIGHS * share - QUESTION_COSTS * asks[place]
+
+    for group in passages.passages(spans):
+        place = max(group, key=fit) if len(group) > 1 else group[0]
+        words = scores.get((record.id, group[0]), 0) / best
+        yield Match(record, place, fit(place), cosines[place], words, asks[place], _vector(record, place))
+
+
+def _vector(record: Record, place: int) -> Vector | None:
+    vectors = unpack_pieces(record.vector or b"")
+    return vectors[place] if place < len(vectors) else None
+
+
+def _cosines(record: Record, count: int, vector: Vector | None) -> list[float]:
+    """Return one for each piece. It is 0 for a piece that has yet to be embedded."""
+    known = [] if vector is None else (unpack_pieces(record.vector or b"") @ vector).tolist()
+    return [*known, *[0.0] * count][:count]
+
+
+def _crowding(matches: list[Match]) -> Vector:
+    """How like its neighbours each passage is. A year of "called my sister" must not bury her address."""
+    crowding = np.zeros(len(matches), np.float32)
+    embedded = [place for place, match in enumerate(matches) if match.vector is not None]
+    if len(embedded) > 2 * NEIGHBOURS:
+        vectors = np.array([matches[place].vector for place in embedded])
+        crowding[embedded] = np.sort(vectors @ vectors.T)[:, -NEIGHBOURS - 1 : -1].mean(1)
+    return crowding
