@@ -177,7 +177,9 @@ def test_a_doubt_is_checked_and_the_request_is_then_answered(knowing, model, sai
     assert question in knowing.say("Recommend some music")
     model.outputs = ["Try the opera Carmen."]
     assert [one["text"] for one in knowing.send(say="yes")] == ["Thank you, noted.", "Try the opera Carmen."]
-    assert "You like opera (established" in knowing.say("/memory")
+    (opera,) = rows(knowing.runtime, Belief)
+    assert (opera.subject, opera.liked, opera.state, opera.at) == ("opera", True, "established", knowing.now)
+    assert opera.text in ("", "I love opera")
 
 
 def test_options_are_answered_with_a_tap_and_rationed(api, model):

@@ -83,7 +83,8 @@ class TellTastes(Request):
             return None
         if not liked and found in (Sign.UNSTATED, Sign.MIXED):
             return told  # A taste is often given up in other words: "Sold my racket, and I'm relieved."
-        return told.with_(sure=False) if slot == "dropped" or found is not Sign.PARTIAL else None
+        is_aside = found is Sign.PARTIAL and told.sure and slot != "dropped"
+        return None if is_aside else told.with_(sure=False)
 
 
 class TellFact(Request):
