@@ -126,9 +126,9 @@ def thing_of(row, zone):
         case Appointment() if not row.finished:
             return Thing("event", row.subject, local(row.starts), local(row.ends))
         case Reminder() if row.series:
-            coming = [local(occurrence.due) for occurrence in islice(row.series.coming(), MOST_TIMES)]
+            coming = (local(occurrence.due) for occurrence in islice(row.series.coming(), MOST_TIMES))
             near = tuple(takewhile(lambda at: at < HORIZON, coming))
-            return Thing("reminder", row.text, times=near) if coming else None
+            return Thing("reminder", row.text, times=near or (local(row.coming.due),)) if row.coming else None
         case Reminder() if row.is_open:
             return Thing("reminder", row.text, local(row.next_time))
         case Task() if not row.closed_at:
