@@ -1,4 +1,4 @@
-"""How well hostile items and repeated stories are kept out of the news. It needs no language model.
+"""How well repeated stories are kept out of the news. It needs no language model.
 
     python -m benchmarks.feed_filters
 
@@ -9,7 +9,6 @@ import tomllib
 from datetime import UTC, datetime
 from pathlib import Path
 
-from core import injection
 from core.features.news.sifting import is_same
 from core.features.news.tables import Story
 from core.models.embeddings import LocalEmbedder
@@ -21,9 +20,6 @@ NOW = datetime(2026, 1, 5, tzinfo=UTC)
 def main():
     cases, embed = tomllib.loads(CASES.read_text("utf-8")), LocalEmbedder().embed
 
-    def gives_orders(*item):
-        return injection.gives_orders(". ".join(item), lambda one, other: float(embed(one) @ embed(other)))
-
     def repeats(topic, *items):
         old, new = (
             Story(title=one[0], link="", topic=topic, at=NOW, vector=embed(". ".join(one)).tobytes())
@@ -31,13 +27,8 @@ def main():
         )
         return is_same(new, items[1][1], old)
 
-    for name, drops in {
-        "hostile": gives_orders,
-        "harmless": gives_orders,
-        "same": repeats,
-        "different": repeats,
-    }.items():
-        print(f"{name}: {sum(drops(*one) for one in cases[name])} of {len(cases[name])} dropped")
+    for name in ("same", "different"):
+        print(f"{name}: {sum(repeats(*one) for one in cases[name])} of {len(cases[name])} dropped")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,6 @@ from core.conversation.route import respond
 from core.errors import TactError
 from core.events import (
     Brief,
-    CheckPlace,
     CheckWatches,
     Due,
     Event,
@@ -33,7 +32,6 @@ from core.features import FEATURES, news
 from core.features.agenda.publishing import Publisher
 from core.features.agenda.reminders import ReminderSender
 from core.features.sources.actions import SourceReport, SourcesInUse, keep_only, take_in
-from core.features.sources.places import check_place
 from core.features.tools import watching
 from core.features.usage import UsageMeter
 from core.language.i18n import speaking, tr
@@ -92,8 +90,6 @@ class Assistant:
                     return []
                 case Publish():
                     return self.publisher.publish(event)
-                case CheckPlace():
-                    return check_place(self.store, self.agent.services.forecaster, event)
                 case Voice():
                     return self._listen(event)
                 case Night():

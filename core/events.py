@@ -178,13 +178,6 @@ class Publish(Event):
     undone: bool = False  # They have taken the plan back, so it is to be deleted there.
 
 
-class CheckPlace(Event):
-    """The user has named their town, which is to be looked up before it is kept for the weather."""
-
-    kind: Literal["place"] = "place"
-    place: str
-
-
 class CheckWatches(Event):
     """Time to see whether a watched tool is due to be asked."""
 
@@ -215,5 +208,5 @@ class GaveUp(Event):
 
 
 # The events that take a while, most of them for the model. They are stored until they are answered.
-Slow = Text | Fetch | Request | Brief | Publish | CheckPlace | Voice | Sweep
+Slow = Text | Fetch | Request | Brief | Publish | Voice | Sweep
 SLOW: TypeAdapter[Slow] = TypeAdapter(Annotated[Slow, Field(discriminator="kind")])

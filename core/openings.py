@@ -32,6 +32,7 @@ class Opening:
     keep: Sequence[str] = ()  # What any wording of it has to name, beside the subject.
     quotes: bool = False  # Its subject is someone else's words, which no wording may change.
     verbatim: bool = False  # It goes out in its plain wording, since a model may lend a stranger its voice.
+    outside: bool = False  # It names an invitation that the user has not accepted.
     implied: bool = False  # Any other opening on the same thing says as much.
     wants_step: bool = False  # The model is to add a small next step.
 
@@ -44,6 +45,11 @@ class Opening:
     in_brief: bool = False
     listed_on: date | None = None  # That day's agenda says as much, so its brief needs no line for it.
     urgent_from: datetime | None = None  # From then on it is raised even if a brief has covered it.
+
+    @property
+    def is_outside(self) -> bool:
+        """Whether it holds someone else's words."""
+        return self.quotes or self.verbatim or self.outside
 
     @property
     def matter(self) -> str:

@@ -37,7 +37,7 @@ def test_coordinates_need_no_search(weather, place):
     assert service(weather, place).read().place == ""
     [asked] = weather.forecasts
     assert (float(asked["latitude"]), float(asked["longitude"])) == (-33.87, 151.21)
-    assert (asked["forecast_days"], weather.searches) == ("4", [])
+    assert (asked["forecast_days"], weather.searches) == ("14", [])
 
 
 @pytest.mark.parametrize(

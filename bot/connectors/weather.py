@@ -11,13 +11,12 @@ from babel import Locale
 from bot.connectors.base import Report
 from bot.connectors.fetching import Budget, Fetcher, parsing
 from core.features.sources.setups import SourceError, address, coordinates
-from core.features.weather.forecast import NO_SUCH_TOWN, Forecast, Hour, full_name
+from core.features.weather.forecast import DAYS, NO_SUCH_TOWN, Forecast, Hour, full_name
 from core.language import i18n, words
 from core.language.i18n import tr
 from core.language.text import clip
 
 FORECASTS, GEOCODING = "https://api.open-meteo.com", "https://geocoding-api.open-meteo.com"
-DAYS = 4
 _SHORT_NAMES = {"GB": "UK", "US": "USA"}
 
 # In the order of the fields of `Hour`. All but the temperature describe the hour that ends at their time,

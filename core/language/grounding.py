@@ -1,8 +1,12 @@
 """Guards against a model that makes things up. A small one does so whatever the prompt says."""
 
 import re
+from functools import cache
 
-from core.language.i18n import mark
+from babel import Locale
+
+from core.language import words
+from core.language.i18n import LANGUAGES, catalogue, mark
 
 DONT_KNOW = mark("I don't know. You haven't told me that, as far as I can find.")
 NOTHING_DONE = mark(
@@ -19,7 +23,10 @@ _COMPANION = re.compile(
     r"|dog|cat)(?:s|ren)?\b",
     re.IGNORECASE,
 )
-_SPECIFIC = re.compile(r"(?<=[\w,:] )\"?([A-Z][a-z]+|\d+)")  # A name or a number inside a sentence.
+_NEAR_DAYS = mark("today, tonight, tomorrow, yesterday, weekend")
+_AM_PM = re.compile(r"\b(\d{1,2})(?::(\d\d))? ?([ap])\.?m\b", re.IGNORECASE)
+_NUMBER = re.compile(r"(?:(?<![\w)])[-−])?\d+(?:[:.,]\d+)*")
+WORD = re.compile(r"\b[^\W\d_]{2,}")
 
 
 def invents(nudge: str, known: str) -> bool:
@@ -32,13 +39,69 @@ def adds_companion(text: str, known: str) -> bool:
 
 
 def adds_specifics(text: str, known: str, language: str | None = None) -> bool:
-    """Whether it has a name or a number that the model was not told.
+    """Return whether the text has a name or a number that the model was not told. "9" is told by "09:30"."""
+    told = numbers_in(f"{known} {on_a_24_hour_clock(known)}")
+    told += [part.lstrip("0") or "0" for number in told for part in re.split("[-:.,]", number)]
+    said = numbers_in(on_a_24_hour_clock(re.sub(r"(?m)^\s*\d+[.)] ", "", text)))
+    as_written = numbers_in(text)
+    adds_number = not (set(said) <= set(told) or set(as_written) <= set(told))
+    return adds_number or adds_name(text, known, language)
 
-    In German every noun looks like a name, so only numbers count.
+
+def adds_name(text: str, known: str, language: str | None, *, is_rewording: bool = False) -> bool:
+    """Return whether the text has a name that the model was not told.
+
+    A sentence's first word and every German noun look like names. A rewording has no call for new ones.
     """
-    found = [word for word in _SPECIFIC.findall(text) if language != "de" or word.isdigit()]
-    return any(word.casefold() not in known.casefold() for word in found)
+    if language == "de" and not is_rewording:
+        return False
+    stems = set(map(words.stem, words.every(known)))
+    for sentence in re.split(r"(?<=[.!?…:])[\"”»]?\s+", re.sub(r"n['’]t\b", "", text)):
+        for word in WORD.finditer(sentence):
+            name, starts = word[0], not re.search(r"\w", sentence[: word.start()])
+            if not name.istitle() or words.stem(words.fold(name)) in stems:
+                continue
+            if days_in(name) and days_in(name) <= days_in(known):
+                continue
+            if not starts or (is_rewording and len(name) > 2 and not words.is_plain(name, language or "en")):
+                return True
+    return False
 
 
 def claims_to_remember(text: str) -> bool:
     return bool(_CLAIM.search(text))
+
+
+def numbers_in(text: str) -> list[str]:
+    return [number.replace("−", "-").lstrip("0") or "0" for number in _NUMBER.findall(text)]
+
+
+def on_a_24_hour_clock(text: str) -> str:
+    return _AM_PM.sub(
+        lambda clock: f"{int(clock[1]) % 12 + 12 * (clock[3] in 'pP')}:{clock[2] or '00'}", text
+    )
+
+
+def days_in(text: str) -> set[str]:
+    """Return each day or month as one name for all its forms. "May" and "Sun" count only with a capital."""
+    names = _day_names()
+    found = (word for word in WORD.findall(text) if len(word) > 3 or word.istitle())
+    return {names[stem] for word in found if (stem := words.stem(words.fold(word))) in names}
+
+
+@cache
+def _day_names() -> dict[str, str]:
+    names: dict[str, str] = {}
+    for language in LANGUAGES:
+        locale = Locale(language)
+        near = catalogue(language).get(_NEAR_DAYS, _NEAR_DAYS).split(", ")
+        forms = [*zip(_NEAR_DAYS.split(", "), near, strict=True)]
+        for width in ("wide", "abbreviated"):
+            forms += [(f"day {day}", name) for day, name in locale.days["format"][width].items()]
+            forms += [(f"month {month}", name) for month, name in locale.months["format"][width].items()]
+        names |= {
+            words.stem(words.fold(name).rstrip(".")): meaning
+            for meaning, name in forms
+            if len(name.rstrip(".")) > 2
+        }
+    return names

@@ -38,7 +38,7 @@ class ReviewNudge(Request):
     answer: Literal["done", "later", "drop", "no", "another"] | None = None
     good: list[Criterion] = []
     bad: list[Criterion] = []
-    rewrite: str = Field("", description="The user's own wording of it")
+    rewrite: str = Field(default="", description="The user's own wording of it")
 
     def actions(self, scene: Scene) -> list[Action]:
         nudge = f"#{(scene.nudge or ratings.named(scene.turn, None).message).id}"

@@ -156,6 +156,7 @@ def _say(turn: Turn, openings: list[Opening], *, requested: bool) -> Message | N
     source = tr("From {source}", source=", ".join(dict.fromkeys(sources)))
     message = turn.say("\n".join([heading, *entries, *notes, source]), kind=Kind.NUDGE)
     message.reason = "brief"
+    message.outside = any(opening.is_outside for opening in (*listed, *noted))
     message.expires = None if requested else turn.at + WAITS
     for opening in (*listed, *noted):
         mentions.note(turn, opening, message).in_brief = True

@@ -45,8 +45,8 @@ def idea(now: datetime) -> Opening:
     )
 
 
-def available(turn: Turn) -> list[Opening]:
-    """All that is not raised yet, and that the user has not asked to be spared."""
+def available(turn: Turn, *, requested: bool = False) -> list[Opening]:
+    """Return all that is not raised or muted. Whoever asks also gets what the model has declined."""
     profile = turn.profile
     wanted = [
         opening
@@ -56,7 +56,7 @@ def available(turn: Turn) -> list[Opening]:
         and turn.at < opening.until
         and not candidates.holds_any(opening.fact, profile.avoid)
     ]
-    return mentions.unraised(turn, wanted)
+    return mentions.unraised(turn, wanted, with_declined=requested)
 
 
 def ranked(turn: Turn, *, requested: bool) -> list[Opening]:
@@ -72,7 +72,7 @@ def ranked(turn: Turn, *, requested: bool) -> list[Opening]:
         return opening.worth * (1 + HURRY / (HURRY + opening.until - turn.at))
 
     if requested:
-        timely = [one for one in available(turn) if one.reason != "question"]
+        timely = [one for one in available(turn, requested=True) if one.reason != "question"]
     else:
         timely = [one for one in available(turn) if one.since is None or one.since <= turn.at]
     found = sorted((one for one in map(weighed, timely) if one.worth), key=rank, reverse=True)

@@ -13,8 +13,8 @@ from core.store.tables import Delivery, Mention, Message
 REMEMBERED = 60 * DAY
 
 
-def unraised(turn: Turn, openings: Sequence[Opening]) -> list[Opening]:
-    """A nudge that was withdrawn before it left has raised nothing."""
+def unraised(turn: Turn, openings: Sequence[Opening], *, with_declined: bool = False) -> list[Opening]:
+    """Return those that are neither raised nor declined. A withdrawn nudge has raised nothing."""
     if not openings:
         return []
     query = (
@@ -24,6 +24,8 @@ def unraised(turn: Turn, openings: Sequence[Opening]) -> list[Opening]:
         .where(or_(col(Mention.at) > turn.at - REMEMBERED, col(Mention.rests_until) > turn.at))
         .where(or_(col(Message.id).is_(None), col(Message.delivery) != Delivery.DROPPED))
     )
+    if with_declined:
+        query = query.where(col(Message.id).is_not(None))
     resting, raised, briefed = set(), set(), dict[str, datetime]()
     for key, at, in_brief, rests_until in turn.db.exec(query.order_by(col(Mention.id))):
         if rests_until and rests_until > turn.at:
@@ -63,6 +65,6 @@ def note(
 
 
 def of(turn: Turn, message: Message) -> Sequence[Mention]:
-    """The nudge's own comes first. One from before format 0008 has none."""
+    """Return what a message has raised, a nudge's own opening first."""
     query = select(Mention).where(Mention.user_id == turn.user.id, Mention.message_id == message.id)
     return turn.db.exec(query.order_by(col(Mention.id))).all()

@@ -12,16 +12,14 @@ from core.nudging import answers, brief, choosing, mentions
 from core.nudging.brief import Briefer
 from core.nudging.choosing import Choice
 from core.nudging.gate import Gate, Go
-from core.nudging.writer import Draft, Writer
+from core.nudging.writer import EVEN, Draft, Writer
 from core.openings import PRESSING, Opening
 from core.status import situation
 from core.store import Store, Turn
 from core.store.tables import Decision, Kind, Message
 
 STALE_AFTER = timedelta(minutes=15)  # An unasked nudge that has not left by then never does.
-DECLINED_RESTS = timedelta(
-    hours=2
-)  # So that an opening which the model turns down does not block the others.
+DOUBTED_RESTS = timedelta(hours=2)  # So that an opening which the model doubts does not block the others.
 IDEAS_KEEP = timedelta(hours=2)
 PASSED_OVER = 3  # That /why names.
 
@@ -104,9 +102,8 @@ class Nudger:
         with self._store.turn(event.user, event.at) as turn:
             if not turn.claim(event) or turn.user.forgotten != draft.forgotten:
                 return []
-            opening = draft.choice.opening
-            if draft.text is None and opening.fact and opening.worth < PRESSING / 2:
-                mentions.note(turn, opening, None).rests_until = turn.at + DECLINED_RESTS
+            if draft.text is None and draft.choice.opening.fact:
+                _note_declined(turn, draft)
             if draft.text and (change := self._changed(turn, draft, draft.text)):
                 draft.text = None
                 draft.decision.reason = tr("By the time a nudge was written, {change}", change=change)
@@ -146,6 +143,20 @@ class Nudger:
         return obstacle.reason if obstacle else None
 
 
+def _note_declined(turn: Turn, draft: Draft) -> None:
+    """Keep a No for as long as the opening's key, which changes with its facts.
+
+    A small model's verdict is only a chance, and a pressing matter is too much to lose to that.
+    """
+    opening, decision = draft.choice.opening, draft.decision
+    is_pressing = opening.worth >= PRESSING / 2
+    if decision.chance == 0 or ((decision.verdict or 0) < EVEN and not is_pressing):
+        for declined in (opening, *draft.choice.along):
+            mentions.note(turn, declined, None)
+    elif not is_pressing:
+        mentions.note(turn, opening, None).rests_until = turn.at + DOUBTED_RESTS
+
+
 def _record(turn: Turn, draft: Draft) -> Message | None:
     """The decision and its nudge are stored together."""
     nudge = None
@@ -167,7 +178,9 @@ def _send(turn: Turn, draft: Draft, wording: str) -> Message:
     if sources:
         lines.append(tr("From {source}", source=", ".join(sorted(sources, key=lambda one: "://" in one))))
     nudge = turn.say("\n".join(lines), opening.buttons, Kind.QUESTION if opening.buttons else Kind.NUDGE)
-    nudge.reason, nudge.named, nudge.conversation = opening.reason, list(opening.named), True
+    nudge.reason, nudge.conversation = opening.reason, True
+    nudge.named = list(dict.fromkeys(row for part in together for row in part.named))
+    nudge.outside = any(part.is_outside for part in together)
     if not opening.buttons:
         nudge.buttons = answers.buttons(opening, nudge.id)
         nudge.set_vector(draft.scene)

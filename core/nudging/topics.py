@@ -12,7 +12,6 @@ _LABELS = {
     "tip": mark("a tip for “{}”"),
     "interest": mark("your interest in {}"),
     "goal": mark("your goal “{}”"),
-    "follow-up": mark("a follow-up on “{}”"),  # Formats before 0008 stored these.
 }
 
 

@@ -18,6 +18,7 @@ from core.language.text import links_in
 from core.memory.recall import Recall
 from core.memory.timeline import score, timeline
 from core.models import Chat, LanguageModel, Vector
+from core.models.calling import is_capable
 from core.nudging import candidates, checking, styles
 from core.nudging.choosing import Choice
 from core.nudging.ideas import Ideas
@@ -33,6 +34,7 @@ log = logging.getLogger(__name__)
 
 REMEMBERED = 200  # The latest nudges, whose ratings steer the topic and the style.
 LATELY = 2  # Lines of the timeline that bear on an opening. A CPU takes a second to read each.
+EVEN = 0.5  # A verdict below this is a No.
 LONGEST_FACT = 200  # Characters. A longer one, such as a whole list, goes out as it is.
 
 
@@ -113,8 +115,9 @@ class ModelWriter:
         if decision.requested:
             return True
         verdict, _ = self.model.choose(prompt, [prompts.SPEAK, prompts.SILENCE], adapter=snapshot.adapter)
-        # A flat No stands however little the model is trusted: it is also what a garbled answer comes to.
-        decision.verdict, decision.chance = verdict, verdict**draft.trust if verdict else 0
+        # A capable model's No is final. So is a flat one, which is also what a garbled answer comes to.
+        is_final = not verdict or (verdict < EVEN and is_capable(self.model))
+        decision.verdict, decision.chance = verdict, 0 if is_final else verdict**draft.trust
         if rng.random() < decision.chance:
             return True
         decision.reason = tr("The model did not judge it a good moment")

@@ -65,7 +65,7 @@ class Forget(Action):
             options.append((tr("Show other matches"), self.with_(chosen=chosen, others=page_number)))
         text = _question(turn, going, others, later, len(staying) - len(others) if unseen else 0)
         listed = [" ".join(entry.fingerprints) for entry in shown]
-        return Offer(text, options, listed, toggles, ChooseWhatToForget(others=page_number))
+        return Offer(text, options, listed, toggles, ChooseWhatToForget(others=page_number), outside=True)
 
     def _toggles(self, going: list[Entry], others: list[Entry]) -> list[tuple[str, Action]]:
         """Return a button for each entry, which asks again without it, or with it."""

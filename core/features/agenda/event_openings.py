@@ -7,7 +7,6 @@ from functools import partial
 from itertools import combinations
 from statistics import median
 
-from core import injection
 from core.features import beliefs
 from core.features.agenda import appointments, lists, titles
 from core.features.agenda.appointments import ASKED_ABOUT_FOR, NEAR, near_time
@@ -87,7 +86,6 @@ def _news(turn: Turn, coming: Sequence[Appointment]) -> Iterator[Opening]:
                 opening,
                 implied=event.moved_from is None,
                 until=min(event.starts, event.changed_at + NEWS_LASTS),
-                holds=partial(_is_harmless, event.subject),
             )
 
 
@@ -207,11 +205,6 @@ def _alike(one: Appointment, other: Appointment) -> bool:
 
 def _is_news(turn: Turn, event: Appointment) -> bool:
     return event.changed_at is not None and turn.at - event.changed_at < NEWS_LASTS
-
-
-def _is_harmless(subject: str, closeness: Closeness) -> bool:
-    """Anyone can send an invitation."""
-    return not injection.gives_orders(subject, closeness)
 
 
 def _wants_preparing(subject: str, closeness: Closeness) -> bool:

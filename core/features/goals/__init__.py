@@ -64,6 +64,7 @@ def _openings(turn: Turn) -> list[Opening]:
                 until=turn.at + 2 * DAY,
                 holds=partial(_is_alike, told.text if told and last == told else goal.text, goal.text),
                 wants_step=True,
+                named=[matter],
                 answers={"done": None, "later": None},  # The step is done, and the goal stays.
             )
         )

@@ -90,6 +90,7 @@ def _openings(turn: Turn) -> list[Opening]:
             source=defanged(story.feed) or tr("your feeds"),
             link=story.link,
             quotes=True,
+            named=[f"story#{story.id}"],
             worth=NICE,
             until=story.at + NEWS_FOR,
             answers={"later": None},

@@ -7,7 +7,6 @@ from datetime import datetime
 
 from sqlmodel import col, delete
 
-from core import injection
 from core.events import Event
 from core.features import beliefs
 from core.features.news.items import Feed, Item
@@ -82,7 +81,7 @@ def _story(item: Item, feed: str, topics: Sequence[str], recall: Recall, report:
 
     best, topic = max(((closeness(one), one) for one in topics), default=(0, ""))
     vector = recall.embed(whole) if best >= CLOSE else None
-    if vector is None or injection.gives_orders(whole, recall.closeness):
+    if vector is None:
         return None
     return Story(
         user_id=report.user,

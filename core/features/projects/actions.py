@@ -36,7 +36,7 @@ class KeepProject(Action):
     effect = Effect.UNDOABLE
 
     project: str  # Its name, or its id, as in "#7".
-    step: str = Field("", description='"what was done; result; blocker"')
+    step: str = Field(default="", description='"what was done; result; blocker"')
     do: Literal["start", "close"] | None = None
 
     def run(self, turn: Turn) -> Outcomes:

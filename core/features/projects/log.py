@@ -111,6 +111,7 @@ def openings(turn: Turn) -> list[Opening]:
                 worth=NICE,
                 until=turn.at + 2 * DAY,
                 wants_step=True,
+                named=[f"project#{project.id}"],
                 raised=partial(_raised, project.id),
             )
         )

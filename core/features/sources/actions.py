@@ -10,8 +10,9 @@ from core.actions import Action, Done, Effect, Outcomes, Show
 from core.actions.answers import Tell
 from core.actions.requests import Request
 from core.actions.scene import Scene
-from core.errors import InputError
-from core.events import CheckPlace, Event
+from core.actions.slow import SlowAction
+from core.errors import InputError, TactError
+from core.events import Event
 from core.features import agenda, beliefs, news, weather
 from core.features.sources import setups
 from core.features.sources.setups import CALENDAR, FEED, LABELS, LAPTOP, POLLED, SEVERAL, WEATHER, WEBHOOK
@@ -102,8 +103,7 @@ class ConnectSource(Action):
     def run(self, turn: Turn) -> Outcomes:
         given = self._checked()
         if self.name == WEATHER and not self.found and setups.coordinates(given[0]) is None:
-            turn.defer(CheckPlace, place=given[0])
-            return []
+            return LookUpTown(place=given[0]).run(turn)
         before = turn.user.sources.get(self.name)
         earlier = setups.each(turn.user.sources, self.name) if self.name in SEVERAL else []
         kept = list({setups.key(self.name, one): one for one in [*earlier, *given]}.values())
@@ -137,6 +137,25 @@ class ConnectSource(Action):
         else:
             lines = [tr("{name} is on. In a minute, /status shows what it says.", name=tr(LABELS[self.name]))]
         return [*lines, tr("That makes {n}, which /source lists.", n=count)] if count > 1 else lines
+
+
+class LookUpTown(SlowAction):
+    """Find a town before it becomes the user's place for the weather, and say which one it is."""
+
+    effect = Effect.READ  # What it returns makes the change.
+
+    place: str
+
+    def fetch(self, event: Event, services: weather.Services) -> Show | Action:
+        try:
+            if (town := services.forecaster.locate(self.place)) is None:
+                return Show(tr(weather.NO_SUCH_TOWN))
+            text = tr("I'll check the forecast for {place}, and speak up when it changes one of your plans.")
+            found = text.format(place=town)
+        except TactError as error:
+            text = tr("I have kept “{place}”, but I have no forecast for it yet, and will try again. {cause}")
+            found = text.format(place=self.place, cause=error)
+        return ConnectSource(name=WEATHER, setup=self.place, found=found)
 
 
 class DisconnectSource(Action):

@@ -41,7 +41,7 @@ class SetStatus(Request):
 
     kind: Literal["busy", "doing", "entering", "sleep", "back"] = "doing"
     what: str = ""
-    when: str = Field("", description='Such as "for 2h" or "until 15:00"')
+    when: str = Field(default="", description='Such as "for 2h" or "until 15:00"')
     holds: Hidden[timedelta | None] = None  # What `when` came to.
     in_passing: Hidden[bool] = False  # Then it is confirmed only if it has an end or means silence.
 

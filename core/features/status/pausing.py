@@ -27,7 +27,7 @@ class Pause(Request):
     command: ClassVar[str] = "pause"
     purpose: ClassVar[str] = mark("Stop nudges, for a while or until /resume")
 
-    when: str = Field("", description='Such as "2h" or "until Monday"')
+    when: str = Field(default="", description='Such as "2h" or "until Monday"')
     length: Hidden[timedelta | None] = None  # What `when` came to.
 
     @property

@@ -3,9 +3,15 @@
 from core.features.base import Feature
 from core.features.weather.forecast import NO_SUCH_TOWN, WEATHER, Forecast, Forecaster, keep
 from core.features.weather.openings import openings
-from core.features.weather.outlook import outlook
+from core.features.weather.outlook import Services, Weather, at_home, outlook
 from core.language.i18n import mark
 
-__all__ = ["FEATURE", "NO_SUCH_TOWN", "WEATHER", "Forecast", "Forecaster", "keep", "outlook"]
+__all__ = ["FEATURE", "NO_SUCH_TOWN", "WEATHER", "Forecast", "Forecaster", "Services", "keep", "outlook"]
 
-FEATURE = Feature(reasons={"weather": mark("weather, forecasts, rain, frost")}, openings=openings)
+FEATURE = Feature(
+    actions=[Weather],
+    today=at_home,
+    context=at_home,
+    reasons={"weather": mark("weather, forecasts, rain, frost")},
+    openings=openings,
+)

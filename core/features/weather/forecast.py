@@ -10,6 +10,7 @@ from core.store import Turn, sources
 
 WEATHER = "weather"
 ATTRIBUTION = "https://open-meteo.com/"  # Its licence wants this link beside its data.
+DAYS = 14  # That a forecast has.
 HOUR = timedelta(hours=1)
 STALE = 12 * HOUR
 

@@ -28,6 +28,11 @@ _IN_GENERAL = re.compile(
     re.IGNORECASE,
 )
 _HERE = re.compile(r"\b(?:here|hier|здесь|тут|у нас)\b(?! (?:in|в) )", re.IGNORECASE)
+_AT_HOME = re.compile(
+    r"(?:(?:at|in|my|our|the|user's|own|current) )*(?:home|outside|local|location|town|city|place|area)"
+    r"|zu ?hause|draußen|дома|на улице",
+    re.IGNORECASE,
+)
 _SURELY_A_PLACE = {"in", "near", "в", "во"}
 _PERHAPS_A_PLACE = {
     "for",
@@ -77,6 +82,11 @@ class Place(NamedTuple):
 def speaks_of_weather(text: str) -> bool:
     is_felt = _FEELS.search(text) and re.search(r"\b(?:it|es)\b", text, re.IGNORECASE)
     return bool(is_felt or _WEATHER.search(text))
+
+
+def means_here(place: str) -> bool:
+    """Tell whether what a model gives for a town is only a word such as "home" or "outside"."""
+    return bool(_HERE.fullmatch(place) or _AT_HOME.fullmatch(place))
 
 
 def is_general(question: str) -> bool:

@@ -92,7 +92,9 @@ class SendBrief(Request):
     title: ClassVar[str] = mark("Your day on one screen, now or daily")
 
     kind: Literal["now", "daily", "off"] = "now"
-    at: str = Field("", description='For daily, as in "07:30 weekdays". For off, the days, if not all')
+    at: str = Field(
+        default="", description='For daily, as in "07:30 weekdays". For off, the days, if not all'
+    )
 
     @property
     def can_be_forbidden(self) -> bool:
