@@ -6,7 +6,6 @@ from operator import itemgetter
 from core.actions import Action, Effect, Outcomes, Show
 from core.actions.paging import Page, split
 from core.errors import InputError
-from core.features import status
 from core.features.base import Command, CommandLine, Feature
 from core.features.beliefs import beliefs
 from core.features.beliefs.actions import CorrectBelief, ShowBelief, with_standing
@@ -15,6 +14,7 @@ from core.features.beliefs.people import USER, People, Person
 from core.features.beliefs.tables import Belief
 from core.features.profile import fields
 from core.features.sources import actions as sources
+from core.features.status import actions as status
 from core.features.status import pausing
 from core.language.i18n import mark, tr
 from core.language.text import first_word

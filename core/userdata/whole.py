@@ -18,7 +18,7 @@ from core.language.i18n import mark, tr
 from core.learning import pairs
 from core.profile import FOREVER, Profile
 from core.store import Store, Turn, schema
-from core.store.tables import Adapter, Kind, Message, Receipt, User
+from core.store.tables import Adapter, Kind, Message, Receipt, User, UserRow
 from core.userdata.parts import PARTS
 
 CONFIRM = "/erase confirm"
@@ -114,12 +114,13 @@ def export(store: Store, user: int, at: datetime) -> bytes:
 def _inventory(turn: Turn) -> list[str]:
     """Return a line for each kind of thing that an erasure takes, with their number in all accounts."""
     accounts, lines = _accounts(turn), []
-    for label, table, rows in (
+    kinds: list[tuple[str, type[UserRow], ColumnElement[bool]]] = [
         (tr("Your messages"), Message, (col(Message.kind) == Kind.HEARD) & (col(Message.text) != "")),
         (tr("Beliefs"), Belief, col(Belief.kind) != CHECKSUM),
         *((tr(label), table, true()) for part in PARTS for label, table in part.counted.items()),
         (tr("Adapters"), Adapter, true()),
-    ):
+    ]
+    for label, table, rows in kinds:
         theirs = col(table.user_id).in_([account.id for account in accounts])
         if count := turn.db.scalar(select(func.count()).where(theirs, rows)):
             lines.append(f"• {label}: {count}")

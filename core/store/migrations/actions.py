@@ -65,7 +65,9 @@ def rewrite_text(table: str, column: str, convert: Callable[[Any], Any]) -> None
 
 def _rewrite(name: str, column: sa.ColumnClause[Any], convert: Callable[[Any], Any], containing: str) -> None:
     connection = op.get_bind()
-    keys = list(map(sa.column, sa.inspect(connection).get_pk_constraint(name)["constrained_columns"]))
+    keys: list[sa.ColumnClause[Any]] = list(
+        map(sa.column, sa.inspect(connection).get_pk_constraint(name)["constrained_columns"])
+    )
     table = sa.table(name, column, *keys)
     query = table.select().where(sa.cast(column, sa.Text()).contains(containing))
     for stored, *values in connection.execute(query).all():
