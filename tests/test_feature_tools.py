@@ -53,6 +53,8 @@ TOOLS = {
     "erase": "erase",
     "help": "help",
     "watch": "start_watch",
+    "memory": "search_memory",
+    "habit": "show_habits",
 }
 
 
@@ -162,10 +164,10 @@ def test_why_gives_the_stored_reason_for_the_time_that_is_named(assisted, agent)
         "keine Termine vor 10 Uhr",
     ],
 )
-def test_a_rule_for_planning_is_no_quiet_hours_and_reaches_the_model(assisted, agent, line):
-    agent.steps = ["Noted."]
+def test_a_rule_for_planning_is_kept_as_that_and_is_no_quiet_hours(assisted, agent, line):
+    agent.steps = [call("remember", sentence=line, kind="rule"), "Noted."]
     assisted.send(say=line)
-    assert line in agent.last_prompt
+    assert line in assisted.say("/memory")
     assert ": 22:00–08:00.\n" in assisted.say("/quiet")
 
 

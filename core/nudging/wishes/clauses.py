@@ -36,8 +36,8 @@ _DENIALS = ("not", "never")
 _MATTERS = ("contact", "brief", "setting", "quiet")
 _THE_USER = re.compile(r"\b(?:me|mich|mir|меня|мне|mi|mij)\b")
 _PLANNING = re.compile(
-    r"\b(?:schedul|book|plan|arrang|meeting|appointment|call|calendar|remind|termin|einplan|kalender|erinner"
-    r"|встреч|планир|назнача|став|запис|напомин)"
+    r"\b(?:schedul|book|plan|arrang|meeting|appointment|calls\b|calendar|termin|einplan|kalender"
+    r"|встреч|планир|назнача|запис)"
 )
 
 
@@ -87,8 +87,11 @@ class Clause:
     def is_about_plans(self) -> bool:
         """Whether it rules out something other than messages, as in "no meetings before 10"."""
         rules_out = self.has(*_DENIALS, "only") and self.other_words and not self.has(*_MATTERS)
-        is_elsewhere = _PLANNING.search(self.words) or not _THE_USER.search(self.words)
-        return bool(rules_out and is_elsewhere)
+        return bool(rules_out and (self.names_planning or not _THE_USER.search(self.words)))
+
+    @property
+    def names_planning(self) -> bool:
+        return _PLANNING.search(self.words) is not None
 
     @property
     def is_order(self) -> bool:

@@ -13,6 +13,7 @@ from core.actions.requests import SURE_OF_A_BIG_CHANGE, Request
 from core.actions.scene import Scene
 from core.errors import InputError
 from core.events import Brief
+from core.features import beliefs
 from core.features.beliefs.statements import NoteWish
 from core.features.profile.actions import SetField, ShowQuietHours
 from core.language.i18n import mark, tr
@@ -45,8 +46,9 @@ class Wish(Request):
         return self.kind != "limit"  # "Three a day at most" is an answer in the interview.
 
     def actions(self, scene: Scene) -> list[Action]:
-        if resolving.is_about_plans(scene):
-            return []
+        if rules := resolving.other_rules(scene):
+            rule = beliefs.Remember(sentence=scene.text, kind="rule", quote=scene.message)
+            return [rule] if all(clause.names_planning for clause in rules) else []
         limit = numbers.cardinal(self.number) if self.number else None
         wished = resolving.actions(scene) if self.kind == "hours" else []
         if limit:
@@ -80,7 +82,7 @@ class Set(Request):
         if self.kind != "quiet":
             return [SetField(field="timezone" if self.kind == "zone" else self.kind, text=self.value)]
         is_bare = not scene.apart_from([self.value]).strip(" ….!")
-        is_other = is_bare or resolving.is_about_plans(scene)
+        is_other = is_bare or resolving.other_rules(scene)
         return resolving.actions(scene) or ([] if is_other else [ShowQuietHours()])
 
 

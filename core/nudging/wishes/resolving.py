@@ -16,7 +16,7 @@ from core.nudging import reasons
 from core.nudging.brief import SetBrief, SetBriefDays, SkipBriefs
 from core.nudging.muting import Mute
 from core.nudging.wishes import clauses
-from core.nudging.wishes.clauses import EXCEPT, INSTEAD, QuietWish
+from core.nudging.wishes.clauses import EXCEPT, INSTEAD, Clause, QuietWish
 from core.profile import DAY, WEEK, QuietWindow
 
 _LIMITED = re.compile(
@@ -44,11 +44,11 @@ def actions(scene: Scene) -> list[Action]:
     return [*others, *_for_brief([wish for wish in wishes if wish.subject == "brief"], scene.turn.today)]
 
 
-def is_about_plans(scene: Scene) -> bool:
-    """Return whether the words set a rule for something else, and say nothing of Tact's messages."""
+def other_rules(scene: Scene) -> list[Clause]:
+    """Return the clauses that set a rule for something else, if none is about Tact's messages."""
     split = clauses.clauses(scene.text, scene.turn.local, scene.language)
     timed = [clause for clause in split if clause.phrases and clause.stance]
-    return bool(timed) and all(clause.is_about_plans for clause in timed) and not actions(scene)
+    return timed if all(clause.is_about_plans for clause in timed) and not actions(scene) else []
 
 
 def brief_days(scene: Scene) -> list[Action]:
