@@ -28,6 +28,8 @@ class Planned(NamedTuple):
     ask_before: bool = True
     ask_after: bool = True
     place: str = ""
+    notes: str = ""
+    outside: bool = False  # Someone else has organised it, and the user has not accepted.
 
 
 class CalendarFile(NamedTuple):

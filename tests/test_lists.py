@@ -195,7 +195,7 @@ def test_chat_sees_what_the_message_names_and_no_more(person, model):
     assert "passport" not in model.last_prompt
     assert "⏰ collect the passport" in person.say("am I busy on Friday?")
     person.say("Friday is going to be exhausting")
-    assert "15:00 ⏰ collect the passport" in model.last_prompt
+    assert "“collect the passport”, Fri 06 Mar at 15:00" in model.last_prompt
     person.say("is it cheaper to do the shopping in the evening?")
     assert "saffron" in model.last_prompt
 
@@ -233,5 +233,5 @@ def test_words_that_fit_two_items_get_a_question(api, model):
     with running_bot(api, Settings(), model) as bot:
         bot.say(11, "/list todo add call the vet\npay the vet", 2)
         question = bot.say(11, "/list todo remove vet")
-        assert labels(question) == ["call the vet (todo)", "pay the vet (todo)", "Cancel"]
+        assert labels(question) == ["☐ call the vet (todo)", "☐ pay the vet (todo)", "Cancel"]
         assert bot.press(11, question, "pay")["text"] == "Removed from todo: pay the vet"

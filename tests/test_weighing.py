@@ -7,7 +7,7 @@ import pytest
 
 from bot.service.settings import Settings
 from core.errors import ModelError
-from core.features.agenda.task_actions import TickOff
+from core.features.agenda.finishing import TickOff
 from core.learning import pairs
 from core.nudging import checking
 from core.nudging.worth import Worth
@@ -116,7 +116,7 @@ def test_the_verdict_sees_the_opening_and_a_no_stands(person, model):
 def test_a_task_that_is_done_while_it_is_worded_is_not_sent(person, model):
     def finish():
         with person.turn() as turn:
-            TickOff(which="bank").run(turn)
+            TickOff(which=["bank"]).run(turn)
 
     due(person, "ring the bank")
     model.while_writing = finish

@@ -106,6 +106,7 @@ def _planned(event: Occurrence) -> Planned:
     """Only an event that has a title and happens once gets a follow-up."""
     special = bool(event.title) and not (event.repeats or event.all_day)
     momentous = special and _MOMENTOUS.search(event.title) is not None
+    kind = event.all_day, event.busy, special, momentous
     return Planned(
-        event.title, event.since, event.until, event.all_day, event.busy, special, momentous, event.place
+        event.title, event.since, event.until, *kind, event.place, event.notes, event.is_invitation
     )

@@ -75,14 +75,16 @@ class CalDav:
                 for calendar in account.calendars
             ]
 
-    def add(self, uid: str, subject: str, starts: datetime | date, ends: datetime | date) -> Written:
+    def add(
+        self, uid: str, subject: str, starts: datetime | date, ends: datetime | date, place: str = ""
+    ) -> Written:
         """Write an event. An all-day event ends before `ends`, and takes a day at least."""
         with self._session() as session:
             if calendar := _to_write_to(session):
                 # The same uid gives the same name, so a second attempt replaces the first.
                 url = calendar.url.join(f"{sha256(uid.encode()).hexdigest()[:32]}.ics")
                 headers = {"Content-Type": "text/calendar; charset=utf-8"}
-                answer = session.send("PUT", url, headers, _event(uid, subject, starts, ends))
+                answer = session.send("PUT", url, headers, _event(uid, subject, starts, ends, place))
                 if answer.status != 403:
                     answer.content()
                     return Written(calendar.id, calendar.name, str(answer.url), _etag(session, answer))
@@ -307,7 +309,7 @@ def _merged(texts: list[str]) -> bytes:
     return "\n".join(texts).encode() + b"\n" + _document([])
 
 
-def _event(uid: str, subject: str, starts: datetime | date, ends: datetime | date) -> bytes:
+def _event(uid: str, subject: str, starts: datetime | date, ends: datetime | date, place: str) -> bytes:
     if isinstance(starts, datetime) and isinstance(ends, datetime):
         starts, ends = starts.astimezone(UTC), ends.astimezone(UTC)  # So that no zone has to be described.
     else:
@@ -316,6 +318,8 @@ def _event(uid: str, subject: str, starts: datetime | date, ends: datetime | dat
     fields = {"UID": uid, "DTSTAMP": datetime.now(UTC), "SUMMARY": subject, "DTSTART": starts, "DTEND": ends}
     for name, value in fields.items():
         event.add(name, value)
+    if place:
+        event.add("LOCATION", place)
     return _document([event])
 
 

@@ -20,7 +20,8 @@ from core.status.readings import one_line
 _PARTS = ("VCALENDAR", "VEVENT", "VTIMEZONE", "VTODO", "VJOURNAL", "VFREEBUSY")
 _PROPERTY = re.compile(r"([\w-]+)(?:;.*?)?:(.*)")
 # These make up most of a large export, and most of the time to parse it.
-_UNUSED = re.compile(r"(?:DESCRIPTION|X-ALT-DESC|ATTACH|DTSTAMP|CREATED|LAST-MODIFIED)[;:]", re.IGNORECASE)
+_BULKY = re.compile(r"(?:DESCRIPTION|X-ALT-DESC|ATTACH|DTSTAMP|CREATED|LAST-MODIFIED)[;:]", re.IGNORECASE)
+_NOTES = re.compile(r'DESCRIPTION(?:;(?:"[^"]*"|[^:"])*)?:(.{1,500})', re.IGNORECASE)  # Their start is kept.
 
 # icalendar keeps the zones that calendars define in one table for the whole process. Outlook calls many
 # different zones "Customized Time Zone", so each document gets that table to itself.
@@ -157,7 +158,8 @@ def _sequence(event: Any) -> int:
 
 def _event(document: Document, lines: list[str]) -> Any:
     """None if it has no start that can be read."""
-    own = [line for line in _without_subcomponents(lines) if not _UNUSED.match(line)]
+    lines = list(_without_subcomponents(lines))
+    own = [line for line in lines if not _BULKY.match(line)]
     document.bad_lines += [_first_word(line) for line in own if not _PROPERTY.fullmatch(line)]
     try:
         event = _component("VEVENT", own)
@@ -166,6 +168,9 @@ def _event(document: Document, lines: list[str]) -> Any:
         titles = (line.partition(":")[2] for line in own if line.upper().startswith("SUMMARY"))
         document.bad_events.append(next(titles, ""))
         return None
+    if notes := next(filter(None, map(_NOTES.match, lines)), None):
+        text = re.sub(r"\\(.)", lambda escape: " " if escape[1] in "nN" else escape[1], notes[1])
+        event["DESCRIPTION"] = text if notes.end() == len(notes.string) else f"{text}…"
     return event
 
 

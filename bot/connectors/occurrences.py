@@ -43,6 +43,8 @@ class Occurrence(NamedTuple):
     busy: bool
     repeats: bool
     place: str
+    notes: str
+    is_invitation: bool  # From someone else, and not accepted.
 
 
 def occurrences(
@@ -164,10 +166,11 @@ class _Expansion:
         since, until = _moment(event.start, self._zone), _moment(event.end, self._zone)
         if all_day:
             until = max(until, _moment(event.start + DAY, self._zone))
-        place = str(event.get("LOCATION", ""))
+        place, notes = (str(event.get(name, "")) for name in ("LOCATION", "DESCRIPTION"))
         is_own = self.is_account and "ORGANIZER" not in event  # Every invitation names its sender.
         title = title_of(event) if is_own else defanged(title_of(event))
-        return Occurrence(title, since, until, all_day, _busy(event, all_day), repeats, place)
+        busy, is_invitation = _busy(event, all_day), _is_invitation(event, self.owner)
+        return Occurrence(title, since, until, all_day, busy, repeats, place, notes, is_invitation)
 
 
 def _checked_pace(rule: Any, start: datetime, end: datetime) -> float:
@@ -206,7 +209,17 @@ def _is_off(event: Any, owner: set[str]) -> bool:
     """It is cancelled, or the owner has declined it."""
     if str(event.get("STATUS", "")).upper() == "CANCELLED" or _CANCELLED.match(title_of(event)):
         return True
-    return {reply for guest, reply in _replies(event).items() if guest in owner} == {"DECLINED"}
+    return _owners_replies(event, owner) == {"DECLINED"}
+
+
+def _is_invitation(event: Any, owner: set[str]) -> bool:
+    """Someone else has organised it, and the owner is not known to have accepted."""
+    is_others = "ORGANIZER" in event and _email(event["ORGANIZER"]) not in owner
+    return is_others and _owners_replies(event, owner) != {"ACCEPTED"}
+
+
+def _owners_replies(event: Any, owner: set[str]) -> set[str]:
+    return {reply for guest, reply in _replies(event).items() if guest in owner}
 
 
 def _owner(document: Document, addresses: Collection[str]) -> set[str]:

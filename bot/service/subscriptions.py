@@ -95,9 +95,11 @@ class CalDavWriter:
     store: Store
     settings: Settings
 
-    def add(self, user: int, uid: str, subject: str, starts: date, ends: date) -> tuple[str, Written]:
+    def add(
+        self, user: int, uid: str, subject: str, starts: date, ends: date, place: str
+    ) -> tuple[str, Written]:
         key, server = self._account(user)
-        return key, server.add(uid, subject, starts, ends)
+        return key, server.add(uid, subject, starts, ends, place)
 
     def remove(self, user: int, source: str, url: str, etag: str) -> None:
         _, server = self._account(user, source)

@@ -10,8 +10,8 @@ from core.conversation.fast_path.reading import Part, Reading
 from core.conversation.fast_path.talk import Talk
 from core.conversation.pastes import is_paste
 from core.events import MAX_INPUT, Input
-from core.features.agenda.listing import Add
-from core.features.agenda.planning import Plan
+from core.features.agenda.adding import AddItems
+from core.features.agenda.event_actions import AddEvent
 from core.features.agenda.reminding import Remind
 from core.features.beliefs.requests import TellFact
 from core.features.sources.actions import Follow
@@ -66,4 +66,4 @@ def _keeps(part: Part) -> bool:
         return all(
             "://" in word for word in credentials.redact(part.text).split() if credentials.HIDDEN in word
         )
-    return isinstance(request, Remind | Add | Plan)
+    return isinstance(request, Remind | AddItems | AddEvent)

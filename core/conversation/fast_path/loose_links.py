@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from core.actions.requests import Request
-from core.features.agenda.listing import Add
-from core.features.agenda.planning import Plan
+from core.features.agenda.adding import AddItems
+from core.features.agenda.event_actions import AddEvent
 from core.features.agenda.reminding import Remind
 from core.language.text import links_in
 
@@ -15,7 +15,9 @@ def attached(parts: Sequence[tuple[str, Request, bool]]) -> list[Request]:
     A part is its words, its request, and whether that is sure. A question or another order keeps its links.
     """
     requests = [request for _, request, _ in parts]
-    storing = [place for place, request in enumerate(requests) if isinstance(request, Add | Remind | Plan)]
+    storing = [
+        place for place, request in enumerate(requests) if isinstance(request, AddItems | Remind | AddEvent)
+    ]
     for place, (text, request, is_sure) in enumerate(parts if storing else ()):
         if place in storing or not (text.endswith("?") or (is_sure and request.is_order)):
             nearest = max((other for other in storing if other <= place), default=storing[0])
@@ -31,12 +33,12 @@ def attached(parts: Sequence[tuple[str, Request, bool]]) -> list[Request]:
 
 def _with_links(request: Request, loose: list[str]) -> Request:
     match request:
-        case Add(item=[*others, last]) if not links_in(last):
+        case AddItems(item=[*others, last]) if not links_in(last):
             return request.model_copy(update={"item": [*others, " ".join([last, *loose])]})
-        case Add(item=items):
+        case AddItems(item=items):
             return request.model_copy(update={"item": [*items, *loose]})
         case Remind(what=what):
             return request.model_copy(update={"what": [*what, *loose]})
-        case Plan(what=what):
+        case AddEvent(what=what):
             return request.model_copy(update={"what": " ".join([what, *loose]).strip()})
     return request

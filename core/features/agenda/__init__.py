@@ -2,9 +2,11 @@
 
 from datetime import datetime
 
-from sqlmodel import col, select
+from sqlalchemy import ColumnElement
+from sqlmodel import col, func, select
 
 from core.actions import Finished
+from core.actions.limits import Limit
 from core.events import Planned
 from core.features.agenda import (
     appointments,
@@ -14,25 +16,30 @@ from core.features.agenda import (
     forgetting,
     lists,
     reminders,
+    scheduling,
     task_openings,
 )
+from core.features.agenda.adding import AddItems
 from core.features.agenda.appointments import between as appointments_between
 from core.features.agenda.appointments import near_time
 from core.features.agenda.calendars import CALENDAR, keep_only, sync
-from core.features.agenda.cancelling import CancelThing
+from core.features.agenda.cancelling import Delete, Remove
+from core.features.agenda.changes import Edit
+from core.features.agenda.event_actions import AddEvent
 from core.features.agenda.event_openings import evening_before
-from core.features.agenda.finishing import Finish
+from core.features.agenda.finishing import TickOff
 from core.features.agenda.flaws import Flaws, keep_flaws, stored_flaws
-from core.features.agenda.limits import LIMITS
-from core.features.agenda.listing import Add, Clear, Remove, ShowItems, Transfer
+from core.features.agenda.list_actions import ClearList, ShowList, Transfer
 from core.features.agenda.lists import done_since, open_goals, set_goals
 from core.features.agenda.matching import same_matter
-from core.features.agenda.moving import Move, Rename
-from core.features.agenda.planning import AskAgenda, Plan
+from core.features.agenda.moving import Move
 from core.features.agenda.publishing import CALDAV
+from core.features.agenda.questions import FreeTime, ShowAgenda
+from core.features.agenda.records import holds_outside_text
+from core.features.agenda.reminder_list import ShowReminders
 from core.features.agenda.reminders import follow_zone
-from core.features.agenda.reminding import ListReminders, Remind, Snooze
-from core.features.agenda.resuming import Restore, instead_of_nudges
+from core.features.agenda.reminding import Remind, Snooze
+from core.features.agenda.repeats import ChangeRepeat, Restore, instead_of_nudges
 from core.features.agenda.tables import Appointment, Reminder, Task
 from core.features.base import Feature
 from core.language.i18n import mark
@@ -53,6 +60,7 @@ __all__ = [
     "follow_zone",
     "hand_over",
     "has_anything_before",
+    "holds_outside_text",
     "instead_of_nudges",
     "keep_flaws",
     "keep_only",
@@ -83,27 +91,26 @@ def _finish(turn: Turn, finished: Finished) -> list[str]:
     return [name for part in (lists, reminders, appointments) for name in part.finish(turn, finished)]
 
 
+def _count(turn: Turn, rows: ColumnElement[bool]) -> int:
+    return turn.db.exec(select(func.count()).where(rows)).one()
+
+
+LIMITS = (
+    Limit(lists.MAX_LISTS, lambda turn: len(lists.sizes(turn)), mark("{n} lists")),
+    Limit(lists.MAX_OPEN, lambda turn: _count(turn, lists.is_open(turn)), mark("{n} open items")),
+    Limit(scheduling.MAX_OPEN, lambda turn: _count(turn, reminders.is_open(turn)), mark("{n} reminders")),
+)
+
 FEATURE = Feature(
     actions=(
-        Remind,
-        Snooze,
-        ListReminders,
-        Move,
-        Rename,
-        CancelThing,
-        Add,
-        ShowItems,
-        Clear,
-        Remove,
-        Transfer,
-        Finish,
-        Plan,
-        AskAgenda,
-        Restore,
+        *(Remind, AddEvent, AddItems, Move, Edit, Delete, TickOff, ChangeRepeat, Snooze, ClearList),
+        *(ShowAgenda, FreeTime, ShowList, ShowReminders),
+        *(Remove, Transfer, Restore),  # For the tagger alone.
     ),
     commands=commands.COMMANDS,
     openings=lambda turn: [*event_openings.openings(turn), *task_openings.openings(turn)],
     context=context.bearing_on,
+    today=context.today,
     summary=context.summary,
     finish=_finish,
     holding=forgetting.holding,

@@ -1,11 +1,12 @@
 """Events from the user's calendar, and plans that they mention in chat."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime, time, timedelta
 
 from sqlmodel import col, select
 
-from core.actions import Action, Done, Finished, Outcomes
+from core.actions import Done, Finished
+from core.errors import InputError
 from core.events import Planned
 from core.features.agenda import matching
 from core.features.agenda.tables import Appointment
@@ -14,7 +15,7 @@ from core.language.i18n import tr
 from core.language.times import wording
 from core.language.times.when import When
 from core.profile import DAY
-from core.status.readings import CHAT, one_line
+from core.status.readings import CHAT
 from core.store import Turn
 
 ASKED_ABOUT_FOR = timedelta(hours=48)  # After its end.
@@ -22,43 +23,7 @@ NEAR = 8 * DAY  # Talk of a calendar's event is about one within this time.
 CALENDAR_PAST, CALENDAR_AHEAD = 31 * DAY, 366 * DAY  # How much of a calendar is kept.
 DAY_STARTS, DAY_ENDS = time(9), time(18)  # For a plan or a task with no time of day.
 USUAL_LENGTH = timedelta(hours=1)
-
-
-class NotePlan(Action):
-    planned: Planned
-    moved: bool = False  # It is said of a known plan, so it replaces one of that name on another day.
-
-    def run(self, turn: Turn) -> Outcomes:
-        return Done(confirmation(turn, self.store(turn)))
-
-    def store(self, turn: Turn) -> Appointment:
-        planned = self.planned._replace(subject=one_line(self.planned.subject))
-        plan = self._earlier(turn) or Appointment(user_id=turn.user.id, source=CHAT, **planned._asdict())
-        plan.starts, plan.ends, plan.all_day = planned.starts, planned.ends, planned.all_day
-        plan.raised_at = None
-        turn.db.add(plan)
-        return plan
-
-    def _earlier(self, turn: Turn) -> Appointment | None:
-        zone, wanted = turn.profile.zone, set(words.stems(self.planned.subject))
-        for plan in unfinished(turn):
-            its = set(words.stems(plan.subject))
-            same_day = plan.starts.astimezone(zone).date() == self.planned.starts.astimezone(zone).date()
-            same_time = same_day and (plan.all_day or plan.starts == self.planned.starts)
-            if plan.source == CHAT and (wanted <= its or its <= wanted) and (self.moved or same_time):
-                return plan
-        return None
-
-
-class CloseAppointment(Action):
-    """It is over, or called off."""
-
-    appointment: int
-
-    def run(self, turn: Turn) -> Outcomes:
-        closed = turn.db.get_one(Appointment, self.appointment)
-        closed.finished = True
-        return Done(tr("Closed: {name}. I won't bring it up again.", name=closed.subject), silent=True)
+BLOCK = timedelta(hours=5)  # An event of this length, such as "Office", has room for others in it.
 
 
 def planned(subject: str, said: When, now: datetime) -> Planned | None:
@@ -78,8 +43,26 @@ def planned(subject: str, said: When, now: datetime) -> Planned | None:
     return Planned(subject, first, max(last, now + USUAL_LENGTH), all_day=True)
 
 
-def confirmation(turn: Turn, plan: Appointment) -> str:
-    return tr("On your agenda: {subject}, {when}", subject=plan.subject, when=describe_time(turn, plan))
+def confirmation(turn: Turn, plan: Appointment) -> Done:
+    when = describe_time(turn, plan) if plan.ends - plan.starts == USUAL_LENGTH else describe_span(turn, plan)
+    text = tr("On your agenda: {subject}, {when}", subject=plan.subject, when=when)
+    return Done(", ".join(filter(None, [text, plan.place])), outside=plan.outside)
+
+
+def set_length(plan: Appointment, length: timedelta | None) -> None:
+    """Set its end. One with no time of day lasts whole days."""
+    if length and plan.all_day:
+        working_day = timedelta(hours=DAY_ENDS.hour - DAY_STARTS.hour)
+        plan.ends = plan.starts + working_day + (max(round(length / DAY), 1) - 1) * DAY
+    elif length:
+        plan.ends = plan.starts + length
+
+
+def check_own(event: Appointment) -> None:
+    """Raise an `InputError` for an event that Tact cannot change."""
+    if event.source != CHAT:
+        text = tr("“{subject}” is from your calendar, which I only read. Change it there.")
+        raise InputError(text.format(subject=f"#{event.id}" if event.outside else event.subject))
 
 
 def between(turn: Turn, start: datetime, end: datetime) -> Sequence[Appointment]:
@@ -126,6 +109,55 @@ def describe_time(turn: Turn, appointment: Appointment) -> str:
     if appointment.all_day:
         return wording.day(appointment.starts.astimezone(turn.profile.zone).date(), turn.today)
     return wording.day_and_time(appointment.starts, turn.local)
+
+
+def describe_span(turn: Turn, event: Appointment) -> str:
+    """Say when it starts and ends."""
+    first, last = days_of(turn, event)
+    if event.all_day:
+        return describe_time(turn, event) + (f" – {wording.day(last, turn.today)}" if last > first else "")
+    if event.ends - event.starts >= DAY:
+        return f"{describe_time(turn, event)} – {wording.day_and_time(event.ends, turn.local)}"
+    return f"{describe_time(turn, event)}–{clock(turn, event.ends)}"
+
+
+def days_of(turn: Turn, event: Appointment) -> tuple[date, date]:
+    """Return its first and its last day. A plan for today that was told late at night has no second."""
+    last = max(event.starts, event.ends - (USUAL_LENGTH if event.all_day else timedelta.resolution))
+    return event.starts.astimezone(turn.profile.zone).date(), last.astimezone(turn.profile.zone).date()
+
+
+def clock(turn: Turn, moment: datetime) -> str:
+    return f"{moment.astimezone(turn.profile.zone):%H:%M}"
+
+
+def clashes(events: Sequence[Appointment]) -> Iterator[tuple[Appointment, Appointment]]:
+    """Give the pairs that overlap, of events in the order of their starts."""
+    timed = [
+        event for event in events if event.busy and not event.all_day and event.ends - event.starts < BLOCK
+    ]
+    for place, first in enumerate(timed, start=1):
+        for second in timed[place:]:
+            if second.starts >= first.ends:
+                break
+            if not alike(first, second):
+                yield first, second
+
+
+def describe_clash(turn: Turn, first: Appointment, second: Appointment) -> str:
+    return tr(
+        "Two events overlap {day}: “{first}” at {time} and “{second}” at {other}.",
+        day=near_time(turn, first.starts, with_clock=False),
+        first=first.subject or tr("Busy"),
+        time=clock(turn, first.starts),
+        second=second.subject or tr("Busy"),
+        other=clock(turn, second.starts),
+    )
+
+
+def alike(one: Appointment, other: Appointment) -> bool:
+    """Whether they are one event, from two sources."""
+    return one.origin != other.origin and matching.Subject(one.subject, task=False).named_in(other.subject)
 
 
 def near_time(turn: Turn, moment: datetime, *, with_clock: bool = True) -> str:

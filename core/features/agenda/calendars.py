@@ -13,6 +13,8 @@ from core.status.readings import CHAT, one_line
 from core.store import Turn, sources
 
 CALENDAR = "calendar"
+LONGEST_TITLE = 100  # Characters. A longer one is a message, whoever seems to have written it.
+LONGEST_NOTES = 600  # Characters
 MOST_NEWS = 6  # More changes than this at once are an import or a change of zone, and no news.
 
 Key = tuple[str, datetime]
@@ -37,10 +39,7 @@ def sync(turn: Turn, source: str, calendars: Calendars) -> None:
         for planned in map(on_one_line, plans)
     }
     rows = turn.db.exec(select(Appointment).where(Appointment.user_id == turn.user.id)).all()
-    # Formats before 0008 knew one calendar, so their events have no origin.
-    stored = {
-        _key(one): one for one in rows if one.source == CALENDAR and _source(one.origin) in (source, "")
-    }
+    stored = {_key(one): one for one in rows if one.source == CALENDAR and _source(one.origin) == source}
     elsewhere = {_key(one): one for one in rows if _key(one) not in stored}
     fresh = []
     for origin, planned in shown.values():
@@ -81,7 +80,8 @@ def sync(turn: Turn, source: str, calendars: Calendars) -> None:
 
 def replace_plan(turn: Turn, plan: Appointment, event: Appointment) -> None:
     """Let a calendar's event take the place of the same plan from chat."""
-    event.raised_at, event.ask_after = plan.raised_at, plan.ask_after
+    event.raised_at, event.ask_after, event.whom = plan.raised_at, plan.ask_after, plan.whom
+    ties.hand_over(turn, plan, event)
     turn.db.delete(plan)
 
 
@@ -89,8 +89,7 @@ def keep_only(turn: Turn, keys: Collection[str]) -> None:
     """Drop the events of every other source."""
     mine = (col(Appointment.user_id) == turn.user.id) & (col(Appointment.source) == CALENDAR)
     origins = turn.db.exec(select(Appointment.origin).where(mine).distinct())
-    wanted = [*keys, ""] if keys else []
-    dropped = [origin for origin in origins if _source(origin) not in wanted]
+    dropped = [origin for origin in origins if _source(origin) not in keys]
     turn.db.exec(delete(Appointment).where(mine, col(Appointment.origin).in_(dropped)))
 
 
@@ -118,14 +117,20 @@ def _note_news(turn: Turn, changed: list[Appointment]) -> None:
 
 def _update(event: Appointment, origin: str, planned: Planned) -> None:
     """Only what differs is set, so that an unchanged calendar writes nothing."""
-    values = {name: getattr(planned, name) for name in ("starts", "ends", "all_day", "busy", "place")}
+    names = "starts", "ends", "all_day", "busy", "place", "notes", "outside"
+    values = {name: getattr(planned, name) for name in names}
     for name, value in (values | {"origin": origin}).items():
         if getattr(event, name) != value:
             setattr(event, name, value)
 
 
 def on_one_line(planned: Planned) -> Planned:
-    return planned._replace(subject=one_line(planned.subject), place=one_line(planned.place))
+    return planned._replace(
+        subject=one_line(planned.subject),
+        place=one_line(planned.place),
+        notes=one_line(planned.notes, LONGEST_NOTES),
+        outside=planned.outside or len(planned.subject) > LONGEST_TITLE,
+    )
 
 
 def _key(event: Appointment | Planned) -> Key:

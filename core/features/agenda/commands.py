@@ -6,30 +6,20 @@ from datetime import datetime
 from core.actions import Action, paging
 from core.errors import InputError
 from core.features.agenda import details, lists
+from core.features.agenda.adding import AddTasks
+from core.features.agenda.cancelling import CancelAllReminders, Delete
+from core.features.agenda.changes import Edit, SetDueDay
 from core.features.agenda.days import ShowDays
-from core.features.agenda.list_actions import AddTasks, ClearList, ShowList, ShowLists
-from core.features.agenda.reminder_actions import (
-    CancelAllReminders,
-    CancelReminder,
-    FinishReminder,
-    MoveReminder,
-    RewordReminder,
-    ShowReminders,
-    SnoozeReminder,
-)
-from core.features.agenda.series_actions import (
-    CancelOrSkip,
-    MoveOccurrences,
-    PauseReminder,
-    ResumeReminder,
-    SkipReminder,
-)
-from core.features.agenda.task_actions import MoveTask, RemoveTask, RenameTask, SetDueDay, SetLength, TickOff
+from core.features.agenda.finishing import TickOff
+from core.features.agenda.list_actions import ClearList, ShowList
+from core.features.agenda.reminder_actions import CancelReminder, FinishReminder, MoveReminder, SnoozeReminder
+from core.features.agenda.reminder_list import ShowReminders
+from core.features.agenda.repeats import ChangeRepeat
+from core.features.agenda.series_actions import CancelOrSkip, MoveOccurrences
 from core.features.base import Command, CommandLine
 from core.language.i18n import mark, tr
 from core.language.text import first_word, leading_id, masked, split, unquoted
 from core.language.times import absences, finding
-from core.language.times.absences import Absence
 from core.language.times.durations import duration
 from core.language.times.when import When
 from core.profile import DAY
@@ -59,22 +49,22 @@ def days_named(text: str, now: datetime) -> ShowDays | None:
 
 
 def _list(line: CommandLine) -> Action:
-    if not line.argument:
-        return ShowLists()
     match = _LIST.fullmatch(masked(line.argument))
     if match is None:
         name, page = paging.split(line.argument)
-        return ShowList(list_name=name, page=page)
+        return ShowList(name=name, page=page)
     name, rest = (line.argument[slice(*match.span(group))] for group in ("name", "rest"))
     name, verb = name.strip(), match["verb"].casefold()
     if name.startswith("#") and verb == "done":
-        return TickOff(which=name)
+        return TickOff(which=[f"task{name}"])
     name = lists.name_of(name)
     if verb == "clear":
-        return ClearList(list_name=name)
+        return ClearList(name=name)
     if verb == "add":
         items = list(filter(str.strip, (rest or line.message.quoted or "").splitlines())) or [""]
         tasks = [details.read(item, line.now, any_day=name == lists.TODO) for item in items]
+        if not rest:  # The items are those of the message that it replies to.
+            tasks = [task.model_copy(update={"outside": True}) for task in tasks]
         return AddTasks(list_name=name, tasks=tasks)
     return _change_item(verb, name, rest, line.now)
 
@@ -83,19 +73,19 @@ def _change_item(verb: str, name: str, rest: str, now: datetime) -> Action:
     which, value = _item_and_value(rest)
     match verb:
         case "done" if rest:
-            return TickOff(which=rest, list_name=name)
+            return TickOff(which=[rest], name=name)
         case "remove" if rest:
-            return RemoveTask(which=rest, list_name=name)
+            return Delete(which=[rest], name=name)
         case "rename" if value:
-            return RenameTask(which=which, list_name=name, text=value)
+            return Edit(which=[which], name=name, what=value)
         case "move" if value:
-            return MoveTask(which=which, list_name=name, to_list=value)
+            return Edit(which=[which], name=name, to_list=value)
         case "due" if value.casefold() in _NONE:
-            return SetDueDay(which=which, list_name=name, due=None)
+            return SetDueDay(which=[which], name=name, due=None)
         case "due" if due := details.due_of(finding.read(value, now) or When(), now):
-            return SetDueDay(which=which, list_name=name, due=due[0], due_time=due[1])
+            return SetDueDay(which=[which], name=name, due=due[0], due_time=due[1])
         case "length" if value.casefold() in _NONE or details.minutes_in(value):
-            return SetLength(which=which, list_name=name, minutes=details.minutes_in(value))
+            return Edit(which=[which], name=name, length=value if details.minutes_in(value) else "none")
     raise InputError(
         tr(
             "Name the item by a word or two, as in:\n/list todo done tax\n/list todo remove tax\n"
@@ -133,16 +123,12 @@ def _reminders(line: CommandLine) -> Action:
         )
     if verb == "move":
         return _move(which, value, line.now)
-    if verb == "skip":
-        return SkipReminder(which=which, absence=_absence(value, line.now))
-    if verb == "pause":
-        return PauseReminder(which=which, absence=_absence(value, line.now))
-    if verb == "resume":
-        return ResumeReminder(which=which, absence=_absence(value, line.now))
+    if verb in ("skip", "pause", "resume"):
+        return ChangeRepeat.model_validate({"which": f"reminder{which}", "how": verb, "during": value})
     if verb in ("rename", "reword"):
         if not value:
             raise InputError(tr("Give its number and the new text, as in /reminders rename 3 call the bank."))
-        return RewordReminder(which=which, text=value.removeprefix("to "))
+        return Edit(which=[f"reminder{which}"], what=value.removeprefix("to "))
     return ShowReminders(page=paging.split(line.argument)[1])
 
 
@@ -153,13 +139,6 @@ def _move(which: str, text: str, now: datetime) -> Action:
     if absence and (absence.gaps or absence.ahead):
         return MoveOccurrences(which=which, absence=absence, when=_time(new, now))
     return MoveReminder(which=which, when=_time(text.removeprefix("to "), now))
-
-
-def _absence(text: str, now: datetime) -> Absence:
-    absence = absences.read(text, now) if text else Absence()
-    if absence is None:
-        raise InputError(tr("Give the days, such as: tomorrow, Thursday and Friday, or until 15 June."))
-    return absence
 
 
 def _when(line: CommandLine) -> Action:

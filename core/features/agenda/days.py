@@ -9,8 +9,8 @@ import sqlalchemy
 from sqlmodel import col
 
 from core.actions import Action, Outcomes, Show
-from core.features.agenda import appointments, flaws, lists, reminders, titles
-from core.features.agenda.tables import Reminder, Task
+from core.features.agenda import appointments, flaws, lists, records, reminders, titles
+from core.features.agenda.tables import Appointment, Reminder, Task
 from core.language import i18n
 from core.language.i18n import tr
 from core.language.text import clip, upper_first
@@ -20,6 +20,7 @@ from core.store import Turn
 
 LINES = 40  # On a page.
 LONGEST = 90  # Characters of an entry's text, so that a page fits one message.
+MOST_CLASHES = 4
 LEAST_GAP = timedelta(minutes=15)
 
 
@@ -46,7 +47,7 @@ class ShowDays(Action):
 
     def run(self, turn: Turn) -> Outcomes:
         start = (max(self.page, 1) - 1) * LINES
-        lines = list(islice(lines_for(turn, self.first, self.days), start, start + LINES + 1))
+        lines = list(islice(_lines(turn, self.first, self.days), start, start + LINES + 1))
         if start and not lines:
             return self.with_(page=1).run(turn)
         length = self.days * DAY
@@ -57,14 +58,28 @@ class ShowDays(Action):
             more = f"{self._command(self.first)} page {max(self.page, 1) + 1}"
             lines[LINES:] = ["", tr("Next: {command}", command=more)]
             row.append((tr("More ▶"), more))
-        warnings = flaws.warnings(turn, self.first, self.first + length - DAY)
-        return Show("\n".join([*lines, "", *warnings]).strip(), [row])
+        since, end = _midnight(turn, self.first), _midnight(turn, self.first + length)
+        warnings = clashes(turn, records.events(turn, since, end)) if self.days > 1 else []
+        warnings += flaws.warnings(turn, self.first, self.first + length - DAY)
+        outside = records.holds_outside_text(turn, since, end)
+        return Show("\n".join([*lines, "", *warnings]).strip(), [row], outside=outside)
 
     def _command(self, first: date) -> str:
         return f"/today {first}" if self.days == 1 else f"/week {first}"
 
 
-def lines_for(turn: Turn, first: date, days: int) -> Iterator[str]:
+def clashes(turn: Turn, events: Sequence[Appointment]) -> list[str]:
+    """Give a line for each of the first overlaps that are still to come."""
+    pairs = list(appointments.clashes([event for event in events if event.ends > turn.at]))
+    lines = [f"⚠️ {appointments.describe_clash(turn, *pair)}" for pair in pairs[:MOST_CLASHES]]
+    return lines + more(len(pairs) - len(lines))
+
+
+def more(count: int) -> list[str]:
+    return [tr("… and {n} more", n=count)] if count else []
+
+
+def _lines(turn: Turn, first: date, days: int) -> Iterator[str]:
     """A day is worked out only when its lines are wanted, since a full week can take many pages."""
     waiting = reminders.pending(turn, before=_midnight(turn, first + days * DAY))
     for day in (first + ahead * DAY for ahead in range(days)):
@@ -81,9 +96,8 @@ def outline(turn: Turn, day: date, most: int) -> tuple[str, list[str]]:
     """A heading and the day's entries. A day with nothing but reminders has none, since those come anyway."""
     heading = upper_first(wording.day(day, turn.today))
     start, end = max(_midnight(turn, day), turn.at), _midnight(turn, day + DAY)
-    events = [one for one in appointments.between(turn, start, end) if one.ends > start and not one.finished]
     warnings = flaws.warnings(turn, day, day)
-    if not (events or _due_tasks(turn, day)):
+    if not (records.events(turn, start, end) or _due_tasks(turn, day)):
         return heading, warnings if flaws.blind_spots(turn, day, day) else []
     entries = list(islice(_day(turn, day, reminders.pending(turn, before=end), in_brief=True), most + 1))
     if len(entries) > most:
@@ -97,10 +111,7 @@ def _day(
     """List a day's entries. A brief has nothing that is over."""
     start, end = _midnight(turn, day), _midnight(turn, day + DAY)
     timed = []
-    for event in appointments.between(turn, start, end):
-        ends_at_midnight = event.starts < event.ends == start
-        if ends_at_midnight or (event.finished and event.ends > turn.at):
-            continue
+    for event in records.events(turn, start, end):
         title = titles.in_a_list(event, LONGEST) or tr("Busy")
         if event.all_day or (event.starts <= start and end <= event.ends):
             yield f"📅 {title}"
@@ -159,9 +170,8 @@ def _line(turn: Turn, entry: Entry) -> str:
 
 
 def _hours(turn: Turn, starts: datetime, ends: datetime) -> str:
-    zone = turn.profile.zone
-    first = starts.astimezone(zone).time().isoformat("minutes")
-    return first if starts == ends else f"{first}–{ends.astimezone(zone).time().isoformat('minutes')}"
+    first = appointments.clock(turn, starts)
+    return first if starts == ends else f"{first}–{appointments.clock(turn, ends)}"
 
 
 def _midnight(turn: Turn, day: date) -> datetime:

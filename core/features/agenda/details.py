@@ -1,10 +1,16 @@
-"""The due day and the length at the end of an item: "tax return by Friday, 2h"."""
+"""What is said beside an item or a plan: its due day, its length, and whom it is about."""
 
 import re
 from datetime import date, datetime, time, timedelta
 
-from core.features.agenda.list_actions import NewTask
-from core.language.text import flatten, masked
+from pydantic import BaseModel
+
+from core.actions.scene import Scene
+from core.errors import InputError
+from core.features import beliefs
+from core.language import words
+from core.language.i18n import tr
+from core.language.text import check_length, flatten, masked, unless_none
 from core.language.times import finding
 from core.language.times.durations import duration
 from core.language.times.when import When
@@ -17,6 +23,24 @@ _DUE = re.compile(r",? \(?(?:due(?: on| by)?|fällig(?: am| bis)?|bis(?: zum)?|�
 _OF_THE_ITEM = re.compile(
     r"\b(?:for|of|the|my|a|an|from|about|since|before|after|last|für|von|vom|seit|vor|nach|на|для|за|от)$"
 )
+# How a remark opens that is about someone: "Mia has", "my son's", and the like.
+_SUBJECT = re.compile(
+    r"\W*(?:(?P<at>у) )?(?P<my>(?:my|our|meine?|unsere?|мое\w+|наше\w+) )?(?P<who>\w+(?: (?-i:[A-Z])\w+)?)"
+    r"(?(at)|(?:(?P<owns>['’]s)|[ …]+(?:(?P<has>has|needs|must|hat|muss)|\w+s|will|ist|soll)))\b",
+    re.IGNORECASE,
+)
+_SPEAKER = re.compile(r"\b(?:i|we|ich|wir|я|мы|у меня|у нас)\b")
+_PRONOUN = re.compile(r"s?he|er|sie|него|нее")
+LONGEST_NAME = 60  # Characters
+
+
+class NewTask(BaseModel):
+    text: str
+    due: date | None = None
+    due_time: time | None = None
+    minutes: int | None = None
+    whom: str = ""
+    outside: bool = False
 
 
 def read(text: str, now: datetime, *, any_day: bool) -> NewTask:
@@ -45,6 +69,42 @@ def due_of(said: When, now: datetime) -> tuple[date, time | None] | None:
 def minutes_in(text: str) -> int | None:
     length = duration(text)
     return max(length // timedelta(minutes=1), 1) if length else None
+
+
+def length_given(text: str) -> int | None:
+    """Return the minutes of a field that holds a length or "none", or raise an `InputError`."""
+    if unless_none(text) and not minutes_in(text):
+        raise InputError(tr("Give a length, such as: 45 min, or 2 hours."))
+    return minutes_in(text)
+
+
+def whom_in(scene: Scene, what: str, when: list[str]) -> str | None:
+    """Return whom a remark about `what` is about: empty for the user, and None for an unknown "she"."""
+    rest = scene.apart_from(when)
+    subject = _SUBJECT.match(rest)
+    if subject is None or _SPEAKER.search(words.fold(rest.partition(what)[0])):
+        return ""
+    who = subject["who"]
+    if _PRONOUN.fullmatch(words.fold(who)):
+        return scene.person or None
+    if not words.distinctive(who):
+        return ""
+    is_person = beliefs.is_relation(who) or not words.is_plain(who.title())
+    if who in what:  # It is the thing itself, unless it is its owner.
+        return who if is_person and subject["owns"] else ""
+    return who if is_person or subject["my"] or subject["has"] else ""
+
+
+def person(whom: str) -> str:
+    """Return a name as it is stored. It is empty for the user."""
+    check_length(whom, LONGEST_NAME)
+    name = beliefs.bare(unless_none(whom))
+    return "" if words.fold(name) in ("user", "the user") else name
+
+
+def with_whom(text: str, whom: str) -> str:
+    """Name the person in the text, so that whatever shows it says whose it is."""
+    return f"{text} ({whom})" if whom and not words.has_all(text, words.stems(whom)) else text
 
 
 def _without_length(text: str, now: datetime) -> tuple[str, int | None]:

@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from functools import partial
-from itertools import combinations
 from statistics import median
 
 from core.features import beliefs
 from core.features.agenda import appointments, lists, titles
-from core.features.agenda.appointments import ASKED_ABOUT_FOR, NEAR, near_time
+from core.features.agenda.appointments import ASKED_ABOUT_FOR, NEAR, clock, near_time
 from core.features.agenda.matching import Subject
-from core.features.agenda.tables import Appointment
+from core.features.agenda.tables import Appointment, Task
 from core.language import words
 from core.language.i18n import tr
 from core.language.meanings import Closeness, kind_of
@@ -25,7 +24,6 @@ HOUR = timedelta(hours=1)
 BEFORE = 24 * HOUR
 NEWS_LASTS = 2 * DAY
 CLASH_AHEAD = 2 * DAY
-BLOCK = 5 * HOUR  # An event of this length, such as "Office", has room for others in it.
 EVENING = time(16)  # From then on, tomorrow morning is worth a word.
 USUAL_START = 9.5  # O'clock. A day that begins later than an hour before this is early for nobody.
 HABIT = 28 * DAY
@@ -45,25 +43,18 @@ def openings(turn: Turn) -> list[Opening]:
 
 def _clashes(turn: Turn, coming: Sequence[Appointment]) -> Iterator[Opening]:
     """Two series that always overlap are no news."""
-    timed = [one for one in coming if one.busy and not one.all_day and one.ends - one.starts < BLOCK]
-    for first, second in combinations(timed, 2):
+    for first, second in appointments.clashes(coming):
         is_news = _is_news(turn, first) or _is_news(turn, second)
         is_near = first.starts < turn.at + CLASH_AHEAD and (first.ask_before or second.ask_before)
-        if second.starts < first.ends and (is_news or is_near) and not _alike(first, second):
-            fact = tr(
-                "Two events overlap {day}: “{first}” at {time} and “{second}” at {other}.",
-                day=near_time(turn, first.starts, with_clock=False),
-                first=first.subject,
-                time=_clock(turn, first.starts),
-                second=second.subject,
-                other=_clock(turn, second.starts),
-            )
+        if is_news or is_near:
+            fact = appointments.describe_clash(turn, first, second)
             occasion = f"clash/{second.id}/{first.starts:%d%H%M}{second.starts:%H%M}"
             yield replace(
                 _about(first, occasion, fact, PRESSING),
                 keep=[second.subject],
                 verbatim=titles.is_message(first) or titles.is_message(second),
-                named=[f"matter#{first.id}", f"matter#{second.id}"],
+                outside=first.outside or second.outside,
+                named=[first.ref, second.ref],
             )
 
 
@@ -73,7 +64,7 @@ def _news(turn: Turn, coming: Sequence[Appointment]) -> Iterator[Opening]:
             when = _when(turn, event)
             if event.moved_from:
                 same_day = _day(turn, event.moved_from) == _day(turn, event.starts)
-                old = _clock(turn, event.moved_from) if same_day else near_time(turn, event.moved_from)
+                old = clock(turn, event.moved_from) if same_day else near_time(turn, event.moved_from)
                 text = tr("“{subject}” has moved: it is now {when}, not {old}.")
                 fact = text.format(subject=event.subject, when=when, old=old)
             else:
@@ -101,7 +92,7 @@ def _early(turn: Turn, coming: Sequence[Appointment]) -> Iterator[Opening]:
         fact = tr(
             "An early start tomorrow: “{subject}” is at {time}.",
             subject=first.subject,
-            time=_clock(turn, first.starts),
+            time=clock(turn, first.starts),
         )
         yield replace(
             _about(first, f"early/{first.starts:%Y%m%d%H%M}", fact, PRESSING),
@@ -121,7 +112,7 @@ def _to_prepare(turn: Turn, coming: Sequence[Appointment]) -> Iterator[Opening]:
         fact = " ".join([text, *known] if known else [text, tr("Would you like help to prepare?")])
         opening = replace(
             _about(event, f"prepare/{event.starts:%Y%m%d%H%M}", fact, USEFUL),
-            keep=known,
+            keep=[*known, *filter(None, [event.whom])],
             implied=not known,
             listed_on=None if known else _day(turn, event.starts),
             raised=partial(_raised, event.id),
@@ -141,8 +132,10 @@ def _birthdays(turn: Turn, coming: Sequence[Appointment]) -> Iterator[Opening]:
         if event.all_day and beliefs.names_a_birthday(event.subject):
             day = _day(turn, event.starts)
             title = titles.in_a_sentence(event)
-            if opening := beliefs.birthday(turn, f"matter#{event.id}", title, day, _source(event)):
-                yield replace(opening, subject=event.subject, verbatim=titles.is_message(event))
+            if opening := beliefs.birthday(turn, event.ref, title, day, _source(event)):
+                yield replace(
+                    opening, subject=event.subject, verbatim=titles.is_message(event), outside=event.outside
+                )
 
 
 def _afterwards(turn: Turn) -> Iterator[Opening]:
@@ -164,17 +157,18 @@ def evening_before(turn: Turn, event: Appointment) -> datetime:
 
 
 def _about(event: Appointment, occasion: str, fact: str, worth: float) -> Opening:
-    name = f"matter#{event.id}"
     return Opening(
         reason="event",
-        key=f"{name}/{occasion}",
+        key=f"{event.ref}/{occasion}",
         subject=event.subject,
         fact=fact,
+        keep=list(filter(None, [event.whom])),
+        outside=event.outside,
         verbatim=titles.is_message(event),
         source=_source(event),
         worth=worth,
         until=event.starts,
-        named=[name],
+        named=[event.ref],
         in_brief=True,
     )
 
@@ -184,8 +178,10 @@ def _known_of(turn: Turn, subject: str) -> list[str]:
     facts = [tr("You told me: “{fact}”.", fact=one.text) for one in beliefs.facts_named(turn, subject)]
     tasks = [
         tr("Still to do: “{task}”.", task=clip(text, 120))
-        for text in lists.open_texts(turn, lists.TODO).values()
-        if words.distinctive(subject) and Subject(subject, task=False).named_in(text)
+        for number, text in lists.open_texts(turn, lists.TODO).items()
+        if words.distinctive(subject)
+        and Subject(subject, task=False).named_in(text)
+        and not turn.db.get_one(Task, number).outside
     ]
     return [*tasks, *facts][:KNOWN]
 
@@ -194,13 +190,10 @@ def _raised(appointment: int, turn: Turn) -> None:
     """If chat and calendar both know of it, both count as raised."""
     if event := turn.db.get(Appointment, appointment):
         for other in appointments.unfinished(turn):
-            if other is event or (abs(other.starts - event.starts) < BEFORE and _alike(other, event)):
+            if other is event or (
+                abs(other.starts - event.starts) < BEFORE and appointments.alike(other, event)
+            ):
                 other.raised_at, other.finished = turn.at, turn.at >= event.ends
-
-
-def _alike(one: Appointment, other: Appointment) -> bool:
-    """Whether they are one event, from two sources."""
-    return one.origin != other.origin and Subject(one.subject, task=False).named_in(other.subject)
 
 
 def _is_news(turn: Turn, event: Appointment) -> bool:
@@ -223,10 +216,6 @@ def _day(turn: Turn, moment: datetime) -> date:
 def _hour(turn: Turn, event: Appointment) -> float:
     local = event.starts.astimezone(turn.profile.zone)
     return local.hour + local.minute / 60
-
-
-def _clock(turn: Turn, moment: datetime) -> str:
-    return f"{moment.astimezone(turn.profile.zone):%H:%M}"
 
 
 def _when(turn: Turn, event: Appointment) -> str:

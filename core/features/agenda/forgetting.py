@@ -39,7 +39,7 @@ def _tasks(turn: Turn, target: Target) -> Iterator[Item]:
         role, box = (Role.RECORD, "☑") if task.closed_at else (Role.IN_USE, "☐")
         line = f"{box} {task.text} ({lists.shown(task.list_name)})"
         text = task.text if _holds(task.text, target) else f"{task.text} ({task.list_name})"
-        yield Item(f"task#{task.id}", role, text, line, partial(turn.db.delete, task))
+        yield Item(task.ref, role, text, line, partial(turn.db.delete, task))
 
 
 def _reminders(turn: Turn, target: Target) -> Iterator[Item]:
@@ -48,19 +48,19 @@ def _reminders(turn: Turn, target: Target) -> Iterator[Item]:
         role, line = Role.RECORD, f"⏰ {reminder.text}"
         if reminder.is_open:
             role, line = Role.IN_USE, f"{line} ({reminders.describe_time(turn, reminder)})"
-        yield Item(f"reminder#{reminder.id}", role, reminder.text, line, partial(turn.db.delete, reminder))
+        yield Item(reminder.ref, role, reminder.text, line, partial(turn.db.delete, reminder))
 
 
 def _appointments(turn: Turn, target: Target) -> Iterator[Item]:
     """The dates of a calendar's series have one line, and so are shown as one item."""
-    query = select(Appointment.id, Appointment.subject, Appointment.place)
+    query = select(Appointment.id, Appointment.subject, Appointment.place, Appointment.notes)
     rows = turn.db.exec(query.where(Appointment.user_id == turn.user.id))
-    ids = [number for number, subject, place in rows if _holds(subject, target) or target.found_in(place)]
+    ids = [number for number, subject, *more in rows if _holds(subject, target) or target.found_in(more)]
     for event in turn.db.exec(select(Appointment).where(col(Appointment.id).in_(ids))):
-        text = ", ".join(filter(None, [event.subject, event.place]))
+        text = ", ".join(filter(None, [event.subject, event.place, event.notes]))
         line = ", ".join(filter(None, [f"📅 {titles.in_a_list(event, LONGEST_TITLE)}", event.place]))
         note = tr("Your calendar names it too. I will read it there again unless you change it.")
         if event.source == CHAT:
             line, note = f"{line} ({appointments.describe_time(turn, event)})", ""
         role = Role.IN_USE if event.ends > turn.at and not event.finished else Role.RECORD
-        yield Item(f"matter#{event.id}", role, text, line, partial(turn.db.delete, event), note=note)
+        yield Item(event.ref, role, text, line, partial(turn.db.delete, event), note=note)

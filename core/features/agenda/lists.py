@@ -1,4 +1,4 @@
-"""Reading and changing the lists. The actions in `list_actions` and `task_actions` are built on this."""
+"""Reading and changing the lists. The actions on lists and their items are built on this."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -12,7 +12,7 @@ from core.errors import InputError
 from core.features.agenda import matching
 from core.features.agenda.appointments import DAY_ENDS
 from core.features.agenda.tables import Task
-from core.language import i18n
+from core.language import i18n, words
 from core.language.i18n import mark, tr
 from core.language.text import check_length, flatten
 from core.store import Turn
@@ -84,6 +84,15 @@ def sizes(turn: Turn) -> dict[str, int]:
     return dict.fromkeys(ALWAYS, 0) | dict(sorted((name, size) for name, size in turn.db.exec(query)))
 
 
+def existing(turn: Turn, said: str) -> str | None:
+    """Return the name of the list that these words mean, if there is one."""
+    if not re.match(r"\w", said) or len(said) > MAX_NAME:
+        return None
+    name, known = name_of(said), [*sizes(turn), GOALS]
+    alike = (other for other in known if words.stems(other) == words.stems(name))
+    return name if name in known else next(alike, None)
+
+
 def check_room(turn: Turn, list_name: str, new_items: int) -> None:
     known = sizes(turn)
     if list_name not in known and len(known) >= MAX_LISTS:
@@ -102,6 +111,11 @@ def checked(text: str) -> str:
     return text
 
 
+def new_item(turn: Turn, list_name: str, text: str) -> Task:
+    is_forward = list_name == FORWARDS
+    return Task(user_id=turn.user.id, list_name=list_name, text=text, created_at=turn.at, outside=is_forward)
+
+
 def close(turn: Turn, task: Task, *, done: bool) -> None:
     task.closed_at, task.done = turn.at, done
 
@@ -112,13 +126,18 @@ def deadline(turn: Turn, task: Task) -> datetime:
 
 
 def describe(turn: Turn, task: Task) -> str:
+    details = details_of(turn, task)
+    return f"{task.text} ({', '.join(details)})" if details else task.text
+
+
+def details_of(turn: Turn, task: Task) -> list[str]:
     details = []
     if task.due:
         day = i18n.weekday_and_date(task.due, turn.today)
         details.append(tr("due {day}", day=f"{day} {task.due_time:%H:%M}" if task.due_time else day))
     if task.minutes:
         details.append(i18n.length(timedelta(minutes=task.minutes)))
-    return f"{task.text} ({', '.join(details)})" if details else task.text
+    return details
 
 
 def set_goals(turn: Turn, goals: Sequence[str]) -> None:
@@ -129,15 +148,14 @@ def set_goals(turn: Turn, goals: Sequence[str]) -> None:
             close(turn, task, done=False)
     if new := [text for text in goals if text not in earlier]:
         check_room(turn, GOALS, len(new))
-        turn.db.add_all(
-            Task(user_id=turn.user.id, list_name=GOALS, text=one, created_at=turn.at) for one in new
-        )
+        turn.db.add_all(new_item(turn, GOALS, text) for text in new)
     copy_goals_to_profile(turn)
 
 
 def copy_goals_to_profile(turn: Turn) -> None:
     """The list is the truth. Prompts and pretraining read the profile."""
-    goals = tuple(open_texts(turn, GOALS).values())[:GOALS_IN_PROFILE]
+    own = select(Task.text).where(is_open(turn, GOALS), ~col(Task.outside)).order_by(col(Task.id))
+    goals = tuple(turn.db.exec(own.limit(GOALS_IN_PROFILE)))
     if goals != turn.profile.goals:
         turn.edit_profile(goals=goals)
 

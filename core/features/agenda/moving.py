@@ -1,24 +1,26 @@
-"""Moving and renaming a reminder, an event or an item."""
+"""Giving reminders, events and tasks a new time."""
 
 from datetime import datetime, timedelta
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field
 
 from core.actions import Action
 from core.actions.answers import Choose, Tell
 from core.actions.requests import Request
 from core.actions.scene import Scene
-from core.features.agenda import details, referents, reminders, repeats
-from core.features.agenda.event_actions import MoveEvent
+from core.errors import InputError
+from core.features.agenda import details, referents, reminders, repeats, scheduling
+from core.features.agenda.changes import AboutThings, SetDueDay, Spans, called, requiring
+from core.features.agenda.event_actions import MoveEvent, start_and_length
 from core.features.agenda.referents import EVENT, ITEM, REMINDER, Found, Thing
-from core.features.agenda.reminder_actions import (
-    MoveReminder,
-    RewordReminder,
-    SetReminder,
-)
-from core.features.agenda.reminding import Remind, no_such_reminder
+from core.features.agenda.reminder_actions import MoveReminder, SetReminder
+from core.features.agenda.reminder_list import no_such_reminder
+from core.features.agenda.reminding import Remind
 from core.features.agenda.repeat_moves import RepeatMove, shifted
-from core.features.agenda.task_actions import RenameTask, SetDueDay
+from core.features.agenda.tables import Appointment, Reminder, Task
 from core.language.i18n import mark, tr
+from core.language.text import unless_none
 from core.language.times import finding, scope
 from core.language.times.durations import duration
 from core.language.times.when import When
@@ -27,38 +29,43 @@ from core.profile import DAY
 HALF_A_MONTH = 15 * DAY
 
 
-class Move(Request):
-    """Give a reminder, event or task a new time (to), or shift it by a length. `old` tells which one."""
+class Move(AboutThings):
+    """Reschedule reminders, events or tasks. A day alone keeps each one's time of day."""
 
+    model_config = requiring("which", "when")
     label: ClassVar[str] = "move"
     title: ClassVar[str] = mark("Move")
 
-    kind: Literal["to", "later", "earlier"] = "to"
-    which: str = ""
-    place: str = ""
-    old: str = ""
-    when: list[str] = []
+    when: Annotated[Spans, Field(description="A time, a length if later or earlier, or none for a task")] = []
+    kind: Annotated[Literal["to", "later", "earlier"], called("how", "kind")] = "to"
+    old: str = Field(default="", description="Of a repeat, the one day to move, or: from DAY")
 
-    def actions(self, scene: Scene) -> list[Action]:
-        said = scene.when(self.when) or scene.when(_without_scope(scene, self.when)) or When()
+    def exact(self, scene: Scene) -> list[Action]:
+        if self.kind != "to" and not self._shift(scene):
+            raise InputError(tr("Give a length, such as: 45 min, or 2 hours."))
+        repeats.absence_given(scene, self.old)
+        return super().exact(scene)
+
+    def heard(self, scene: Scene) -> list[Action]:
+        said = self._said(scene)
         points = not (self.which or self.place or self.old)
         if points and isinstance(scene.question, MoveReminder):
             return [scene.question.with_(when=said, is_answer=True)]
         if points and scene.reminder_just_came and (came := reminders.last_sent(scene.turn)):
-            return [self._move(scene, Thing(REMINDER, came.id, came.text), said)]
+            return [self.step(scene, Thing(REMINDER, came.id, came.text))]
         found = referents.find_reminder(
-            scene, referents.tables_meant(scene, EVENT, ITEM), self.which, self.place, self.old
+            scene, referents.tables_meant(scene, EVENT, ITEM), self.words, self.place, self.old
         )
         if self.old and not (found.things and found.sure) and (repeating := self._repeats_then(scene)).things:
             found = repeating
         if points and not found.things and self.kind != "to":  # "Two more minutes" goes to a running timer.
             found = Found(referents.timers(scene.turn))
         if found.things:
-            return [referents.act_on(scene, found, lambda thing: self._move(scene, thing, said))]
+            return [self.act_on(scene, found)]
         if not scene.says_reminder:
             return []
         if self.kind == "to" and said.given:
-            new = (" ".join([self.which, *self.when]).strip(), SetReminder(text=self.which, when=said))
+            new = (" ".join([self.words, *self.when]).strip(), SetReminder(text=self.words, when=said))
             return [Choose(question=tr("I found no such reminder. Shall I set a new one?"), options=[new])]
         return [no_such_reminder()]
 
@@ -70,7 +77,7 @@ class Move(Request):
 
     def _repeats_then(self, scene: Scene) -> Found:
         """Find a repeat by a time of its own that is far ahead, or has just come."""
-        found = repeats.meant(scene, self.which, lambda reminder: reminder.series)
+        found = repeats.meant(scene, self.words, lambda reminder: reminder.series)
         return found._replace(things=[thing for thing in found.things if repeats.row(scene, thing).series])
 
     def _shift(self, scene: Scene) -> timedelta | None:
@@ -88,50 +95,35 @@ class Move(Request):
         days = [*((one and one.days) or ())[:1], *((other and other.days) or ())[:1]]
         return one if one and [day.day for day in days] == [said.days[0].day] * 2 else said
 
-    def _move(self, scene: Scene, thing: Thing, said: When) -> Action:
-        shift = self._shift(scene)
-        if thing.table == REMINDER and (series := (reminder := repeats.row(scene, thing)).series):
-            said = self._near(scene, said, reminder.next_time)
-            return RepeatMove(scene, reminder, series, said, shift).action(self.which, self.old, self.when)
-        if shift and (times := referents.times_of(scene.turn, thing)):
+    def _said(self, scene: Scene) -> When:
+        if scene.by_model and self.kind == "to":
+            return scene.time(" ".join(self.when))
+        return scene.when(self.when) or scene.when(_without_scope(scene, self.when)) or When()
+
+    def step(self, scene: Scene, thing: Thing) -> Action:
+        row, phrase = thing.row(scene.turn), " ".join(self.when)
+        if isinstance(row, Task) and scene.by_model and phrase and not unless_none(phrase):
+            return SetDueDay(which=[row.ref], due=None)
+        said, shift = self._said(scene), self._shift(scene)
+        if isinstance(row, Reminder) and (series := row.series):
+            said = self._near(scene, said, row.next_time)
+            return RepeatMove(scene, row, series, said, shift).action(self.words, self.old, self.when)
+        times = referents.times_of(scene.turn, thing)
+        if shift and times:
             said = shifted(times[0], shift)
             said = said._replace(clock=None) if thing.table != REMINDER and not shift.seconds else said
-        if thing.table == REMINDER:
+        if isinstance(row, Reminder):
             return MoveReminder(which=thing.which, when=said)
-        if thing.table == EVENT:
-            return MoveEvent(event=thing.id, when=said)
+        if isinstance(row, Appointment):
+            said, length = (said, None) if shift else start_and_length(scene, said, phrase)
+            return MoveEvent(event=row.id, when=said, length=length)
+        if times and not said.ending and (row.due_time or said.has_time_of_day):
+            said = scheduling.moved(said, times[0])
         if due := details.due_of(said, scene.turn.local):
-            return SetDueDay(which=thing.which, due=due[0], due_time=due[1])
+            return SetDueDay(which=[row.ref], due=due[0], due_time=due[1])
+        if scene.by_model:
+            raise InputError(tr("Give a day, as in: move it to Friday."))
         return Tell(text=tr("Give a day, as in: move it to Friday."))
-
-
-class Rename(Request):
-    """Give a reminder or an item the new words `what`, or add them to it (more)."""
-
-    label: ClassVar[str] = "rename"
-    title: ClassVar[str] = mark("Rename")
-
-    kind: Literal["", "more"] = ""
-    which: str = ""
-    place: str = ""
-    old: str = ""
-    what: str = ""
-
-    def actions(self, scene: Scene) -> list[Action]:
-        found = referents.find_reminder(
-            scene, referents.tables_meant(scene, ITEM), self.which, self.place, self.old
-        )
-        if not found.things:
-            return [no_such_reminder()] if scene.says_reminder else []
-        if not self.what:
-            return [Tell(text=tr("Give the new words too, as in: rename it to call the bank."))]
-
-        def rename(thing: Thing) -> Action:
-            action = RewordReminder if thing.table == REMINDER else RenameTask
-            text = self.what.strip('"“”«»')
-            return action(which=thing.which, text=f"{thing.text}, {text}" if self.kind else text)
-
-        return [referents.act_on(scene, found, rename)]
 
 
 def _without_scope(scene: Scene, spans: list[str]) -> list[str]:

@@ -37,7 +37,9 @@ class Written(NamedTuple):
 class CalendarWriter(Protocol):
     """Each failure is a `TactError`."""
 
-    def add(self, user: int, uid: str, subject: str, starts: date, ends: date) -> tuple[str, Written]:
+    def add(
+        self, user: int, uid: str, subject: str, starts: date, ends: date, place: str
+    ) -> tuple[str, Written]:
         """Write an event, and return the key of its source with its place there."""
 
     def remove(self, user: int, source: str, url: str, etag: str) -> None:
@@ -75,7 +77,7 @@ def offered(turn: Turn, done: Done, plan: Appointment) -> Outcomes:
     turn.db.flush()
     question = f"{done.text}\n" + tr("Shall I put it in your calendar too?")
     option = tr("📅 Add to calendar"), PublishPlan(plan=plan.id)
-    return [replace(done, silent=True), Offer(question, [option], [f"matter#{plan.id}"])]
+    return [replace(done, silent=True), Offer(question, [option], [plan.ref])]
 
 
 @dataclass(frozen=True)
@@ -94,11 +96,11 @@ class Publisher:
                 turn.claim(event)
                 return []
             when = appointments.describe_time(turn, plan)
-            day = plan.starts.astimezone(turn.profile.zone).date()
-        starts, ends = (day, day + DAY) if plan.all_day else (plan.starts, plan.ends)
+            first, last = appointments.days_of(turn, plan)
+        starts, ends = (first, last + DAY) if plan.all_day else (plan.starts, plan.ends)
         uid = f"tact-{digest(f'{turn.user.created_at}/{event.user}/{plan.id}')}"
         try:
-            source, written = self.writer.add(event.user, uid, plan.subject, starts, ends)
+            source, written = self.writer.add(event.user, uid, plan.subject, starts, ends, plan.place)
         except TactError as error:
             return self._say(
                 event, tr("It is on your agenda, but not in your calendar. {cause}", cause=error)
@@ -139,15 +141,15 @@ def _record(turn: Turn, plan: Appointment, source: str, written: Written) -> Non
     """Show the plan as the calendar's event from now on, as the next reading would."""
     starts, ends = plan.starts, plan.ends
     if plan.all_day:
-        starts = datetime.combine(starts.astimezone(turn.profile.zone).date(), time(), turn.profile.zone)
-        ends = starts + DAY
+        first, last = appointments.days_of(turn, plan)
+        starts, ends = (datetime.combine(day, time(), turn.profile.zone) for day in (first, last + DAY))
     event = _in_calendar(turn, plan.subject, starts)
     current = turn.owned(Appointment, str(plan.id))
     was_undone = current is None and event is None
     if event is None:
         origin = calendars.origin_of(source, written.calendar)
         event = Appointment(
-            **plan.model_dump(include={"user_id", "subject", "all_day", "place"}),
+            **plan.model_dump(include={"user_id", "subject", "all_day", "place", "outside"}),
             source=CALENDAR,
             origin=origin,
             starts=starts,

@@ -2,10 +2,10 @@
 
 from core.actions import Action, Done, Offer, Outcomes, Show
 from core.errors import InputError
-from core.events import CalendarFile, Planned
+from core.events import MAX_INPUT, CalendarFile, Planned
 from core.features.agenda import appointments, calendars, lists
-from core.features.agenda.reminder_actions import MAX_QUOTED, SetReminder
-from core.features.agenda.tables import Appointment, Task
+from core.features.agenda.reminder_actions import SetReminder
+from core.features.agenda.tables import Appointment
 from core.language.i18n import tr, tr_count
 from core.language.text import check_length, clip, flatten
 from core.status.readings import CHAT, one_line
@@ -21,7 +21,7 @@ class OfferForward(Action):
     quoted: str
 
     def run(self, turn: Turn) -> Outcomes:
-        check_length(self.quoted, MAX_QUOTED)
+        check_length(self.quoted, MAX_INPUT)
         text = tr("That is a forward, so I take nothing in it as your own words. What shall I do with it?")
         remind, keep = SetReminder(quoted=self.quoted), KeepForward(quoted=self.quoted)
         return Offer(text, [(tr("⏰ Remind me"), remind), (tr("📌 Remember it"), keep)])
@@ -34,10 +34,9 @@ class KeepForward(Action):
         text = flatten(self.quoted)
         if text not in lists.open_texts(turn, lists.FORWARDS).values():
             lists.check_room(turn, lists.FORWARDS, 1)
-            turn.db.add(Task(user_id=turn.user.id, list_name=lists.FORWARDS, text=text, created_at=turn.at))
-        return Done(
-            tr("Kept as someone else's words: “{text}”. /list forwards shows it.", text=clip(text, 80))
-        )
+            turn.db.add(lists.new_item(turn, lists.FORWARDS, text))
+        kept = tr("Kept as someone else's words: “{text}”. /list forwards shows it.", text=clip(text, 80))
+        return Done(kept, outside=True)
 
 
 class OfferEvents(Action):
@@ -47,10 +46,10 @@ class OfferEvents(Action):
         coming = sorted((one for one in self.file.plans if one.ends >= turn.at), key=lambda one: one.starts)
         flaws = [f"⚠️ {one}" for one in self.file.flaws]
         if not coming:
-            return Show("\n".join(flaws) or tr("That file has no event in the coming year."))
+            return Show("\n".join(flaws) or tr("That file has no event in the coming year."), outside=True)
         new = _not_on_agenda(turn, coming)
         if not new:
-            return Show("\n".join([tr("That is on your agenda already."), *flaws]))
+            return Show("\n".join([tr("That is on your agenda already."), *flaws]), outside=True)
         if len(new) > MAX_FROM_FILE:
             text = tr(
                 "I take the first {n} from a file. For a whole calendar, use /source calendar.",
@@ -58,7 +57,9 @@ class OfferEvents(Action):
             )
             new, flaws = new[:MAX_FROM_FILE], [*flaws, text]
         lines = [tr("Shall I put this on your agenda?"), *_lines(turn, [_row(turn, one) for one in new])]
-        return Offer("\n".join([*lines, *flaws]), [(tr("📅 Add to agenda"), AddEvents(plans=new))])
+        return Offer(
+            "\n".join([*lines, *flaws]), [(tr("📅 Add to agenda"), AddEvents(plans=new))], outside=True
+        )
 
 
 class AddEvents(Action):
@@ -69,7 +70,9 @@ class AddEvents(Action):
         if not rows:
             raise InputError(tr("That is on your agenda already."))
         turn.db.add_all(rows)
-        return Done("\n".join([tr("On your agenda:"), *_lines(turn, rows)]))
+        return Done(
+            "\n".join([tr("On your agenda:"), *_lines(turn, rows)]), outside=any(row.outside for row in rows)
+        )
 
 
 def _not_on_agenda(turn: Turn, plans: list[Planned]) -> list[Planned]:

@@ -1,18 +1,23 @@
 """Which reminders, events or items a request is about."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from difflib import get_close_matches
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from core.actions import Action
+from core.actions import Action, Done, Outcome, Outcomes
 from core.actions.answers import Choose
+from core.actions.base import listed
 from core.actions.scene import Scene
+from core.errors import InputError
 from core.features.agenda import appointments, lists, matching, reminders
-from core.features.agenda.tables import Appointment, Reminder, Task
+from core.features.agenda.tables import Appointment, Reminder, Row, Task
 from core.language import alarms, words
-from core.language.i18n import tr
+from core.language.i18n import mark, tr
+from core.language.text import clip
 from core.language.times import finding, numbers
 from core.store import Turn
 
@@ -23,6 +28,15 @@ ITEM: Table = "task"
 
 MOST_OPTIONS = 8
 OCCURRENCES = 31  # Of a repeating reminder, among which a time is looked for.
+LONGEST = 500  # Characters of a text in a line that names it.
+
+_ID = re.compile(r"(reminder|matter|task|)#(\d+)", re.IGNORECASE)
+_ROWS: dict[Table, Any] = {REMINDER: Reminder, EVENT: Appointment, ITEM: Task}
+_GONE: dict[str, str] = {
+    REMINDER: mark("There is no such reminder. /reminders lists them."),
+    EVENT: mark("I found no such event. /week shows what is coming."),
+    ITEM: mark("That item is no longer on a list. /list shows what is."),
+}
 
 
 class Thing(NamedTuple):
@@ -39,6 +53,10 @@ class Thing(NamedTuple):
     def which(self) -> str:
         """As an action takes it."""
         return f"#{self.id}"
+
+    def row(self, turn: Turn) -> Row:
+        row: Row = turn.db.get_one(_ROWS[self.table], self.id)
+        return row
 
 
 class Found(NamedTuple):
@@ -76,6 +94,45 @@ def find(
     return Found(by_words(things, which).things or in_time, sure=False) if old else found
 
 
+def by_id(turn: Turn, ref: str, tables: Sequence[Table]) -> list[Thing] | None:
+    """Return what an id such as "task#3" names, or None for words. A reminder that is over counts too."""
+    if not (match := _ID.fullmatch(ref.strip())):
+        return None
+    named = match[1].lower()
+    if named and named not in tables:
+        raise InputError(tr("That cannot be done to “{text}”.", text=ref))
+    rows = ((table, turn.owned(_ROWS[table], match[2])) for table in tables if named in ("", table))
+    if things := [Thing(table, row.id, row.text) for table, row in rows if row and not _is_closed(row)]:
+        return things
+    raise InputError(tr(_GONE[named]) if named else _nothing_fits(ref))
+
+
+def exactly(turn: Turn, ref: str, tables: Sequence[Table], list_name: str | None = None) -> Found:
+    """Find by id or by words, for a model or a command. It is sure only of what has all the words."""
+    if not list_name and (named := by_id(turn, ref, tables)):
+        return Found(named)
+    things = open_things(turn, [ITEM] if list_name else tables, list_name)
+    if exact := matching.find(dict(enumerate(thing.text for thing in things)), ref):
+        return Found([things[place] for place in exact])
+    if near := by_words(things, ref).things:
+        return Found(near, sure=False)
+    raise InputError(no_such_item(ref) if list_name else _nothing_fits(ref))
+
+
+def no_such_item(item: str) -> str:
+    if not item:
+        return tr("Say which item you mean. /list shows your lists.")
+    return tr("I found no open item “{text}”. /list shows your lists.", text=clip(item, 60))
+
+
+def marked(outcomes: Outcomes, row: Row) -> list[Outcome]:
+    """Mark the confirmations that are about a row with outside text."""
+    return [
+        replace(outcome, outside=True) if row.outside and isinstance(outcome, Done) else outcome
+        for outcome in listed(outcomes)
+    ]
+
+
 def find_reminder(scene: Scene, tables: list[Table], which: str, place: str = "", old: str = "") -> Found:
     """If nothing tells which and none was just spoken of, "my alarm" can be any that there is."""
     things, sure = find(scene, tables, which, place=place, old=old)
@@ -89,8 +146,7 @@ def find_reminder(scene: Scene, tables: list[Table], which: str, place: str = ""
         every = open_things(scene.turn, [REMINDER])
         named = [one for one in every if words.distinctive(one.text) and words.names(scene.text, one.text)]
         return Found(named or of_the_kind_said(scene, every), sure=False)
-    events = {thing.id for thing in things if thing.table == EVENT}
-    things = [thing for thing in things if not _follows(scene.turn, thing, events)]
+    things = without_followers(scene.turn, things)
     return Found(of_the_kind_said(scene, things) or things, sure)
 
 
@@ -116,8 +172,9 @@ def act_on(scene: Scene, found: Found, action: Callable[[Thing], Action]) -> Act
     things = found.things[:MOST_OPTIONS]
     return Choose(
         question=tr("Which one do you mean?") if len(things) > 1 else tr("Do you mean this one?"),
-        options=[(describe(scene.turn, one), action(one)) for one in things],
-        named=[one.name for one in things],
+        options=[(describe(scene.turn, thing.row(scene.turn)), action(thing)) for thing in things],
+        named=[thing.name for thing in things],
+        outside=any(thing.row(scene.turn).outside for thing in things),
     )
 
 
@@ -130,11 +187,14 @@ def open_things(turn: Turn, tables: Sequence[Table], list_name: str | None = Non
     return [Thing(table, number, text) for table in tables for number, text in sources[table]().items()]
 
 
-def by_words(things: list[Thing], description: str) -> Found:
-    """It is sure of those that have all of its words, or all of whose words it has, typos aside."""
+def by_words(things: list[Thing], description: str, *, every: bool = False) -> Found:
+    """Find those that have all of its words, or all of whose words it has, typos aside.
+
+    Unless `every` one is wanted, a text that equals the description hides the others.
+    """
     things = [thing for thing in things if matching.has_links_of(thing.text, description)]
     texts = dict(enumerate(one.text for one in things))
-    if exact := matching.find(texts, description):
+    if not every and (exact := matching.find(texts, description)):
         return Found([things[place] for place in exact])
     wanted = set(words.keys(description))
     its_words = [set(words.keys(one.text)) for one in things]
@@ -175,31 +235,25 @@ def at_time(scene: Scene, things: list[Thing], text: str) -> list[Thing]:
 
 def times_of(turn: Turn, thing: Thing) -> list[datetime]:
     """On the user's clock, soonest first."""
-    if thing.table == EVENT:
-        moments = [turn.db.get_one(Appointment, thing.id).starts]
-    elif thing.table == ITEM:
-        task = turn.db.get_one(Task, thing.id)
-        moments = [lists.deadline(turn, task)] if task.due else []
-    else:
-        reminder = turn.db.get_one(Reminder, thing.id)
-        moments = [reminder.next_time if reminder.is_open else turn.at]
-        if series := reminder.series:
-            moments += [occurrence.due for occurrence in islice(series.coming(), OCCURRENCES)]
+    match thing.row(turn):
+        case Appointment() as event:
+            moments = [event.starts]
+        case Task() as task:
+            moments = [lists.deadline(turn, task)] if task.due else []
+        case reminder:
+            moments = [reminder.next_time if reminder.is_open else turn.at]
+            if series := reminder.series:
+                moments += [occurrence.due for occurrence in islice(series.coming(), OCCURRENCES)]
     return [moment.astimezone(turn.profile.zone) for moment in moments]
 
 
-def describe(turn: Turn, thing: Thing) -> str:
-    if thing.table == EVENT:
-        return f"📅 {thing.text}, {appointments.describe_time(turn, turn.db.get_one(Appointment, thing.id))}"
-    if thing.table == ITEM:
-        task = turn.db.get_one(Task, thing.id)
-        return f"☐ {lists.describe(turn, task)} ({lists.shown(task.list_name)})"
-    reminder = turn.db.get_one(Reminder, thing.id)
-    return (
-        f"⏰ {thing.text}, {reminders.describe_time(turn, reminder)}"
-        if reminder.is_open
-        else f"⏰ {thing.text}"
-    )
+def describe(turn: Turn, row: Row) -> str:
+    if isinstance(row, Appointment):
+        return f"📅 {row.subject or tr('Busy')}, {appointments.describe_time(turn, row)}"
+    if isinstance(row, Task):
+        return f"☐ {clip(lists.describe(turn, row), 2 * LONGEST)} ({lists.shown(row.list_name)})"
+    when = f", {reminders.describe_time(turn, row)}" if row.is_open else ""
+    return f"⏰ {clip(row.text, LONGEST)}{when}"
 
 
 def at_place(shown: list[str], place: str) -> list[str]:
@@ -208,9 +262,23 @@ def at_place(shown: list[str], place: str) -> list[str]:
     return shown[-1:] if number == -1 else shown[max(number - 1, 0) : number]
 
 
-def _follows(turn: Turn, thing: Thing, events: set[int]) -> bool:
-    """Return whether it is a reminder that a change to one of those events takes along."""
-    return bool(events) and thing.table == REMINDER and turn.db.get_one(Reminder, thing.id).event_id in events
+def without_followers(turn: Turn, things: list[Thing]) -> list[Thing]:
+    """Drop the reminders that a change to one of the events takes along."""
+    events = {thing.id for thing in things if thing.table == EVENT}
+    return [
+        thing
+        for thing in things
+        if not (events and thing.table == REMINDER and turn.db.get_one(Reminder, thing.id).event_id in events)
+    ]
+
+
+def _is_closed(row: Row) -> bool:
+    return bool(row.closed_at) if isinstance(row, Task) else isinstance(row, Appointment) and row.finished
+
+
+def _nothing_fits(ref: str) -> str:
+    text = tr("I found nothing that fits “{text}”. /week, /list and /reminders show what there is.")
+    return text.format(text=clip(ref, 60))
 
 
 def _pointed_to(scene: Scene, things: list[Thing], place: str) -> Found:

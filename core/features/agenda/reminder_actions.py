@@ -1,4 +1,4 @@
-"""Setting, moving, rewording, snoozing, ending and listing reminders."""
+"""The exact steps that set, move, snooze and end a reminder."""
 
 from abc import abstractmethod
 from datetime import date, datetime, timedelta
@@ -7,24 +7,23 @@ from zoneinfo import ZoneInfo
 
 from pydantic import TypeAdapter
 
-from core.actions import Ack, Action, Ask, Done, Finished, Offer, Outcomes, Question, Show, changes, paging
+from core.actions import Ack, Action, Ask, Done, Finished, Outcomes, Question
 from core.actions.waiting import cancel_button
 from core.errors import InputError
-from core.features.agenda import matching, reminders, scheduling, ties
+from core.events import MAX_INPUT
+from core.features.agenda import reminders, scheduling, ties
+from core.features.agenda.referents import marked
 from core.features.agenda.scheduling import Doubt
 from core.features.agenda.tables import Appointment, Reminder
-from core.language.i18n import tr, tr_count
-from core.language.text import check_length, clip, clip_label, flatten
+from core.language.i18n import tr
+from core.language.text import check_length, clip
 from core.language.times import finding, wording
 from core.language.times.series import NEVER, Gap, Series
 from core.language.times.when import When
 from core.profile import DAY
 from core.store import Turn
-from core.store.tables import in_rows
 
 MAX_TEXT = 500  # Characters
-MAX_QUOTED = 4096  # Characters: Telegram's longest message.
-UNPAGED = 100  # Programs that read /reminders count on getting this many in one answer.
 MOST_OPTIONS = 4
 
 _SAID = TypeAdapter(When)
@@ -34,16 +33,18 @@ class SetReminder(Action):
     text: str = ""
     when: When = When()
     quoted: str = ""  # The message that it is about.
+    event: int | None = None  # The one that it is to come ahead of, if the text does not name it.
 
     def run(self, turn: Turn) -> Outcomes:
         check_length(self.text, MAX_TEXT)
-        check_length(self.quoted, MAX_QUOTED)
+        check_length(self.quoted, MAX_INPUT)
         scheduling.check_room(turn)
         text = ": ".join(filter(None, [self.text, self.quoted.strip()]))
-        reminder = Reminder(user_id=turn.user.id, text=text or tr("Reminder"))
+        reminder = Reminder(user_id=turn.user.id, text=text or tr("Reminder"), outside=bool(self.quoted))
         turn.db.add(reminder)
         turn.db.flush()
-        if tied := _tie(turn, reminder, self.when, ties.event_named(turn, self.when, self.text)):
+        event = turn.owned(Appointment, str(self.event)) or ties.event_named(turn, self.when, self.text)
+        if tied := _tie(turn, reminder, self.when, event):
             return tied
         said = self.when
         usual = scheduling.with_usual_time(said, any_day=bool(self.quoted))
@@ -52,27 +53,18 @@ class SetReminder(Action):
 
 
 class ReminderAction(Action):
-    which: str = ""  # Its id, as in "#7", or words from it. Without any, the one that came last.
+    which: str = ""  # Its id, as in "#7". Without one, the reminder that came last.
 
     def run(self, turn: Turn) -> Outcomes:
-        found = self._found(turn)
-        if not found:
-            raise InputError(tr("There is no such reminder. /reminders lists them."))
-        if len(found) == 1:
-            return self.change(turn, found[0])
-        options = [(f"#{one.id} {clip_label(one.text, 40)}", self.with_(which=f"#{one.id}")) for one in found]
-        return Offer("\n".join([tr("Which one do you mean?"), *(_line(turn, one) for one in found)]), options)
+        if reminder := self._found(turn):
+            return marked(self.change(turn, reminder), reminder)
+        raise InputError(tr("There is no such reminder. /reminders lists them."))
 
     @abstractmethod
     def change(self, turn: Turn, reminder: Reminder) -> Outcomes: ...
 
-    def _found(self, turn: Turn) -> list[Reminder]:
-        if self.which.startswith("#"):
-            return list(filter(None, [turn.owned(Reminder, self.which)]))
-        if self.which:
-            ids = matching.find(reminders.open_texts(turn), self.which)
-            return list(reminders.with_ids(turn, ids[: 2 * MOST_OPTIONS]))
-        return list(filter(None, [reminders.last_sent(turn)]))
+    def _found(self, turn: Turn) -> Reminder | None:
+        return turn.owned(Reminder, self.which) if self.which else reminders.last_sent(turn)
 
 
 class MoveReminder(ReminderAction, Question):
@@ -95,7 +87,7 @@ class MoveReminder(ReminderAction, Question):
         return self.with_(when=finding.read(text, turn.local) or When(), is_answer=True)
 
     def unanswered(self, turn: Turn) -> str:
-        if any(one.is_open for one in self._found(turn)):
+        if (reminder := self._found(turn)) and reminder.is_open:
             return tr("I heard no time in that, so the reminder stays as it was.")
         return tr("I heard no time in that, so I have not set the reminder.")
 
@@ -143,17 +135,6 @@ class MoveReminder(ReminderAction, Question):
         return promise(turn, reminder)
 
 
-class RewordReminder(ReminderAction):
-    text: str
-
-    def change(self, turn: Turn, reminder: Reminder) -> Outcomes:
-        if not reminder.is_open:
-            raise InputError(tr("That reminder is over. /reminders lists those that are still to come."))
-        check_length(self.text, MAX_TEXT)
-        reminder.text = flatten(self.text)
-        return promise(turn, reminder)
-
-
 class CancelReminder(ReminderAction):
     done: bool = False  # The user has done the thing already.
 
@@ -162,18 +143,11 @@ class CancelReminder(ReminderAction):
         if self.done:
             reminders.close(turn, reminder)
         finished = Finished(reminder.text, "reminder") if self.done else None
-        return Done(tr("Cancelled the reminder: {text}", text=reminder.text), finished=finished)
-
-
-class CancelAllReminders(Action):
-    def run(self, turn: Turn) -> Outcomes:
-        waiting = reminders.open_texts(turn)
-        if not waiting:
-            return ShowReminders().run(turn)
-        lines = [tr("Cancelled the reminder: {text}", text=clip(one, MAX_TEXT)) for one in waiting.values()]
-        changes.update_many(turn, Reminder, list(waiting), **reminders.CANCELLED)
-        count = tr_count("Cancelled {n} reminder.", "Cancelled {n} reminders.", len(waiting))
-        return Done("\n".join(lines) if len(waiting) <= paging.SIZE else count, summary=count)
+        return Done(
+            tr("Cancelled the reminder: {text}", text=clip(reminder.text, MAX_TEXT)),
+            finished=finished,
+            outside=reminder.outside,
+        )
 
 
 class FinishReminder(ReminderAction):
@@ -200,40 +174,8 @@ class SnoozeReminder(ReminderAction):
             reminder.due = until  # Or it would come before the snooze is over.
         elif series and (self.length > DAY or not reminders.came_lately(turn, reminder)):
             reminders.set_series(reminder, series.without([Gap(turn.at, until)], turn.at))
-        text = tr("Snoozed until {time}: {text}", time=turn.clock(until), text=reminder.text)
+        text = tr("Snoozed until {time}: {text}", time=turn.clock(until), text=clip(reminder.text, MAX_TEXT))
         return Done(text, on_tap=Ack(buttons=[]))
-
-
-class ShowReminders(Action):
-    page: int = 1
-    only: list[int] | None = None  # Their ids.
-
-    def run(self, turn: Turn) -> Outcomes:
-        waiting = [one for one in reminders.pending(turn) if self.only is None or one.id in self.only]
-        if not waiting:
-            return Show(
-                tr("You have no reminders. To set one, write: remind me tomorrow at 9 to call the bank.")
-            )
-        page = paging.Page.of(waiting, self.page, UNPAGED if len(waiting) <= UNPAGED else paging.SIZE)
-        hint = tr(
-            "To cancel one, tap it or send /reminders cancel {id}. To change it: "
-            "/reminders move {id} tomorrow at 9, or /reminders rename {id} NEW TEXT.",
-            id=page.items[0].id,
-        )
-        lines = [*(_line(turn, one) for one in page.items), *page.footer("/reminders"), "", hint]
-        if repeating := next((reminder for reminder in page.items if reminder.series), None):
-            lines.append(
-                tr(
-                    "For a repeat: /reminders skip {id} Friday, /reminders pause {id} until Monday, "
-                    "/reminders resume {id}.",
-                    id=repeating.id,
-                )
-            )
-        buttons = [
-            (f"✖ #{one.id} {clip_label(one.text, 14)}", f"/reminders cancel {one.id}") for one in page.items
-        ]
-        rows = [*in_rows(buttons[: paging.SIZE], 2), *page.buttons("/reminders")]
-        return Show("\n".join(lines), rows, named=[f"reminder#{one.id}" for one in page.items])
 
 
 def promise(turn: Turn, reminder: Reminder, *notes: str) -> Done:
@@ -243,7 +185,7 @@ def promise(turn: Turn, reminder: Reminder, *notes: str) -> Done:
     when, text = reminders.describe_time(turn, reminder), clip(reminder.text, MAX_TEXT)
     summary = tr("I'll remind you {when}: {text}", when=when, text=text)
     details = [*reminders.describe_exceptions(turn, reminder), *reminders.describe_event(turn, reminder)]
-    return Done("\n".join([summary, *details, *notes]), summary=summary)
+    return Done("\n".join([summary, *details, *notes]), summary=summary, outside=reminder.outside)
 
 
 def _schedule(turn: Turn, reminder: Reminder, said: When) -> Done | Ask:
@@ -296,11 +238,3 @@ def _ask(turn: Turn, reminder: Reminder, doubt: Doubt, move: MoveReminder) -> As
     waiting = move.with_(which=f"#{reminder.id}", when=None, is_answer=False)
     rows = [] if move.only or move.since else rows  # A button cannot say which occurrences are meant.
     return Ask(doubt.question, waiting, [*rows, [cancel_button()]])
-
-
-def _line(turn: Turn, reminder: Reminder) -> str:
-    line = f"#{reminder.id} {reminders.describe_time(turn, reminder)}: {clip(reminder.text, MAX_TEXT)}"
-    details = reminders.describe_exceptions(turn, reminder)
-    if reminder.event_id:
-        details += reminders.describe_event(turn, reminder)
-    return "\n    ".join([line, *details])

@@ -2,10 +2,15 @@
 
 import re
 from collections import Counter
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from core.actions.scene import Scene
+from core.errors import InputError
+from core.features.agenda import appointments, referents, ties
+from core.features.agenda.referents import EVENT
+from core.features.agenda.tables import Appointment
 from core.language import alarms, words
+from core.language.i18n import tr
 from core.language.text import masked
 from core.language.times import finding
 from core.language.times.repeats import EVERY_DAY, Ending, Repeat
@@ -17,6 +22,8 @@ WAKING_HOURS = range(4, 12)
 
 _AND = r"\b(?:and|и|und|y|et|e|en)\b|&"
 _LEADS_ON = ("for", "to", "about", "für", "zum", "zur", "для", "про")  # To the subject, after a time.
+_BARE_NUMBER = re.compile(r"(?:(?:for|of|auf|für|на) )?(\d{1,3})([ :.]\d\d)?")
+_END_OF_NAME = re.compile(r"[,;.!?]|\b(?:to|that|about|dass|daran|что\w*)\b")
 _SECOND_THOUGHT = re.compile(r"\b(?:or|no|not|wait|instead|или|нет|oder|nein|ou|o|of)\b(?!['’])")
 
 
@@ -43,6 +50,27 @@ def sorted_out(scene: Scene, what: list[str], when: list[str]) -> tuple[list[str
             time = span
         times.append(time)
     return what, times
+
+
+def ahead_of_event(scene: Scene, when: list[str]) -> tuple[When, int] | None:
+    """Read "the evening before the dentist" or "the morning of the trip", and return the event's id too."""
+    said, time, rest = _leading_time(scene, when[0]) if len(when) == 1 else (None, "", "")
+    if said is None:
+        return None
+    following = _END_OF_NAME.split(scene.text.partition(time)[2].strip())[0]
+    named = rest if words.stems(rest) else following
+    on_the_day = said.given.keys() == {"part"} and named.startswith("of ")
+    if not (said.lead or on_the_day) or not named:
+        return None
+    by_id = referents.by_id(scene.turn, named.removeprefix("of "), [EVENT])
+    event = by_id[0].row(scene.turn) if by_id else appointments.next_named(scene.turn, named, said.days)
+    if not isinstance(event, Appointment):
+        if scene.by_model:
+            raise InputError(tr("I found no such event. /week shows what is coming."))
+        return None
+    if on_the_day:
+        return said._replace(days=appointments.days_of(scene.turn, event)[:1]), event.id
+    return (said, event.id) if ties.can_follow(scene.turn, said, event) else None
 
 
 def read(scene: Scene, spans: list[str], other_spans: list[str]) -> list[When]:
@@ -79,6 +107,12 @@ def as_alarm(said: When, now: datetime) -> When:
     )
     soonest = min(moment for moment in moments if moment > now)
     return said._replace(days=(soonest.date(),), part=None).at(soonest.time())
+
+
+def as_timer(spans: list[str]) -> list[When]:
+    """Read a timer's bare number as minutes. Two, as in "1:30", give an empty time, so that Tact asks."""
+    bare = _BARE_NUMBER.fullmatch(" ".join(spans).casefold())
+    return [When() if bare[2] else When(span=timedelta(minutes=int(bare[1])))] if bare else []
 
 
 def _leading_time(scene: Scene, span: str) -> tuple[When | None, str, str]:

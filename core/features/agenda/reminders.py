@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement
 from sqlmodel import and_, col, func, or_, select
 
 from core.actions import Finished
+from core.errors import InputError
 from core.events import Due
 from core.features.agenda import matching, ties
 from core.features.agenda.tables import Reminder
@@ -118,6 +119,11 @@ def ends_when_done(reminder: Reminder) -> bool:
     """Otherwise Done is for this time only, and the series goes on."""
     rule = reminder.rule
     return rule is None or rule.until_done
+
+
+def check_open(reminder: Reminder) -> None:
+    if not reminder.is_open:
+        raise InputError(tr("That reminder is over. /reminders lists those that are still to come."))
 
 
 def cancel(reminder: Reminder) -> None:
@@ -247,7 +253,8 @@ def _send(turn: Turn, reminder: Reminder) -> None:
     if turn.at - due > LATE:
         lines.append(tr("This is late: it was due at {time}.", time=turn.clock(due)))
     message = turn.say("\n".join(lines), keyboard(reminder), Kind.REMINDER)
-    message.conversation, message.named = True, [f"reminder#{reminder.id}"]
+    message.conversation, message.named = True, [reminder.ref]
+    message.outside = reminder.outside
     reminder.sent_at, reminder.sent_for = turn.at, due
     if reminder.snoozed and reminder.snoozed <= turn.at:
         reminder.snoozed = None

@@ -1,20 +1,21 @@
-"""Setting, snoozing and listing reminders, alarms and timers."""
+"""Setting and snoozing reminders, alarms and timers."""
 
 from datetime import datetime, time, timedelta
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
-from core.actions import Action, waiting
+from pydantic import Field
+
+from core.actions import Action, Effect, waiting
 from core.actions.answers import Tell
+from core.actions.fields import Hidden
 from core.actions.requests import Request
 from core.actions.scene import Scene, has_pronoun
+from core.errors import InputError
 from core.features.agenda import referents, reminder_times, reminders, repeats
-from core.features.agenda.referents import EVENT, ITEM, REMINDER, Found
-from core.features.agenda.reminder_actions import (
-    MoveReminder,
-    SetReminder,
-    ShowReminders,
-    SnoozeReminder,
-)
+from core.features.agenda.changes import AboutThings, Spans, requiring
+from core.features.agenda.referents import EVENT, ITEM, REMINDER, Found, Thing
+from core.features.agenda.reminder_actions import MoveReminder, SetReminder, SnoozeReminder
+from core.features.agenda.reminder_list import no_such_reminder
 from core.features.agenda.repeat_moves import RepeatMove
 from core.features.agenda.series_actions import PauseReminder
 from core.features.agenda.tables import Reminder
@@ -27,18 +28,30 @@ from core.language.times.series import Gap
 from core.language.times.when import When
 from core.profile import DAY
 
+USUAL_SNOOZE = timedelta(minutes=10)
+
 
 class Remind(Request):
-    """Set a new reminder, alarm or timer."""
+    """Set a reminder, alarm or timer: once, repeating, or ahead of an event."""
 
+    model_config = requiring("what", "when")
     label: ClassVar[str] = "remind"
     title: ClassVar[str] = mark("Set a reminder")
+    effect = Effect.UNDOABLE
 
-    kind: Literal["", "insist"] = ""
-    what: list[str] = []
-    when: list[str] = []
+    kind: Hidden[Literal["", "insist"]] = ""
+    what: Spans = []
+    when: Annotated[Spans, Field(description="ISO, or words: every Monday at 8; a day before matter#5")] = []
+    insist: bool = Field(default=False, description="Come hourly until it is done")
 
     def actions(self, scene: Scene) -> list[Action]:
+        if ahead := reminder_times.ahead_of_event(scene, self.when):
+            said, event = ahead
+            text, quoted = self._subject(scene)
+            return [SetReminder(text=text, when=said, quoted=quoted, event=event if said.lead else None)]
+        if scene.by_model:
+            said = scene.time(" ".join(self.when))
+            return [SetReminder(text=" ".join(self.what), when=_until_done(said) if self.insist else said)]
         names_nothing = not (self.what or scene.when(self.when) or scene.says_alarm_or_timer)
         if names_nothing and (later := scene.answer_to_nudge("later")):
             return later
@@ -55,6 +68,8 @@ class Remind(Request):
         kind = alarms.named_in(scene.apart_from(self.what))
         if kind == alarms.ALARM:
             times = [reminder_times.as_alarm(said, scene.turn.local) for said in times]
+        if kind == alarms.TIMER:
+            times = reminder_times.as_timer(self.when) or times
         if kind in (alarms.ALARM, alarms.TIMER) and not quoted:
             text = f"{text} ({tr(kind)})" if text else tr(kind)
         if self.kind == "insist":
@@ -90,6 +105,8 @@ class Remind(Request):
             whole = f" {span} ".join(self.what)
             if whole != text and whole in scene.text and (said := scene.when([span])) and said.lead:
                 text = whole
+        if scene.by_model:
+            return text, ""
         text = text.strip(" ,.!?")
         only_points = not words.distinctive(text) and (has_pronoun(text) or not text)
         quoted = scene.quoted or _just_forwarded(scene)
@@ -97,58 +114,54 @@ class Remind(Request):
             return "" if only_points else text, quoted
         if only_points and has_pronoun(scene.apart_from(self.when)):
             spoken_of = referents.find(scene, (ITEM, EVENT, REMINDER)).things[: referents.MOST_OPTIONS]
-            return scene.earlier or ", ".join(one.text for one in spoken_of), ""
+            text = ", ".join(thing.text for thing in spoken_of)
+            is_outside = any(thing.row(scene.turn).outside for thing in spoken_of)
+            return ("", text) if is_outside else (scene.earlier or text, "")
         return text or ("" if scene.says_alarm_or_timer else scene.earlier), ""
 
 
-class Snooze(Request):
-    """Put off the reminder or the nudge that has just come."""
+class Snooze(AboutThings):
+    """Put off a reminder for a length or until a time. Without `which`, it is the one that has just come."""
 
+    model_config = requiring()
     label: ClassVar[str] = "snooze"
     title: ClassVar[str] = mark("Snooze")
+    tables = (REMINDER,)
 
-    which: str = ""
     when: str = ""
 
-    def actions(self, scene: Scene) -> list[Action]:
+    def exact(self, scene: Scene) -> list[Action]:
+        came = reminders.last_sent(scene.turn)
+        if came and (not self.which or words.names(came.text, self.words)):
+            return [_snooze(scene, came, self._length(scene))]
+        if not self.which:
+            raise InputError(tr("There is no such reminder. /reminders lists them."))
+        return super().exact(scene)
+
+    def heard(self, scene: Scene) -> list[Action]:
         if not (self.which or scene.says_reminder) and (later := scene.answer_to_nudge("later")):
             return later
         came = reminders.last_sent(scene.turn)
-        came = came if came and came.sent_at and scene.turn.at - came.sent_at < DAY else None
+        came = came if came and reminders.came_lately(scene.turn, came) else None
         if not (came or self.which or scene.says_reminder):
             return []
-        length = duration(self.when, scene.language) or scene.time_until(self.when)
-        if self.when and length is None:
+        if self.when and not self._given(scene):
             return [Tell(text=tr("Say how long, as in /snooze 30m."))]
-        length = length or timedelta(minutes=10)
-        found = referents.find_reminder(scene, [REMINDER], self.which)
-        if came and (not self.which or not found.things or words.names(came.text, self.which)):
-            return [_snooze(scene, came, length)]
-        if not found.things:
-            return [no_such_reminder()]
-        return [
-            referents.act_on(scene, found, lambda thing: _snooze(scene, repeats.row(scene, thing), length))
-        ]
+        found = referents.find_reminder(scene, [REMINDER], self.words)
+        if came and (not self.which or not found.things or words.names(came.text, self.words)):
+            return [_snooze(scene, came, self._length(scene))]
+        return [self.act_on(scene, found) if found.things else no_such_reminder()]
 
+    def step(self, scene: Scene, thing: Thing) -> Action:
+        return _snooze(scene, repeats.row(scene, thing), self._length(scene))
 
-class ListReminders(Request):
-    """Show the reminders and alarms that are set, or those on a matter or at a time."""
+    def _given(self, scene: Scene) -> timedelta | None:
+        return duration(self.when, scene.language) or scene.time_until(self.when)
 
-    label: ClassVar[str] = "reminders"
-    only_shows: ClassVar[bool] = True
-
-    which: str = ""
-    when: str = ""
-
-    def actions(self, scene: Scene) -> list[Action]:
-        if not (self.which or self.when):
-            return [ShowReminders()]
-        found = referents.find(scene, [REMINDER], self.which, old=self.when)
-        return [ShowReminders(only=[one.id for one in found.things]) if found.things else no_such_reminder()]
-
-
-def no_such_reminder() -> Action:
-    return Tell(text=tr("I found no such reminder."), then=ShowReminders())
+    def _length(self, scene: Scene) -> timedelta:
+        if length := self._given(scene) if self.when else USUAL_SNOOZE:
+            return length
+        raise InputError(tr("Say how long, as in /snooze 30m."))
 
 
 def _snooze(scene: Scene, reminder: Reminder, length: timedelta) -> Action:

@@ -1,16 +1,96 @@
-"""Which repeating reminders a sentence is about, and which of their times."""
+"""Skipping, pausing and resuming a repeat: which reminders are meant, and which of their times."""
 
 import re
 from collections.abc import Callable
+from typing import ClassVar, Literal
+
+from pydantic import Field
 
 from core.actions import Action
+from core.actions.answers import Tell
+from core.actions.requests import Request
 from core.actions.scene import Scene
+from core.errors import InputError
 from core.features.agenda import referents, series_actions
+from core.features.agenda.changes import AboutThings, requiring
 from core.features.agenda.referents import REMINDER, Found, Thing
+from core.features.agenda.reminder_actions import CancelReminder
+from core.features.agenda.series_actions import CancelOrSkip, PauseReminder, ResumeReminder, SkipReminder
 from core.features.agenda.tables import Reminder
 from core.language import alarms, words
+from core.language.i18n import mark, tr
 from core.language.times import absences, finding, scope
 from core.language.times.absences import Absence
+from core.language.times.series import Gap
+
+_STEPS: dict[str, type[series_actions.SeriesAction]] = {
+    "skip": SkipReminder,
+    "pause": PauseReminder,
+    "resume": ResumeReminder,
+    "end": CancelOrSkip,
+}
+
+
+class ChangeRepeat(AboutThings):
+    """Skip, pause, resume or end a repeating reminder or alarm. Without `during`, skip is for the next."""
+
+    model_config = requiring("which", "how")
+    tables = (REMINDER,)
+
+    how: Literal["skip", "pause", "resume", "end"]
+    during: str = Field(default="", description="Such as: tomorrow; Fridays; until 15 June; after Friday")
+
+    def step(self, scene: Scene, thing: Thing) -> Action:
+        absence = absence_given(scene, self.during)
+        if self.how == "end" and absence.gaps and not absence.since:  # On that day, it comes a last time.
+            absence = Absence((Gap(absence.gaps[0].end or scene.turn.at, None),))
+        if self.how == "end" and not self.during:
+            return CancelReminder(which=thing.which)
+        return _STEPS[self.how](which=thing.which, absence=absence)
+
+
+class Restore(Request):
+    """Have a paused or skipped reminder or alarm come again."""
+
+    label: ClassVar[str] = "restore"
+    title: ClassVar[str] = mark("Resume a reminder")
+
+    which: str = ""
+    during: str = ""
+
+    def actions(self, scene: Scene) -> list[Action]:
+        absence = absence_in(scene, [self.during], self.which) or Absence()
+        found = meant(scene, self.which, lambda reminder: _is_silenced(scene, reminder))
+        if not found.things and scene.says_reminder:
+            return [Tell(text=tr("I found no such reminder. If it was cancelled, /undo or set it again."))]
+        return act_on(
+            scene, found, self.which, lambda thing: ResumeReminder(which=thing.which, absence=absence)
+        )
+
+
+def instead_of_nudges(scene: Scene, *, resume: bool) -> list[Action]:
+    """Return the pause or resumption of reminders, if the words are about those and not about nudges."""
+    is_it = scene.points_back and any(name.startswith(f"{REMINDER}#") for name in scene.named)
+    if not (scene.says_reminder or (is_it and scene.last_turns[0].named)):
+        return []
+    if resume:
+        return Restore().actions(scene)
+    absence = absence_in(scene, []) or Absence()
+    found = meant(scene, "", lambda reminder: reminder.series is not None)
+    return act_on(scene, found, "", lambda thing: PauseReminder(which=thing.which, absence=absence))
+
+
+def _is_silenced(scene: Scene, reminder: Reminder) -> bool:
+    series = reminder.series
+    return bool(series and series.resumed(None, scene.turn.at) != series)
+
+
+def absence_given(scene: Scene, text: str) -> Absence:
+    """Read the times that a model or a command names, or raise an `InputError`."""
+    absence = absences.read(text, scene.turn.local, scene.language) if text else Absence()
+    if absence is None:
+        raise InputError(tr("Give the days, such as: tomorrow, Thursday and Friday, or until 15 June."))
+    return absence
 
 
 def absence_in(scene: Scene, spans: list[str], which: str = "") -> Absence | None:

@@ -38,8 +38,7 @@ class SeriesAction(ReminderAction):
     absence: Absence = Absence()
 
     def change(self, turn: Turn, reminder: Reminder) -> Outcomes:
-        if not reminder.is_open:
-            raise InputError(tr("That reminder is over. /reminders lists those that are still to come."))
+        reminders.check_open(reminder)
         if self.absence.either:
             return self._choose_day(turn, reminder)
         series = reminder.series
@@ -213,7 +212,7 @@ class CancelOrSkip(SeriesAction, Question):
         question = tr(
             "“{text}” comes {rule}. Shall I cancel the whole series? "
             "Or say “only the next one” to leave out {time}.",
-            text=clip(reminder.text, MAX_TEXT),
+            text=_named(reminder),
             rule=wording.repeat(series.rule, turn.today),
             time=wording.day_and_time(reminder.next_time, turn.local),
         )
@@ -298,8 +297,13 @@ def _confirm(turn: Turn, reminder: Reminder) -> Done:
     return Done("\n".join([summary, *reminders.describe_exceptions(turn, reminder), hint]), summary=summary)
 
 
+def _named(reminder: Reminder) -> str:
+    """Name it in a question or an error. These cannot be marked as holding outside text."""
+    return f"#{reminder.id}" if reminder.outside else clip(reminder.text, MAX_TEXT)
+
+
 def _not_then(turn: Turn, reminder: Reminder) -> InputError:
-    text, when = clip(reminder.text, MAX_TEXT), reminders.describe_time(turn, reminder)
+    text, when = _named(reminder), reminders.describe_time(turn, reminder)
     return InputError(
         tr("“{text}” is not due then, so nothing has changed. It stands: {when}", text=text, when=when)
     )

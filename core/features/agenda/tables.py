@@ -13,13 +13,23 @@ from core.store.tables import UserRow
 _parsed = lru_cache(1000)(Repeat.model_validate_json)  # A week's view reads each rule seven times.
 
 
-class Task(UserRow, table=True):
+class AgendaRow(UserRow):
+    outside: bool = False  # Its text is someone else's: a forward, or an invitation that is not accepted.
+
+    @property
+    def ref(self) -> str:
+        """Its id as a message and a model name it, such as "task#3"."""
+        return f"{self.__tablename__}#{self.id}"
+
+
+class Task(AgendaRow, table=True):
     """An item on a list. A list other than `todo` and `shopping` exists while it has an open one."""
 
     __table_args__ = (Index("ix_task_user_closed", "user_id", "closed_at"), {"sqlite_autoincrement": True})
 
     list_name: str
     text: str
+    whom: str = ""  # It is about, if not the user. The text names them too.
     created_at: datetime
     due: date | None = None
     due_time: time | None = None  # On the user's clock.
@@ -30,7 +40,7 @@ class Task(UserRow, table=True):
     done: bool = False  # False for one that was closed by taking it off its list.
 
 
-class Reminder(UserRow, table=True):
+class Reminder(AgendaRow, table=True):
     __table_args__ = (Index("ix_reminder_user", "user_id"), {"sqlite_autoincrement": True})
 
     text: str
@@ -79,7 +89,7 @@ class Reminder(UserRow, table=True):
         return min(coming.due if coming else NEVER, self.snoozed or NEVER)
 
 
-class Appointment(UserRow, table=True):
+class Appointment(AgendaRow, table=True):
     """An event from a calendar, or a plan that was mentioned in chat."""
 
     __tablename__ = "matter"  # An export has it under this name.
@@ -97,5 +107,14 @@ class Appointment(UserRow, table=True):
     finished: bool = False
     origin: str = ""  # The key of its calendar.
     place: str = ""
+    notes: str = ""
+    whom: str = ""  # It is about, if not the user. The subject names them too.
     changed_at: datetime | None = None  # When it was seen to be new or moved.
     moved_from: datetime | None = None
+
+    @property
+    def text(self) -> str:
+        return self.subject
+
+
+Row = Task | Reminder | Appointment

@@ -10,8 +10,10 @@ from sqlmodel import col, select
 
 from core.features.agenda import appointments, lists
 from core.features.agenda.appointments import ASKED_ABOUT_FOR
+from core.features.agenda.cancelling import Delete
+from core.features.agenda.changes import PutOff
+from core.features.agenda.finishing import TickOff
 from core.features.agenda.tables import Task
-from core.features.agenda.task_actions import PutOff, RemoveTask, TickOff
 from core.language import i18n, words
 from core.language.i18n import tr
 from core.language.meanings import kind_of
@@ -76,11 +78,11 @@ def _stuck(turn: Turn) -> Iterator[Opening]:
             subject=_text(task),
             n=task.put_off,
         )
-        which = f"#{task.id}"
+        which = [task.ref]
         yield replace(
             _about(task, f"stuck/{turn.today}", fact, USEFUL, turn.at + DAY),
             wants_step=True,
-            answers={"done": TickOff(which=which), "later": None, "drop": RemoveTask(which=which)},
+            answers={"done": TickOff(which=which), "later": None, "drop": Delete(which=which)},
             raised=partial(_raised, task.id, afresh=True),
         )
 
@@ -158,22 +160,25 @@ def _whole_list(turn: Turn, name: str, until: datetime) -> Opening:
         worth=NOW_OR_NEVER,
         until=until,
         keep=texts,
+        outside=any(task.outside for task in lists.with_ids(turn, shown)),
         named=[f"task#{number}" for number in shown],
     )
 
 
 def _about(task: Task, occasion: str, fact: str, worth: float, until: datetime) -> Opening:
-    which = f"#{task.id}"
+    which = [task.ref]
     return Opening(
         reason="task",
-        key=f"task{which}/{occasion}",
+        key=f"{task.ref}/{occasion}",
         subject=_text(task),
         fact=fact,
         source=_source(task.list_name),
         worth=worth,
         until=until,
         answers={"done": TickOff(which=which), "later": PutOff(which=which)},
-        named=[f"task{which}"],
+        named=which,
+        outside=task.outside,
+        keep=list(filter(None, [task.whom])),
         raised=partial(_raised, task.id),
     )
 

@@ -13,14 +13,17 @@ _LEAD = TypeAdapter(When)
 
 def event_named(turn: Turn, said: When, text: str) -> Appointment | None:
     """Return the appointment of "an hour before the dentist", unless the words give it another time."""
+    event = appointments.next_named(turn, text, said.days) if said.lead else None
+    return event if event and can_follow(turn, said, event) else None
+
+
+def can_follow(turn: Turn, said: When, event: Appointment) -> bool:
+    """Whether the words give a time ahead of the event, and no other time for the event itself."""
     if not said.lead or said.repeat or said.span:
-        return None
-    event = appointments.next_named(turn, text, said.days)
-    if event is None or said.lead.in_days:
-        return event
-    if said.clock is None:
-        return None if event.all_day else event
-    return event if event.starts.astimezone(turn.profile.zone).time() in said.clock.times(said.part) else None
+        return False
+    if said.lead.in_days or said.clock is None:
+        return said.lead.in_days or not event.all_day
+    return event.starts.astimezone(turn.profile.zone).time() in said.clock.times(said.part)
 
 
 def ahead_of(turn: Turn, event: Appointment, said: When) -> When:
@@ -36,6 +39,14 @@ def ahead_of(turn: Turn, event: Appointment, said: When) -> When:
 def tie(reminder: Reminder, event: Appointment, said: When) -> None:
     reminder.event_id, reminder.event_at = event.id, event.starts
     reminder.lead = _LEAD.dump_json(said._replace(days=None)).decode()
+
+
+def hand_over(turn: Turn, plan: Appointment, event: Appointment) -> None:
+    """Tie a plan's reminders to the calendar's event that takes its place."""
+    turn.db.flush()
+    tied = select(Reminder).where(Reminder.user_id == turn.user.id, Reminder.event_id == plan.id)
+    for reminder in turn.db.exec(tied).all():
+        reminder.event_id = event.id
 
 
 def event_of(turn: Turn, reminder: Reminder) -> Appointment | None:
@@ -68,7 +79,7 @@ def _follow(turn: Turn, reminder: Reminder) -> bool:
 
 
 def _successor(turn: Turn, reminder: Reminder) -> Appointment | None:
-    """Find the event again on its day, after it was written to a calendar or read from it afresh."""
+    """Find the event again on its day, after its calendar was read afresh."""
     if not (reminder.due and reminder.event_at):
         return None
     return appointments.next_named(

@@ -8,6 +8,7 @@ from core.features.beliefs.actions import ChooseOption, ConfirmBelief
 from core.features.beliefs.beliefs import follow_profile, likes, note_wish
 from core.features.beliefs.birthdays import birthday, names_a_birthday
 from core.features.beliefs.lookup import facts_named, facts_on
+from core.features.beliefs.people import bare, is_relation
 from core.features.beliefs.requests import TellConstraint, TellFact, TellTastes
 from core.features.beliefs.statements import EndBelief, Remember
 from core.language.i18n import tr
@@ -16,10 +17,12 @@ from core.language.text import first_word, leading_id
 __all__ = [
     "FEATURE",
     "Remember",
+    "bare",
     "birthday",
     "facts_named",
     "facts_on",
     "follow_profile",
+    "is_relation",
     "likes",
     "names_a_birthday",
     "note_wish",
