@@ -172,6 +172,8 @@ class DiscordChannel(discord.Client):
             if edited_at and (audio is not None or calendar):
                 return
             text, quoted, forwarded = messages.words(message, entered[1])
+            if pasted := await messages.pasted(attached):  # A short one is a file that someone else made.
+                text, forwarded = f"{text}\n{pasted}".strip(), forwarded or len(pasted) <= sender.MAX_TEXT
             event = Input(
                 user=entered[0].id,
                 id=event_id,

@@ -12,6 +12,7 @@ from bot.channels.files import Attachment
 from core.events import MAX_AUDIO
 
 DOWNLOAD_SECONDS = 20
+MAX_PASTE = 1_000_000  # Bytes
 
 _QUOTATION = re.compile(r"^>>> (?P<rest>(?s:.+))|^> (?P<line>.+)", re.MULTILINE)
 
@@ -47,6 +48,12 @@ async def audio(files: list[Attachment]) -> bytes | None:
         if (file.media_type or "").startswith("audio/"):
             return await file.download() if (file.size or 0) <= MAX_AUDIO else b""
     return None
+
+
+async def pasted(files: list[Attachment]) -> str:
+    """Return the text that Discord has made a file of, since it was too long for a message."""
+    pastes = [file for file in files if file.name == "message.txt" and (file.size or 0) <= MAX_PASTE]
+    return "\n".join([(await file.download()).decode(errors="replace") for file in pastes])
 
 
 async def _download(file: discord.Attachment) -> bytes:

@@ -115,14 +115,14 @@ class TelegramChannel:
         raise asyncio.CancelledError
 
     def _start(self, update: updates.Raw, tasks: asyncio.TaskGroup) -> asyncio.Task[None]:
-        """Return the task that takes in the update. An album's updates share one."""
-        album = updates.album_of(update)
-        if album in self._albums:
+        """Return the task that takes in the update. Those of an album or a long text share one."""
+        album = updates.group_of(update)
+        if album in self._albums and updates.may_go_on(self._albums[album][0][-1]):
             group, task = self._albums[album]
             group.append(update)
             return task
         task = tasks.create_task(self._take_in_turn(group := [update], tasks))
-        if album:
+        if updates.may_go_on(update):
             self._albums[album] = group, task
         return task
 
@@ -133,11 +133,12 @@ class TelegramChannel:
         # While the reader loads, a sentence waits, and with it the messages after it. A tap cannot wait.
         overtakes = Update.CALLBACK_QUERY in group[0] and not self._runtime.ready.is_set()
         async with self._lanes.of((sender, overtakes)):
-            if album := updates.album_of(group[0]):
+            if updates.may_go_on(group[0]):
                 size = 0
                 while size < (size := len(group)):
                     await asyncio.sleep(ALBUM_SECONDS + BUSY_POLL_SECONDS)
-                del self._albums[album]
+                if self._albums[album := updates.group_of(group[0])][0] is group:
+                    del self._albums[album]
             await _persist(partial(self._take, sender, group, tasks))
 
     async def _take(self, sender: int, group: list[updates.Raw], tasks: asyncio.TaskGroup) -> None:

@@ -13,6 +13,8 @@ from telegram import Bot, Chat, Update
 Raw = dict[str, Any]
 
 KINDS = [Update.MESSAGE, Update.EDITED_MESSAGE, Update.CALLBACK_QUERY]
+# Characters. Telegram's apps cut a text of over 4,096 into pieces, at a break in the piece's second half.
+SHORTEST_PIECE = 2048
 
 warnings.filterwarnings("ignore", "Please use 'Bot.getUpdates'")
 
@@ -35,9 +37,19 @@ def private_sender(update: Raw) -> int | None:
     return None
 
 
-def album_of(update: Raw) -> str | None:
-    """Return the album that the update is part of. Recordings are heard one by one, even in an album."""
+def group_of(update: Raw) -> str | None:
+    """Return a key that the pieces of an album, or of a long text, share. Recordings are heard one by one."""
     match update:
         case {"message": {"media_group_id": album} as message} if "audio" not in message:
             return f"{private_sender(update)}/{album}"
+        case {"message": {"text": str()} as message}:
+            return f"{private_sender(update)}/text/{'forward_origin' in message}"
     return None
+
+
+def may_go_on(update: Raw) -> bool:
+    """Say whether a further piece may follow."""
+    match update:
+        case {"message": {"text": str(text)}}:
+            return len(text) >= SHORTEST_PIECE
+    return group_of(update) is not None
