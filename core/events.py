@@ -53,6 +53,7 @@ class GistPart(NamedTuple):
     subject: str = ""
     recall_chance: float = 0  # That it asks what Tact was told.
     done: bool = False  # The fast path has carried it out, or answered it.
+    handed_on: bool = False  # It may ask for a change, which the tagger could not account for.
 
 
 class Gist(BaseModel):
@@ -148,7 +149,6 @@ class Text(Event):
     forwarded: bool = False  # Then the text is someone else's, and no order.
     stored: int | None = None  # Its row, if the fast path has stored it ahead of a confirmation.
     heard: bool = False  # It is stored already: we asked something back, and can now answer it.
-    undo: int | None = None  # The step that the line led to without a word. The reply has its Undo button.
     progress: dict[str, Any] = {}  # The agent loop's, so that it can go on after a crash.
 
 

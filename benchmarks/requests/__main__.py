@@ -19,12 +19,12 @@ from tqdm import tqdm
 from benchmarks.requests import cases, public, trial
 from benchmarks.requests.cases import Role
 from benchmarks.requests.expectations import DECOYS
-from benchmarks.requests.trial import ASKED, AT_ONCE, MISSED, NEEDLESS, WRONG
+from benchmarks.requests.trial import ASKED, AT_ONCE, DECLINED, MISSED, NEEDLESS, WRONG
 
 SETS = {"topv2": public.topv2, "clinc150": public.clinc150, "xsid": public.xsid}
 COLUMNS = (
     "lines | requests | carried out | at once | after one question | needless question | changed wrongly "
-    "| unseeded | optional | median s | p95 s"
+    "| wrong offer | unseeded | optional | median s | p95 s"
 )
 
 
@@ -75,7 +75,12 @@ def row(name, results, weights):
     counts = verdicts[AT_ONCE] + verdicts[ASKED], verdicts[AT_ONCE], verdicts[ASKED], verdicts[NEEDLESS]
     shares = [f"{count} ({count / requests:.1%})" if requests else "" for count in counts]
     cells = [name, len(results), requests, *shares, f"{verdicts[WRONG]} ({wrong:.1%})"]
-    cells += [roles[Role.UNSEEDED], roles[Role.OPTIONAL], *(f"{one:.2f}" for one in seconds)]
+    cells += [
+        verdicts[DECLINED],
+        roles[Role.UNSEEDED],
+        roles[Role.OPTIONAL],
+        *(f"{one:.2f}" for one in seconds),
+    ]
     return "| " + " | ".join(map(str, cells)) + " |"
 
 
@@ -130,7 +135,10 @@ def main():
     with trial.opened() as user:
         results = [user.run(case) for case in tqdm(picked, disable=None)]
     report(results, weights)
-    for path, verdicts in ((given.misses, (WRONG, NEEDLESS, MISSED)), (given.passes, (AT_ONCE, ASKED))):
+    for path, verdicts in (
+        (given.misses, (WRONG, DECLINED, NEEDLESS, MISSED)),
+        (given.passes, (AT_ONCE, ASKED)),
+    ):
         if path:
             write(path, [one for one in results if one.verdict in verdicts])
 

@@ -18,11 +18,12 @@ from core.store.tables import Kind, Message
 
 AT_ONCE, ASKED = "at once", "after one question"
 NEEDLESS, MISSED, WRONG, FINE = "needless question", "missed", "wrong change", "fine"
+DECLINED = "wrong offer"  # It showed a change that was not asked for, so its user says no.
 ABOUT_TIME = r"(?i)\b(when|time|day|long|wann|uhr\w*|quando|ora|wanneer|laat)\b"
 
 
 class Curt:
-    """Stands in for the language model, since chat's words are not judged."""
+    """Stands in for the language model, since chat's words are not judged. It calls no tools."""
 
     name = "curt"
 
@@ -74,16 +75,26 @@ class Trial:
         question = next((one for one in replies if one["kind"] == Kind.QUESTION), None)
         result.changes = judge.changes(before, stored.things(self._store))
         met, extra = judge.compare(wants, result.changes)
-        answers = question and case.may_ask and not (met or extra)
+        options = self._options(question) if question else []
+        is_offer = bool(options) and all(command.startswith("/pick") for _, command in options)
+        is_open = not met or case.role == Role.UNRELATED
+        answers = question and (case.may_ask or is_offer) and is_open and not extra
+        declined = False
         if answers:
-            answer, wants = self._answer(case, question)
+            answer, wants = _answer(case, question, options)
             replies = self._say(answer, result)
             result.changes = judge.changes(before, stored.things(self._store))
             met, extra = judge.compare(wants, result.changes)
+            # The user can turn down only a change that the offer has shown in the words of its confirmation.
+            lines = [line for reply in replies for line in reply["text"].splitlines()]
+            is_shown = all(line in question["text"] for line in lines)
+            declined = extra and is_offer and (is_shown or case.role == Role.UNRELATED)
 
         reply = "\n".join(one["text"] for one in replies)
         if case.role in (Role.OPTIONAL, Role.UNSEEDED):
             result.verdict = FINE
+        elif declined:
+            result.verdict = DECLINED
         elif extra:
             result.verdict = WRONG
         elif case.role == Role.UNRELATED:
@@ -94,27 +105,12 @@ class Trial:
             result.verdict = NEEDLESS
         return result
 
-    def _answer(self, case, question):
-        """What the user says or taps, and what is wanted then."""
+    def _options(self, question):
         with self._store.session() as db:
-            buttons = [one for row in db.get_one(Message, int(question["id"])).buttons for one in row]
-        options = [(label, command) for label, command in buttons if not command.startswith("/cancel")]
-        wants = case.answered or case.wants
-        if options:
-            target, time = case.wants[0].target, wants[0].time
-            clocks = [f"{one:%H:%M}" for one in time.clocks[0]] if time and time.clocks else []
-            marks = [target] if target else clocks
-            fitting = [
-                command for label, command in options if any(wording.holds(label, one) for one in marks)
-            ]
-            if len(fitting) == 1:
-                return fitting[0], wants
-            if len(options) == 1:
-                return options[0][1], case.wants
-        if case.subject and not re.search(ABOUT_TIME, question["text"]):
-            wants = [replace(one, text=case.subject) for one in wants]
-            return f"{case.subject} {case.answer}".strip(), wants
-        return case.answer or case.wants[0].target or "yes", wants
+            buttons = [button for row in db.get_one(Message, int(question["id"])).buttons for button in row]
+        return [
+            (label, command) for label, command in buttons if not command.startswith(("/cancel", "/undo"))
+        ]
 
     def _say(self, line, result):
         replies = self._send(say=line)
@@ -128,3 +124,23 @@ class Trial:
         if "error" in answer:
             raise RuntimeError(answer["error"])
         return answer["messages"]
+
+
+def _answer(case, question, options):
+    """Return what the user says or taps, and what is wanted then."""
+    wants = case.answered or case.wants
+    if not wants:
+        return options[0][1], wants
+    if options:
+        target, time = case.wants[0].target, wants[0].time
+        clocks = [f"{clock:%H:%M}" for clock in time.clocks[0]] if time and time.clocks else []
+        marks = [target] if target else clocks
+        fitting = [command for label, command in options if any(wording.holds(label, mark) for mark in marks)]
+        if len(fitting) == 1:
+            return fitting[0], wants
+        if len(options) == 1 or not case.may_ask:
+            return (fitting or [options[0][1]])[0], case.wants
+    if case.subject and not re.search(ABOUT_TIME, question["text"]):
+        wants = [replace(want, text=case.subject) for want in wants]
+        return f"{case.subject} {case.answer}".strip(), wants
+    return case.answer or case.wants[0].target or "yes", wants

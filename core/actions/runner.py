@@ -1,6 +1,7 @@
 """Running the actions of one message: they are stored, confirmed and undone together."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from core.actions import changes, undo, waiting
@@ -47,17 +48,38 @@ def perform(turn: Turn, actions: Sequence[Action], finishers: Sequence[Finisher]
     return Performed(outcomes, changed, named, closed_too)
 
 
+def tried(turn: Turn, actions: Sequence[Action], finishers: Sequence[Finisher]) -> list[Outcome]:
+    """Return what would come of the actions, and change nothing."""
+    with rolled_back(turn):
+        return perform(turn, actions, finishers).outcomes
+
+
+@contextmanager
+def rolled_back(turn: Turn) -> Iterator[None]:
+    said, deferred, savepoint = len(turn.outgoing), len(turn.deferred), turn.db.begin_nested()
+    try:
+        yield
+    finally:
+        savepoint.rollback()
+        del turn.outgoing[said:], turn.deferred[deferred:]
+
+
 def run(
-    turn: Turn, actions: Sequence[Action], finishers: Sequence[Finisher] = (), *, tapped: bool = False
+    turn: Turn,
+    actions: Sequence[Action],
+    finishers: Sequence[Finisher] = (),
+    *,
+    tapped: bool = False,
+    aloud: bool = False,
 ) -> Result:
-    """Perform the actions as one undo step, and send what they have to say."""
+    """Perform the actions as one undo step, and send what they have to say. `aloud`, none is silent."""
     performed = perform(turn, actions, finishers)
     outcomes, _, named, closed_too = performed
     done, step = performed.done, keep(turn, performed)
 
     acks = [one for one in outcomes if isinstance(one, Ack)]
     on_tap = next((one.on_tap for one in done if one.on_tap and tapped), None)
-    confirmed = [one for one in done if not one.silent]
+    confirmed = [one for one in done if aloud or not one.silent]
     sent = []
     if on_tap and on_tap.notice and not closed_too:  # What else was closed deserves a message that stays.
         acks.append(_with_undo(on_tap, step))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from core import credentials
 from core.actions import Ack, Action, edits, limits, runner, waiting
 from core.conversation import commands
-from core.conversation.fast_path import confidential, constraints_in, language, understand
+from core.conversation.fast_path import confidential, constraints_in, reader, understand
 from core.conversation.fast_path.reading import Reading
 from core.conversation.pastes import is_paste
 from core.conversation.registry import FINISHERS
@@ -28,7 +28,7 @@ def respond(turn: Turn, message: Input, reading: Reading) -> Ack | None:
         edits.note(turn, message)
     turn.note_answer()
     turn.user.via = message.channel
-    turn.user.locale = language.locale_after(message, reading, turn.user.locale)
+    turn.user.locale = reader.locale_after(message, reading, turn.user.locale)
     said_before = len(turn.outgoing)
     try:
         with turn.db.begin_nested():
@@ -86,7 +86,7 @@ def _act(turn: Turn, message: Input, reading: Reading) -> Ack | None:
     if meaning.notice:
         turn.say(meaning.notice)
     said_before = len(turn.outgoing)
-    result = runner.run(turn, meaning.actions, FINISHERS, tapped=message.tapped)
+    result = runner.run(turn, meaning.actions, FINISHERS, tapped=message.tapped, aloud=meaning.remembered)
     if credentials.HIDDEN in text and not commands.is_command(text):
         turn.say(tr(confidential.LEFT_OUT))
     # An action that leaves work to the backlog gets its answer from there.
@@ -97,10 +97,9 @@ def _act(turn: Turn, message: Input, reading: Reading) -> Ack | None:
             Text,
             text=credentials.redact(text),
             quoted=message.quoted,
-            gist=reading.gist_after(meaning.done if confirmed or result.step else ()),
+            gist=reading.gist_after(meaning.done if confirmed else (), meaning.handed_on),
             forwarded=message.forwarded,
             stored=heard and heard.id,
-            undo=result.step.id if result.step and not confirmed else None,
         )
     return result.ack
 

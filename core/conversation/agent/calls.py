@@ -2,8 +2,6 @@
 
 import json
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 
 from core import credentials
@@ -108,7 +106,7 @@ class Calls:
         """Keep the actions for a tap, with a preview. Those that only ask need no second question."""
         run, previews = self.run, [action.preview(turn) for action in actions]
         if not all(previews):
-            with _rolled_back(turn):
+            with runner.rolled_back(turn):
                 runner.perform(turn, run.held, FINISHERS)
                 outcomes = runner.perform(turn, actions, FINISHERS).outcomes
             self._refuse_questions(outcomes)
@@ -154,13 +152,3 @@ class Calls:
     def _note(self, call: Call, result: str) -> None:
         content = credentials.redact(result)
         self.run.transcript.append({"role": "tool", "tool_call_id": call.id, "content": content})
-
-
-@contextmanager
-def _rolled_back(turn: Turn) -> Iterator[None]:
-    said, deferred, savepoint = len(turn.outgoing), len(turn.deferred), turn.db.begin_nested()
-    try:
-        yield
-    finally:
-        savepoint.rollback()
-        del turn.outgoing[said:], turn.deferred[deferred:]

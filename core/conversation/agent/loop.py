@@ -114,7 +114,7 @@ def _stored(turn: Turn, event: Text) -> Run:
 
 
 def _new(turn: Turn, event: Text) -> Run:
-    return Run(forgotten=turn.user.forgotten, outside=_is_outside(event), undo=event.undo)
+    return Run(forgotten=turn.user.forgotten, outside=_is_outside(event))
 
 
 def _is_outside(event: Text) -> bool:

@@ -3,29 +3,41 @@
 from dataclasses import replace
 
 from core.actions import Action, Question, TextQuestion, waiting
+from core.actions.answers import Choose, Together
 from core.conversation import commands
-from core.conversation.fast_path import attachments, constraints, emergencies, sentences
-from core.conversation.fast_path.meaning import Meaning
+from core.conversation.fast_path import constraints, emergencies, sentences
 from core.conversation.fast_path.reading import LONGEST_READ, Reading
+from core.conversation.fast_path.sentences import Meaning
 from core.conversation.fast_path.talk import Answer
 from core.conversation.pastes import is_paste
-from core.events import MAX_INPUT, Input
+from core.events import MAX_INPUT, Input, Place
+from core.features.agenda.received import OfferEvents, OfferForward
 from core.features.beliefs.actions import CorrectBelief
 from core.features.beliefs.statements import Statement
+from core.features.profile.actions import AnswerInterview, SetField
+from core.features.sources.actions import ConnectSource
+from core.features.sources.setups import WEATHER
+from core.language.i18n import tr
 from core.language.text import check_length
+from core.language.times import zones
 from core.store import Turn
 
 
 def understand(turn: Turn, message: Input, reading: Reading) -> Meaning:
-    """`reading` is that of `commands.sentence_in(message)`."""
+    """Work out what a message asks for. `reading` is that of `commands.sentence_in(message)`."""
     text = message.text.strip()
     question = waiting.question(turn)
-    attached = attachments.meaning(message, question)
+    attached = _attached(message, question)
     if emergencies.found_in(reading):
-        actions = [*sentences.meaning(turn, reading).actions, *(attached.actions if attached else ())]
+        actions = [*sentences.taken_as_read(turn, reading), *(attached.actions if attached else ())]
         return Meaning(actions, remembered=not attached, wants_reply=True, keeps_question=True)
     check_length(text, MAX_INPUT)
-    if message.forwarded and text and reading.hands_on and not (message.calendar or message.place):
+    if (
+        message.forwarded
+        and text
+        and reading.model_reads != "never"
+        and not (message.calendar or message.place)
+    ):
         return Meaning(remembered=True, keeps_question=True)
     if attached:
         return attached
@@ -55,6 +67,8 @@ def understand(turn: Turn, message: Input, reading: Reading) -> Meaning:
 
 def constraints_in(turn: Turn, reading: Reading) -> list[Action]:
     """Return the actions that note a message's constraints. They run whatever becomes of the rest."""
+    if is_paste(reading.text):
+        return []
     return list(sentences.meaning(turn, constraints.alone(reading)).actions)
 
 
@@ -69,6 +83,31 @@ def _as_answer(question: Question, reading: Reading) -> str:
 def _completed(turn: Turn, action: Action, reading: Reading) -> Action:
     """The correction of a belief is a sentence of its own, such as "I moved to Ghent"."""
     if isinstance(action, CorrectBelief) and len(action.text.split()) > 2:
-        read = sentences.meaning(turn, reading).actions
+        read = sentences.taken_as_read(turn, reading)
         return action.with_(statements=[one for one in read if isinstance(one, Statement)])
     return action
+
+
+def _attached(message: Input, question: Question | None) -> Meaning | None:
+    """Return the meaning of a calendar file, a location or a forward, which are not the user's own words."""
+    if message.calendar:
+        return Meaning([OfferEvents(file=message.calendar)], keeps_question=True)
+    if message.place:
+        return _place(message.place, question, is_theirs=not message.forwarded)
+    if message.forwarded:
+        return Meaning([OfferForward(quoted=message.text.strip())], keeps_question=True)
+    return None
+
+
+def _place(place: Place, question: Question | None, *, is_theirs: bool) -> Meaning:
+    # Two decimals are about a kilometre: enough for a forecast, and not the user's door.
+    coordinates, zone = f"{place.latitude:.2f},{place.longitude:.2f}", zones.at(*place)
+    weather: Action = ConnectSource(name=WEATHER, setup=coordinates)
+    actions = [SetField(field="timezone", text=zone), weather]
+    if not is_theirs:
+        ask = tr("Shall I take this as your place, for the weather and your time zone?")
+        offer = Choose(question=ask, options=[(f"{coordinates} ({zone})", Together.of(actions))])
+        return Meaning([offer], keeps_question=True)
+    if isinstance(question, AnswerInterview | SetField) and question.field == "timezone":
+        return Meaning([question.with_(text=zone), weather], keeps_question=question.outlasts_commands)
+    return Meaning(actions, keeps_question=True)

@@ -10,11 +10,6 @@ from core.conversation.fast_path.reading import Part, Reading
 from core.conversation.fast_path.talk import Talk
 from core.conversation.pastes import is_paste
 from core.events import MAX_INPUT, Input
-from core.features.agenda.adding import AddItems
-from core.features.agenda.event_actions import AddEvent
-from core.features.agenda.reminding import Remind
-from core.features.beliefs.requests import TellFact
-from core.features.sources.actions import Follow
 from core.language.i18n import mark
 from core.language.text import first_word, links, masked
 
@@ -60,10 +55,10 @@ def _asks(part: Part) -> bool:
 
 def _keeps(part: Part) -> bool:
     request = part.options[0].request
-    if isinstance(request, TellFact):
-        return request.kind in ("other", "fix") and "?" not in part.text
-    if isinstance(request, Follow):  # A private feed has its key in its address.
+    if request.label == "fact":
+        return getattr(request, "kind", "") in ("other", "fix") and "?" not in part.text
+    if request.label == "follow":  # A private feed has its key in its address.
         return all(
             "://" in word for word in credentials.redact(part.text).split() if credentials.HIDDEN in word
         )
-    return isinstance(request, Remind | AddItems | AddEvent)
+    return request.label in reading.STORE_A_TEXT

@@ -1,22 +1,30 @@
 """Reading a message, once, with the tagger and the safety screen. No language model is called."""
 
 import logging
+import re
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from core.config import Config
 from core.conversation import commands
-from core.conversation.fast_path import confidential, constraints, quiet_parts, reading, scales, without_model
+from core.conversation.fast_path import confidential, constraints, quiet_parts, reading, scales
 from core.conversation.fast_path.emergencies import InDanger
+from core.conversation.fast_path.fit import Account, Fit
 from core.conversation.fast_path.reading import LONGEST_READ, Option, Part, Reading
 from core.conversation.fast_path.talk import Talk
 from core.conversation.pastes import is_paste
 from core.errors import ModelError
 from core.events import Input, Text
-from core.language.text import first_word
+from core.language.i18n import LANGUAGES
+from core.language.text import first_word, flatten
+from core.language.times import finding
 from core.models import LanguageModel, screen, tagger
 from core.models.calling import is_capable
 
 log = logging.getLogger(__name__)
+
+_OTHER_CYRILLIC = re.compile("[іїєґўјљњћђ]", re.IGNORECASE)  # Letters that Russian does not have.
+_REMIND_ME = re.compile(r"(?:remind me|напомни(?: мне)?|erinnere? mich)\b(.*)", re.IGNORECASE | re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -32,8 +40,10 @@ class Reader:
         except ModelError as error:
             log.warning("Only commands and plain reminders are understood. %s", error)
             hidden, _ = confidential.redacted(message, Reading())
-            found = without_model.read(commands.sentence_in(hidden), message.at)
-        return hidden, replace(found, hands_on=self.config.model_reads != "never" and is_capable(self.model))
+            found = _untagged(commands.sentence_in(hidden), message.at)
+        return hidden, replace(
+            found, model_reads=self.config.model_reads if is_capable(self.model) else "never"
+        )
 
     def with_gist(self, event: Text) -> Text:
         """Read a line that has not come by way of `read`, such as the option on a button."""
@@ -46,6 +56,20 @@ class Reader:
         return event.model_copy(update={"gist": gist})
 
 
+def locale_after(message: Input, reading: Reading, locale: str | None) -> str | None:
+    """Return the user's language. Their app's is the first guess, and what they write corrects it."""
+    text = message.text
+    if message.forwarded or commands.is_command(text) or _OTHER_CYRILLIC.search(text):
+        return locale or message.locale
+    russian = len(re.findall(r"\b[а-яё]{2,}", text, re.IGNORECASE))
+    latin = len(re.findall(r"\b[a-zà-ÿß]{2,}", text, re.IGNORECASE))
+    if russian > latin:
+        return "ru"
+    if latin > 2 and not russian and reading.language in LANGUAGES:
+        return reading.language
+    return locale or message.locale
+
+
 def _tagged(message: Input) -> Reading:
     """Tag the user's own sentence. A paste or a forward holds no orders, so it is left to the model."""
     text = commands.sentence_in(message)
@@ -56,6 +80,20 @@ def _tagged(message: Input) -> Reading:
     if is_paste(text):
         return reading.unread(text)
     return scales.set_apart(quiet_parts.mended(reading.read(text), message.at))
+
+
+def _untagged(text: str, now: datetime) -> Reading:
+    """Read a plain reminder, for when the tagger cannot be loaded."""
+    if is_paste(text) or not (match := _REMIND_ME.match(text)):
+        return Reading(text)
+    rest = flatten(match[1]).rstrip(".!")
+    runs = list(finding.runs(finding.fold(rest), now))
+    when = [rest[run.start : run.end] for run in runs]
+    for run in reversed(runs):
+        rest = f"{rest[: run.start]} {rest[run.end :]}"
+    what = re.sub(r"^(?:to|about|an) ", "", flatten(rest).strip(" ,"))
+    request = reading.REQUESTS["remind"].model_validate({"what": what, "when": when})
+    return Reading(text, [Part(text, [Option(request, chance=1)])])
 
 
 def _screened(message: Input, found: Reading) -> Reading:
@@ -78,8 +116,13 @@ def _screened(message: Input, found: Reading) -> Reading:
     ):
         gist = gist.model_copy(update={"danger": "urgent" if screened.is_urgent else "doubtful"})
         return Reading(text, [Part(text, [Option(InDanger(kind=screened.danger), chance=1)])], language, gist)
-    if not found.text or is_paste(found.text):
+    if not found.text:
         return replace(found, gist=gist)
+    if is_paste(found.text):  # The words may be someone else's, so a constraint in them is only offered.
+        sure = [told for told in screened.constraints if told.chance >= screen.SURE]
+        told = constraints.added_to(Reading(text), sure).parts
+        offered = [part._replace(account=Account(Fit.PLAUSIBLE)) for part in told]
+        return replace(found, parts=[*offered, *found.parts], gist=gist)
     tells = any(told.chance >= tagger.SURE for told in screened.constraints)
     gist = gist.model_copy(update={"tells_constraint": tells})
     return constraints.added_to(replace(found, gist=gist), screened.constraints)

@@ -2,22 +2,30 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from core.actions.requests import Request
-from core.conversation.fast_path import loose_links, negation, spans
+from core.conversation.fast_path import fit, spans
+from core.conversation.fast_path.fit import Account
 from core.conversation.fast_path.talk import REQUESTS, Talk
 from core.events import Gist, GistPart
-from core.language.text import links, tokens, unquoted
+from core.language import words
+from core.language.text import links, links_in, masked, tokens, unquoted
 from core.models import tagger
 from core.models.tagger.stand_ins import SITE
 
 WORTH_ASKING = 0.25
+STORE_A_TEXT = ("add", "remind", "plan")  # Labels
 LONGEST_READ = 2000  # Characters that are tagged or screened. That takes about a second.
 
 _FEED = re.compile(r"\b(?:rss|atom|feed|xml)\b")
+# It stands before the verb. A bare "no" does so only in Spanish.
+_BEFORE = r"\b(?:do ?n['’]?t|(?<!if )not|never|не|non|ne|nunca)\b|\bn['’]"
+_ANYWHERE = r"\b(?:nicht|niet|kein\w*|geen)\b(?!.*\b(?:mehr|meer)\b)"
+# "Don't forget to" asks for the thing all the more.
+_FORGET = re.compile(r"forget|заб[уы]|verg[ie]ss|vergee?t|olvid|oubli|dimentic|scord")
 
 
 class Option(NamedTuple):
@@ -31,6 +39,7 @@ class Part(NamedTuple):
     text: str
     options: list[Option]
     forbids: bool = False  # It seems to say not to do the likeliest.
+    account: Account = Account()  # Of the likeliest.
 
     @property
     def is_sure(self) -> bool:
@@ -48,16 +57,21 @@ class Reading:
     parts: Sequence[Part] = ()
     language: str | None = None
     gist: Gist = field(default_factory=Gist)
-    hands_on: bool = False  # A capable model is there for what the tagger cannot account for.
+    # When a capable model gets the whole message. It is "never" if there is none.
+    model_reads: Literal["never", "unsure", "always"] = "never"
 
     @property
     def sure_requests(self) -> list[Request]:
         return [part.options[0].request for part in self.parts if part.is_sure]
 
-    def gist_after(self, done: Sequence[str]) -> Gist:
+    def gist_after(self, done: Sequence[str], handed_on: Sequence[str]) -> Gist:
         """Return the gist, with a mark on each part that these words of the message belong to."""
+
+        def is_among(part: GistPart, texts: Sequence[str]) -> bool:
+            return any(text in part.text or part.text in text for text in texts)
+
         parts = [
-            part._replace(done=any(words in part.text or part.text in words for words in done))
+            part._replace(done=is_among(part, done), handed_on=is_among(part, handed_on))
             for part in self.gist.parts
         ]
         return self.gist.model_copy(update={"parts": parts})
@@ -74,15 +88,17 @@ def read(text: str) -> Reading:
     tagged = _tagged(text)
     parts: list[Part] = []
     starts: list[int] = []
-    for one in tagged.parts:
-        said, options = text[one.start : one.end], _options(text, one)
-        part = Part(said, options, negation.forbids(said, options[0].request, tagged.language))
+    for found in tagged.parts:
+        said, options = text[found.start : found.end], _options(text, found)
+        account = fit.account_for(text, found, spans.mended(text, found.guesses[0].spans))
+        part = Part(said, options, _forbids(said, options[0].request, tagged.language), account)
         earlier = parts[-1].options[0] if parts and parts[-1].is_sure and part.is_sure else None
         if earlier and (whole := part.options[0].request.joined_to(earlier.request)):
-            parts[-1] = Part(text[starts[-1] : one.end], [earlier._replace(request=whole)])
+            account = parts[-1].account._replace(fit=min(account.fit, parts[-1].account.fit))
+            parts[-1] = Part(text[starts[-1] : found.end], [earlier._replace(request=whole)], account=account)
         else:
             parts.append(part)
-            starts.append(one.start)
+            starts.append(found.start)
     gist = Gist(parts=[gist_of(text, part) for part in tagged.parts], language=tagged.language)
     return Reading(text, _with_all_links(parts), tagged.language, gist)
 
@@ -99,14 +115,6 @@ def gist_of(text: str, part: tagger.Part) -> GistPart:
         " ".join(text[start:end] for slot, start, end in best.spans if slot in ("what", "which")),
         sum(guess.chance for guess in part.guesses if guess.label == "recall"),
     )
-
-
-def _with_all_links(parts: Sequence[Part]) -> list[Part]:
-    requests = loose_links.attached([(part.text, part.options[0].request, part.is_sure) for part in parts])
-    return [
-        part._replace(options=[part.options[0]._replace(request=request), *part.options[1:]])
-        for part, request in zip(parts, requests, strict=True)
-    ]
 
 
 def _tagged(text: str) -> tagger.Tagged:
@@ -143,3 +151,56 @@ def _request(text: str, guess: tagger.Guess) -> Request:
     for slot, start, end in spans.mended(text, guess.spans):
         fields[slot].append(unquoted(text[start:end]))
     return REQUESTS[label].model_validate(fields)
+
+
+def _forbids(text: str, request: Request, language: str | None) -> bool:
+    """Say whether the words that are negated would, by themselves, be that request.
+
+    So "don't delete it" forbids deleting. "Don't remind me" does not, since "remind me" is another order.
+    """
+    if not request.can_be_forbidden or any(any(_negated(span, language)) for span in request.spans):
+        return False  # In "remind me not to snack", the word belongs to the subject.
+    label = request.label
+    negated = [rest for rest in _negated(text, language) if label == "forget" or not _FORGET.search(rest)]
+    best = (part.guesses[0] for rest in negated for part in tagger.tag(rest).parts[:1])
+    return any(guess.label.partition(".")[0] == label for guess in best)
+
+
+def _negated(text: str, language: str | None) -> Iterator[str]:
+    before = _BEFORE + (r"|\bno\b" if language == "es" else "")
+    for clause in re.split(r"[,;.!?]\s", masked(words.fold(text))):
+        if found := re.search(before, clause):
+            yield re.sub(r"\bpas\b", "", clause[found.end() :])
+        elif re.search(_ANYWHERE, clause):
+            yield re.sub(_ANYWHERE, "", clause)
+
+
+def _with_all_links(parts: list[Part]) -> list[Part]:
+    """Add each link that no request has taken to the nearest that stores a text.
+
+    So "remind me at 5 to pay. Here it is: https://…" keeps it. A question or another order keeps its own.
+    """
+    requests = [part.options[0].request for part in parts]
+    storing = [place for place, request in enumerate(requests) if request.label in STORE_A_TEXT]
+    for place, part in enumerate(parts if storing else ()):
+        request = part.options[0].request
+        if place in storing or not (part.text.endswith("?") or (part.is_sure and request.is_order)):
+            nearest = max((other for other in storing if other <= place), default=storing[0])
+            taken = links_in(" ".join(request.spans)) if part.is_sure or place in storing else []
+            if loose := [link for link in links_in(part.text) if link not in taken]:
+                requests[nearest] = _with_links(requests[nearest], loose)
+    return [
+        part._replace(options=[part.options[0]._replace(request=request), *part.options[1:]])
+        for part, request in zip(parts, requests, strict=True)
+    ]
+
+
+def _with_links(request: Request, loose: list[str]) -> Request:
+    slot = "item" if request.label == "add" else "what"
+    match getattr(request, slot):
+        case str(text):
+            return request.with_(**{slot: " ".join([text, *loose]).strip()})
+        case [*others, last] if slot == "item" and not links_in(last):
+            return request.with_(item=[*others, " ".join([last, *loose])])
+        case texts:
+            return request.with_(**{slot: [*texts, *loose]})

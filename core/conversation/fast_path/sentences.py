@@ -1,74 +1,111 @@
-"""From the requests of a message to actions. What is not sure is offered, and never done."""
+"""From the requests of a message to actions. Each is carried out, offered for a tap, or left to the model."""
 
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
-from core.actions import Action, Question, TextQuestion, waiting
+from core import credentials
+from core.actions import Action, Ask, Done, Offer, Question, TextQuestion, runner, waiting
 from core.actions.answers import Choose, Tell, Together
 from core.actions.scene import Scene
 from core.conversation import commands
-from core.conversation.fast_path import scales
-from core.conversation.fast_path.meaning import Meaning
-from core.conversation.fast_path.reading import Part, Reading
+from core.conversation.fast_path import fit, scales
+from core.conversation.fast_path.fit import Fit
+from core.conversation.fast_path.reading import REQUESTS, Part, Reading
 from core.conversation.fast_path.talk import Answer, Recall, Talk
+from core.conversation.pastes import is_paste
+from core.conversation.registry import FINISHERS, PARTS
 from core.errors import InputError
-from core.features.agenda.reminding import Remind
 from core.language.i18n import tr
 from core.language.times import numbers
 from core.models import tagger
 from core.store import Turn
-from core.userdata.requests import ForgetThis
 
 SURE_TO_INTERRUPT = 0.9
+LIKELY_A_REMARK = 0.5  # From this chance on, what the user tells in passing is offered to be kept.
+COURTESY = 2  # Words. A remark of so few, such as "thanks" or "good morning", needs no answer of its own.
+AT_ONCE = ("constraint", "danger")  # The labels that never wait for a model.
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """What is to happen with a message."""
+
+    actions: Sequence[Action] = ()
+    is_order: bool = False  # It asks for something outright.
+    remembered: bool = False  # It goes into the memory stream, and the model replies unless an action does.
+    wants_reply: bool = False  # The model replies even so: there is more in it.
+    keeps_question: bool = False  # The question that we asked stays open.
+    done: Sequence[str] = ()  # The parts of the message that the actions deal with.
+    handed_on: Sequence[str] = ()  # Those that may ask for a change, and are left to the model.
+    notice: str = ""  # To be said first.
+
+
+class Resolved(NamedTuple):
+    """A part of a message, and what it comes to."""
+
+    part: Part
+    scene: Scene
+    fit: Fit
+    actions: list[Action]  # To be run now.
+    offers: Sequence[tuple[str, Action]] = ()  # Or else what it may mean, each with a preview.
+
+    @property
+    def label(self) -> str:
+        return self.part.options[0].request.label
+
+    @property
+    def is_talk(self) -> bool:
+        return self.label in (Talk.label, Recall.label, Answer.label)
+
+    @property
+    def is_remark(self) -> bool:
+        return self.label == Answer.label or self.part.options[0].request == Talk(kind="remark")
+
+    @property
+    def is_courtesy(self) -> bool:
+        return self.is_remark and len(self.part.text.strip(" ,").split()) <= COURTESY
 
 
 def meaning(
     turn: Turn, reading: Reading, quoted: str | None = None, question: Question | None = None
 ) -> Meaning:
-    actions: list[Action] = []
-    is_order, wants_reply, remembered = False, False, True
-    earlier = person = ""
-    done = []
-    for part in reading.parts:
-        request, chance = part.options[0]
-        scene = Scene(
-            turn,
-            reading.text,
-            part.text,
-            chance,
-            reading.language,
-            quoted,
-            question,
-            earlier,
-            person,
-            partial(commands.pressed, turn),
-        )
-        its = scales.wish_in(part) or (
-            request.actions(scene) if part.is_sure or request.only_shows else _offer(part, scene)
-        )
-        if not its and (request.label == Talk.label or not part.is_sure):
-            its = _if_unsure(part, scene)
-        actions += its
-        is_order |= bool(its) and request.is_order
-        asks = isinstance(request, Recall) or (isinstance(request, Talk) and request.kind != "remark")
-        wants_reply |= asks and part.is_sure and not its
-        if its and any(isinstance(one.request, ForgetThis) for one in part.likely):
-            remembered = False  # The message names the thing.
-        if its:
-            done.append(part.text)
-            earlier = next(iter(request.spans), part.text)
-        person = request.person(scene)
-    return Meaning(_in_one_message(actions), is_order, remembered, wants_reply, done=done)
+    """A capable model gets the whole of a message that is not plain. A small one gets what is left of it."""
+    scene = _scene(turn, reading, quoted, question)
+    if reading.model_reads != "always" and (claimed := _claimed(reading, scene)):
+        return Meaning(claimed, is_order=True, remembered=True, done=[reading.text])
+    if credentials.found_in(reading.text):  # It is to be kept, and no model may see it.
+        reading = replace(reading, model_reads="never")
+    parts = list(_resolved(reading, scene))
+    if reading.model_reads == "never":
+        return _by_parts(parts)
+    if reading.model_reads == "unsure" and all(map(_is_plain, parts)):
+        return _by_parts(parts)
+    noted = [part for part in parts if part.label in AT_ONCE and part.actions]
+    return Meaning(
+        [action for part in noted for action in part.actions],
+        remembered=True,
+        wants_reply=not noted or any(part.label not in AT_ONCE for part in parts),
+        done=[part.scene.text for part in noted],
+    )
+
+
+def taken_as_read(turn: Turn, reading: Reading) -> list[Action]:
+    """Return the actions of a sentence whose purpose is known, such as the correction of a belief."""
+    parts = [part._replace(account=fit.Account()) for part in reading.parts if part.is_sure]
+    found = _resolved(replace(reading, parts=parts, model_reads="never"), _scene(turn, reading))
+    return [action for part in found for action in part.actions]
 
 
 def interrupts(reading: Reading) -> bool:
-    """Whether it is plainly no answer to a question that takes any words."""
+    """Say whether it is plainly no answer to a question that takes any words."""
     best = (part.options[0] for part in reading.parts)
     return any(request.interrupts and chance >= SURE_TO_INTERRUPT for request, chance in best)
 
 
 def typed_tap(turn: Turn, reading: Reading, question: Question | None) -> Action | None:
-    """ "Yes", "the second one" or a bare number, in answer to the buttons of our last message."""
+    """Take "yes", "the second one" or a bare number for a tap on a button of our last message."""
     agrees, offer = waiting.yes_or_no(reading.text), waiting.latest_offer(turn)
     match reading.sure_requests:
         case _ if agrees is not None:
@@ -85,54 +122,170 @@ def typed_tap(turn: Turn, reading: Reading, question: Question | None) -> Action
 
 
 def reminder(turn: Turn, reading: Reading, quoted: str | None) -> Action:
-    """For /remind, which leaves no doubt about what is asked for."""
-    requests = [one.request for part in reading.parts[:1] for one in part.options]
-    request = next((one for one in requests if isinstance(one, Remind)), Remind())
+    """Read the words after /remind, which leaves no doubt about what is asked for."""
+    requests = [option.request for part in reading.parts[:1] for option in part.options]
+    request = next((request for request in requests if request.label == "remind"), REQUESTS["remind"]())
     if request.spans or quoted:
-        scene = Scene(
-            turn,
-            reading.text,
-            reading.text,
-            1,
-            reading.language,
-            quoted,
-            press=partial(commands.pressed, turn),
-        )
-        return request.actions(scene)[0]
+        return request.actions(_scene(turn, reading, quoted))[0]
     raise InputError(tr("Say when and what, as in: remind me tomorrow at 9 to call the bank."))
 
 
-def _in_one_message(actions: list[Action]) -> list[Action]:
-    """What could not be done is told once, after what was."""
-    told = [one for one in actions if isinstance(one, Tell) and one.then is None]
-    if len(told) < 2:
-        return actions
-    text = "\n".join(dict.fromkeys(one.text for one in told))
-    return [*(one for one in actions if one not in told), Tell(text=text)]
+def _scene(
+    turn: Turn, reading: Reading, quoted: str | None = None, question: Question | None = None
+) -> Scene:
+    press = partial(commands.pressed, turn)
+    return Scene(turn, reading.text, reading.text, 1, reading.language, quoted, question, press=press)
 
 
-def _if_unsure(part: Part, scene: Scene) -> list[Action]:
-    possible = (one for one in part.options if one.chance >= tagger.POSSIBLE)
-    return next(
-        filter(None, (request.if_unsure(replace(scene, chance=chance)) for request, chance in possible)), []
+def _claimed(reading: Reading, scene: Scene) -> list[Action]:
+    """Let a feature read a sentence about something that it stores, unless that is a sure order."""
+    if is_paste(reading.text) or any(
+        request.label in AT_ONCE or (request.is_order and not request.only_shows)
+        for request in reading.sure_requests
+    ):
+        return []
+    request = next(filter(None, (feature.claim(scene.turn, reading.text) for feature in PARTS)), None)
+    return request.actions(scene) if request else []
+
+
+def _resolved(reading: Reading, scene: Scene) -> Iterator[Resolved]:
+    """Resolve each part in turn, since one can be about the one before it."""
+    is_capable = reading.model_reads != "never"
+    for part in reading.parts:
+        request, chance = part.options[0]
+        scene = replace(scene, text=part.text, chance=chance)
+        how_far = fit.in_context(part.account, request, scene, is_capable=is_capable)
+        found = _resolve(Resolved(part, scene, how_far if part.is_sure else min(how_far, Fit.PLAUSIBLE), []))
+        yield found
+        earlier = next(iter(request.spans), part.text) if found.actions or found.offers else scene.earlier
+        scene = replace(scene, earlier=earlier, person=request.person(scene))
+
+
+def _resolve(found: Resolved) -> Resolved:
+    part, scene, request = found.part, found.scene, found.part.options[0].request
+    if wished := scales.wish_in(part):
+        return found._replace(fit=Fit.WHOLE, actions=wished)
+    if request.only_shows:  # To show too much does no harm, but the list of commands answers little.
+        is_idle = request.label == "help" and not part.is_sure
+        return found._replace(actions=[] if is_idle else request.actions(scene))
+    if found.fit == Fit.NONE:
+        return found
+    if found.fit == Fit.WHOLE and not found.is_talk:
+        return found._replace(actions=request.actions(scene))
+    found = _offered(found)
+    if found.actions or found.offers or (part.is_sure and not found.is_talk):
+        return found
+    possible = (option for option in part.options if option.chance >= tagger.POSSIBLE)
+    doubts = (request.if_unsure(replace(scene, chance=chance)) for request, chance in possible)
+    return found._replace(actions=next(filter(None, doubts), []))
+
+
+def _offered(found: Resolved) -> Resolved:
+    """Try out what the words may mean, to show what each would store. What only asks needs no tap first."""
+    part, offers = found.part, dict[str, Action]()
+    for request, chance in [] if found.is_talk and part.is_sure else part.likely:
+        is_best = request is part.options[0].request
+        may_be_kept = is_best and (part.is_sure if request.label in AT_ONCE else chance >= LIKELY_A_REMARK)
+        if request.only_shows or not (request.is_order or may_be_kept or request.label == "forget"):
+            continue
+        try:
+            actions = request.actions(replace(found.scene, chance=chance))
+            outcomes = runner.tried(found.scene.turn, actions, FINISHERS)
+        except InputError:
+            if part.is_sure:
+                raise
+            continue
+        if changes := [outcome.text for outcome in outcomes if isinstance(outcome, Done)]:
+            offers.setdefault("\n".join(changes), Together.of(actions))
+        elif offers or not actions or (isinstance(actions[0], Tell) and not part.is_sure):
+            continue
+        elif part.forbids:
+            return found._replace(actions=[Tell(text=tr("I've changed nothing."))])
+        elif part.is_sure or any(isinstance(outcome, Offer) for outcome in outcomes):
+            return found._replace(actions=actions)
+        elif request.title:
+            offers[": ".join(filter(None, [tr(request.title), ", ".join(request.spans)]))] = Together.of(
+                actions
+            )
+    return found._replace(offers=list(offers.items()))
+
+
+def _is_plain(found: Resolved) -> bool:
+    """Say whether code can deal with a part as well as a capable model could."""
+    request = found.part.options[0].request
+    if found.label in AT_ONCE or found.is_courtesy:
+        return True
+    if found.fit != Fit.WHOLE or found.is_talk or not found.actions:
+        return False
+    if not request.only_shows and any(isinstance(action, Choose | Tell) for action in found.actions):
+        return False
+    times = getattr(request, "when", None) or []
+    if request.only_shows or not times or found.scene.when([times] if isinstance(times, str) else times):
+        return True
+    outcomes = runner.tried(found.scene.turn, found.actions, FINISHERS)
+    return not any(isinstance(outcome, Ask) for outcome in outcomes)  # It would ask for what was said.
+
+
+def _by_parts(parts: list[Resolved]) -> Meaning:
+    """Do what is whole, offer what is plausible, and leave the rest to the model."""
+    if any(part.fit == Fit.NONE for part in parts):  # The model makes one offer for all that is open.
+        parts = [part._replace(offers=()) for part in parts]
+    dealt = [part for part in parts if part.actions or part.offers]
+    ordered = [part for part in dealt if part.part.options[0].request.is_order]
+    actions = [action for part in parts for action in part.actions]
+    waits = any(part.offers for part in parts)
+    left, handed_on = [], []
+    for place, part in enumerate(parts):
+        if (part in dealt and part.fit != Fit.NONE) or part.is_courtesy:
+            continue
+        # A remark ahead of an order gives its reason. One after it may well be a second order.
+        follows_order = any(earlier in ordered for earlier in parts[:place])
+        if part.is_remark and (waits or (ordered and not follows_order)):
+            continue
+        if part.label in AT_ONCE and dealt:
+            continue
+        left.append(part)
+        if (
+            part.fit == Fit.NONE
+            or part.part.options[0].request.is_order
+            or (part.is_remark and follows_order)
+        ):
+            handed_on.append(part.scene.text)
+    return Meaning(
+        [*_in_one_message(actions), *_offer(parts)],
+        is_order=bool(ordered),
+        # A message that asks to forget a thing names it.
+        remembered=not any(option.request.label == "forget" for part in dealt for option in part.part.likely),
+        wants_reply=bool(left),
+        done=[part.scene.text for part in dealt if part not in left],
+        handed_on=handed_on,
     )
 
 
-def _offer(part: Part, scene: Scene) -> list[Action]:
-    """A button for each order that the words may be. A remark that is not sure is left to chat."""
-    options = []
-    for request, chance in part.likely:
-        actions = request.actions(replace(scene, chance=chance))
-        if isinstance(request, ForgetThis) and actions:
-            return actions  # It asks by itself.
-        if request.title and request.is_order and actions and not isinstance(actions[0], Tell):
-            if isinstance(actions[0], Choose) and part.forbids:
-                return [Tell(text=tr("I've changed nothing."))]
-            if isinstance(actions[0], Choose):
-                return actions[:1] if actions[0].named else []  # Only if there are things that fit.
-            label = ": ".join(filter(None, [tr(request.title), ", ".join(request.spans)]))
-            options.append((label, Together.of(actions)))
-    if part.forbids and options:
-        return [Choose(question=tr("I've changed nothing. Did you want this after all?"), options=options)]
-    question = tr("I'm not sure I understood. Is this what you want?")
-    return [Choose(question=question, options=options)] if options else []
+def _offer(parts: list[Resolved]) -> list[Action]:
+    """Return the one question for all that waits for a tap."""
+    offered = [part for part in parts if part.offers]
+    if not offered:
+        return []
+    options = list(offered[0].offers)
+    if len(offered) > 1:
+        previews, actions = zip(*(part.offers[0] for part in offered), strict=True)
+        options = [("\n".join(previews), Together.of(actions))]
+    if any(part.part.forbids for part in offered):
+        question = tr("I've changed nothing. Did you want this after all?")
+    elif len(options) > 1:
+        question = tr("I'm not sure I understood. Is this what you want?")
+    else:
+        question = tr("Shall I do this? Nothing changes until you say yes.")
+    if len(options) == 1:
+        options = [("\n".join(f"→ {line}" for line in options[0][0].splitlines()), options[0][1])]
+    return [Choose(question=question, options=options)]
+
+
+def _in_one_message(actions: list[Action]) -> list[Action]:
+    """Tell once what could not be done, after what was."""
+    told = [action for action in actions if isinstance(action, Tell) and action.then is None]
+    if len(told) < 2:
+        return actions
+    text = "\n".join(dict.fromkeys(tell.text for tell in told))
+    return [*(action for action in actions if action not in told), Tell(text=text)]

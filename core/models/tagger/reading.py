@@ -55,6 +55,9 @@ class Tagger:
         self._slots, self._languages = shape["slots"], shape["languages"]
         self._labels, self._tags = list(self._slots), tags_of(self._slots)
         self._for_replies = np.array([label.startswith(REPLY) for label in self._labels])
+        # Two tags are alike if they have one slot. Only among items does it matter where the next one begins.
+        kinds = np.array([tag if tag[2:] == "item" else tag[2:] for tag in self._tags])
+        self._alike = kinds[:, None] == kinds
         self._steps = np.array(
             [[NEVER * (to[0] == "I" and to[2:] != at[2:]) for to in self._tags] for at in self._tags]
         )
@@ -138,7 +141,7 @@ class Tagger:
             for label, chance in likeliest.items()
         ]
         best = guesses[0].label
-        tagged = zip(words, np.exp(scores[best][range(len(words)), paths[best]]), strict=True)
+        tagged = zip(words, (np.exp(scores[best]) * self._alike[paths[best]]).sum(1), strict=True)
         return Part(
             words[0][0], words[-1][1], guesses, [Word(*word, float(chance)) for word, chance in tagged]
         )

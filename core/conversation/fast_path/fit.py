@@ -1,0 +1,189 @@
+"""Judging whether the tagger has accounted for all of a request. Only then may it act by itself.
+
+The words outside a request's spans are its frame: "take … off the … list". A frame is understood if the
+examples of that request use its words too.
+"""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from datetime import timedelta
+from difflib import get_close_matches
+from enum import IntEnum
+from functools import cache
+from itertools import combinations
+from typing import NamedTuple
+
+from core.actions.requests import Request
+from core.actions.scene import Scene
+from core.conversation.fast_path.spans import TIMES
+from core.language import words
+from core.learning.reader import corpus
+from core.models import tagger
+from core.models.tagger import Span
+from core.store.tables import Kind
+
+# These chances and counts were chosen for precision, on the even lines of `benchmarks/requests`.
+SURE_OF_REQUEST, SURE_OF_KIND, SURE_OF_WORD = 0.9, 0.7, 0.7
+POSSIBLE_SPLIT = 0.3
+KNOWN, KNOWN_QUALIFIER = 2, 6  # Examples with a word in their frame.
+OTHER_LANGUAGES = 3  # Their examples are few, so each counts so many times.
+ANYWHERE = 8  # A word that frames so many requests, as "please" does, can frame any.
+MOST_UNKNOWN = 3  # Words. More are a clause of their own.
+STEM = 5  # Letters
+ANSWER_HOLDS = timedelta(hours=1)
+
+# Without these, a request can mean the opposite: exceptions, sets, conditions and negations.
+_QUALIFIER = re.compile(
+    "except|excluding|but|apart|besides|aside|other|others|rest|everything|all|both|each|every|whatever|whenever"
+    "|if|unless|not|ausser|ausgenommen|aber|alles?|beide|wenn|falls|nicht|кроме|но|все|оба|обе|если|не"
+    "|excepto|salvo|menos|tod[oa]s?|sauf|tou[st]|toutes|si|tranne|eccetto|tutt[oie]|behalve|tenzij"
+)
+_WORD = re.compile(r"[^\W\d_]+|\d+")
+_NAMING = ("what", "which", "item", "old", "topic")  # The slots that say what a request is about.
+_ON_WORDING = ("set.tone", "set.language", "wish.short", "wish.long")
+
+
+class Fit(IntEnum):
+    NONE = 0  # The words say more than the reading holds, so they are for the model.
+    PLAUSIBLE = 1  # The user has to agree to it, unless a capable model reads it anew.
+    WHOLE = 2
+
+
+class Account(NamedTuple):
+    """How far a reading accounts for its words, and what it may need the talk before it for."""
+
+    fit: Fit = Fit.WHOLE
+    names_nothing: bool = False
+    is_on_wording: bool = False
+    has_novel_item: bool = False  # It is short, and no example lists it. So it may stand for several things.
+
+
+@dataclass
+class _Examples:
+    frames: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # By request.
+    qualifiers: dict[str, Counter[tuple[str, ...]]] = field(default_factory=lambda: defaultdict(Counter))
+    requests: Counter[str] = field(default_factory=Counter)  # How many each word frames.
+    items: set[str] = field(default_factory=set)
+
+
+def account_for(text: str, part: tagger.Part, spans: list[Span]) -> Account:
+    """Judge the likeliest guess at a part. `spans` are its spans, once mended."""
+    label = part.guesses[0].label
+    family = label.partition(".")[0]
+    if family in ("chat", "constraint"):  # The safety screen has the last word on a constraint.
+        return Account()
+    covered = [*spans, *part.guesses[0].spans]
+    frame = [
+        word
+        for match in _WORD.finditer(text, part.start, part.end)
+        if not any(span.start <= match.start() < span.end for span in covered)
+        for word in _words(match[0])
+    ]
+    unknown = [word for word in frame if not _is_known(word, family)]
+    if len(unknown) > MOST_UNKNOWN or _is_qualified(frame, label, unknown):
+        fit = Fit.NONE
+    else:
+        fit = Fit.PLAUSIBLE if unknown or _is_in_doubt(text, part, spans) else Fit.WHOLE
+    items = [words.every(text[start:end]) for slot, start, end in spans if slot == "item"]
+    return Account(
+        fit,
+        names_nothing=not any(span.slot in _NAMING for span in spans),
+        is_on_wording=label in _ON_WORDING,
+        has_novel_item=family == "add"
+        and any(len(item) <= 2 and " ".join(item) not in examples().items for item in items),
+    )
+
+
+def in_context(account: Account, request: Request, scene: Scene, *, is_capable: bool) -> Fit:
+    """Lower the fit of a request that may be about what the model has just written. Only it can tell."""
+    replied_to = [message for message in scene.last_turns if message.text == scene.quoted]
+    last = next(iter(replied_to or scene.last_turns), None)
+    if not (last and last.conversation and last.kind in (Kind.REPLY, Kind.QUESTION)):
+        return account.fit
+    if not replied_to and scene.turn.at - last.at > ANSWER_HOLDS:
+        return account.fit
+    if account.is_on_wording:
+        is_fragment = scene.points_back or len(scene.text.split()) <= 3
+        return Fit.NONE if is_fragment else min(account.fit, Fit.PLAUSIBLE)
+    if account.has_novel_item and (last.text.count(",") > 1 or "\n" in last.text) and not last.named:
+        return Fit.NONE  # The answer lists things.
+    if scene.quoted or scene.earlier or request.label in ("undo", "forget", "constraint", "danger"):
+        return account.fit
+    if is_capable and last.text.endswith("?") and (account.names_nothing or not request.is_order):
+        return account.fit if request.only_shows or scene.says_alarm_or_timer else Fit.NONE
+    takes_a_thing = not request.only_shows and {"which", "item"} & type(request).model_fields.keys()
+    needs_a_thing = scene.points_back or (takes_a_thing and not scene.says_reminder)
+    return Fit.NONE if account.names_nothing and needs_a_thing and not last.named else account.fit
+
+
+@cache
+def examples() -> _Examples:
+    """Count the words of the tagger's examples. It takes most of a second."""
+    found, written = _Examples(), corpus.load()
+    for example in written.examples:
+        weight = 1 if example.language == "en" else OTHER_LANGUAGES
+        for label, pieces in example.requests:
+            if (family := label.partition(".")[0]) in ("chat", "reply"):
+                continue
+            frame = _words(" ".join(text for text, slot in pieces if not slot))
+            found.frames[family].update(dict.fromkeys((word[:STEM] for word in frame), weight))
+            found.qualifiers[label].update(dict.fromkeys(_qualifiers(frame), weight))
+            found.items.update(" ".join(words.every(text)) for text, slot in pieces if slot == "item")
+    found.items.update(
+        " ".join(words.every(value))
+        for key, values in written.values.items()
+        if "item" in key
+        for value in values
+    )
+    found.requests.update(stem for frame in found.frames.values() for stem in frame)
+    return found
+
+
+def _words(text: str) -> list[str]:
+    return ["0" if word.isdigit() else word for word in _WORD.findall(words.fold(text))]
+
+
+def _is_known(word: str, family: str) -> bool:
+    """Say whether it frames such a request, or is a slip of the finger for a word that often does."""
+    stem, frame, requests = word[:STEM], examples().frames[family], examples().requests
+    if frame[stem] >= KNOWN or (requests[stem] >= ANYWHERE and word != "0") or words.is_filler(word):
+        return True
+    frequent = [other for other, _ in frame.most_common(30)]
+    return not requests[stem] and not words.is_plain(word) and bool(get_close_matches(stem, frequent, 1, 0.8))
+
+
+def _qualifiers(frame: list[str]) -> list[tuple[str, ...]]:
+    """Return each qualifier of a frame, and each pair of them. One that opens a clause only links it."""
+    found = sorted({word for word in frame[frame[:1] == ["but"] :] if _QUALIFIER.fullmatch(word)})
+    return [*combinations(found, 1), *combinations(found, 2)]
+
+
+def _is_qualified(frame: list[str], label: str, unknown: list[str]) -> bool:
+    """Say whether a qualifier does what none does in the examples, or goes with words that they lack."""
+    counts, found = examples().qualifiers[label], _qualifiers(frame)
+    return any(counts[used] < (KNOWN if used[1:] else KNOWN_QUALIFIER) for used in found) or (
+        bool(found) and len(unknown) > 1
+    )
+
+
+def _is_in_doubt(text: str, part: tagger.Part, spans: list[Span]) -> bool:
+    """Say whether the tagger wavers over the label, a span or a split. The grammar settles the times."""
+    best = part.guesses[0]
+    family = best.label.partition(".")[0]
+    chance = sum(guess.chance for guess in part.guesses if guess.label.partition(".")[0] == family)
+    wavering = (
+        word
+        for word in part.words
+        if word.chance < SURE_OF_WORD and text[word.start].isalnum()
+        if not words.is_filler(text[word.start : word.end].lower())
+        if not any(span.slot in TIMES and span.start <= word.start < span.end for span in spans)
+    )
+    openers = (_words(text[start:end])[:1] for slot, start, end in spans if slot in ("item", "which"))
+    return (
+        chance < SURE_OF_REQUEST
+        or best.chance < SURE_OF_KIND
+        or part.split_chance >= POSSIBLE_SPLIT
+        or any(wavering)
+        or any(map(_qualifiers, openers))
+    )
