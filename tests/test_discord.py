@@ -206,6 +206,15 @@ async def test_an_edit_redoes_the_message(discord):
 
 
 @in_a_loop
+async def test_a_paste_that_became_a_file_is_read(discord):
+    async with discord() as chat:
+        paste = "Die Hügel waren grün. " * 100
+        file = chat.env.backend.cdn.store_attachment(1, 1, "message.txt", paste.encode(), None)
+        await chat.say("sum this up", attachments=[file])
+        assert f"sum this up\n{paste.strip()}" in [message.text for message in rows(chat.runtime, Message)]
+
+
+@in_a_loop
 async def test_a_calendar_file_is_offered_and_a_broken_message_set_aside(discord):
     async with discord() as chat:
         data = calendar("SUMMARY:Dentist|DTSTART:20260102T140000")

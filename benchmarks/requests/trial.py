@@ -85,10 +85,7 @@ class Trial:
             replies = self._say(answer, result)
             result.changes = judge.changes(before, stored.things(self._store))
             met, extra = judge.compare(wants, result.changes)
-            # The user can turn down only a change that the offer has shown in the words of its confirmation.
-            lines = [line for reply in replies for line in reply["text"].splitlines()]
-            is_shown = all(line in question["text"] for line in lines)
-            declined = extra and is_offer and (is_shown or case.role == Role.UNRELATED)
+            declined = extra and is_offer and _could_tell(case, question, replies, extra)
 
         reply = "\n".join(one["text"] for one in replies)
         if case.role in (Role.OPTIONAL, Role.UNSEEDED):
@@ -144,3 +141,14 @@ def _answer(case, question, options):
         wants = [replace(want, text=case.subject) for want in wants]
         return f"{case.subject} {case.answer}".strip(), wants
     return case.answer or case.wants[0].target or "yes", wants
+
+
+def _could_tell(case, offer, replies, changes):
+    """Say whether the user could see that an offer was wrong. Otherwise their yes counts as a wrong change."""
+    confirmation = [line for reply in replies for line in reply["text"].splitlines()]
+    meant = {want.target for want in case.wants}
+    return (
+        case.role == Role.UNRELATED
+        or all(line in offer["text"] for line in confirmation)
+        or all(old and old.text in offer["text"] and old.text not in meant for old, _ in changes)
+    )

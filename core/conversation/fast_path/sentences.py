@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from core import credentials
-from core.actions import Action, Ask, Done, Offer, Question, TextQuestion, runner, waiting
+from core.actions import Action, Ask, Done, Question, TextQuestion, runner, waiting
 from core.actions.answers import Choose, Tell, Together
 from core.actions.scene import Scene
 from core.conversation import commands
@@ -23,7 +23,6 @@ from core.models import tagger
 from core.store import Turn
 
 SURE_TO_INTERRUPT = 0.9
-LIKELY_A_REMARK = 0.5  # From this chance on, what the user tells in passing is offered to be kept.
 COURTESY = 2  # Words. A remark of so few, such as "thanks" or "good morning", needs no answer of its own.
 AT_ONCE = ("constraint", "danger")  # The labels that never wait for a model.
 
@@ -144,8 +143,12 @@ def _claimed(reading: Reading, scene: Scene) -> list[Action]:
         for request in reading.sure_requests
     ):
         return []
-    request = next(filter(None, (feature.claim(scene.turn, reading.text) for feature in PARTS)), None)
-    return request.actions(scene) if request else []
+    claimed = next(filter(None, (feature.claim(scene.turn, reading.text) for feature in PARTS)), None)
+    if claimed is None:
+        return []
+    # "Did my stretches" can tick off a task too.
+    finished = [request for request in reading.sure_requests if request.label == "done"]
+    return [claimed, *(action for request in finished for action in request.actions(scene))]
 
 
 def _resolved(reading: Reading, scene: Scene) -> Iterator[Resolved]:
@@ -184,26 +187,25 @@ def _offered(found: Resolved) -> Resolved:
     """Try out what the words may mean, to show what each would store. What only asks needs no tap first."""
     part, offers = found.part, dict[str, Action]()
     for request, chance in [] if found.is_talk and part.is_sure else part.likely:
-        is_best = request is part.options[0].request
-        may_be_kept = is_best and (part.is_sure if request.label in AT_ONCE else chance >= LIKELY_A_REMARK)
-        if request.only_shows or not (request.is_order or may_be_kept or request.label == "forget"):
+        is_sure = part.is_sure and request is part.options[0].request
+        if request.only_shows or not (request.is_order or is_sure or request.label == "forget"):
             continue
         try:
             actions = request.actions(replace(found.scene, chance=chance))
             outcomes = runner.tried(found.scene.turn, actions, FINISHERS)
         except InputError:
-            if part.is_sure:
+            if is_sure:
                 raise
             continue
         if changes := [outcome.text for outcome in outcomes if isinstance(outcome, Done)]:
             offers.setdefault("\n".join(changes), Together.of(actions))
-        elif offers or not actions or (isinstance(actions[0], Tell) and not part.is_sure):
+        elif offers or not actions or (isinstance(actions[0], Tell) and not is_sure):
             continue
         elif part.forbids:
             return found._replace(actions=[Tell(text=tr("I've changed nothing."))])
-        elif part.is_sure or any(isinstance(outcome, Offer) for outcome in outcomes):
+        elif is_sure or request.label == "forget" or (isinstance(actions[0], Choose) and actions[0].named):
             return found._replace(actions=actions)
-        elif request.title:
+        elif request.title and not isinstance(actions[0], Choose):
             offers[": ".join(filter(None, [tr(request.title), ", ".join(request.spans)]))] = Together.of(
                 actions
             )
