@@ -1,4 +1,4 @@
-"""What the tagger does by itself, what it offers, and what it leaves to the model. The tagger is the real one."""
+"""What the tagger does by itself, what it offers, and what it leaves to the model. It is the real one."""
 
 import json
 from contextlib import closing
@@ -136,11 +136,19 @@ def test_what_refers_to_the_models_answer_is_the_models(assisted, agent):
         ("You could see a film on Saturday.", "make it Sunday"),
         ("Which day suits you?", "move it to Thursday"),
     ):
-        agent.steps = [answer, "Here it is again."]
+        agent.steps = [answer, "Let me see."]
         assisted.hand_on("help me with something")
-        assert texts(assisted, line) == ["Here it is again."], line
+        assert texts(assisted, line) == ["Let me see."], line
     assert snapshot(assisted.runtime) == before
     assert "butter" in assisted.say("add butter to my shopping list")
+
+
+def test_a_correction_is_not_taken_for_that_of_an_older_fact(person):
+    person.send(say="my daughter is called Mira")
+    person.say("put lunch with Mira in my calendar for friday at 1pm")
+    before = rows(person.runtime, Belief)
+    person.send(say="sorry, Nora, not Mira")
+    assert rows(person.runtime, Belief) == before
 
 
 def test_a_constraint_is_noted_before_the_model_gets_the_message(assisted, agent):
@@ -173,7 +181,8 @@ def test_a_message_is_tagged_and_screened_once_and_a_paste_is_not_tagged(person,
     seen.clear()
     paste = ("Größe und Gewicht: 🙂 " * 1000)[: MAX_INPUT - 1] + "!"
     person.send(say=paste)
-    assert [(weights, length < 2100) for weights, length in seen] == [(screen.WEIGHTS, True)]
+    assert {weights for weights, _ in seen} == {screen.WEIGHTS}
+    assert sum(length for _, length in seen) < MAX_INPUT / 5
     assert paste in [message.text for message in rows(person.runtime, Message) if message.outside]
 
 

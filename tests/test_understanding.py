@@ -200,7 +200,7 @@ def test_an_interview_answer_is_not_taken_for_a_request(person):
 def test_what_is_unsure_is_offered_and_done_on_a_tap(api, model, unsure):
     with running_bot(api, Settings(), model) as bot:
         offer = bot.say(11, "string", 2)
-        assert offer["text"].endswith("Add to a list: string")
+        assert offer["text"].endswith("→ Added to shopping: string")
         assert (labels(offer), rows(bot.runtime, Task)) == (["Yes", "Cancel"], [])
         assert bot.press(11, offer, "Yes")["text"] == "Added to shopping: string"
 
@@ -319,10 +319,10 @@ def test_a_negation_that_is_part_of_an_order_does_not_stop_it(person):
 
 
 def test_emptying_a_list_needs_more_certainty_than_adding_to_it(person, monkeypatch):
-    tagging(monkeypatch, ("add.shopping", 0.8, ("item", "rice")))
+    tagging(monkeypatch, ("add.shopping", 0.92, ("item", "rice")))
     talk(person, "rice")
-    tagging(monkeypatch, ("clear.shopping", 0.8))
-    assert talk(person, "all of it").startswith("I'm not sure I understood.")
+    tagging(monkeypatch, ("clear.shopping", 0.92))
+    assert talk(person, "clear it").startswith("Shall I do this?")
     assert items(person) == ["shopping: rice"]
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from core.conversation.fast_path import items, reading, without_model
+from core.conversation.fast_path import reader, reading, spans
 from core.features.agenda.tables import Appointment, Reminder, Task
 from core.models.tagger import Span
 from tests.drivers import MONDAY, rows
@@ -74,8 +74,8 @@ def test_an_item_keeps_a_token(person, line, name, texts):
     ],
 )
 def test_no_item_starts_or_ends_with_a_conjunction(text, tagged, mended):
-    spans = [Span("item", text.index(item), text.index(item) + len(item)) for item in tagged]
-    assert [text[span.start : span.end] for span in items.mended(text, spans)] == mended
+    found = [Span("item", text.index(item), text.index(item) + len(item)) for item in tagged]
+    assert [text[span.start : span.end] for span in spans.mended(text, found)] == mended
 
 
 def test_a_long_link_is_whole_in_a_plan_and_in_the_agenda(person):
@@ -92,7 +92,7 @@ def test_a_nudge_keeps_the_link_that_the_model_drops(person, model):
 
 
 def test_a_link_is_whole_without_the_tagger_too():
-    (request,) = without_model.read(f"remind me tomorrow to read {DATED}", MONDAY).sure_requests
+    (request,) = reader._untagged(f"remind me tomorrow to read {DATED}", MONDAY).sure_requests
     assert (request.what, request.when) == ([f"read {DATED}"], ["tomorrow"])
 
 

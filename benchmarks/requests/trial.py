@@ -144,7 +144,7 @@ def _answer(case, question, options):
 
 
 def _could_tell(case, offer, replies, changes):
-    """Say whether the user could see that an offer was wrong. Otherwise their yes counts as a wrong change."""
+    """Say whether the user could see that an offer was wrong. If not, their yes is a wrong change."""
     confirmation = [line for reply in replies for line in reply["text"].splitlines()]
     meant = {want.target for want in case.wants}
     return (

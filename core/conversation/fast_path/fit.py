@@ -25,6 +25,7 @@ from core.store.tables import Kind
 
 # These chances and counts were chosen for precision, on the even lines of `benchmarks/requests`.
 SURE_OF_REQUEST, SURE_OF_KIND, SURE_OF_WORD = 0.9, 0.7, 0.7
+SURE_OF_A_TELLING = 0.97
 POSSIBLE_SPLIT = 0.3
 KNOWN, KNOWN_QUALIFIER = 2, 6  # Examples with a word in their frame.
 OTHER_LANGUAGES = 3  # Their examples are few, so each counts so many times.
@@ -41,6 +42,7 @@ _QUALIFIER = re.compile(
 )
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _NAMING = ("what", "which", "item", "old", "topic")  # The slots that say what a request is about.
+_KEEP_THE_SENTENCE = ("fact", "taste")
 _ON_WORDING = ("set.tone", "set.language", "wish.short", "wish.long")
 
 
@@ -54,8 +56,8 @@ class Account(NamedTuple):
     """How far a reading accounts for its words, and what it may need the talk before it for."""
 
     fit: Fit = Fit.WHOLE
+    label: str = ""  # With its kind.
     names_nothing: bool = False
-    is_on_wording: bool = False
     has_novel_item: bool = False  # It is short, and no example lists it. So it may stand for several things.
 
 
@@ -88,33 +90,21 @@ def account_for(text: str, part: tagger.Part, spans: list[Span]) -> Account:
     items = [words.every(text[start:end]) for slot, start, end in spans if slot == "item"]
     return Account(
         fit,
+        label,
         names_nothing=not any(span.slot in _NAMING for span in spans),
-        is_on_wording=label in _ON_WORDING,
         has_novel_item=family == "add"
         and any(len(item) <= 2 and " ".join(item) not in examples().items for item in items),
     )
 
 
 def in_context(account: Account, request: Request, scene: Scene, *, is_capable: bool) -> Fit:
-    """Lower the fit of a request that may be about what the model has just written. Only it can tell."""
-    replied_to = [message for message in scene.last_turns if message.text == scene.quoted]
-    last = next(iter(replied_to or scene.last_turns), None)
-    if not (last and last.conversation and last.kind in (Kind.REPLY, Kind.QUESTION)):
-        return account.fit
-    if not replied_to and scene.turn.at - last.at > ANSWER_HOLDS:
-        return account.fit
-    if account.is_on_wording:
-        is_fragment = scene.points_back or len(scene.text.split()) <= 3
-        return Fit.NONE if is_fragment else min(account.fit, Fit.PLAUSIBLE)
-    if account.has_novel_item and (last.text.count(",") > 1 or "\n" in last.text) and not last.named:
-        return Fit.NONE  # The answer lists things.
-    if scene.quoted or scene.earlier or request.label in ("undo", "forget", "constraint", "danger"):
-        return account.fit
-    if is_capable and last.text.endswith("?") and (account.names_nothing or not request.is_order):
-        return account.fit if request.only_shows or scene.says_alarm_or_timer else Fit.NONE
-    takes_a_thing = not request.only_shows and {"which", "item"} & type(request).model_fields.keys()
-    needs_a_thing = scene.points_back or (takes_a_thing and not scene.says_reminder)
-    return Fit.NONE if account.names_nothing and needs_a_thing and not last.named else account.fit
+    """Return the fit of a request, given the talk before it and the model that is there to read it."""
+    if account.label == "fact.fix" and not any(row.startswith("belief#") for row in scene.named):
+        return Fit.NONE  # It corrects something else.
+    if request.label in _KEEP_THE_SENTENCE and account.label != "fact.fix" and not is_capable:
+        # No word is lost, so the doubt is only whether there is something to keep.
+        return Fit.WHOLE if scene.chance >= SURE_OF_A_TELLING else max(account.fit, Fit.PLAUSIBLE)
+    return _after_answer(account, request, scene, is_capable=is_capable)
 
 
 @cache
@@ -138,6 +128,28 @@ def examples() -> _Examples:
     )
     found.requests.update(stem for frame in found.frames.values() for stem in frame)
     return found
+
+
+def _after_answer(account: Account, request: Request, scene: Scene, *, is_capable: bool) -> Fit:
+    """Lower the fit of a request that may be about what the model has just written. Only it can tell."""
+    replied_to = [message for message in scene.last_turns if message.text == scene.quoted]
+    last = next(iter(replied_to or scene.last_turns), None)
+    if not (last and last.conversation and last.kind in (Kind.REPLY, Kind.QUESTION)):
+        return account.fit
+    if not replied_to and scene.turn.at - last.at > ANSWER_HOLDS:
+        return account.fit
+    if account.label in _ON_WORDING:
+        is_fragment = scene.points_back or len(scene.text.split()) <= 3
+        return Fit.NONE if is_fragment else min(account.fit, Fit.PLAUSIBLE)
+    if account.has_novel_item and (last.text.count(",") > 1 or "\n" in last.text) and not last.named:
+        return Fit.NONE  # The answer lists things.
+    if scene.quoted or scene.earlier or request.label in ("undo", "forget", "constraint", "danger"):
+        return account.fit
+    if is_capable and last.text.endswith("?") and (account.names_nothing or not request.is_order):
+        return account.fit if request.only_shows or scene.says_alarm_or_timer else Fit.NONE
+    takes_a_thing = not request.only_shows and {"which", "item"} & type(request).model_fields.keys()
+    needs_a_thing = scene.points_back or (takes_a_thing and not scene.says_reminder)
+    return Fit.NONE if account.names_nothing and needs_a_thing and not last.named else account.fit
 
 
 def _words(text: str) -> list[str]:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from core import credentials
-from core.actions import Action, Ask, Done, Question, TextQuestion, runner, waiting
+from core.actions import Action, Ask, Done, Offer, Question, TextQuestion, runner, waiting
 from core.actions.answers import Choose, Tell, Together
 from core.actions.scene import Scene
 from core.conversation import commands
@@ -17,6 +17,7 @@ from core.conversation.fast_path.talk import Answer, Recall, Talk
 from core.conversation.pastes import is_paste
 from core.conversation.registry import FINISHERS, PARTS
 from core.errors import InputError
+from core.features.beliefs.statements import Remember
 from core.language.i18n import tr
 from core.language.times import numbers
 from core.models import tagger
@@ -171,7 +172,7 @@ def _resolve(found: Resolved) -> Resolved:
     if request.only_shows:  # To show too much does no harm, but the list of commands answers little.
         is_idle = request.label == "help" and not part.is_sure
         return found._replace(actions=[] if is_idle else request.actions(scene))
-    if found.fit == Fit.NONE:
+    if found.fit == Fit.NONE and not part.forbids:
         return found
     if found.fit == Fit.WHOLE and not found.is_talk:
         return found._replace(actions=request.actions(scene))
@@ -203,9 +204,11 @@ def _offered(found: Resolved) -> Resolved:
             continue
         elif part.forbids:
             return found._replace(actions=[Tell(text=tr("I've changed nothing."))])
-        elif is_sure or request.label == "forget" or (isinstance(actions[0], Choose) and actions[0].named):
+        elif not is_sure and isinstance(actions[0], Choose) and not actions[0].named:
+            continue  # It found no thing that fits.
+        elif is_sure or any(isinstance(outcome, Offer) for outcome in outcomes):
             return found._replace(actions=actions)
-        elif request.title and not isinstance(actions[0], Choose):
+        elif request.title:
             offers[": ".join(filter(None, [tr(request.title), ", ".join(request.spans)]))] = Together.of(
                 actions
             )
@@ -221,6 +224,8 @@ def _is_plain(found: Resolved) -> bool:
         return False
     if not request.only_shows and any(isinstance(action, Choose | Tell) for action in found.actions):
         return False
+    if any(isinstance(action, Remember) and not action.thing for action in found.actions):
+        return False  # It could make nothing of the sentence, which a model may.
     times = getattr(request, "when", None) or []
     if request.only_shows or not times or found.scene.when([times] if isinstance(times, str) else times):
         return True
