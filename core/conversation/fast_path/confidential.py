@@ -6,6 +6,7 @@ from dataclasses import replace
 from core import credentials
 from core.conversation import commands
 from core.conversation.fast_path import reading
+from core.conversation.fast_path.fit import Account
 from core.conversation.fast_path.reading import Part, Reading
 from core.conversation.fast_path.talk import Talk
 from core.conversation.pastes import is_paste
@@ -32,7 +33,9 @@ def redacted(message: Input, found: Reading) -> tuple[Input, Reading]:
     keeping = [part.text for part in found.parts if part.is_sure and _keeps(part)]
     is_command = first_word(text)[0] == "source"  # Without its slash.
     if not is_command and all(any(secret in part for part in keeping) for secret in secrets):
-        return message, found
+        # It is kept at once, since an offer would leave it lying in the history.
+        parts = [part._replace(account=Account()) if part.text in keeping else part for part in found.parts]
+        return message, replace(found, parts=parts)
     if found.text:
         found = replace(found, text=hidden.text, parts=_without(secrets, found.parts, hidden.parts[0]))
     return message.model_copy(update={"text": hidden.text}), found

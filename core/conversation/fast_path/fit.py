@@ -18,6 +18,7 @@ from core.actions.requests import Request
 from core.actions.scene import Scene
 from core.conversation.fast_path.spans import TIMES
 from core.language import words
+from core.language.text import links, tokens
 from core.learning.reader import corpus
 from core.models import tagger
 from core.models.tagger import Span
@@ -75,11 +76,12 @@ def account_for(text: str, part: tagger.Part, spans: list[Span]) -> Account:
     family = label.partition(".")[0]
     if family in ("chat", "constraint"):  # The safety screen has the last word on a constraint.
         return Account()
-    covered = [*spans, *part.guesses[0].spans]
+    # A link beside the spans is added to them later.
+    covered = [*links(text), *(span[1:] for span in (*spans, *part.guesses[0].spans))]
     frame = [
         word
         for match in _WORD.finditer(text, part.start, part.end)
-        if not any(span.start <= match.start() < span.end for span in covered)
+        if not any(start <= match.start() < end for start, end in covered)
         for word in _words(match[0])
     ]
     unknown = [word for word in frame if not _is_known(word, family)]
@@ -184,12 +186,13 @@ def _is_in_doubt(text: str, part: tagger.Part, spans: list[Span]) -> bool:
     best = part.guesses[0]
     family = best.label.partition(".")[0]
     chance = sum(guess.chance for guess in part.guesses if guess.label.partition(".")[0] == family)
+    settled = [*tokens(text), *(span[1:] for span in spans if span.slot in TIMES)]
     wavering = (
         word
         for word in part.words
         if word.chance < SURE_OF_WORD and text[word.start].isalnum()
         if not words.is_filler(text[word.start : word.end].lower())
-        if not any(span.slot in TIMES and span.start <= word.start < span.end for span in spans)
+        if not any(start <= word.start < end for start, end in settled)
     )
     openers = (_words(text[start:end])[:1] for slot, start, end in spans if slot in ("item", "which"))
     return (

@@ -159,7 +159,9 @@ def _resolved(reading: Reading, scene: Scene) -> Iterator[Resolved]:
         request, chance = part.options[0]
         scene = replace(scene, text=part.text, chance=chance)
         how_far = fit.in_context(part.account, request, scene, is_capable=is_capable)
-        found = _resolve(Resolved(part, scene, how_far if part.is_sure else min(how_far, Fit.PLAUSIBLE), []))
+        if not part.is_sure:
+            how_far = Fit.PLAUSIBLE if part.forbids else min(how_far, Fit.PLAUSIBLE)
+        found = _resolve(Resolved(part, scene, how_far, []))
         yield found
         earlier = next(iter(request.spans), part.text) if found.actions or found.offers else scene.earlier
         scene = replace(scene, earlier=earlier, person=request.person(scene))
@@ -172,7 +174,7 @@ def _resolve(found: Resolved) -> Resolved:
     if request.only_shows:  # To show too much does no harm, but the list of commands answers little.
         is_idle = request.label == "help" and not part.is_sure
         return found._replace(actions=[] if is_idle else request.actions(scene))
-    if found.fit == Fit.NONE and not part.forbids:
+    if found.fit == Fit.NONE:
         return found
     if found.fit == Fit.WHOLE and not found.is_talk:
         return found._replace(actions=request.actions(scene))
