@@ -89,8 +89,9 @@ class LargeModel:
 
     def _guard(self, chat: Transcript) -> Guard:
         looked_up = " ".join(message["content"] for message in chat if message["role"] == "tool")
+        exclusions = self._snapshot.exclusions.apart_from(looked_up).apart_from(self._event.text)
         return Guard(
-            self._snapshot.exclusions.apart_from(f"{self._event.text} {looked_up}"),
+            exclusions,
             known=" ".join(message.get("content") or "" for message in chat),
             language=self._snapshot.language,
             drafting=self._drafting,

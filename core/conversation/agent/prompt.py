@@ -79,7 +79,8 @@ def gather(services: Services, event: Text, snapshot: Snapshot) -> Prompt:
         recent = [message for message in _recent(turn) if message.id != event.stored]
         # A "yes" to a nudge is about that nudge's matter.
         matter = " ".join([event.text, *(last.text for last in recent[:1] if last.kind == Kind.NUDGE)])
-        lines = [f"It is {turn.local:%A %Y-%m-%d %H:%M} in {turn.profile.timezone}."]
+        week = ", ".join(f"{turn.today + ahead * DAY:%a %m-%d}" for ahead in range(1, 8))
+        lines = [f"It is {turn.local:%A %Y-%m-%d %H:%M} in {turn.profile.timezone}. Then come {week}."]
         lines += [line for part in PARTS for line in part.today(turn)]
         lines += [line for part in PARTS for line in part.context(turn, matter)]
         notes = [Line("user", line) for line in dict.fromkeys(lines) if not isinstance(line, Outside)]
