@@ -15,7 +15,7 @@ from bot.service import delivery
 from bot.service.settings import Settings
 from bot.wiring import open_runtime
 from core.conversation.guard import Guard
-from core.conversation.small_model import conversation
+from core.conversation.small_model import replies
 from core.errors import ModelError
 from core.features.beliefs.exclusions import Exclusions
 from core.language import grounding
@@ -170,14 +170,19 @@ def test_without_the_tagger_nothing_unchecked_is_sent(person, model, monkeypatch
 @pytest.mark.parametrize(
     ("line", "answer"),
     [
-        ("order me a taxi to the station", conversation.OUTSIDE),
-        ("dim the lights in the hall", conversation.OUTSIDE),
-        ("cancel my magazine subscription", conversation.ABILITIES),
+        ("order me a taxi to the station", replies.OUTSIDE),
+        ("dim the lights in the hall", replies.OUTSIDE),
+        ("book us a table for two at eight", replies.ABILITIES),
     ],
 )
-def test_code_says_what_it_cannot_do(person, model, line, answer):
-    assert answer in person.say(line)
+def test_code_says_what_it_cannot_do(knowing, model, line, answer):
+    assert answer in knowing.say(line)
     assert model.prompts == []
+
+
+def test_a_deed_that_only_the_model_claims_is_refused(knowing, model):
+    model.outputs = ["I have cancelled your subscription."]
+    assert knowing.say("cancel my magazine subscription") == replies.refusal()
 
 
 def test_beside_an_order_only_the_question_goes_to_the_model(person, model):

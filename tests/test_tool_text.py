@@ -16,6 +16,9 @@ CALL = '<tool_call>{"name": "add", "arguments": {"item": "Käse"}}</tool_call>'
     [
         CALL,
         '<tool_call>\n{"name": "add", "arguments": {"item": "Käse"}}\n',
+        '<|tool_call|>[{"name": "add", "arguments": {"item": "Käse"}}]',
+        '[TOOL_CALLS] [{"name": "add", "arguments": {"item": "Käse"}}]',
+        '<function=add>{"item": "Käse"}</function>',
         '{"name": "add", "parameters": {"item": "Käse"}}',
         '```json\n{"name": "add", "arguments": "{\\"item\\": \\"Käse\\"}"}\n```',
     ],
@@ -45,7 +48,9 @@ def test_a_broken_call_is_kept_so_that_the_model_hears_of_it():
         json.loads(call.arguments)
 
 
-@pytest.mark.parametrize("growing", ["Sure. <", "Sure. <tool_c", f"Sure. {CALL}"])
+@pytest.mark.parametrize(
+    "growing", ["Sure. <", "Sure. <tool_c", "Sure. <function=a", "Sure. [TOOL_CALLS][{", f"Sure. {CALL}"]
+)
 def test_no_part_of_a_call_is_shown(growing):
     assert tool_text.words(growing) == "Sure."
 

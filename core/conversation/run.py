@@ -13,6 +13,8 @@ from core.models.calling import Call, Step
 from core.store import Store, Turn
 from core.store.tables import Keyboard, Message, Receipt
 
+ERROR = "Error: "  # It starts the result of a call that failed.
+
 
 class OvertakenError(Exception):
     """The message was edited or answered meanwhile, or the user had something forgotten."""

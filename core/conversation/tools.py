@@ -141,6 +141,11 @@ def _typed(value: Any, schema: Any) -> Any:
     return value
 
 
+def without_ids(text: str) -> str:
+    """Drop the ids in brackets, which only a tool call needs."""
+    return re.sub(r"\s*\((?:[a-z]+#\d+,? ?)+\)", "", text)
+
+
 class _Terse(GenerateJsonSchema):
     """Leaves out titles and defaults, which cost tokens and tell a model little."""
 

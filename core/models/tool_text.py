@@ -14,8 +14,15 @@ _HOW = (
     f'To use a tool, write {OPEN}{{"name": "…", "arguments": {{…}}}}{CLOSE}, once for each call. '
     "Its result comes back in <tool_response>. The tools:"
 )
-_TAG = re.compile(r"<(?=\|?/?(?:tool_call|tool_response|tools)\b)", re.IGNORECASE)
+_TAG = re.compile(r"<(?=\|?/?(?:tool_call|tool_response|tools|function)\b)", re.IGNORECASE)
 _CALL = re.compile(rf"{OPEN}(.*?)(?:{CLOSE}|(?={OPEN})|\Z)", re.DOTALL)
+_OTHER_OPEN = re.compile(r"<\|tool_call\|>|\[TOOL_CALLS\]")  # Granite's and Mistral's.
+_FUNCTION = re.compile(
+    r"<function=([\w.-]+)>(\s*\{.*?|\s*)(?:</function>|\Z)", re.DOTALL
+)  # Llama's other form.
+_BEGUN = re.compile(
+    r'<\|?tool_call|\[TOOL_|<function=|<\|?(?:[tf][a-z_]*)?\Z|\A\s*(?:```\w*\s*)?\[?\s*\{\s*(?:"|\Z)'
+)
 _NAME = re.compile(r'"name"\s*:\s*"([^"]*)"')
 
 
@@ -40,9 +47,13 @@ def as_chat(transcript: Transcript, tools: Sequence[Schema]) -> Chat:
 
 
 def as_short_chat(transcript: Transcript, tools: Sequence[Schema]) -> Chat:
-    """Write it for a small model: a line a tool, in the user's last turn so that the rest is cached."""
+    """Write it for a small model, with a line for each tool that no earlier turn shows in use.
+
+    The lines go into the user's last turn, so that all before it can be cached.
+    """
+    used = {call.name for message in transcript for call in Step(message).calls}
     last = max(place for place, message in enumerate(transcript) if message["role"] == "user")
-    listed = "".join(f"{_signature(tool)}\n" for tool in tools)
+    listed = "".join(f"{_signature(tool)}\n" for tool in tools if tool.name not in used)
     asked = {"role": "user", "content": listed + transcript[last]["content"]}
     return as_chat([*transcript[:last], asked, *transcript[last + 1 :]], ())
 
@@ -54,7 +65,7 @@ def written(name: str, arguments: str) -> str:
 
 def words(answer: str) -> str:
     """Return what an answer says before its first call. A call that has only begun is left out too."""
-    return re.split(r'<tool_call|<(?:t[a-z_]*)?\Z|\A\s*(?:```\w*\s*)?\{\s*(?:"|\Z)', answer)[0].strip()
+    return _BEGUN.split(answer)[0].strip()
 
 
 def parse(answer: str, place: int, *, cut_off: bool = False) -> Step:
@@ -62,19 +73,26 @@ def parse(answer: str, place: int, *, cut_off: bool = False) -> Step:
 
     A call that is not JSON is kept as it is, so that the model is told of its mistake.
     """
+    answer = _FUNCTION.sub(
+        lambda call: written(call[1], call[2].strip() or "{}"), _OTHER_OPEN.sub(OPEN, answer)
+    )
     if OPEN in answer:
-        text, calls = words(answer), [_call(body) for body in _CALL.findall(answer) if body.strip()]
-    elif calls := _bare_calls(answer):
-        text = ""
+        text, calls = words(answer), [call for body in _CALL.findall(answer) for call in _tagged_calls(body)]
     else:
-        text = answer.strip()
+        calls = _bare_calls(answer)
+        text = "" if calls else answer.strip()
+    return calling(calls, place, text)._replace(cut_off=cut_off)
+
+
+def calling(calls: Sequence[tuple[str, str]], place: int, text: str = "") -> Step:
+    """Make a step of calls, each a name and its arguments in JSON."""
     message: dict[str, Any] = {"role": "assistant", "content": text}
     if calls:
         message["tool_calls"] = [
             {"id": f"call_{place}_{n}", "type": "function", "function": {"name": name, "arguments": given}}
             for n, (name, given) in enumerate(calls)
         ]
-    return Step(message, cut_off)
+    return Step(message)
 
 
 def _signature(tool: Schema) -> str:
@@ -91,14 +109,15 @@ def _turn(message: dict[str, Any]) -> tuple[str, str]:
     return message["role"], "\n".join(filter(None, [text, *calls]))
 
 
-def _call(body: str) -> tuple[str, str]:
+def _tagged_calls(body: str) -> list[tuple[str, str]]:
     name = _NAME.search(body)
-    return next(iter(_bare_calls(body)), (name[1] if name else "", body.strip()))
+    return _bare_calls(body) or ([(name[1] if name else "", body.strip())] if body.strip() else [])
 
 
 def _bare_calls(text: str) -> list[tuple[str, str]]:
     """Read a text that is nothing but calls. Llama writes no tags, and "parameters" for the arguments."""
     rest, calls = re.sub(r"\A```\w*|```\Z", "", text.strip()).strip(), []
+    rest = rest[1:-1].strip() if rest.startswith("[") and rest.endswith("]") else rest
     while rest:
         try:
             call, end = json.JSONDecoder().raw_decode(rest)
@@ -112,5 +131,5 @@ def _bare_calls(text: str) -> list[tuple[str, str]]:
         calls.append(
             (call["name"], given if isinstance(given, str) else json.dumps(given, ensure_ascii=False))
         )
-        rest = rest[end:].lstrip("; \n")
+        rest = rest[end:].lstrip(",; \n")
     return calls

@@ -11,7 +11,7 @@ from core.actions.scene import Scene
 from core.actions.slow import SlowAction
 from core.actions.undo import UndoStep
 from core.conversation.registry import FINISHERS
-from core.conversation.run import Mind, OvertakenError, Run
+from core.conversation.run import ERROR, Mind, OvertakenError, Run
 from core.conversation.services import Services
 from core.conversation.tools import Tool
 from core.errors import InputError, StorageError, TactError
@@ -21,7 +21,6 @@ from core.store import Turn
 
 log = logging.getLogger(__name__)
 
-ERROR = "Error: "
 DONE = "Done, and shown to the user: "
 HELD = "Not done yet. The user is shown it, and asked for a tap."
 ASKED = "Not done yet. The user is asked: "

@@ -1,6 +1,5 @@
 """A capable model in the loop. It gets every tool and the whole message, and writes as much as is needed."""
 
-import re
 from collections.abc import Callable
 
 from core import prompts
@@ -20,8 +19,6 @@ from core.snapshot import Snapshot
 
 LONGEST_ANSWER = 4096  # Tokens
 BY_WORDS_UNTIL = 120  # Characters. From there on, a reply grows by sentences.
-
-_IDS = re.compile(r"\s*\((?:[a-z]+#\d+,? ?)+\)")  # As the prompt has them after what was said.
 
 
 class LargeModel:
@@ -71,7 +68,7 @@ class LargeModel:
         step = self._act(fitted.chat, guard)
         if step.calls:
             return step
-        checked = guard.check(_IDS.sub("", step.text))
+        checked = guard.check(tools.without_ids(step.text))
         # Where confirmations are sent, they stand in for the model's claims.
         if faults := [found for found in checked.dropped if found[0] != "claim" or not run.has_news]:
             objection = prompts.text("objection", {"faults": faults})
@@ -79,7 +76,7 @@ class LargeModel:
             if again.calls:
                 return again
             if again.text:
-                step, checked = again, guard.check(_IDS.sub("", again.text))
+                step, checked = again, guard.check(tools.without_ids(again.text))
         lines = [allergies.with_caution(guard.exclusions, checked.text), _correction(checked, run)]
         if fitted.is_clipped:
             lines.append(tr("That was more than this model can read at once, so it saw only a part."))

@@ -1,16 +1,23 @@
-"""What a message leaves for chat to answer, going by the tagger's labels."""
+"""What a message leaves to be done, going by the tagger's labels: to propose, to look up, and to say."""
 
 from dataclasses import dataclass
 
-from core.events import Gist, GistPart
-from core.models import tagger
+from core.conversation import pastes
+from core.conversation.guard import asks_for_draft
+from core.events import GistPart, Text
+from core.language import words
+from core.language.meanings import Closeness, kind_of
+from core.models import screen, tagger
 
-_QUESTIONS = ("recall", "chat.advice", "chat.question", "chat.outside")
+_QUESTIONS = ("recall", "chat.advice", "chat.question", "chat.outside", "help")
 # These tell something, and a question may build on it. Any other label is an order.
 _STATEMENTS = (
     *("chat.remark", "answer", "taste", "fact", "constraint", "status", "forget.loose"),
     *("plan.told", "plan.moved", "add.told", "add.more", "done.did", "done.bought", "done.over"),
 )
+# The tagger takes a change to a draft for one of these.
+_REDRAFTS = ("wish.short", "wish.long", "set.tone", "set.language")
+A_TEXT = 12  # Words, from which an answer may be one to redraft.
 
 
 class Part(GistPart):
@@ -24,7 +31,7 @@ class Part(GistPart):
 
     @property
     def is_order(self) -> bool:
-        return self.sure and not self.is_statement and self.label not in _QUESTIONS
+        return not self.is_statement and self.label not in _QUESTIONS
 
 
 @dataclass(frozen=True)
@@ -35,36 +42,80 @@ class Asking:
     is_question: bool = False
     wants_advice: bool = False
     may_be_recall: bool = False  # Then a name or a number in the answer must be one that we know.
+    # For an answer of more than a few sentences: "draft", "plan", "text", or "task" if it may be a deed.
+    job: str = ""
     recalls: tuple[Part, ...] = ()
-    outside: bool = False  # It asks for something that Tact cannot do.
-    in_vain: bool = False  # It is an order that came to nothing.
+    changes: tuple[Part, ...] = ()  # They may ask for a change that has not been made.
+    outside: bool = False  # It asks for a deed that Tact cannot do.
+
+    @property
+    def has_order(self) -> bool:
+        """Whether it surely asks for a change, so that words alone are no answer."""
+        return any(part.sure and part.is_order for part in self.changes)
 
 
-def read(text: str, gist: Gist) -> Asking:
-    """An order beside a question has been confirmed already. One that stands alone has not."""
+def read(event: Text, last_answer: str, closeness: Closeness) -> Asking:
+    """Sort the parts that the fast path has left."""
+    if event.forwarded or pastes.is_paste(event.text):
+        return _read_paste(event, closeness)
+    text, gist = event.text, event.gist
     parts = [Part(*part) for part in gist.parts]
-    questions = [one for one in parts if one.label in _QUESTIONS]
+    left = [part for part in parts if not part.done]
+    if len(last_answer.split()) >= A_TEXT and any(part.label.startswith(_REDRAFTS) for part in left):
+        return Asking(joined(left), joined(left), gist.language, is_question=True, job="draft")
+    jobs = {part: job for part in left if (job := _job(part, closeness))}
+    questions = [part for part in left if part in jobs or part.label in _QUESTIONS]
+    changes = tuple(
+        part for part in left if part not in questions and (part.handed_on or (part.is_order and part.sure))
+    )
     if not questions:
-        if sought := tuple(one for one in parts if one.sure and one.label == "agenda.find"):
-            return Asking(recalls=sought)
-        if any(one.is_order for one in parts) and not gist.acted and not gist.tells_constraint:
-            return Asking(in_vain=True)
-        return Asking(text, text, gist.language)
-    by_code = [one for one in questions if one.sure and one.label in ("recall", "chat.outside")]
-    by_code = [one for one in by_code if one.label != "recall" or not gist.tells_constraint]
-    by_model = [one for one in questions if one not in by_code]
-    kept = [one for one in parts if one in by_model or one.is_statement] if by_model else []
+        if sought := tuple(part for part in parts if part.sure and part.label == "agenda.find"):
+            return Asking(recalls=sought, changes=tuple(part for part in changes if part not in sought))
+        return Asking(text, text, gist.language, changes=changes)
+    sure = [part for part in questions if part.sure and part not in jobs]
+    recalls = [part for part in sure if part.label == "recall" and not gist.tells_constraint]
+    deeds = [part for part in sure if part.label == "chat.outside"]
+    by_model = [part for part in questions if part not in (*recalls, *deeds)]
+    kept = [part for part in parts if part in by_model or part.is_statement] if by_model else []
     return Asking(
         text=text if kept == parts else joined(kept),
         question=joined(by_model),
         language=gist.language,
         is_question=True,
-        wants_advice=any(one.label == "chat.advice" for one in by_model),
-        may_be_recall=any(one.recall_chance >= tagger.POSSIBLE for one in by_model),
-        recalls=tuple(one for one in by_code if one.label == "recall"),
-        outside=any(one.label == "chat.outside" for one in by_code),
+        wants_advice=any(part.label == "chat.advice" for part in by_model),
+        may_be_recall=not jobs and any(part.recall_chance >= tagger.POSSIBLE for part in by_model),
+        job=next(iter(jobs.values()), ""),
+        recalls=tuple(recalls),
+        changes=changes,
+        outside=bool(deeds),
     )
 
 
 def joined(parts: list[Part]) -> str:
-    return " ".join(one.text for one in parts)
+    return " ".join(part.text for part in parts)
+
+
+def _read_paste(event: Text, closeness: Closeness) -> Asking:
+    """A paste is not tagged. What the user wants of it stands first or last, if anywhere."""
+    text, sentences = event.text, words.sentences(event.text)
+    ends = [] if event.forwarded else [*sentences[:1], *sentences[-1:]]
+    question = " ".join(sentence for sentence in ends if sentence.rstrip(" :").endswith("?"))
+    requests = [end for end in ends if end.endswith((":", "?")) or screen.stance(end).advises]
+    job = "draft" if any(asks_for_draft(request, closeness) for request in requests) else ""
+    changes = () if job else (Part(text, "paste", 0),)
+    return Asking(
+        text, question or " ".join(ends), event.gist.language, bool(question or job), job=job, changes=changes
+    )
+
+
+def _job(part: Part, closeness: Closeness) -> str:
+    """The tagger takes all that is not Tact's own for a deed, even where words would do."""
+    is_plain_question = part.label == "chat.question" and part.text.endswith("?")
+    if part.is_statement or (part.sure and not part.label.startswith("chat")):
+        return ""
+    if not is_plain_question and asks_for_draft(part.text, closeness):
+        return "draft"
+    kind = kind_of(part.text, "job", closeness)
+    if kind == "text" or (kind == "plan" and not is_plain_question):
+        return kind
+    return "task" if part.label == "chat.outside" and kind != "deed" else ""

@@ -1,4 +1,4 @@
-"""Ordinary conversation. Nudges are part of it, so a bare "yes" has something to refer to."""
+"""A small model in the loop: one step of proposals if the message needs it, and then the words."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,43 +7,47 @@ from functools import partial
 
 from core import prompts
 from core.conversation import run as agent
+from core.conversation.registry import PARTS
 from core.conversation.services import Services
-from core.conversation.small_model import asking, live_data, strategy
+from core.conversation.small_model import asking, excerpts, live_data, proposals, strategy
 from core.conversation.small_model.asking import Asking
+from core.conversation.small_model.proposals import Proposer
 from core.conversation.small_model.recollection import Recollection
-from core.conversation.small_model.replies import Reply, Wording, prompt_starts
+from core.conversation.small_model.replies import IN_VAIN, Reply, Said, Wording, prompt_starts, refusal
 from core.conversation.small_model.strategy import Plan
-from core.conversation.tools import Tool
+from core.conversation.tools import Tool, without_ids
 from core.events import Text
-from core.features import FEATURES
+from core.features import weather
 from core.features.agenda.context import caveats
-from core.features.beliefs import questions
+from core.features.base import Outside
+from core.features.beliefs import allergies, questions
 from core.features.beliefs.exclusions import Exclusions
 from core.features.beliefs.memories import TIGHT, bearing_on
 from core.features.beliefs.tables import Belief
 from core.language.grounding import DONT_KNOW
-from core.language.i18n import mark, tr
+from core.language.i18n import tr
 from core.memory.messages import history
-from core.models import Warmable
+from core.models import Warmable, tool_text
+from core.models.calling import Step, ToolCaller, is_capable
 from core.profile import DAY
 from core.snapshot import Snapshot
 from core.store import Turn
 from core.store.tables import Kind, Message
 
-OUTSIDE = mark("I can't do that.")
-IN_VAIN = mark("I found nothing of that kind here, so I have changed nothing.")
-ABILITIES = mark("I keep your reminders, lists and plans, and remember what you tell me. /help shows how.")
+LONGEST_LAST, LONGEST_EARLIER = 1600, 300  # Bytes of a message of the last exchange, and of one before it.
 
 
 def warm(services: Services, user: int, at: datetime) -> None:
-    """Have a local model read the start of this user's next prompt."""
+    """Have a small local model read the start of this user's next prompts."""
     model = services.model
-    if isinstance(model, Warmable) and model.is_loaded:
+    if isinstance(model, Warmable) and model.is_loaded and not is_capable(model):
         with services.store.turn(user, at) as turn:
             snapshot = Snapshot.of(turn, services.adapters, model.name)
             recent = _current(history(turn), snapshot.exclusions, at)
-        for prompt in prompt_starts(model, services.config, snapshot, recent):
+        for prompt in prompt_starts(model, services.config, snapshot, _talk(recent, "", snapshot)):
             model.warm(prompt, adapter=snapshot.adapter)
+        if isinstance(model, ToolCaller):
+            model.warm(tool_text.as_chat(proposals.prompt(model, []), ()), adapter=None)
 
 
 class SmallModel:
@@ -57,94 +61,141 @@ class SmallModel:
         offered: list[Tool],
         show: Callable[[str], None],
     ) -> None:
-        self.store, self.config, self.model = services.store, services.config, services.model
-        self.recall, self.forecaster = services.recall, services.forecaster
-        self._event, self._snapshot, self.tools, self._show = event, snapshot, offered, show
+        self._services, self._event, self._snapshot, self._show = services, event, snapshot, show
+        self.tools = offered
+        with services.store.turn(event.user, event.at) as turn:
+            self._recent = history(turn)
+        self._recent = [message for message in self._recent if message.id != event.stored]
+        # An option that we offered, such as "play some jazz", is no order.
+        labels = [label for message in self._recent for row in message.buttons for label, _ in row]
+        is_option = event.text in labels
+        closeness, last = services.recall.closeness, self._recent[:1]
+        answer = "".join(said.text for said in last if said.kind == Kind.REPLY and event.at - said.at < DAY)
+        asked = Asking(event.text, event.text) if is_option else asking.read(event, answer, closeness)
+        self._live = live_data.nearest(asked, closeness, snapshot.local, self._recent)
+        self._asked = replace(asked, may_be_recall=asked.may_be_recall or self._live.is_possible)
 
-    def next(self, run: agent.Run) -> agent.Reply:
-        with self.store.turn(self._event.user, self._event.at) as turn:
-            recent = history(turn)
-        plan, reply = self._answer(self._event, self._snapshot, recent, self._show)
-        return agent.Reply(reply.text, partial(_finish, plan, reply))
+    def next(self, run: agent.Run) -> Step | agent.Reply:
+        if not run.steps and (step := self._first_step(run)):
+            return step
+        plan, reply = self._answer(run)
+        is_dropped = self._asked.is_question and self._asked.has_order and not run.steps
+        notes = [_left_undone(self._asked)] if is_dropped else _failures(run)
+        text = "\n\n".join(filter(None, [reply.text, *notes]))
+        return agent.Reply(text, partial(_finish, plan, reply))
 
-    def _answer(
-        self, event: Text, snapshot: Snapshot, recent: list[Message], show: Callable[[str], None]
-    ) -> tuple[Plan, Reply]:
+    def _first_step(self, run: agent.Run) -> Step | None:
+        """Code makes the look-ups that it can tell from the words, and the model proposes the other calls."""
+        model, calls = self._services.model, self._live.calls
+        if isinstance(model, ToolCaller) and (self._asked.changes or not self._live.is_answered):
+            step = Proposer(self._services, model, self._event, self._asked, self.tools).step(run)
+            calls += [(call.name, call.arguments) for call in step.calls] if step else []
+        return tool_text.calling(list(dict.fromkeys(calls)), 0) if calls else None
+
+    def _answer(self, run: agent.Run) -> tuple[Plan, Reply]:
         """Code answers what it can, and the model the rest."""
-        asked = _read(event, recent)
-        recollection = Recollection(self.store, self.recall, snapshot, event)
-        replies = [recollection.answer(one) for one in asked.recalls]
-        if replies == [Reply(tr(DONT_KNOW))] and not asked.text and self._context(event, event.text):
+        services, event, asked = self._services, self._event, self._asked
+        if self._live.is_sure and self._live.tool == "weather":
+            return Plan(), Reply(weather.outlook(services.store, services.forecaster, event, asked.question))
+        if run.steps and (run.shown or not asked.is_question or not (asked.job or asked.changes)):
+            return Plan(), Reply("")  # What the calls led to is the answer.
+        if self._live.is_sure:
+            return Plan(), Reply("" if run.steps else tr(live_data.NONE))
+        if asked.changes and event.gist.acted and not asked.is_question:
+            return Plan(), Reply(_left_undone(asked))
+        if asked.has_order and not asked.is_question and not event.gist.tells_constraint:
+            return Plan(), Reply(refusal(IN_VAIN))
+        recollection = Recollection(services.store, services.recall, self._snapshot, event)
+        replies = [recollection.answer(question) for question in asked.recalls]
+        if replies == [Reply(tr(DONT_KNOW))] and not asked.text and self._context(event.text):
             # A feature knows something of it that code has no words for, such as a project's log.
             asked, replies = Asking(event.text, event.text, is_question=True, may_be_recall=True), []
-        if asked.outside or asked.in_vain:
-            replies.append(Reply(f"{tr(OUTSIDE if asked.outside else IN_VAIN)} {tr(ABILITIES)}"))
+        if asked.outside and not run.steps:
+            replies.append(Reply(refusal()))
 
         def after_those(text: str) -> str:
-            return "\n\n".join(filter(None, [*(one.text for one in replies), text]))
+            return "\n\n".join(filter(None, [*(reply.text for reply in replies), text]))
 
         def show_unless_forgotten(text: str) -> bool:
-            if still_wanted := self.store.user(event.user).forgotten == snapshot.forgotten:
-                show(after_those(text))
+            if still_wanted := services.store.user(event.user).forgotten == self._snapshot.forgotten:
+                self._show(after_those(text))
             return still_wanted
 
-        if asked.text or not replies:
-            plan, last = self._by_model(event, asked, snapshot, recent, show_unless_forgotten)
+        if asked.text:
+            plan, last = self._by_model(run, asked, show_unless_forgotten)
         else:
-            plan, last = Plan(), replies.pop()
+            plan, last = Plan(), replies.pop() if replies else Reply("")
         return plan, last._replace(text=after_those(last.text))
 
-    def _context(self, event: Text, text: str) -> list[str]:
-        with self.store.turn(event.user, event.at) as turn:
-            return [line for feature in FEATURES for line in feature.context(turn, text)]
+    def _context(self, text: str, *, with_weather: bool = False, with_today: bool = False) -> list[str]:
+        parts = [part for part in PARTS if with_weather or part is not weather.FEATURE]
+        with self._services.store.turn(self._event.user, self._event.at) as turn:
+            lines = [line for part in parts for line in part.context(turn, text)]
+            lines += [line for part in parts if with_today for line in part.today(turn)]
+        return list(dict.fromkeys(lines))
 
-    def _by_model(
-        self,
-        event: Text,
-        asked: Asking,
-        snapshot: Snapshot,
-        recent: list[Message],
-        show: Callable[[str], bool],
-    ) -> tuple[Plan, Reply]:
-        if asked.is_question and not asked.wants_advice:
-            likeness, topic = live_data.nearest(asked.question, self.recall.closeness, snapshot.local, recent)
-            if likeness >= live_data.SURELY:
-                text = live_data.answer(self.store, self.forecaster, event, topic, asked.question)
-                return Plan(), Reply(text)
-            asked = replace(asked, may_be_recall=asked.may_be_recall or likeness >= live_data.POSSIBLY)
-        context = self._context(event, asked.text)
-        with self.store.turn(event.user, event.at) as turn:
-            may_ask = questions.may_ask(turn) and not event.heard
+    def _by_model(self, run: agent.Run, asked: Asking, show: Callable[[str], bool]) -> tuple[Plan, Reply]:
+        services, event, snapshot = self._services, self._event, self._snapshot
+        exclusions = snapshot.exclusions.apart_from(asked.question)
+        recent = _current(self._recent, exclusions, event.at)
+        # A "yes" or an "any tips?" after a nudge is about that nudge's matter.
+        matter = " ".join(
+            [asked.question or asked.text, *(last.text for last in recent[:1] if last.kind == Kind.NUDGE)]
+        )
+        has_time = excerpts.has_time(asked.question, snapshot.local)
+        is_plan = asked.job == "plan" or (asked.job == "task" and has_time)
+        context = self._context(
+            matter,
+            with_weather=is_plan or self._live.concerns_weather,
+            with_today=is_plan and not has_time,
+        )
+        with services.store.turn(event.user, event.at) as turn:
+            may_ask = questions.may_ask(turn) and not (
+                event.heard or asked.job or self._live.concerns_weather
+            )
             warnings = caveats(turn, asked.question) if asked.is_question else []
         plan = Plan()
-        if asked.wants_advice:
-            closeness = self.recall.closeness
+        if asked.wants_advice and asked.job != "draft":
+            closeness = services.recall.closeness
             plan = strategy.plan(asked.question, snapshot.beliefs, event.at, closeness, may_ask=may_ask)
-        exclusions = snapshot.exclusions.apart_from(asked.question)
-        recent = _current(recent, exclusions, event.at)
-        shown = {message.id for message in recent}
-        steering = [*filter(None, [plan.belief]), *plan.avoids]
-        found = bearing_on(self, event, asked.text, TIGHT, shown, besides=steering)
+        shown, steering = {message.id for message in recent}, [*filter(None, [plan.belief]), *plan.avoids]
+        found = bearing_on(services, event, asked.question or asked.text, TIGHT, shown, besides=steering)
         remarks = [memory for memory in found if memory.standing or not exclusions.stale_in(memory.text)]
-        memories: prompts.Memories = {"history": recent, "remarks": remarks, "context": context}
-        reply = Wording(self.model, self.config, snapshot, event, asked, memories, show).reply(plan)
+        run.outside |= any(isinstance(line, Outside) for line in context)
+        run.outside |= any(message.outside for message in recent) or any(memory.outside for memory in remarks)
+        talk, notes = _talk(recent, asked.question, snapshot), [without_ids(line) for line in context]
+        memories: prompts.Memories = {"history": talk, "remarks": remarks, "context": notes}
+        reply = Wording(services.model, services.config, snapshot, event, asked, memories, show).reply(plan)
         return plan, reply._replace(text="\n".join([reply.text, *warnings])) if reply.text else reply
 
 
-def _read(event: Text, recent: list[Message]) -> Asking:
-    """An option that we offered, such as "play some jazz", is no order."""
-    if any(label == event.text for one in recent for row in one.buttons for label, _ in row):
-        return Asking(event.text, event.text)
-    return asking.read(event.text, event.gist)
+def _left_undone(asked: Asking) -> str:
+    return tr("I did nothing about this part: “{part}”", part=asking.joined(list(asked.changes)))
+
+
+def _failures(run: agent.Run) -> list[str]:
+    """Tell of each call that came to nothing, since a small model cannot mend one."""
+    causes = [result.removeprefix(agent.ERROR) for _, result in run.results if result.startswith(agent.ERROR)]
+    return [tr("I could not do a part of that. {cause}", cause=cause) for cause in dict.fromkeys(causes)]
 
 
 def _current(recent: list[Message], exclusions: Exclusions, now: datetime) -> list[Message]:
-    """Shown what is no longer true, a model goes on using it. Shown last week's chat, it brings that up."""
+    """Leave out what is no longer true, and last week's chat. A model would bring both up."""
     return [
-        one
-        for place, one in enumerate(recent)
-        if not exclusions.stale_in(one.text)
-        and (now - one.at < DAY or (place == 0 and one.kind != Kind.REPLY))
+        message
+        for place, message in enumerate(recent)
+        if not exclusions.stale_in(message.text)
+        and (now - message.at < DAY or (place == 0 and message.kind != Kind.REPLY))
+    ]
+
+
+def _talk(recent: list[Message], wanted: str, snapshot: Snapshot) -> list[Said]:
+    """Shorten long messages. The line on allergies goes too: shown it, a model writes one of its own."""
+    texts = [message.text.partition(f"\n{allergies.SIGN}")[0] for message in recent]
+    sizes = [LONGEST_LAST if place < 2 else LONGEST_EARLIER for place in range(len(recent))]
+    return [
+        Said(message.kind, excerpts.fitting(text, size, wanted, snapshot.local))
+        for message, text, size in zip(recent, texts, sizes, strict=True)
     ]
 
 

@@ -1,19 +1,20 @@
-"""Questions that only today's data could answer. Asked one, a small model makes up a forecast."""
+"""Questions that only a look-up can answer. Asked one, a small model makes up a forecast or a reason."""
 
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from core.events import Event
-from core.features import news, weather
+from core.conversation.small_model.asking import Asking
 from core.features.weather import questions
 from core.features.weather.forecast import ATTRIBUTION
-from core.language.i18n import tr
+from core.language.i18n import mark
 from core.language.meanings import Closeness, likeness
-from core.store import Store
 from core.store.tables import Message
 
-SURELY, POSSIBLY = 0.55, 0.45  # Closeness in meaning to one of these, in any language.
+SURELY, POSSIBLY, REMOTELY = 0.55, 0.45, 0.4  # Closeness in meaning to one of the questions, in any language.
+NONE = mark("I don't know. I have no live data, such as traffic or prices.")
+
+# By the tool that answers them.
 _QUESTIONS = {
     "weather": (
         "What is the weather forecast?",
@@ -21,40 +22,63 @@ _QUESTIONS = {
         "How warm or cold is it outside now?",
         "How hot will the weather get tomorrow?",
     ),
-    "news": ("What is in the news today?",),
-    "other": (
+    "headlines": ("What is in the news today?",),
+    "why": (
+        "Why did you send me that notification?",
+        "Why are you texting me so late?",
+        "Why have you stopped nudging me?",
+    ),
+    "": (
         "How is the traffic on the road right now?",
         "What is the share price or exchange rate now?",
         "What is the balance of my bank account?",
         "What was the score of the game last night?",
     ),
 }
+_OUTDOORS = ("What clothes do I need for going out?", "Is it a good day to be outside?", "Will I get wet?")
 
 
 class Nearest(NamedTuple):
-    likeness: float
-    topic: str
+    likeness: float = 0
+    tool: str = ""
+    concerns_weather: bool = False  # The forecast would help to answer it.
+
+    @property
+    def is_sure(self) -> bool:
+        return self.likeness >= SURELY
+
+    @property
+    def is_possible(self) -> bool:
+        return self.likeness >= POSSIBLY
+
+    @property
+    def is_answered(self) -> bool:
+        """Whether Tact has that data itself. For the rest, a connected tool may."""
+        return self.is_sure and bool(self.tool)
+
+    @property
+    def calls(self) -> list[tuple[str, str]]:
+        """The look-up that answers it. The weather's takes the question whole, and is made apart."""
+        return [(self.tool, "{}")] if self.is_answered and self.tool != "weather" else []
 
 
-def nearest(question: str, closeness: Closeness, now: datetime, recent: Sequence[Message]) -> Nearest:
+def nearest(asked: Asking, closeness: Closeness, now: datetime, recent: Sequence[Message]) -> Nearest:
     """Find the kind of live data that a question is closest to. `recent` is the talk so far, newest first."""
-    after_forecast = bool(recent) and ATTRIBUTION in recent[0].text
-    if after_forecast and questions.only_names_a_place(question, now):
+    question = asked.question
+    if not (asked.is_question and question) or asked.job:
+        return Nearest()
+    outdoors = questions.speaks_of_weather(question) or likeness(question, _OUTDOORS, closeness) >= REMOTELY
+    if asked.wants_advice:
+        return Nearest(concerns_weather=outdoors)
+    if any(ATTRIBUTION in last.text for last in recent[:1]) and questions.only_names_a_place(question, now):
         return Nearest(1, "weather")
-    found = max(Nearest(likeness(question, its, closeness), topic) for topic, its in _QUESTIONS.items())
+    found = max(
+        Nearest(likeness(question, its, closeness), tool, outdoors) for tool, its in _QUESTIONS.items()
+    )
     if questions.is_general(question):
-        return Nearest(0, "weather") if found.topic == "weather" else found
+        return Nearest() if found.tool == "weather" else found
     if questions.speaks_of_weather(question):  # A town's name draws the meaning away from the weather.
         bare = questions.without_places(question, now)
         if bare != question and likeness(bare, _QUESTIONS["weather"], closeness) >= POSSIBLY:
             return Nearest(1, "weather")
     return found
-
-
-def answer(store: Store, forecaster: weather.Forecaster, event: Event, topic: str, question: str) -> str:
-    if topic == "weather":
-        return weather.outlook(store, forecaster, event, question)
-    if topic == "news":
-        with store.turn(event.user, event.at) as turn:
-            return news.headlines(turn)
-    return tr("I don't know. I have no live data, such as traffic or prices.")

@@ -3,13 +3,17 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cached_property
 from typing import NamedTuple
 
 from babel import Locale
 
 from core import prompts
 from core.config import Config
+from core.conversation import pastes
 from core.conversation.guard import Checked, Guard
+from core.conversation.small_model import excerpts
 from core.conversation.small_model.asking import Asking
 from core.conversation.small_model.strategy import Plan, Strategy
 from core.events import Text
@@ -18,16 +22,22 @@ from core.features.beliefs.constraints import in_words
 from core.features.beliefs.exclusions import Exclusions
 from core.features.beliefs.tables import Belief
 from core.language import grounding, words
-from core.language.i18n import tr
+from core.language.i18n import mark, tr
 from core.models import Chat, LanguageModel, screen
 from core.nudging.foresight import Foresight
 from core.snapshot import ENGLISH_ONLY, Snapshot
-from core.store.tables import Message
 
-MAX_TOKENS = 160
+MAX_TOKENS = 800
 SUGGESTION_TOKENS = 72
 SHORT_TOKENS = 40
+# Characters after which the model is stopped: in a chat, and in a draft, a plan or a recipe.
+LONGEST_CHAT, LONGEST_TEXT = 1200, 1800
+LONGEST_MESSAGE = 2000  # Bytes that the model reads. On a CPU that takes up to half a minute.
 ROUNDS = 2  # Of writing, until an answer is fit to send.
+
+OUTSIDE = mark("I can't do that.")
+IN_VAIN = mark("I could not work out what to change, so I have changed nothing.")
+ABILITIES = mark("I keep your reminders, lists and plans, and remember what you tell me. /help shows how.")
 
 _OPTIONS = re.compile(
     r"(?:prefer|rather|like|fancy)(?: to)? (?P<first>[^?]{2,60}?),? or (?P<second>[^?]{2,60})\?"
@@ -38,6 +48,13 @@ class Reply(NamedTuple):
     text: str  # Empty if nothing was fit to send.
     about: Belief | None = None  # It asks whether this holds.
     options: tuple[str, ...] = ()
+
+
+class Said(NamedTuple):
+    """A message of the recent talk, as the model is shown it."""
+
+    kind: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -56,7 +73,20 @@ class Wording:
             return Reply(f"{tr('One thing before I suggest something.')} {question}", plan.belief)
         if plan.strategy == Strategy.OPTIONS and self._in_english and (offer := self._options(plan)):
             return offer._replace(text=allergies.with_caution(self._exclusions, offer.text))
-        return Reply(self._answer(plan))
+        text = self._answer(plan)
+        if text and self._message != self.asking.text:
+            text += "\n\n" + tr("That was a long text, so I read only the passages that seemed to matter.")
+        return Reply(text)
+
+    @cached_property
+    def _message(self) -> str:
+        size = min(LONGEST_MESSAGE, self.config.prompt_tokens * 4 // 3)
+        return excerpts.fitting(self.asking.text, size, self.asking.question, self.snapshot.local)
+
+    @property
+    def _is_brief(self) -> bool:
+        """A wish for short answers holds for chat, and not for a draft or a recipe."""
+        return self.snapshot.profile.brief and not self.asking.job
 
     @property
     def _in_english(self) -> bool:
@@ -65,8 +95,8 @@ class Wording:
 
     @property
     def _language(self) -> str | None:
-        """The name of the one to answer in."""
-        code = self.asking.language
+        """The name of the one to answer in. A draft may be wanted in another."""
+        code = None if self.asking.job == "draft" else self.asking.language
         return (
             None if code in (None, "other") or ENGLISH_ONLY in self.model.name else Locale(code).english_name
         )
@@ -94,11 +124,11 @@ class Wording:
     def _answer(self, plan: Plan) -> str:
         liked = plan.belief.subject if plan.belief else None
         avoid = [one.subject for one in plan.avoids if one.subject in self._exclusions.disliked and not liked]
-        tokens = SUGGESTION_TOKENS if liked or avoid else MAX_TOKENS
-        tokens = SHORT_TOKENS if self.snapshot.profile.brief else tokens
+        tokens = SUGGESTION_TOKENS if (liked or avoid) and not self.asking.job else MAX_TOKENS
+        tokens = SHORT_TOKENS if self._is_brief else tokens
         if allergies.at_stake(self._exclusions, ""):
             tokens = MAX_TOKENS  # A warning tends to come last.
-        clock = self.asking.is_question and not self.asking.wants_advice
+        clock = self.asking.is_question and not self.asking.wants_advice and self.asking.job in ("", "plan")
         for attempt in range(ROUNDS):
             # Told what to leave out, a small model tends to name it. So the second round does not tell it.
             prompt = self._prompt(
@@ -110,21 +140,41 @@ class Wording:
                 break  # Another round would mend nothing else.
         if not (text := checked.text):
             return self._in_its_place(checked)
-        if self.config.foresight:
+        if self._parrots(text):
+            return tr("Noted.")
+        if self.config.foresight and not self.asking.job:
             foresight = Foresight(self.model, self.config)
             revised = foresight.revisions(self.snapshot, prompt, text, tokens, self._seed)
             text = next(filter(None, (guard.check(one).text for one in revised)), text)
         return allergies.with_caution(self._exclusions, self._prefaced(text, plan))
 
     def _stream(self, prompt: Chat, guard: Guard, plan: Plan, tokens: int, seed: int) -> Checked:
+        longest, is_cut = LONGEST_TEXT if self.asking.job else LONGEST_CHAT, False
+
         def listen(so_far: str) -> bool:
+            nonlocal is_cut
+            if is_cut := len(so_far) > longest:
+                return False
             checked = guard.check_unfinished(so_far)
             if checked.is_opener or self.config.foresight:  # Foresight revises it.
                 return True
             return self.show(self._prefaced(checked.text, plan))
 
         adapter = self.snapshot.adapter
-        return guard.check(self.model.stream(prompt, listen, max_tokens=tokens, seed=seed, adapter=adapter))
+        checked = guard.check(
+            self.model.stream(prompt, listen, max_tokens=tokens, seed=seed, adapter=adapter)
+        )
+        if is_cut and checked.text:
+            note = tr("I reached my limit on length here. Say “go on” for the rest.")
+            return checked._replace(text=f"{checked.text}\n\n{note}")
+        return checked
+
+    def _parrots(self, text: str) -> bool:
+        """Say whether it only repeats what the user has told."""
+        told, said = words.every(self.asking.text), words.every(text)
+        return (
+            not self.asking.is_question and len(told) > 4 and SequenceMatcher(None, told, said).ratio() > 0.7
+        )
 
     def _in_its_place(self, checked: Checked) -> str:
         """What is said when the guard leaves nothing."""
@@ -135,7 +185,7 @@ class Wording:
         if "invented" in checked.faults:
             return tr(grounding.DONT_KNOW)
         if "claim" in checked.faults:
-            return tr(grounding.NOTHING_DONE)
+            return refusal() if self.asking.job == "task" else tr(grounding.NOTHING_DONE)
         if "excluded" in checked.faults:
             if against:
                 return tr("That goes against what you told me. {constraint}.", constraint=in_words([against]))
@@ -148,7 +198,7 @@ class Wording:
     def _prefaced(self, text: str, plan: Plan) -> str:
         """A change is acknowledged once, and without naming what was given up."""
         says_so = re.match(r"Based on|Since you|Given|As you", text)
-        if says_so or plan.strategy != Strategy.UPDATE or self.snapshot.profile.brief:
+        if says_so or plan.strategy != Strategy.UPDATE or self._is_brief:
             return text
         if plan.belief:
             return f"{tr('Going by your switch to {thing}:', thing=plan.belief.subject)} {text}"
@@ -156,13 +206,30 @@ class Wording:
 
     def _guard(self, prompt: Chat, *, decided: bool) -> Guard:
         known = " ".join(message["content"] for message in prompt)
-        brief, asking = self.snapshot.profile.brief, self.asking
-        return Guard(self._exclusions, known, brief, decided, asking.may_be_recall, asking.language)
+        asking = self.asking
+        return Guard(
+            self._exclusions,
+            known,
+            brief=self._is_brief,
+            decided=decided and not asking.job,
+            from_memory=asking.may_be_recall,
+            language=asking.language,
+            drafting=asking.job == "draft",
+        )
 
     def _prompt(self, template: str, facts: Mapping[str, object]) -> Chat:
-        message = {"text": self.asking.text, "quoted": self.event.quoted, "language": self._language}
+        message = {"text": self._message, "quoted": self.event.quoted, "language": self._language}
+        message["job"] = self.asking.job or self._occasion
         given = self.snapshot.facts | message | dict(facts)
         return prompts.build(template, self.model, self.config.prompt_tokens, given, self.memories)
+
+    @property
+    def _occasion(self) -> str:
+        if self.asking.is_question:
+            return ""
+        if self.event.forwarded or pastes.is_paste(self.event.text):
+            return "paste"
+        return "stored" if self.event.gist.acted else ""
 
     @property
     def _seed(self) -> int:
@@ -173,11 +240,15 @@ class Wording:
         return self.model.write(prompt, count=1, max_tokens=tokens, seed=self._seed, adapter=adapter)[0]
 
 
+def refusal(reason: str = OUTSIDE) -> str:
+    return f"{tr(reason)} {tr(ABILITIES)}"
+
+
 def prompt_starts(
-    model: LanguageModel, config: Config, snapshot: Snapshot, history: list[Message]
+    model: LanguageModel, config: Config, snapshot: Snapshot, history: list[Said]
 ) -> list[Chat]:
     """How the next prompts will start, whatever the user writes."""
-    blank = dict.fromkeys(("text", "quoted", "language", "liked", "avoid", "clock"), "")
+    blank = dict.fromkeys(("text", "quoted", "language", "liked", "avoid", "clock", "job"), "")
     memories: prompts.Memories = {"history": history, "remarks": [], "context": []}
     return [
         prompts.build(template, model, config.prompt_tokens, snapshot.facts | blank, memories)

@@ -6,7 +6,10 @@ from typing import Any, NamedTuple
 
 from transformers import DynamicLayer
 
-BUDGET = 400e6  # Bytes: about 2,700 tokens of SmolLM3-3B, or 1,000 of SmolLM2-1.7B.
+from core.models import memory
+
+# Bytes. The least holds about 2,700 tokens of SmolLM3-3B, or 1,000 of SmolLM2-1.7B.
+BUDGET = min(max(400e6, memory.total() / 20), 800e6)
 
 
 class _Entry(NamedTuple):

@@ -1,0 +1,199 @@
+"""Asking a small model which calls a message needs. It gets few tools, and the things to act on."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from sqlmodel import col, select
+
+from core import prompts
+from core.actions import Effect
+from core.actions.scene import Scene
+from core.conversation import pastes, tools
+from core.conversation.registry import REQUESTS
+from core.conversation.run import Run
+from core.conversation.services import Services
+from core.conversation.small_model import excerpts, things
+from core.conversation.small_model.asking import Asking
+from core.conversation.small_model.things import Thing
+from core.conversation.tools import Tool
+from core.events import Text
+from core.language import words
+from core.language.text import clip
+from core.models import Counter, tool_text
+from core.models.calling import Schema, Step, ToolCaller, Transcript
+from core.store import Turn
+from core.store.tables import Kind, Message
+
+# The worked examples show these. They are always offered, so that the start of the prompt stays cached.
+USUAL = ("remind", "add_event", "add_items", "move", "delete", "tick_off", "remember")
+FOR_PASTES = ("remind", "add_event", "add_items")
+WITHHELD = ("clear_list",)  # The fast path does the plain case. A small model would ignore an exception.
+OTHERS = 2  # Further tools, of those nearest to the message.
+# The cosines from which one is offered. For Tact's own, the tagger's guess counts too.
+NEAR_IF_CONNECTED, NEAR_IF_OWN = 0.3, 0.5
+NAMED = 0.15  # It is added if the message has a word of the tool's name.
+
+MAX_TOKENS = 400
+PROMPT_TOKENS = 3000
+LONGEST_PASTE, LONGEST_MESSAGE = 1000, 300  # Bytes that it reads of a paste or a text, and of a confirmation.
+JUST_NOW = timedelta(hours=1)
+
+
+@dataclass(frozen=True)
+class Proposer:
+    services: Services
+    model: ToolCaller
+    event: Text
+    asking: Asking
+    offered: list[Tool]
+
+    def step(self, run: Run) -> Step | None:
+        """Return the calls that the model proposes, if it has to be asked at all and proposes any."""
+        is_paste = self.event.forwarded or pastes.is_paste(self.event.text)
+        with self.services.store.turn(self.event.user, self.event.at) as turn:
+            before = _last_exchange(turn, self.event)
+            may_change = bool(self.asking.changes) or self._follows_up(turn, before)
+            text = self._text(turn, is_paste)
+            named = next((message.named for message in reversed(before) if message.named), [])
+            moving = any(part.label.startswith(("move", "plan.moved")) for part in self.asking.changes)
+            stored = things.concerned(turn, text, named, moving=moving) if may_change and not is_paste else []
+        chosen = self._usual(FOR_PASTES if is_paste else USUAL) if may_change else []
+        chosen += [] if is_paste else self._others(text, may_change)
+        if not (text and chosen):
+            return None
+        lines = [f"Stored: {things.listed(stored)}"] if stored else []
+        shown = before if may_change and not is_paste else []
+        lines += self._earlier(shown)
+        lines.append(f"{'Pasted' if is_paste else 'Message'}: {text}")
+        run.outside |= any(thing.outside for thing in stored) or any(message.outside for message in shown)
+        schemas = [schema for tool in chosen if (schema := _narrowed(tool.schema, stored))]
+        chat = prompt(self.model, lines)
+        step = self.model.act(chat, schemas, lambda words: False, max_tokens=MAX_TOKENS, seed=0, adapter=None)
+        return _with_ids(step, stored) if step.calls else None
+
+    def _text(self, turn: Turn, is_paste: bool) -> str:
+        if is_paste:
+            return excerpts.fitting(
+                excerpts.dated(self.event.text, turn.local), LONGEST_PASTE, "", turn.local
+            )
+        parts = [part for part in self.event.gist.parts if not part.done]
+        is_whole = len(parts) == len(self.event.gist.parts)
+        return self.event.text if is_whole else " ".join(part.text for part in parts)
+
+    def _follows_up(self, turn: Turn, before: list[Message]) -> bool:
+        """Say whether a mere remark speaks of an open task, or of what the user has just asked for."""
+        if self.asking.is_question or self.event.gist.acted or not self.asking.text:
+            return False
+        keys = set(words.distinctive(self.event.text))
+        was_an_order = any(message.named for message in before if message.kind != Kind.NUDGE)
+        goes_back = was_an_order and any(keys.intersection(words.stems(message.text)) for message in before)
+        return goes_back or any(
+            ref.startswith("task") for ref in things.sharing_a_word(turn, self.event.text)
+        )
+
+    def _usual(self, names: tuple[str, ...]) -> list[Tool]:
+        return [tool for tool in self.offered if tool.schema.name in names]
+
+    def _others(self, text: str, may_change: bool) -> list[Tool]:
+        """Return the tools nearest to the text. Those that the tagger guessed come first."""
+        labels = {part.label.partition(".")[0] for part in self.asking.changes}
+        guessed = {REQUESTS[label].tool_name() for label in labels & REQUESTS.keys()}
+        stems, own = set(words.stems(text)), tools.own()
+        may_look_up = self.asking.is_question and self.asking.job in ("", "task")
+
+        def fit(tool: Tool) -> float:
+            name = re.sub(r"[_.-]+", " ", tool.schema.name)
+            closeness = self.services.recall.closeness(text, f"{name}: {clip(tool.schema.description, 200)}")
+            return (
+                closeness
+                + NAMED * bool(stems.intersection(words.distinctive(name)))
+                + (tool.schema.name in guessed)
+            )
+
+        def is_near(tool: Tool) -> bool:
+            if tool not in own:
+                return (may_change or may_look_up) and fit(tool) >= NEAR_IF_CONNECTED
+            return (may_change or (may_look_up and tool.effect == Effect.READ)) and fit(tool) >= NEAR_IF_OWN
+
+        near = [
+            tool for tool in self.offered if tool.schema.name not in (*USUAL, *WITHHELD) and is_near(tool)
+        ]
+        return sorted(near, key=fit, reverse=True)[:OTHERS]
+
+    def _earlier(self, before: list[Message]) -> list[str]:
+        """Word the last exchange. If the fast path has done a part of this message, that is the last one."""
+        done = " ".join(part.text for part in self.event.gist.parts if part.done)
+        lines = [f"I said: {done}"] if done else []
+        for message in before:
+            size = LONGEST_PASTE if message.conversation or message.outside else LONGEST_MESSAGE
+            text = excerpts.fitting(message.text, size, self.event.text, self.event.at)
+            if message.kind != Kind.HEARD:
+                lines.append(f"You said: {text}")
+            elif not done:
+                lines.append(f"I said: {text}")
+        return lines
+
+
+def prompt(model: Counter, lines: list[str]) -> Transcript:
+    """Return the worked examples, as calls with their results, and then these lines."""
+    usual = [tool.schema for tool in tools.own() if tool.schema.name in USUAL]
+    chat: Transcript = []
+    for message in prompts.build("proposal", model, PROMPT_TOKENS, {"usual": usual, "lines": lines}, {}):
+        if message["role"] == "assistant":
+            step = tool_text.parse(message["content"], len(chat))
+            chat += [
+                step.message,
+                *({"role": "tool", "tool_call_id": call.id, "content": "OK"} for call in step.calls),
+            ]
+        else:
+            chat.append(message)
+    return chat
+
+
+def _last_exchange(turn: Turn, event: Text) -> list[Message]:
+    """Return the user's last message and our answer, in that order, if they were just now."""
+    query = select(Message).where(
+        Message.user_id == turn.user.id,
+        Message.kind == Kind.HEARD,
+        Message.at > turn.at - JUST_NOW,
+        Message.text != event.text,
+    )
+    heard = turn.db.exec(query.order_by(col(Message.id).desc())).first()
+    ours = Scene(turn, event.text, "", 1).last_turns[:1]
+    # A command's answer can hold a secret.
+    ours = [
+        message
+        for message in ours
+        if message.conversation or message.named or (heard and heard.at == message.at)
+    ]
+    return [message for message in (heard, *ours) if message and message.text]
+
+
+def _narrowed(schema: Schema, stored: list[Thing]) -> Schema | None:
+    """Let `which` take only the names of these things. Without any, a tool that needs one is of no use."""
+    properties: dict[str, Any] = dict(schema.parameters.get("properties", {}))
+    if properties.get("which", {}).get("type") == "array":
+        if not stored:
+            return None
+        names = {"type": "string", "enum": [thing.name for thing in stored]}
+        properties["which"] = {"type": "array", "items": names, "minItems": 1, "maxItems": len(stored)}
+    return Schema(schema.name, clip(schema.description, 160), schema.parameters | {"properties": properties})
+
+
+def _with_ids(step: Step, stored: list[Thing]) -> Step:
+    refs, calls = {thing.name: thing.ref for thing in stored}, []
+    for call in step.message["tool_calls"]:
+        function = dict(call["function"])
+        with suppress(
+            ValueError, TypeError, KeyError
+        ):  # It names no things, or the loop reports its mistake.
+            given = json.loads(function["arguments"])
+            if isinstance(given["which"], list):
+                which = list(dict.fromkeys(refs.get(name, name) for name in given["which"]))
+                function["arguments"] = json.dumps(given | {"which": which}, ensure_ascii=False)
+        calls.append(call | {"function": function})
+    return Step(step.message | {"tool_calls": calls}, step.cut_off)

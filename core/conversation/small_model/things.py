@@ -1,0 +1,108 @@
+"""The few stored things that a message may be about. A small model picks among them by their names."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import groupby, islice
+from typing import NamedTuple
+
+from core.features.agenda import appointments, lists, records, reminders
+from core.features.agenda.tables import Appointment, Reminder, Task
+from core.language import alarms, words
+from core.language.text import clip, flatten
+from core.language.times import finding, wording
+from core.store import Turn
+
+MOST = 24  # Things in one prompt.
+BY_WORD = 5
+LONGEST_NAME = 60  # Characters
+
+
+class Thing(NamedTuple):
+    ref: str  # Such as "task#3".
+    name: str  # No other thing of the prompt has it.
+    note: str  # Its list, or its kind and time.
+    outside: bool
+
+
+def concerned(turn: Turn, text: str, named: Sequence[str], *, moving: bool) -> list[Thing]:
+    """Return those that share a word with the text, those of its list or its day, and those just named."""
+    texts = _open_texts(turn)
+    refs = [
+        *sharing_a_word(turn, text),
+        *_of_named_kind(turn, text),
+        *_in_first_stretch(turn, text, moving=moving),
+        *named,
+    ]
+    things: list[Thing] = []
+    for ref in [ref for ref in dict.fromkeys(refs) if ref in texts][:MOST]:
+        name = clip(texts[ref], LONGEST_NAME).replace('"', "'")
+        if any(thing.name == name for thing in things):
+            name = f"{name} {ref}"
+        things.append(Thing(ref, name, *_noted(turn, ref)))
+    return things
+
+
+def listed(things: list[Thing]) -> str:
+    groups = groupby(sorted(things, key=lambda thing: thing.note), key=lambda thing: thing.note)
+    return "; ".join(f"{', '.join(thing.name for thing in group)} ({note})" for note, group in groups)
+
+
+def sharing_a_word(turn: Turn, text: str) -> list[str]:
+    """Return the ids of the open things that share the most words with the text."""
+    keys = set(words.distinctive(text))
+    shared = {ref: len(keys.intersection(words.stems(name))) for ref, name in _open_texts(turn).items()}
+    return sorted(filter(shared.get, shared), key=lambda ref: -shared[ref])[:BY_WORD]
+
+
+def _open_texts(turn: Turn) -> dict[str, str]:
+    kinds = {
+        "reminder": reminders.open_texts(turn),
+        "matter": appointments.coming_subjects(turn),
+        "task": lists.open_texts(turn),
+    }
+    return {f"{kind}#{number}": text for kind, texts in kinds.items() for number, text in texts.items()}
+
+
+def _of_named_kind(turn: Turn, text: str) -> list[str]:
+    named = [name for name in lists.sizes(turn) if words.names(text, lists.shown(name))]
+    refs = [f"task#{number}" for name in named for number in lists.open_texts(turn, name)]
+    if alarms.speaks_of_several(text):
+        refs += [f"reminder#{reminder.id}" for reminder in reminders.pending(turn)]
+    return refs
+
+
+def _in_first_stretch(turn: Turn, text: str, *, moving: bool) -> list[str]:
+    """The first time in a sentence says which things are meant.
+
+    In a move, "Friday afternoon to Monday" is no range, so its words count only while they narrow it down.
+    """
+    folded, found = finding.fold(flatten(text)), None
+    for run in islice(finding.runs(folded, turn.local), 1):
+        said = folded[run.start : run.end].split()
+        for length in range(1, len(said) + 1):
+            stretch = finding.stretch(" ".join(said[:length]), turn.local)
+            if stretch and not (moving and found and stretch[1] - stretch[0] > found[1] - found[0]):
+                found = stretch
+    return [row.ref for row in records.between(turn, *found)] if found else []
+
+
+def _noted(turn: Turn, ref: str) -> tuple[str, bool]:
+    kind, _, number = ref.partition("#")
+    if kind == "task":
+        task = turn.db.get_one(Task, int(number))
+        due = f", due {wording.day(task.due, turn.today)}" if task.due else ""
+        return f"{task.list_name} list{due}", task.outside
+    if kind == "reminder":
+        reminder = turn.db.get_one(Reminder, int(number))
+        return (
+            f"reminder, {_short(turn, reminder.next_time) if reminder.coming else 'paused'}",
+            reminder.outside,
+        )
+    event = turn.db.get_one(Appointment, int(number))
+    return f"event, {_short(turn, event.starts, with_clock=not event.all_day)}", event.outside
+
+
+def _short(turn: Turn, moment: datetime, *, with_clock: bool = True) -> str:
+    local = moment.astimezone(turn.profile.zone)
+    day = f"{local:%a}" if (local.date() - turn.today).days < 7 else f"{local:%a %d %b}"
+    return f"{day} {local:%H:%M}" if with_clock else day
