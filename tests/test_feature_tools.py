@@ -3,17 +3,21 @@
 import json
 from contextlib import closing
 from datetime import date, time, timedelta
+from pathlib import Path
 
 import pytest
 
 from bot.service.settings import Settings
 from core.conversation import registry, tools
 from core.features.agenda.tables import Task
+from core.features.tools.actions import StartWatch
 from core.language import i18n
+from core.store.tables import Message
 from tests.doubles.feeds import FeedSite
 from tests.doubles.models import ScriptedModel, call
+from tests.doubles.sources import calendar
 from tests.doubles.weather import WeatherServer
-from tests.drivers import MONDAY, Person, holding, snapshot
+from tests.drivers import MONDAY, Person, holding, rows, snapshot
 
 CHANGES = [
     ("/profile tone dry", call("set_field", field="tone", text="dry")),
@@ -55,6 +59,10 @@ TOOLS = {
     "watch": "start_watch",
     "memory": "search_memory",
     "habit": "show_habits",
+    "today": "show_agenda",
+    "week": "show_agenda",
+    "list": "show_list",
+    "reminders": "show_reminders",
 }
 
 
@@ -77,7 +85,7 @@ def test_a_tool_stores_and_confirms_what_its_command_does(assisted, agent, tmp_p
 
 
 def test_every_command_of_the_menu_has_a_tool():
-    names = {tool.schema.name for tool in tools.own()}
+    names = {tool.schema.name for tool in tools.own()} | {StartWatch.tool_name()}  # With an MCP server.
     covered = {command.split()[0][1:]: tool for command, (tool, _) in CHANGES} | TOOLS
     assert {name for name in registry.MENU if covered.get(name) not in names} == set()
 
@@ -232,3 +240,16 @@ def test_a_no_stands_until_the_facts_change_or_the_user_asks(assisted, agent):
     with assisted.turn() as turn:
         turn.db.get(Task, 2).due_time = time(17)
     assert ["pay Jo" in message["text"] for message in assisted.wait(hours=3)] == [True]
+
+
+def test_only_a_brief_with_an_invitation_is_outside_text(model, monkeypatch):
+    invitation = "SUMMARY:Lunch|ORGANIZER:mailto:x@example.net|DTSTART:20260303T110000Z"
+    Path("mine.ics").write_bytes(calendar(invitation))
+    monkeypatch.setenv("TACT_CALENDAR", "mine.ics")
+    with closing(Person(Settings(), model)) as person:
+        for command in ("/pause", "/list todo add ring the bank by today", "/brief"):
+            person.say(command)
+        person.come_back(days=1)
+        assert "Lunch" in person.say("/brief")
+        briefs = [message for message in rows(person.runtime, Message) if message.reason == "brief"]
+        assert [brief.outside for brief in briefs] == [False, True]

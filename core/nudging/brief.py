@@ -7,6 +7,7 @@ from typing import Literal
 from core.actions import Action, Done, Outcomes
 from core.errors import InputError
 from core.events import Brief, Event
+from core.features import agenda
 from core.features.agenda import days
 from core.features.profile import windows
 from core.language.i18n import tr
@@ -156,7 +157,9 @@ def _say(turn: Turn, openings: list[Opening], *, requested: bool) -> Message | N
     source = tr("From {source}", source=", ".join(dict.fromkeys(sources)))
     message = turn.say("\n".join([heading, *entries, *notes, source]), kind=Kind.NUDGE)
     message.reason = "brief"
-    message.outside = any(opening.is_outside for opening in (*listed, *noted))
+    start = datetime.combine(day, time(), turn.profile.zone)
+    quotes = any(opening.is_outside for opening in (*listed, *noted))
+    message.outside = quotes or agenda.holds_outside_text(turn, start, start + DAY)
     message.expires = None if requested else turn.at + WAITS
     for opening in (*listed, *noted):
         mentions.note(turn, opening, message).in_brief = True

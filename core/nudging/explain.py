@@ -25,6 +25,13 @@ LOOKS_BACK = 14 * DAY
 NEAR = timedelta(minutes=75)  # People round the time at which they were woken.
 SHOWN = 3  # Messages
 
+_HOURS = {
+    "morning": range(12),
+    "afternoon": range(12, 18),
+    "evening": range(17, 24),
+    "night": [*range(21, 24), *range(7)],
+}
+
 
 class Why(Request):
     """Look up why and when Tact sent a nudge, reminder or brief, or why it is silent. Never guess that."""
@@ -52,7 +59,10 @@ class Why(Request):
             meant = sent[:1]
             paragraphs = [tr("I find no nudge, reminder or brief of mine at that time.")]
             paragraphs += [_account(turn, message, is_last=False) for message in meant]
-        return Show("\n\n".join(paragraphs), outside=any(message.outside for message in meant))
+        outside = situation.is_outside(situation.doing(turn)) or any(
+            _is_outside(turn, told) for told in meant
+        )
+        return Show("\n\n".join(paragraphs), outside=outside)
 
 
 def _unasked(turn: Turn) -> list[Message]:
@@ -88,18 +98,20 @@ def _sent_at(turn: Turn, sent: list[Message], phrase: str) -> list[Message]:
     return [message for message in fitting if fitting[0].at - message.at < DAY / 2]
 
 
-_HOURS = {
-    "morning": range(12),
-    "afternoon": range(12, 18),
-    "evening": range(17, 24),
-    "night": [*range(21, 24), *range(7)],
-}
+def _decision(turn: Turn, message: Message) -> Decision | None:
+    return turn.db.exec(select(Decision).where(Decision.nudge_id == message.id)).first()
+
+
+def _is_outside(turn: Turn, message: Message) -> bool:
+    """Return whether its account may quote someone else. What was passed over can be a feed's title."""
+    decision = _decision(turn, message)
+    passed_over = any(mention.passed_over for mention in mentions.of(turn, message))
+    return message.outside or passed_over or bool(decision and situation.is_outside(decision.situation))
 
 
 def _account(turn: Turn, message: Message, *, is_last: bool = True) -> str:
     time, text = turn.clock(message.at), clip(message.text.partition("\n")[0], 200)
-    decision = turn.db.exec(select(Decision).where(Decision.nudge_id == message.id)).first()
-    if decision is None:
+    if (decision := _decision(turn, message)) is None:
         account = tr(
             "At {time} a reminder that you had set was due, and those come in quiet hours too: {text}"
         )

@@ -180,7 +180,8 @@ def _send(turn: Turn, draft: Draft, wording: str) -> Message:
     nudge = turn.say("\n".join(lines), opening.buttons, Kind.QUESTION if opening.buttons else Kind.NUDGE)
     nudge.reason, nudge.conversation = opening.reason, True
     nudge.named = list(dict.fromkeys(row for part in together for row in part.named))
-    nudge.outside = any(part.is_outside for part in together)
+    saw_outside = not opening.fact and situation.is_outside(draft.decision.situation)  # In writing an idea.
+    nudge.outside = saw_outside or any(part.is_outside for part in together)
     if not opening.buttons:
         nudge.buttons = answers.buttons(opening, nudge.id)
         nudge.set_vector(draft.scene)

@@ -68,3 +68,8 @@ def _begin(turn: Turn, reading: LastReading | None) -> Situation | None:
     )
     turn.db.add(situation)
     return situation
+
+
+def is_outside(status: str) -> bool:
+    """Return whether a status holds someone else's words. A source quotes those, such as an event's title."""
+    return "“" in status

@@ -20,7 +20,6 @@ from core.language.i18n import mark, tr
 from core.language.text import first_word
 from core.nudging import brief, muting
 from core.status import situation
-from core.status.readings import CHAT
 from core.store import Turn
 from core.store.tables import in_rows
 from core.userdata.parts import PARTS
@@ -58,8 +57,9 @@ class ShowSettings(Action):
         lines = [fields.summary(turn), status.describe(turn)]
         lines += [f"{tr('Nudges')}: {pause}" for pause in [pausing.describe(turn)] if pause]
         lines += [f"{tr('Brief')}: {brief.schedule(turn) or tr('not set')}", muting.describe(turn)]
-        now = situation.current(turn)
-        return Show("\n".join([*lines, sources.describe(turn)]), outside=bool(now and now.source != CHAT))
+        return Show(
+            "\n".join([*lines, sources.describe(turn)]), outside=situation.is_outside(situation.doing(turn))
+        )
 
 
 def _grouped(held: list[Belief]) -> list[tuple[str, Belief]]:

@@ -43,7 +43,6 @@ class SetStatus(Request):
     what: str = ""
     when: str = Field(default="", description='Such as "for 2h" or "until 15:00"')
     holds: Hidden[timedelta | None] = None  # What `when` came to.
-    in_passing: Hidden[bool] = False  # Then it is confirmed only if it has an end or means silence.
 
     def actions(self, scene: Scene) -> list[Action]:
         text, holds = self._text(scene), scene.time_until(self.when)
@@ -53,17 +52,17 @@ class SetStatus(Request):
             return [SetStatus(what=text, holds=holds)]
         if self.kind == "back":
             was_away = any(reading.source == CHAT for reading in readings.live(scene.turn))
-            return [SetStatus(in_passing=True)] if was_away else []
+            return [SetStatus(kind="back")] if was_away else []
         said = scene.when([self.when] if self.when else [])
         on_another_day = said and said.days and said.days[0] > scene.turn.today and self.kind != "sleep"
-        return [SetStatus(what=text, holds=holds, in_passing=True)] if text and not on_another_day else []
+        return [SetStatus(what=text, holds=holds)] if text and not on_another_day else []
 
     def run(self, turn: Turn) -> Outcomes:
         asleep = re.search(r"\b(sleep|asleep|schlaf|спать|сплю)", self.what, re.IGNORECASE)
         situation.record(turn, self.what, CHAT, self.holds or (SLEEP_HOLDS if asleep else STATUS_HOLDS))
-        if self.in_passing and not self.what:
+        if self.kind == "back":
             return Done(tr("Welcome back. I have cleared your status."))
-        return Done(describe(turn), silent=self.in_passing and not (self.holds or is_busy(self.what)))
+        return Done(describe(turn), outside=situation.is_outside(situation.doing(turn)))
 
     def _text(self, scene: Scene) -> str:
         if self.kind in ("doing", "sleep", "back"):

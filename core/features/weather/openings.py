@@ -53,6 +53,7 @@ def _for_event(turn: Turn, event: Appointment, stored: Forecast) -> Iterator[Ope
             until=starts,
             holds=partial(_is_in, settings, event.subject, event.place),
             named=[name],
+            outside=event.outside,
             in_brief=True,
         )
 
