@@ -10,7 +10,6 @@ from core.actions.fields import Hidden
 from core.actions.requests import Request
 from core.actions.scene import Scene
 from core.errors import InputError
-from core.features.beliefs import actions as belief_actions
 from core.features.beliefs import beliefs, people
 from core.features.beliefs.beliefs import TASTE
 from core.features.beliefs.targets import target_described, target_of
@@ -85,7 +84,7 @@ class ForgetBelief(Action):
     belief: str  # Its id.
 
     def run(self, turn: Turn) -> Outcomes:
-        target = target_of([belief_actions.numbered(turn, self.belief)], beliefs.held(turn))
+        target = target_of([beliefs.numbered(turn, self.belief)], beliefs.held(turn))
         return Forget(target=target).run(turn)
 
 
