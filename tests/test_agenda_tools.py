@@ -8,7 +8,7 @@ import pytest
 
 from bot.service.settings import Settings
 from core.features import agenda
-from core.features.agenda.received import KeepForward
+from core.features.agenda.received import OfferForward
 from core.features.agenda.tables import Appointment, Reminder, Task
 from core.features.base import Outside
 from tests.doubles.models import call
@@ -178,10 +178,11 @@ def test_an_invitation_stays_out_of_the_standing_context_and_makes_changes_wait(
 
 
 def test_a_forward_is_kept_whole_and_stays_outside_text_wherever_it_goes(assisted, use):
-    letter = "Dear parents, " + "and so on " * 190 + "the code is 4711."
+    letter = "Dear parents, " + "and so on " * 1990 + "the code is 4711."
     assisted.send()
     with assisted.turn() as turn:
-        assert KeepForward(quoted=letter).run(turn).outside
+        _, keep = OfferForward(quoted=letter).run(turn).options[1]
+        assert keep.run(turn).outside
     assisted.say("/list forwards move parents: todo")
     assisted.say("/list todo due parents: today")
     with assisted.turn() as turn:

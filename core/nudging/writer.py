@@ -10,7 +10,7 @@ from core import prompts
 from core.config import Config
 from core.errors import ModelError
 from core.events import Event
-from core.features.agenda import finished
+from core.features.agenda import finished_lately
 from core.features.beliefs import allergies
 from core.language import grounding, words
 from core.language.i18n import tr
@@ -69,7 +69,7 @@ class ModelWriter:
             snapshot = Snapshot.of(turn, self.adapters, self.model.name)
             lines = timeline(turn, self.config)
             earlier = nudges.latest(turn, REMEMBERED)
-            done_with = finished.latest(turn)
+            done_with = finished_lately(turn)
         decision, opening = draft.decision, draft.choice.opening
         decision.adapter = snapshot.adapter_version
         draft.scene = self.recall.embed(_scene(snapshot))

@@ -25,6 +25,7 @@ from core.features.agenda.appointments import near_time
 from core.features.agenda.calendars import CALENDAR, keep_only, sync
 from core.features.agenda.cancelling import Delete, Remove
 from core.features.agenda.changes import Edit
+from core.features.agenda.context import finished_lately
 from core.features.agenda.event_actions import AddEvent
 from core.features.agenda.event_openings import evening_before
 from core.features.agenda.finishing import TickOff
@@ -57,6 +58,7 @@ __all__ = [
     "appointments_between",
     "done_since",
     "evening_before",
+    "finished_lately",
     "follow_zone",
     "hand_over",
     "has_anything_before",

@@ -12,10 +12,12 @@ from core.features.agenda import matching
 from core.features.agenda.tables import Appointment
 from core.language import i18n, words
 from core.language.i18n import tr
+from core.language.text import clip
 from core.language.times import wording
 from core.language.times.when import When
 from core.profile import DAY
-from core.status.readings import CHAT
+from core.status.defanging import DEAD_DOT, has_bait
+from core.status.readings import CHAT, quoted
 from core.store import Turn
 
 ASKED_ABOUT_FOR = timedelta(hours=48)  # After its end.
@@ -23,6 +25,7 @@ NEAR = 8 * DAY  # Talk of a calendar's event is about one within this time.
 CALENDAR_PAST, CALENDAR_AHEAD = 31 * DAY, 366 * DAY  # How much of a calendar is kept.
 DAY_STARTS, DAY_ENDS = time(9), time(18)  # For a plan or a task with no time of day.
 USUAL_LENGTH = timedelta(hours=1)
+LONGEST_NAME = 4  # Words of a title that is only a name.
 BLOCK = timedelta(hours=5)  # An event of this length, such as "Office", has room for others in it.
 
 
@@ -158,6 +161,24 @@ def describe_clash(turn: Turn, first: Appointment, second: Appointment) -> str:
 def alike(one: Appointment, other: Appointment) -> bool:
     """Whether they are one event, from two sources."""
     return one.origin != other.origin and matching.Subject(one.subject, task=False).named_in(other.subject)
+
+
+def is_message(event: Appointment) -> bool:
+    """Whether a calendar's title says enough to be taken for Tact's own words. Anyone can invite."""
+    if event.source == CHAT:  # It may be from a file that the user passed on.
+        return DEAD_DOT in event.subject
+    return has_bait(event.subject) or len(event.subject.split()) > LONGEST_NAME
+
+
+def title_in_a_list(event: Appointment, length: int) -> str:
+    """Return the title for a line of the agenda. One that gives a place to go to is quoted."""
+    title = clip(event.subject, length)
+    return quoted(title) if is_message(event) and has_bait(event.subject) else title
+
+
+def title_in_a_sentence(event: Appointment) -> str:
+    """Return the title for a sentence that has no quotation marks of its own."""
+    return quoted(event.subject) if is_message(event) else event.subject
 
 
 def near_time(turn: Turn, moment: datetime, *, with_clock: bool = True) -> str:

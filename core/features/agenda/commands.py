@@ -5,7 +5,7 @@ from datetime import datetime
 
 from core.actions import Action, paging
 from core.errors import InputError
-from core.features.agenda import details, lists
+from core.features.agenda import days, details, lists
 from core.features.agenda.adding import AddTasks
 from core.features.agenda.cancelling import CancelAllReminders, Delete
 from core.features.agenda.changes import Edit, SetDueDay
@@ -29,23 +29,6 @@ _LIST = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _NONE = ("none", "no", "never", "keine", "nein", "nie", "нет")
-# Each way to name a week, and how many weeks its Monday is from this one's.
-_WEEKS = {
-    r"(?:this |the )?week|(?:diese |die )?woche|(?:эт\w+ )?недел\w": 0,
-    r"next week|(?:nächste|kommende) woche|следующ\w+ недел\w": 1,
-    r"last week|(?:letzte|vorige) woche|прошл\w+ недел\w": -1,
-}
-
-
-def days_named(text: str, now: datetime) -> ShowDays | None:
-    """This week is shown from today, so that it says what is ahead."""
-    text = text.casefold().strip(" ?.!")
-    for names, ahead in _WEEKS.items():
-        if re.fullmatch(rf"(?:на )?(?:{names})", text):
-            monday = now.date() - now.weekday() * DAY
-            return ShowDays(first=monday + 7 * ahead * DAY if ahead else now.date(), days=7)
-    days = finding.days_in(text, now) if text else (now.date(),)
-    return ShowDays(first=days[0]) if days else None
 
 
 def _list(line: CommandLine) -> Action:
@@ -106,9 +89,8 @@ def _item_and_value(text: str) -> tuple[str, str]:
 
 def _today(line: CommandLine) -> ShowDays:
     text, page = paging.split(line.argument)
-    if shown := days_named(text, line.now):
-        return shown.with_(page=page)
-    raise InputError(tr("Give a day or a week, as in /today Friday, /today 14 March or /today next week."))
+    start, end = days.span_of(text, line.now)
+    return ShowDays(first=start.date(), days=7 if end - start > 2 * DAY else 1, page=page)
 
 
 def _reminders(line: CommandLine) -> Action:

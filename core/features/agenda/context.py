@@ -4,8 +4,11 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from itertools import islice
 
+from sqlmodel import col, select
+
 from core.features.agenda import appointments, flaws, lists, records, reminders
-from core.features.agenda.tables import Appointment, Reminder, Row
+from core.features.agenda.matching import Subject
+from core.features.agenda.tables import Appointment, Reminder, Row, Task
 from core.features.base import Outside
 from core.language import words
 from core.language.i18n import tr
@@ -18,6 +21,8 @@ from core.store import Turn
 OF_EACH = 3  # Appointments, reminders and tasks that share a word with the message.
 LINES_OF_A_DAY = 10
 ITEMS_OF_A_LIST = 20
+REMEMBERED = 50  # Finished things.
+REMINDERS_REST = 14 * DAY  # To tick off "drink water" once is not to be done with water.
 LONGEST = 500  # Characters of a text.
 
 
@@ -56,6 +61,25 @@ def summary(turn: Turn) -> str:
     plans = [f"{event.subject} ({turn.clock(event.starts)})" for event in events]
     plans += [lists.describe(turn, task) for task in lists.due_soonest(turn, 10) if not task.outside]
     return tr("Your plans that I know of: {plans}", plans="; ".join(plans) or tr("none"))
+
+
+def finished_lately(turn: Turn) -> list[Subject]:
+    """Return what no idea may bring up again, the latest first. Milk is a fine topic again tomorrow."""
+    tasks = select(Task.closed_at, Task.text).where(
+        Task.user_id == turn.user.id, col(Task.done), Task.list_name != lists.SHOPPING
+    )
+    reminded = select(Reminder.done_at, Reminder.text).where(
+        Reminder.user_id == turn.user.id, col(Reminder.done_at) > turn.at - REMINDERS_REST
+    )
+    plans = select(Appointment.ends, Appointment.subject).where(
+        Appointment.user_id == turn.user.id, col(Appointment.finished)
+    )
+    found = [
+        (at or turn.at, Subject(text, task=query is not plans))
+        for query in (tasks, reminded, plans)
+        for at, text in turn.db.exec(query.order_by(query.selected_columns[0].desc()).limit(REMEMBERED))
+    ]
+    return [subject for _, subject in sorted(found, reverse=True)[:REMEMBERED]]
 
 
 def _day(turn: Turn, day: date, *, hides: bool) -> list[str]:

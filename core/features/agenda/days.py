@@ -9,17 +9,21 @@ import sqlalchemy
 from sqlmodel import col
 
 from core.actions import Action, Outcomes, Show
-from core.features.agenda import appointments, flaws, lists, records, reminders, titles
+from core.errors import InputError
+from core.features.agenda import appointments, flaws, lists, records, reminders
 from core.features.agenda.tables import Appointment, Reminder, Task
 from core.language import i18n
 from core.language.i18n import tr
 from core.language.text import clip, upper_first
-from core.language.times import wording
+from core.language.times import finding, wording
+from core.language.times.stretches import Stretch
+from core.language.times.when import EVENING
 from core.profile import DAY
 from core.store import Turn
 
 LINES = 40  # On a page.
 LONGEST = 90  # Characters of an entry's text, so that a page fits one message.
+WEEK = 7 * DAY
 MOST_CLASHES = 4
 LEAST_GAP = timedelta(minutes=15)
 
@@ -68,6 +72,19 @@ class ShowDays(Action):
         return f"/today {first}" if self.days == 1 else f"/week {first}"
 
 
+def span_of(phrase: str, now: datetime, language: str | None = None) -> Stretch:
+    """Read the time that a question is about. "This week" is its rest, or on a weekend the coming one."""
+    if not (stretch := finding.stretch(phrase or "today", now, language)):
+        raise InputError(
+            tr("Give a day or a week, as in /today Friday, /today 14 March or /today next week.")
+        )
+    (start, end), today = stretch, datetime.combine(now.date(), time(), now.tzinfo)
+    if end - start != WEEK or not start < today < end or any(map(str.isdigit, phrase)):
+        return stretch
+    start = end if end - today == DAY and now.hour >= EVENING else today
+    return start, end if end - start > 2 * DAY else start + WEEK
+
+
 def clashes(turn: Turn, events: Sequence[Appointment]) -> list[str]:
     """Give a line for each of the first overlaps that are still to come."""
     pairs = list(appointments.clashes([event for event in events if event.ends > turn.at]))
@@ -112,7 +129,7 @@ def _day(
     start, end = _midnight(turn, day), _midnight(turn, day + DAY)
     timed = []
     for event in records.events(turn, start, end):
-        title = titles.in_a_list(event, LONGEST) or tr("Busy")
+        title = appointments.title_in_a_list(event, LONGEST) or tr("Busy")
         if event.all_day or (event.starts <= start and end <= event.ends):
             yield f"📅 {title}"
         else:

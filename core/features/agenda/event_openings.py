@@ -7,7 +7,7 @@ from functools import partial
 from statistics import median
 
 from core.features import beliefs
-from core.features.agenda import appointments, lists, titles
+from core.features.agenda import appointments, lists
 from core.features.agenda.appointments import ASKED_ABOUT_FOR, NEAR, clock, near_time
 from core.features.agenda.matching import Subject
 from core.features.agenda.tables import Appointment, Task
@@ -52,7 +52,7 @@ def _clashes(turn: Turn, coming: Sequence[Appointment]) -> Iterator[Opening]:
             yield replace(
                 _about(first, occasion, fact, PRESSING),
                 keep=[second.subject],
-                verbatim=titles.is_message(first) or titles.is_message(second),
+                verbatim=appointments.is_message(first) or appointments.is_message(second),
                 outside=first.outside or second.outside,
                 named=[first.ref, second.ref],
             )
@@ -108,7 +108,11 @@ def _to_prepare(turn: Turn, coming: Sequence[Appointment]) -> Iterator[Opening]:
         if not event.ask_before or event.raised_at or event.starts > turn.at + BEFORE:
             continue
         known = _known_of(turn, event.subject)
-        text = tr("Coming up {day}: {subject}.", day=_when(turn, event), subject=titles.in_a_sentence(event))
+        text = tr(
+            "Coming up {day}: {subject}.",
+            day=_when(turn, event),
+            subject=appointments.title_in_a_sentence(event),
+        )
         fact = " ".join([text, *known] if known else [text, tr("Would you like help to prepare?")])
         opening = replace(
             _about(event, f"prepare/{event.starts:%Y%m%d%H%M}", fact, USEFUL),
@@ -131,17 +135,20 @@ def _birthdays(turn: Turn, coming: Sequence[Appointment]) -> Iterator[Opening]:
     for event in coming:
         if event.all_day and beliefs.names_a_birthday(event.subject):
             day = _day(turn, event.starts)
-            title = titles.in_a_sentence(event)
+            title = appointments.title_in_a_sentence(event)
             if opening := beliefs.birthday(turn, event.ref, title, day, _source(event)):
                 yield replace(
-                    opening, subject=event.subject, verbatim=titles.is_message(event), outside=event.outside
+                    opening,
+                    subject=event.subject,
+                    verbatim=appointments.is_message(event),
+                    outside=event.outside,
                 )
 
 
 def _afterwards(turn: Turn) -> Iterator[Opening]:
     for event in appointments.unfinished(turn):
         if event.ask_after and event.ends <= turn.at:
-            fact = tr("How did it go: {subject}?", subject=titles.in_a_sentence(event))
+            fact = tr("How did it go: {subject}?", subject=appointments.title_in_a_sentence(event))
             yield replace(
                 _about(event, "after", fact, NICE),
                 reason="follow-up",
@@ -164,7 +171,7 @@ def _about(event: Appointment, occasion: str, fact: str, worth: float) -> Openin
         fact=fact,
         keep=list(filter(None, [event.whom])),
         outside=event.outside,
-        verbatim=titles.is_message(event),
+        verbatim=appointments.is_message(event),
         source=_source(event),
         worth=worth,
         until=event.starts,

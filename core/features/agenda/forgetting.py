@@ -5,7 +5,7 @@ from functools import partial
 
 from sqlmodel import col, select
 
-from core.features.agenda import appointments, flaws, lists, reminders, titles
+from core.features.agenda import appointments, flaws, lists, reminders
 from core.features.agenda.tables import Appointment, Reminder, Task
 from core.language.i18n import tr
 from core.memory.target import Item, Role, Target
@@ -58,7 +58,9 @@ def _appointments(turn: Turn, target: Target) -> Iterator[Item]:
     ids = [number for number, subject, *more in rows if _holds(subject, target) or target.found_in(more)]
     for event in turn.db.exec(select(Appointment).where(col(Appointment.id).in_(ids))):
         text = ", ".join(filter(None, [event.subject, event.place, event.notes]))
-        line = ", ".join(filter(None, [f"📅 {titles.in_a_list(event, LONGEST_TITLE)}", event.place]))
+        line = ", ".join(
+            filter(None, [f"📅 {appointments.title_in_a_list(event, LONGEST_TITLE)}", event.place])
+        )
         note = tr("Your calendar names it too. I will read it there again unless you change it.")
         if event.source == CHAT:
             line, note = f"{line} ({appointments.describe_time(turn, event)})", ""

@@ -13,11 +13,10 @@ from core.actions.answers import Tell
 from core.actions.fields import Hidden, TimePhrase
 from core.actions.requests import Request
 from core.actions.scene import Scene
-from core.errors import InputError
-from core.features.agenda import appointments, days, details, flaws, records, referents, titles
+from core.features.agenda import appointments, days, details, flaws, records, referents
 from core.features.agenda.appointments import clock
 from core.features.agenda.changes import called
-from core.features.agenda.days import LEAST_GAP, LONGEST, ShowDays
+from core.features.agenda.days import LEAST_GAP, LONGEST, WEEK, ShowDays
 from core.features.agenda.referents import EVENT, ITEM, REMINDER, Found, Thing
 from core.features.agenda.tables import Appointment, Row
 from core.language import i18n
@@ -25,13 +24,11 @@ from core.language.i18n import tr
 from core.language.times import finding
 from core.language.times.durations import duration
 from core.language.times.stretches import Stretch
-from core.language.times.when import EVENING
 from core.profile import DAY, USUAL_NIGHT
 from core.store import Turn
 
 MOST_FOUND = 5  # For a person. A model gets more.
 AHEAD = 31 * DAY
-WEEK = 7 * DAY
 SHORT = timedelta(hours=4)  # A question about no more than this is about those very hours, even at night.
 
 
@@ -135,7 +132,7 @@ class ShowFound(Action):
             tr("I found nothing like that on your agenda.") if is_known else tr("I can't tell.")
         ]
         data = records.listing(turn, rows, len(things)) | ({} if sure else {"only_similar": True})
-        return _show([*lines, *warnings], rows, data, warnings)
+        return _show(turn, [*lines, *warnings], rows, data, warnings)
 
 
 class ShowStretch(Action):
@@ -156,7 +153,7 @@ class ShowStretch(Action):
             heading = f"{stretch}:" if rows else nothing if is_known else f"{stretch}: " + tr("I can't tell.")
             data = records.listing(turn, rows, stretch=(start, self.end))
             data |= {"span": stretch} | ({"clashes": clashes} if clashes else {})
-            return _show([heading, *_lines(turn, rows), *clashes, *warnings], rows, data, warnings)
+            return _show(turn, [heading, *_lines(turn, rows), *clashes, *warnings], rows, data, warnings)
         gaps = list(self._gaps(turn, start, busy)) if is_known else []
         if not (is_known or busy):
             heading = f"{stretch}: " + tr("I can't tell.")
@@ -172,7 +169,7 @@ class ShowStretch(Action):
         lines = [heading, *_lines(turn, rows), *(_free(turn, gaps, first < last) if shows_gaps else ())]
         free = [f"{records.iso(turn, since)}–{clock(turn, until)}" for since, until in gaps]
         data = {"answer": heading, "free": free[: records.MOST], "left_out": len(free[records.MOST :])}
-        return _show([*lines, *warnings], rows, data | {"busy": records.listing(turn, rows)}, warnings)
+        return _show(turn, [*lines, *warnings], rows, data | {"busy": records.listing(turn, rows)}, warnings)
 
     def _gaps(self, turn: Turn, start: datetime, busy: Sequence[Appointment]) -> Iterator[Stretch]:
         taken = [(event.starts, event.ends) for event in busy]
@@ -191,33 +188,24 @@ class ShowStretch(Action):
 
 
 def _stretch(scene: Scene, phrase: str) -> Stretch:
-    """Read the time that a question is about. As in /week, "this week" is the one that lies ahead."""
-    turn = scene.turn
-    stretch = finding.stretch(phrase or "today", turn.local, scene.language)
-    if stretch is None:
-        raise InputError(
-            tr("Give a day or a week, as in /today Friday, /today 14 March or /today next week.")
-        )
-    start, end = stretch
-    if end - start == WEEK and start < turn.midnight < end and not any(map(str.isdigit, phrase)):
-        is_over = end - turn.local <= DAY - timedelta(hours=EVENING)
-        start = end if is_over else turn.midnight.astimezone(turn.profile.zone)
-        end = start + WEEK
+    start, end = days.span_of(phrase, scene.turn.local, scene.language)
     return start.astimezone(UTC), end.astimezone(UTC)
 
 
-def _show(lines: list[str], rows: Sequence[Row], data: dict[str, object], warnings: list[str]) -> Show:
+def _show(
+    turn: Turn, lines: list[str], rows: Sequence[Row], data: dict[str, object], warnings: list[str]
+) -> Show:
     return Show(
         "\n".join(lines),
         named=[row.ref for row in rows[: paging.SIZE]],
         data=to_jsonable_python(data | ({"warnings": warnings} if warnings else {})),
-        outside=any(row.outside for row in rows) or any("“" in warning for warning in warnings),
+        outside=any(row.outside for row in rows) or bool(warnings and flaws.stored_flaws(turn).events),
     )
 
 
 def _lines(turn: Turn, rows: Sequence[Row]) -> list[str]:
     lines = [
-        f"📅 {titles.in_a_list(row, LONGEST) or tr('Busy')}, {appointments.describe_span(turn, row)}"
+        f"📅 {appointments.title_in_a_list(row, LONGEST) or tr('Busy')}, {appointments.describe_span(turn, row)}"
         if isinstance(row, Appointment)
         else referents.describe(turn, row)
         for row in rows[: paging.SIZE]

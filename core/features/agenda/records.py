@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlmodel import col, select
 
-from core.features.agenda import appointments, lists, reminders
+from core.features.agenda import appointments, flaws, lists, reminders
 from core.features.agenda.tables import Appointment, Reminder, Row, Task
 from core.language.times import wording
 from core.language.times.series import NEVER
@@ -53,6 +53,8 @@ def holds_outside_text(turn: Turn, start: datetime, end: datetime) -> bool:
         select(Task.id).where(lists.is_open(turn), col(Task.outside), is_due),
     )
     quoting = select(Reminder).where(reminders.is_open(turn), col(Reminder.outside))
+    if flaws.stored_flaws(turn).events:  # The warnings quote titles.
+        return True
     return any(turn.db.exec(query.limit(1)).first() for query in queries) or any(
         reminders.times_between(reminder, start, end) for reminder in turn.db.exec(quoting)
     )

@@ -45,7 +45,8 @@ class Remind(Request):
     insist: bool = Field(default=False, description="Come hourly until it is done")
 
     def actions(self, scene: Scene) -> list[Action]:
-        if ahead := reminder_times.ahead_of_event(scene, self.when):
+        is_plain = self.what and not (self.insist or self.kind)
+        if is_plain and (ahead := reminder_times.ahead_of_event(scene, self.when)):
             said, event = ahead
             text, quoted = self._subject(scene)
             return [SetReminder(text=text, when=said, quoted=quoted, event=event if said.lead else None)]
