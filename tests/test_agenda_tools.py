@@ -57,7 +57,10 @@ def test_a_set_is_looked_up_and_moved_and_each_keeps_its_time_of_day(assisted, u
         (None, None, None, ["Mon 2026-03-09 16:15"], None),
         (None, None, None, None, "Mon 2026-03-09 17:00"),
     ]
-    use(call("move", which=["review", "call Jo"], when="30 minutes", how="earlier"))
+    use(
+        call("move", which=["review", "call Jo"], when="90 minutes", how="earlier"),
+        call("move", which=["review", "call Jo"], when="an hour later"),
+    )
     day = assisted.say("/today 2026-03-09")
     assert all(line in day for line in ("12:30 ⏰ print it", "13:30–15:00 📅 review", "15:45 ⏰ call Jo"))
     use(call("delete", which=ids))
@@ -65,20 +68,22 @@ def test_a_set_is_looked_up_and_moved_and_each_keeps_its_time_of_day(assisted, u
 
 
 def test_an_event_has_an_end_and_keeps_its_length(use):
-    *_, listed = use(
+    *_, listed, reminded = use(
         call("add_event", what="trip", when="2026-03-13", end="2026-03-15"),
         call("add_event", what="fair", when="20 to 21 March", whom="my daughter"),
-        call("add_event", what="yoga", when="23 March from 3 to 5pm"),
+        call("add_event", what="yoga", when="2026-03-23 21:00-00:00"),
         call("add_event", what="flight", when="2026-03-24T22:00", end="2026-03-25T06:10"),
         call("add_event", what="talk", when="26 March at 10", end="45 minutes"),
         call("move", which=["trip"], when="14 March"),
         call("edit", which=["talk"], text="keynote", length="2 hours", whom="Ana"),
         call("show_agenda", when="2026-03"),
+        call("remind", what="pack", when="2 days before matter#1 at 6pm"),
     )
+    assert "Thu 12 Mar at 18:00: pack" in reminded
     assert found(listed, "text", "start", "end", "whom") == [
         ("trip", "Sat 2026-03-14", "Mon 2026-03-16", None),
         ("fair (daughter)", "Fri 2026-03-20", "Sat 2026-03-21", "daughter"),
-        ("yoga", "Mon 2026-03-23 15:00", "Mon 2026-03-23 17:00", None),
+        ("yoga", "Mon 2026-03-23 21:00", "Tue 2026-03-24 00:00", None),
         ("flight", "Tue 2026-03-24 22:00", "Wed 2026-03-25 06:10", None),
         ("keynote (Ana)", "Thu 2026-03-26 10:00", "Thu 2026-03-26 12:00", "Ana"),
     ]

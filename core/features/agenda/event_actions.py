@@ -186,7 +186,9 @@ def start_and_length(scene: Scene, said: When, phrase: str) -> tuple[When, timed
     start, end = stretch
     if said.clock:
         # A question about "at 3" is about an hour, and one about "after 6" about the rest of the day.
-        has_end = end - start != appointments.USUAL_LENGTH and end.time() != time() != start.time()
+        is_open = start not in said._replace(ending=None).moments(scene.turn.local)
+        is_open |= end.time() == time() and not scene.by_model
+        has_end = end - start != appointments.USUAL_LENGTH and not is_open
         return (said._replace(ending=None), end - start) if has_end or said.ending else (said, None)
     if said.days and said.ending:
         return When(days=(start.date(),)), end - start

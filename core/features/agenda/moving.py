@@ -1,5 +1,6 @@
 """Giving reminders, events and tasks a new time."""
 
+import re
 from datetime import datetime, timedelta
 from typing import Annotated, ClassVar, Literal
 
@@ -27,6 +28,10 @@ from core.language.times.when import When
 from core.profile import DAY
 
 HALF_A_MONTH = 15 * DAY
+# "An hour later" counts from the thing's own time, and not from now.
+_WAY = re.compile(
+    r"(?P<later>^\+|later|später|позже)|(?P<earlier>^-|earlier|sooner|früher|раньше)", re.IGNORECASE
+)
 
 
 class Move(AboutThings):
@@ -41,6 +46,13 @@ class Move(AboutThings):
     old: str = Field(default="", description="Of a repeat, the one day to move, or: from DAY")
 
     def exact(self, scene: Scene) -> list[Action]:
+        phrase = " ".join(self.when)
+        if (
+            self.kind == "to"
+            and (way := _WAY.search(phrase))
+            and duration(rest := _WAY.sub("", phrase).strip())
+        ):
+            return self.with_(kind=way.lastgroup, when=[rest]).exact(scene)
         if self.kind != "to" and not self._shift(scene):
             raise InputError(tr("Give a length, such as: 45 min, or 2 hours."))
         repeats.absence_given(scene, self.old)

@@ -131,7 +131,9 @@ class ShowFound(Action):
         lines = lines or [
             tr("I found nothing like that on your agenda.") if is_known else tr("I can't tell.")
         ]
-        data = records.listing(turn, rows, len(things)) | ({} if sure else {"only_similar": True})
+        data = records.listing(turn, rows, len(things)) | (
+            {"only_similar": True} if rows and not sure else {}
+        )
         return _show(turn, [*lines, *warnings], rows, data, warnings)
 
 
@@ -204,13 +206,14 @@ def _show(
 
 
 def _lines(turn: Turn, rows: Sequence[Row]) -> list[str]:
-    lines = [
-        f"📅 {appointments.title_in_a_list(row, LONGEST) or tr('Busy')}, {appointments.describe_span(turn, row)}"
-        if isinstance(row, Appointment)
-        else referents.describe(turn, row)
-        for row in rows[: paging.SIZE]
-    ]
-    return lines + days.more(len(rows) - len(lines))
+    return [_line(turn, row) for row in rows[: paging.SIZE]] + days.more(len(rows[paging.SIZE :]))
+
+
+def _line(turn: Turn, row: Row) -> str:
+    if not isinstance(row, Appointment):
+        return referents.describe(turn, row)
+    title = appointments.title_in_a_list(row, LONGEST) or tr("Busy")
+    return f"📅 {title}, {appointments.describe_span(turn, row)}"
 
 
 def _free(turn: Turn, gaps: list[Stretch], with_days: bool) -> list[str]:

@@ -59,8 +59,11 @@ def ahead_of_event(scene: Scene, when: list[str]) -> tuple[When, int] | None:
         return None
     following = _END_OF_NAME.split(scene.text.partition(time)[2].strip())[0]
     named = rest if words.stems(rest) else following
+    for start, end, _ in finding.runs(finding.fold(rest), scene.turn.local):
+        if start and end == len(rest):  # "Two days before the trip at 6pm".
+            said, named = scene.when([time, rest[start:]]) or When(), rest[:start].strip()
     on_the_day = said.given.keys() == {"part"} and named.startswith("of ")
-    if not (said.lead or on_the_day) or not named:
+    if not (said.lead or on_the_day) or not named or (re.search(r"\d", named) and not scene.by_model):
         return None
     by_id = referents.by_id(scene.turn, named.removeprefix("of "), [EVENT])
     event = by_id[0].row(scene.turn) if by_id else appointments.next_named(scene.turn, named, said.days)
