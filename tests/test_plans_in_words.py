@@ -8,6 +8,12 @@ from core.features.agenda.tables import Appointment, Task
 from tests.drivers import rows
 
 
+def tell(person, line):
+    """The confirmation, after a "yes" if the tagger is in doubt."""
+    answer = person.say(line)
+    return person.say("yes") if "?" in answer else answer
+
+
 def tasks(person):
     return [(task.text, task.due) for task in rows(person.runtime, Task) if not task.closed_at]
 
@@ -48,28 +54,27 @@ def test_a_reminder_takes_its_time_from_the_event_that_it_names(person):
 
 
 def test_a_plan_or_a_task_says_whose_it_is(person):
-    assert person.say("Mia has a maths test tomorrow").startswith("On your agenda: maths test (Mia), ")
-    person.say("I have a maths test tomorrow")
-    person.say("my flight is on Friday at 6pm")
-    person.say("Leo's dentist appointment is on Friday at 3")
+    assert tell(person, "Mia has a maths test tomorrow").startswith("On your agenda: maths test (Mia), ")
+    tell(person, "I have a maths test tomorrow")
+    tell(person, "my flight is on Friday at 6pm")
+    tell(person, "Leo's dentist appointment is on Friday at 3")
     assert [event.whom for event in rows(person.runtime, Appointment)] == ["Mia", "", "", "Leo"]
     assert "maths test (Mia)" in person.nudge()["text"]
-    person.say("Jonas needs to hand in the form by Friday")
+    tell(person, "Jonas needs to hand in the form by Friday")
     assert tasks(person) == [("hand in the form (Jonas)", date(2026, 3, 6))]
 
 
 def test_a_day_between_two_tasks_is_that_of_the_first_and_a_remark_ticks_one_off(person):
-    person.say("todo: pay the class trip by thursday, book summer holiday, call the plumber")
+    tell(person, "todo: pay the class trip by thursday, book summer holiday, call the plumber")
     others = [("book summer holiday", None), ("call the plumber", None)]
     assert tasks(person) == [("pay the class trip", date(2026, 3, 5)), *others]
-    assert person.say("paid the class trip") == "Ticked off on todo: pay the class trip"
+    assert tell(person, "paid the class trip") == "Ticked off on todo: pay the class trip"
     assert tasks(person) == others
 
 
 @pytest.mark.parametrize("opening", ["", "I need to "])
 def test_a_task_is_not_cut_in_two(person, opening):
-    if "?" in person.say(f"{opening}finish the forecast slides by wednesday"):
-        person.say("yes")
+    tell(person, f"{opening}finish the forecast slides by wednesday")
     assert tasks(person) == [("finish the forecast slides", date(2026, 3, 4))]
 
 
