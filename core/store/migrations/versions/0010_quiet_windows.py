@@ -1,16 +1,14 @@
 """Quiet hours, and wishes for no nudges before or after a time or on some days, become a list of windows."""
 
 import json
-from collections.abc import Callable
-from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
 
+from core.store.migrations.actions import Values, rewrite, rewrite_actions
+
 revision = "0010"
 down_revision = "0009"
-
-Values = dict[str, Any]
 
 USUAL_NIGHT = {"start": "22:00:00", "end": "08:00:00"}
 OPEN_WINDOW = {"start": None, "end": None, "days": [0, 1, 2, 3, 4, 5, 6], "since": None, "until": None}
@@ -23,17 +21,9 @@ def upgrade() -> None:
     for belief in op.get_bind().execute(wished).all():
         window = _wish({"subject": belief.subject, "value": belief.value})
         op.execute(beliefs.update().where(beliefs.c.id == belief.id).values(window))
-    _convert("user", "profile", _profile)
-    _convert("undostep", "changes", lambda changes: [_change(change) for change in changes])
-    _convert("message", "offers", _actions, containing="NoteWish")
-
-
-def _convert(table_name: str, column: str, convert: Callable[[Any], Any], containing: str = "") -> None:
-    table = sa.table(table_name, sa.column("id"), sa.column(column, sa.JSON()))
-    query = table.select().where(sa.cast(table.c[column], sa.Text()).contains(containing))
-    for number, stored in op.get_bind().execute(query).all():
-        if (converted := convert(stored)) != stored:
-            op.get_bind().execute(table.update().where(table.c.id == number).values({column: converted}))
+    rewrite("user", "profile", _profile)
+    rewrite("undostep", "changes", lambda changes: [_change(change) for change in changes])
+    rewrite_actions(NoteWish=_action)
 
 
 def _profile(profile: Values) -> Values:
@@ -76,13 +66,9 @@ def _belief(values: Values, number: int) -> Values:
     return values | {"value": _wish({"subject": subject, "value": values["value"]})["value"]}
 
 
-def _actions(stored: Any) -> Any:
-    """Convert the wishes that wait behind a button, also inside other actions."""
-    if isinstance(stored, list):
-        return [_actions(element) for element in stored]
-    if not isinstance(stored, dict):
-        return stored
-    if stored.get("action") == "NoteWish" and stored["field"] in WINDOW_FIELDS:
-        window = {WINDOW_FIELDS[stored["field"]]: stored["value"]}
-        return {"action": "AddQuiet", "windows": [window], "quote": stored["quote"]}
-    return {name: _actions(value) for name, value in stored.items()}
+def _action(wish: Values) -> Values:
+    """Convert a wish that waits behind a button."""
+    if wish["field"] not in WINDOW_FIELDS:
+        return wish
+    window = {WINDOW_FIELDS[wish["field"]]: wish["value"]}
+    return {"action": "AddQuiet", "windows": [window], "quote": wish["quote"]}
