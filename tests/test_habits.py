@@ -237,3 +237,10 @@ def test_a_model_sees_habits_and_uses_their_tools(assisted, agent):
     agent.steps = ["Rest well."]
     assisted.say("any advice for tonight?")
     assert "habit#1 gym (3 times a week)" in str(agent.prompts[-1])
+
+
+def test_plain_sentences_need_no_model(person, model):
+    with_streak(person)
+    assert "3 days in a row" in person.say("did my stretches")
+    assert person.say("how is my streak?") == "#1 stretch (every day): 3 days in a row, done today"
+    assert model.prompts == []
