@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import pytest
 
 from core.features import habits
-from core.features.habits import LogHabit, ShowHabits
+from core.features.habits import LogHabit, SetHabit, ShowHabits
 from core.features.habits.streaks import Streak
 from core.features.habits.tables import Habit, HabitDay
 from core.userdata import whole
@@ -162,13 +162,22 @@ def test_which_sentences_are_claimed(person):
         "Wie ist meine Serie?": ShowHabits(),
         "what's my gym streak": ShowHabits(which="#2"),
         "did I stretch today": ShowHabits(which="#1"),
+        "pause my gym habit for a week": SetHabit(name="#2", state="paused", paused_until="for a week"),
+        "stop tracking my runs": SetHabit(name="#5", state="dropped"),
+        "Start a new habit: Tai Chi twice a week.": SetHabit(name="Tai Chi", how_often="twice a week"),
     }
     left = [
         *("I didn't do my stretches", "I will stretch", "I have to stretch", "stretch", "did my stretches?"),
         *("Leo did his stretches", "did my stretches and add milk", "I'm done with stretching"),
         *("I stretched tomorrow", "I stretched last week", "did I stretch yesterday?", "did my taxes"),
         *("I ran out", "I read 5 pages", "went to Spanish", "how do habits form?", "done", "is it a habit"),
-        *("I run in the morning", "stretches"),
+        *(
+            "I run in the morning",
+            "stretches",
+            "pause the run",
+            "drop my run habit tomorrow",
+            "new habit ideas",
+        ),
     ]
     with person.turn() as turn:
         found = {sentence: habits.FEATURE.claim(turn, sentence) for sentence in [*claimed, *left]}
@@ -243,4 +252,6 @@ def test_plain_sentences_need_no_model(person, model):
     with_streak(person)
     assert "3 days in a row" in person.say("did my stretches")
     assert person.say("how is my streak?") == "#1 stretch (every day): 3 days in a row, done today"
+    assert "Already logged" in person.say("stretching done")
+    assert "Dropped" in person.say("delete my stretch habit")
     assert model.prompts == []

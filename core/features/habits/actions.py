@@ -191,6 +191,17 @@ def _checked_name(turn: Turn, name: str, renamed: Habit | None = None) -> str:
 
 
 def _schedule(turn: Turn, phrase: str) -> tuple[list[int], int | None]:
+    if found := schedule_in(turn, phrase):
+        return found
+    raise InputError(
+        tr(
+            "Say how often: every day, 3 times a week, or on Monday and Thursday. "
+            "For a time of day, set a reminder."
+        )
+    )
+
+
+def schedule_in(turn: Turn, phrase: str) -> tuple[list[int], int | None] | None:
     """Read how often a habit is due: its weekdays, or else its number for each week."""
     for text, _ in vocabulary.translations(re.sub(r"(?<=\d) ?[x×]\b|/", " ", phrase), None):
         if count := _PER_WEEK.fullmatch(text):
@@ -201,12 +212,7 @@ def _schedule(turn: Turn, phrase: str) -> tuple[list[int], int | None]:
     rule = said.repeat if said and said.given.keys() <= {"repeat", "part"} else None
     if rule and rule.frequency == "week" and rule.interval == 1 and not rule.minutes:
         return list(rule.weekdays), None if rule.weekdays else 1
-    raise InputError(
-        tr(
-            "Say how often: every day, 3 times a week, or on Monday and Thursday. "
-            "For a time of day, set a reminder."
-        )
-    )
+    return None
 
 
 def _end_of_pause(turn: Turn, phrase: str) -> date:

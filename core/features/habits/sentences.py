@@ -1,14 +1,15 @@
-"""Reading "did my stretches" and "how is my streak?" without a model.
+"""Reading "did my stretches", "how is my streak?" and "pause my gym habit" without a model.
 
 A sentence is claimed only if each of its words belongs to a stored habit, to a day, or to the lists here.
 So a "not", a "will" or a second clause leaves it to the model.
 """
 
 import re
+from typing import Literal
 
 from core.actions import Action
 from core.features.habits import streaks
-from core.features.habits.actions import LogHabit, ShowHabits, past_day
+from core.features.habits.actions import LogHabit, SetHabit, ShowHabits, past_day, schedule_in
 from core.features.habits.tables import Habit
 from core.language import words
 from core.language.text import flatten
@@ -16,6 +17,7 @@ from core.language.times import finding
 from core.store import Turn
 
 LONGEST = 120  # Characters
+LONGEST_NAME = 5  # Words
 
 _DID = re.compile(r"did|done|log|logged|gemacht|erledigt|с?делала?|сделан[аоы]?|выполнила?|отметь")
 _WENT = re.compile(r"finished|completed|went|was|been|war|geschafft|была?|с?ходила?|закончила?")
@@ -25,7 +27,17 @@ _PADDING = re.compile(
     r"|я|уже|только|что|опять"
 )
 _ASKS_WHETHER = re.compile(r"(?:did|have|was) i |habe? ich |war ich ")
-_STREAK = re.compile(r"streaks?|habits?|serien?|gewohnheit(?:en)?|сери[яию]|привыч(?:к\w+|ек)")
+_HABIT = re.compile(r"habits?|tracking|gewohnheit(?:en)?|привыч(?:к\w+|ек)")
+_STREAK = re.compile(rf"streaks?|serien?|сери[яию]|{_HABIT.pattern}")
+_STATES: dict[Literal["active", "paused", "dropped"], re.Pattern[str]] = {
+    "paused": re.compile(r"pause|pausiere|приостанови"),
+    "active": re.compile(r"resume|unpause|возобнови"),
+    "dropped": re.compile(r"drop|delete|remove|stop|lösche?|entferne|удали"),
+}
+_START = re.compile(
+    r"(?i)(?:(?:(?:start|add|create|track) (?:an? )?(?:new )?|new )habit(?: of| to|:|,)?"
+    r"|neue gewohnheit:?|новая привычка:?) (.+?)[.!]?"
+)
 _ASKING = re.compile(
     r"hows?|whats?|s|are|am|long|going|doing|current|show|list|check|me|yet|wie|was|lang|steht|stehen|läuft|laufen"
     r"|mit|es|zeige?|mir|aktuelle|как|какая|какие|там|дела|меня|покажи|ли"
@@ -36,13 +48,18 @@ _LIGHT_VERB = re.compile(r"do|go|machen|gehen|делать|ходить")
 
 
 def claim(turn: Turn, sentence: str) -> Action | None:
-    habits = streaks.habits(turn) if len(sentence) <= LONGEST else []
-    if not habits:
+    if len(sentence) > LONGEST:
+        return None
+    if start := _START.fullmatch(flatten(sentence)):
+        return _start(turn, start[1].split())
+    if not (habits := streaks.habits(turn)):
         return None
     text, day = _without_day(turn, finding.fold(flatten(sentence)))
+    said = words.every(text)
+    if "?" not in text and (change := _change(habits, said, day)):
+        return change
     if past_day(turn, day) is None:
         return None
-    said = words.every(text)
     asks_whether = _ASKS_WHETHER.match(text)
     if asks_whether or any(map(_STREAK.fullmatch, said)):
         return None if past_day(turn, day) != turn.today else _question(habits, said, bool(asks_whether))
@@ -62,6 +79,26 @@ def _without_day(turn: Turn, text: str) -> tuple[str, str]:
     return text, ""
 
 
+def _start(turn: Turn, said: list[str]) -> Action | None:
+    """Read what follows "new habit": a name, and then how often."""
+    for cut in range(1, min(len(said), LONGEST_NAME + 1)):
+        name, how_often = " ".join(said[:cut]).rstrip(",:"), " ".join(said[cut:])
+        if schedule_in(turn, how_often):
+            return SetHabit(name=name, how_often=how_often)
+    return None
+
+
+def _change(habits: list[Habit], said: list[str], until: str) -> Action | None:
+    """Read an order to pause, resume or drop a habit. It has to say "habit", and to name it in full."""
+    for state, verb in _STATES.items():
+        if said and verb.fullmatch(said[0]) and any(map(_HABIT.fullmatch, said)):
+            content = _content(said[1:], _HABIT)
+            meant = [habit for habit in habits if _names(habit, content)]
+            if len(meant) == 1 and (state == "paused" or not until):
+                return SetHabit(name=f"#{meant[0].id}", state=state, paused_until=until)
+    return None
+
+
 def _question(habits: list[Habit], said: list[str], asks_whether: bool) -> Action | None:
     """Read "how is my streak?", or with `asks_whether`, "did I stretch?"."""
     content = _content(said, _STREAK, _ASKING, *([_DID, _WENT, _LIGHT_VERB] if asks_whether else []))
@@ -74,15 +111,18 @@ def _question(habits: list[Habit], said: list[str], asks_whether: bool) -> Actio
 
 def _tells_of(habit: Habit, said: list[str], content: list[str]) -> bool:
     """Say whether the words name the habit, and put it in the past."""
-    name = words.every(habit.name)
-    if not (content and _are_in(content, name)):
-        return False
-    # An amount can be left out, as of "read 20 pages". After "did" the verb can too: "did my Spanish".
-    core = _content(re.sub(r"(?<=\w) \d+ \w+$", "", " ".join(name)).split(), _LIGHT_VERB)
     if any(map(_DID.fullmatch, said)):
-        return _are_in(core[1:] or core, content)
-    is_past = any(map(_WENT.fullmatch, said)) or any(_is_past(word) for word in content if word not in name)
-    return is_past and _are_in(core, content)
+        return _names(habit, content, needs_verb=False)  # "Did my Spanish" is "practise Spanish".
+    other_forms = (word for word in content if word not in words.every(habit.name))
+    return _names(habit, content) and (any(map(_WENT.fullmatch, said)) or any(map(_is_past, other_forms)))
+
+
+def _names(habit: Habit, content: list[str], *, needs_verb: bool = True) -> bool:
+    """Say whether these words are the habit's name. An amount can be left out, as of "read 20 pages"."""
+    name = words.every(habit.name)
+    core = _content(re.sub(r"(?<=\w) \d+ \w+$", "", " ".join(name)).split(), _LIGHT_VERB)
+    wanted = core if needs_verb else core[1:] or core
+    return bool(content) and _are_in(content, name) and _are_in(wanted, content)
 
 
 def _content(said: list[str], *frames: re.Pattern[str]) -> list[str]:
