@@ -34,6 +34,7 @@ _STATES: dict[Literal["active", "paused", "dropped"], re.Pattern[str]] = {
     "active": re.compile(r"resume|unpause|возобнови"),
     "dropped": re.compile(r"drop|delete|remove|stop|lösche?|entferne|удали"),
 }
+_HOW_LONG = re.compile(r"\b(?:for|until|till|für|bis|на|до) .+")
 _START = re.compile(
     r"(?i)(?:(?:(?:start|add|create|track) (?:an? )?(?:new )?|new )habit(?: of| to|:|,)?"
     r"|neue gewohnheit:?|новая привычка:?) (.+?)[.!]?"
@@ -54,10 +55,11 @@ def claim(turn: Turn, sentence: str) -> Action | None:
         return _start(turn, start[1].split())
     if not (habits := streaks.habits(turn)):
         return None
-    text, day = _without_day(turn, finding.fold(flatten(sentence)))
-    said = words.every(text)
-    if "?" not in text and (change := _change(habits, said, day)):
+    folded = finding.fold(flatten(sentence))
+    if "?" not in folded and (change := _change(turn, habits, folded)):
         return change
+    text, day = _without_day(turn, folded)
+    said = words.every(text)
     if past_day(turn, day) is None:
         return None
     asks_whether = _ASKS_WHETHER.match(text)
@@ -88,8 +90,11 @@ def _start(turn: Turn, said: list[str]) -> Action | None:
     return None
 
 
-def _change(habits: list[Habit], said: list[str], until: str) -> Action | None:
+def _change(turn: Turn, habits: list[Habit], text: str) -> Action | None:
     """Read an order to pause, resume or drop a habit. It has to say "habit", and to name it in full."""
+    tail = _HOW_LONG.search(text)
+    until = tail[0] if tail and finding.time_until(tail[0], turn.local) else ""
+    said = words.every(text.removesuffix(until))
     for state, verb in _STATES.items():
         if said and verb.fullmatch(said[0]) and any(map(_HABIT.fullmatch, said)):
             content = _content(said[1:], _HABIT)
