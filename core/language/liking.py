@@ -25,6 +25,7 @@ class Sign(Enum):
 # and any other word is an x.
 _MARKS = {"over": "O", "disliked": "D", "liked": "L", "negation": "N", "qualifier": "Q", "joint": "J"}
 _MARKS |= {"contrast": "B", "aside": ""}
+_PASSING = re.compile(r"(?:'d|would|feel|looks?) (?:\w+ )?(?:like|love)|n't (?:find|decide|know|remember|get)")
 
 
 def sign(sentence: str, thing: str) -> Sign:
@@ -60,6 +61,16 @@ def states_a_wish(text: str) -> bool:
     """Say whether users may be telling what they like, avoid or need. It casts a wide net."""
     folded = _folded(text)
     return all(_pattern(*names).search(folded) for names in (("self",), ("liked", "disliked", "wish")))
+
+
+def plainly_states_a_wish(text: str) -> bool:
+    """Say whether the word of liking or need comes right after the "I", as it does not in "I'd like to"."""
+    cues = _pattern("liked", "disliked", "wish").pattern
+    return bool(re.search(rf"{_pattern('self').pattern}(?:'[a-z]+)?(?: \w+){{0,3}} {cues}", _PASSING.sub("…", _folded(text))))
+
+
+def is_restriction(text: str) -> bool:
+    return bool(_pattern("disliked", "negation", "over", "wish").search(_folded(text)))
 
 
 def _marks(sentence: str, thing: str) -> str:

@@ -47,16 +47,18 @@ def of_taste(subject: str, quote: str, closeness: Closeness) -> set[str]:
 
 
 @lru_cache(1000)
-def named_in(text: str) -> set[str]:
-    """Return the domains that a text names, by a word for the domain or by one of its examples."""
+def subjects(text: str) -> set[str]:
+    """Return the domains and the wider subjects that a text touches on."""
     stems = set(words.stems(text))
-    return _named(text) | {name for name, keys in _examples() if keys <= stems}
+    return _named(text) | {name for name, keys in _signs() if keys <= stems}
 
 
 @cache
-def _examples() -> list[tuple[str, set[str]]]:
-    listed = ((name, domain.examples.split(", ")) for name, domain in _table().items() if domain.examples)
-    return [(name, set(words.keys(example))) for name, examples in listed for example in examples]
+def _signs() -> list[tuple[str, set[str]]]:
+    """Return each subject with the stems of each of its words and examples."""
+    wider = tomllib.loads(files(__package__).joinpath("subjects.toml").read_text("utf-8"))
+    listed = [*wider.items(), *((name, domain.examples) for name, domain in _table().items())]
+    return [(name, set(words.stems(sign))) for name, signs in listed for sign in signs.split(",") if sign]
 
 
 def _named(text: str) -> set[str]:

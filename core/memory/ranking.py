@@ -1,12 +1,12 @@
 """Weighing the passages that words and meaning have found, against each other."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 import numpy as np
 
-from core.language import liking
+from core.language import liking, words
 from core.memory import domains, passages, stream
 from core.memory.fulltext import Scores
 from core.memory.index import unpack_pieces
@@ -17,13 +17,15 @@ from core.store.tables import Kind
 HOUR = timedelta(hours=1)
 DECAY = 0.995  # What is left of a record's recency after each hour since it was last used.
 SHARE_WEIGHS = 0.4  # Beside the cosine, for having all of the query's words.
-WORDS_WEIGH = 0.3  # Beside the cosine, for the passage with the best BM25 score.
-QUESTION_COSTS = 0.1  # An earlier question is much like a new one, and seldom its answer.
-CROWDING_COSTS = 0.5
+WORDS_WEIGH = 0.13  # Beside the cosine, for the passage with the best BM25 score.
+QUESTION_COSTS = 0.2  # An earlier question is much like a new one, and seldom its answer.
+BY_WORDS = 2  # A place, from 0.
+LEAST_RANGES = 1, 5, 0.5  # Of recency, importance and relevance. Smaller differences are not blown up.
 NEIGHBOURS = 3
 RELATED = 0.3  # The cosine from which a passage is worth showing, if it shares no word.
-DOMAIN_WEIGHS = 0.15
-BEARS_ON = 0.15  # The least score of a wish that is worth showing.
+SUBJECT_WEIGHS = 0.2  # For a wish, beside the cosine.
+PLAIN_WEIGHS = 0.25
+BEARS_ON = 0.2  # The least score of a wish that is worth showing.
 
 
 class Weights(NamedTuple):
@@ -42,12 +44,12 @@ class Match(NamedTuple):
     fit: float  # Unlike the rest, it does not depend on what else was found.
     cosine: float = 0
     words: float = 0  # From 0 to 1.
-    asks: bool = False
+    asks: float = 0  # 1 if the whole message only asks, and less if this piece of it does.
     vector: Vector | None = None
 
 
 def records(
-    found: Iterable[Record],
+    found: Sequence[Record],
     scores: Scores,
     query: str,
     vector: Vector | None,
@@ -56,19 +58,26 @@ def records(
 ) -> list[Match]:
     """Return the passages that bear on a query, best first, by recency, importance and relevance."""
     best, wanted = max(scores.values(), default=1), set(passages.terms(query))
-    every = (match for record in found for match in _matches(record, scores, best, wanted, vector))
-    if not (matches := [match for match in every if match.words or match.cosine >= RELATED]):
+    distinct = {record.text: record for record in reversed(found)}.values()
+    matches = [match for record in distinct for match in _matches(record, scores, best, wanted, vector)]
+    if not matches:
         return []
     relevance = [match.cosine + WORDS_WEIGH * match.words - QUESTION_COSTS * match.asks for match in matches]
     columns = np.column_stack(
         [
             [DECAY ** max((now - match.record.used_at) / HOUR, 0) for match in matches],
             [match.record.importance or 1 for match in matches],
-            relevance - CROWDING_COSTS * _crowding(matches),
+            relevance - _crowding(matches),
         ]
     )
-    scaled = (columns - columns.min(0)) / np.maximum(np.ptp(columns, 0), [1e-9, 1, 0.5])
-    return [matches[place] for place in np.argsort(-(scaled @ weights), kind="stable")]
+    scaled = (columns - columns.min(0)) / np.maximum(np.ptp(columns, 0), LEAST_RANGES)
+    ranked = [matches[place] for place in np.argsort(-(scaled @ weights), kind="stable")]
+    ranked = [match for match in ranked if match.words or match.cosine >= RELATED]
+    # What was said often is crowded, so the statement with the best words keeps a place near the top.
+    literal = max(range(len(ranked)), key=lambda place: ranked[place].words * (ranked[place].asks < 1), default=0)
+    if literal > BY_WORDS and ranked[literal].words == 1:
+        ranked.insert(BY_WORDS, ranked.pop(literal))
+    return ranked
 
 
 def wishes(found: Iterable[Record], query: str, vector: Vector | None) -> list[Match]:
@@ -76,23 +85,28 @@ def wishes(found: Iterable[Record], query: str, vector: Vector | None) -> list[M
 
     A wish seldom shares a word with the request, so talk on the same subject would crowd it out.
     """
-    wanted, asked, scored = set(passages.terms(query)), domains.of_request(query), []
+    wanted, asked, scored = set(passages.terms(query)), domains.subjects(query), []
+    is_request = bool(asked) or any(map(stream.is_question, words.sentences(query)))
     for record in (record for record in found if record.kind == Kind.HEARD):
         spans = passages.pieces(record.text)
         for place, cosine in enumerate(_cosines(record, len(spans), vector)):
             text = record.text[spans[place]]
             if liking.states_a_wish(text) and not stream.is_question(text):
                 fit = cosine + SHARE_WEIGHS * _share(wanted, text)
-                is_akin = not asked.isdisjoint(domains.named_in(text))
-                scored.append((fit + DOMAIN_WEIGHS * is_akin, Match(record, place, fit)))
-    return [match for score, match in sorted(scored, key=lambda pair: -pair[0]) if score >= BEARS_ON]
+                bearing = fit + SUBJECT_WEIGHS * (not asked.isdisjoint(domains.subjects(text)))
+                score = bearing + PLAIN_WEIGHS * liking.plainly_states_a_wish(text)
+                # A model builds on a liking even where it does not belong. A restriction does no harm there.
+                if (score if is_request and liking.is_restriction(text) else bearing) >= BEARS_ON:
+                    scored.append((score, Match(record, place, fit)))
+    return [match for _, match in sorted(scored, key=lambda pair: -pair[0])]
 
 
 def answers(found: Mapping[int, Record], scores: Scores, query: str) -> list[Match]:
-    """Return the passages of Tact's answers, best first. They have no vectors, so their words decide."""
+    """Return the passages of Tact's answers, best first. They have no vectors, so only words count."""
     wanted = set(passages.terms(query))
     listed = ((found[number], place) for number, place in scores if number in found)
-    return [Match(record, place, 2 * _share(wanted, record.text)) for record, place in listed]
+    exchanges = ((record, place, found.get(record.id - 1, record).text) for record, place in listed)
+    return [Match(record, place, 2 * _share(wanted, f"{asked} {record.text}")) for record, place, asked in exchanges]
 
 
 def _share(wanted: set[str], text: str) -> float:
@@ -104,16 +118,17 @@ def _matches(
 ) -> Iterator[Match]:
     spans = passages.pieces(record.text)
     cosines = _cosines(record, len(spans), vector)
-    asks = [stream.is_question(record.text[span]) for span in spans]
+    questions = [stream.is_question(record.text[span]) for span in spans]
+    asks = [(0.6 * question + 0.4 * all(questions)) for question in questions]
 
     def fit(place: int) -> float:
         share = _share(wanted, record.text[spans[place]])
-        return cosines[place] + SHARE_WEIGHS * share - QUESTION_COSTS * asks[place]
+        return cosines[place] + SHARE_WEIGHS * share
 
     for group in passages.passages(spans):
-        place = max(group, key=fit) if len(group) > 1 else group[0]
-        words = scores.get((record.id, group[0]), 0) / best
-        yield Match(record, place, fit(place), cosines[place], words, asks[place], _vector(record, place))
+        place = max(group, key=lambda at: fit(at) - QUESTION_COSTS * asks[at]) if len(group) > 1 else group[0]
+        score = scores.get((record.id, group[0]), 0) / best
+        yield Match(record, place, fit(place), cosines[place], score, asks[place], _vector(record, place))
 
 
 def _vector(record: Record, place: int) -> Vector | None:
@@ -133,5 +148,8 @@ def _crowding(matches: list[Match]) -> Vector:
     embedded = [place for place, match in enumerate(matches) if match.vector is not None]
     if len(embedded) > 2 * NEIGHBOURS:
         vectors = np.array([matches[place].vector for place in embedded])
-        crowding[embedded] = np.sort(vectors @ vectors.T)[:, -NEIGHBOURS - 1 : -1].mean(1)
+        ids = np.array([matches[place].record.id for place in embedded])
+        alike = np.where(ids[:, None] == ids, 0, vectors @ vectors.T)
+        nearest = np.sort(alike)[:, -NEIGHBOURS:].mean(1)
+        crowding[embedded] = nearest
     return crowding

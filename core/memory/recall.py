@@ -22,7 +22,7 @@ from core.store.tables import Kind, Message
 
 log = logging.getLogger(__name__)
 
-SHORTLIST = 60  # The best passages by words, and as many by meaning, are weighed against each other.
+BY_WORDS, BY_MEANING = 50, 120  # So many of the best passages by each are weighed against each other.
 AT_ONCE = 200  # Pieces that are embedded before a search. Any others are found by their words meanwhile.
 
 
@@ -86,11 +86,11 @@ class Recall:
         """Return up to `count` passages of each kind that bear on the query, of about `length` characters."""
         self.digest(event, AT_ONCE)
         vector = self.embed(query)
-        by_words = self._fulltext.search(event.user, query, SHORTLIST, count)
-        near = [] if vector is None else self._index.nearest(event.user, Kind.HEARD, vector, SHORTLIST)
+        by_words = self._fulltext.search(event.user, query, BY_WORDS, count)
+        near = [] if vector is None else self._index.nearest(event.user, Kind.HEARD, vector, BY_MEANING)
         shortlist = {*near, *(number for number, _ in by_words.records)}
         with self._store.turn(event.user, event.at) as turn:
-            ids = {*shortlist, *by_words.wishes, *(number for number, _ in by_words.answers)}
+            ids = {*shortlist, *by_words.wishes, *(number - before for number, _ in by_words.answers for before in (0, 1))}
             rows = {row.id: row for row in stream.with_ids(turn, ids) if row.text != query}
         listed = [row for row in rows.values() if row.id in shortlist]
         records = ranking.records(listed, by_words.records, query, vector, event.at, weights)

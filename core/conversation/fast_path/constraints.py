@@ -150,8 +150,12 @@ def _chance(reading: Reading, told: Told, request: TellConstraint) -> float:
         is_named = restrictions.names_a_condition(said)
         if is_taste and not is_named and told.chance < CERTAIN and liking.sign(said, value) is Sign.DISLIKED:
             return 0
-        return 1 if is_named and told.chance >= LIKELY_ALLERGY else told.chance
-    return told.chance if told.chance >= (screen.SURE if is_taste else LIKELY) else 0
+        if is_named and told.chance >= LIKELY_ALLERGY:
+            return 1
+    elif told.chance < (screen.SURE if is_taste else LIKELY):
+        return 0
+    is_agreed = any(isinstance(other, TellConstraint) for other in reading.sure_requests)
+    return told.chance if is_agreed or told.chance >= screen.SURE else min(told.chance, WORTH_A_QUESTION)
 
 
 def _tagged(reading: Reading) -> list[TellConstraint]:

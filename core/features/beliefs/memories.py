@@ -42,7 +42,7 @@ class Room(NamedTuple):
     length: int
 
 
-AMPLE = Room(beliefs=12, records=8, wishes=6, answers=2, length=700)
+AMPLE = Room(beliefs=12, records=8, wishes=12, answers=2, length=700)
 TIGHT = Room(beliefs=4, records=3, wishes=3, answers=1, length=240)  # On a CPU, 100 tokens take 2 s.
 
 
@@ -114,7 +114,7 @@ def bearing_on(
     It leaves out the messages that are `shown` anyway. Unless they are `asked_for`, it leaves out plain
     orders too, since what they stored may have changed, and a small model would promise them again.
     """
-    found = services.recall.search(event, text, 3 * room.records + len(shown), room.length)
+    found = services.recall.search(event, text, 2 * max(room.records, room.wishes) + len(shown), room.length)
     with services.store.turn(event.user, event.at) as turn:
         held, named = beliefs.held(turn), lookup.named_by(turn, text)
 
