@@ -88,12 +88,19 @@ def bm25(texts):
 
     def search(query, top):
         asked = set(re.findall(r"\w+", query.lower()))
-        rarity = {word: math.log(1 + (len(texts) - having[word] + 0.5) / (having[word] + 0.5)) for word in asked}
+        rarity = {
+            word: math.log(1 + (len(texts) - having[word] + 0.5) / (having[word] + 0.5)) for word in asked
+        }
         scores = [
-            sum(rarity[word] * count[word] / (count[word] + 0.3 + 0.9 * count.total() / mean) for word in asked)
+            sum(
+                rarity[word] * count[word] / (count[word] + 0.3 + 0.9 * count.total() / mean)
+                for word in asked
+            )
             for count in counts
         ]
-        return "\n".join(texts[place] for place in sorted(range(len(texts)), key=lambda at: -scores[at])[:top])
+        return "\n".join(
+            texts[place] for place in sorted(range(len(texts)), key=lambda at: -scores[at])[:top]
+        )
 
     return search
 
@@ -153,8 +160,12 @@ def needle_search(part, embedder):
     print(f"plain BM25: {sum(case['said'] in plain(case['asked'], 5) for case in asked)} of {len(asked)}")
     with remembering([(line, "") for line in lines], rng, embedder) as (services, event):
         for name, weights in WEIGHTS.items():
-            tops = (services.recall.search(event, case["asked"], 5, weights=weights).records for case in asked)
-            found = sum(case["said"] in [hit.text for hit in top] for case, top in zip(asked, tops, strict=True))
+            tops = (
+                services.recall.search(event, case["asked"], 5, weights=weights).records for case in asked
+            )
+            found = sum(
+                case["said"] in [hit.text for hit in top] for case, top in zip(asked, tops, strict=True)
+            )
             print(f"{name}: {found} of {len(asked)}, {found / len(asked):.0%}")
 
 

@@ -25,7 +25,9 @@ class Sign(Enum):
 # and any other word is an x.
 _MARKS = {"over": "O", "disliked": "D", "liked": "L", "negation": "N", "qualifier": "Q", "joint": "J"}
 _MARKS |= {"contrast": "B", "aside": ""}
-_PASSING = re.compile(r"(?:'d|would|feel|looks?) (?:\w+ )?(?:like|love)|n't (?:find|decide|know|remember|get)")
+_PASSING = re.compile(
+    r"(?:'d|would|feel|looks?) (?:\w+ )?(?:like|love)|n't (?:find|decide|know|remember|get)"
+)
 
 
 def sign(sentence: str, thing: str) -> Sign:
@@ -65,11 +67,13 @@ def states_a_wish(text: str) -> bool:
 
 def plainly_states_a_wish(text: str) -> bool:
     """Say whether the word of liking or need comes right after the "I", as it does not in "I'd like to"."""
-    cues = _pattern("liked", "disliked", "wish").pattern
-    return bool(re.search(rf"{_pattern('self').pattern}(?:'[a-z]+)?(?: \w+){{0,3}} {cues}", _PASSING.sub("…", _folded(text))))
+    own, cue = _pattern("self").pattern, _pattern("liked", "disliked", "wish").pattern
+    pattern = rf"(?:(?!my |our |me ){own}(?:'[a-z]+)?(?: \w+){{0,3}}|{own}(?: \w+)?) {cue}"
+    return re.search(pattern, _PASSING.sub("…", _folded(text))) is not None
 
 
 def is_restriction(text: str) -> bool:
+    """Say whether a wish rules something out."""
     return bool(_pattern("disliked", "negation", "over", "wish").search(_folded(text)))
 
 

@@ -22,9 +22,9 @@ QUESTION_COSTS = 0.2  # An earlier question is much like a new one, and seldom i
 BY_WORDS = 2  # A place, from 0.
 LEAST_RANGES = 1, 5, 0.5  # Of recency, importance and relevance. Smaller differences are not blown up.
 NEIGHBOURS = 3
-RELATED = 0.3  # The cosine from which a passage is worth showing, if it shares no word.
-SUBJECT_WEIGHS = 0.2  # For a wish, beside the cosine.
-PLAIN_WEIGHS = 0.25
+RELATED = 0.2  # The cosine from which a passage is worth showing, if it shares no word.
+SUBJECT_WEIGHS = 0.25  # For a wish, beside the cosine.
+PLAIN_WEIGHS = 0.3
 BEARS_ON = 0.2  # The least score of a wish that is worth showing.
 
 
@@ -74,7 +74,9 @@ def records(
     ranked = [matches[place] for place in np.argsort(-(scaled @ weights), kind="stable")]
     ranked = [match for match in ranked if match.words or match.cosine >= RELATED]
     # What was said often is crowded, so the statement with the best words keeps a place near the top.
-    literal = max(range(len(ranked)), key=lambda place: ranked[place].words * (ranked[place].asks < 1), default=0)
+    literal = max(
+        range(len(ranked)), key=lambda place: ranked[place].words * (ranked[place].asks < 1), default=0
+    )
     if literal > BY_WORDS and ranked[literal].words == 1:
         ranked.insert(BY_WORDS, ranked.pop(literal))
     return ranked
@@ -106,7 +108,10 @@ def answers(found: Mapping[int, Record], scores: Scores, query: str) -> list[Mat
     wanted = set(passages.terms(query))
     listed = ((found[number], place) for number, place in scores if number in found)
     exchanges = ((record, place, found.get(record.id - 1, record).text) for record, place in listed)
-    return [Match(record, place, 2 * _share(wanted, f"{asked} {record.text}")) for record, place, asked in exchanges]
+    return [
+        Match(record, place, 2 * _share(wanted, f"{asked} {record.text}"))
+        for record, place, asked in exchanges
+    ]
 
 
 def _share(wanted: set[str], text: str) -> float:

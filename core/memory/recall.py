@@ -90,13 +90,19 @@ class Recall:
         near = [] if vector is None else self._index.nearest(event.user, Kind.HEARD, vector, BY_MEANING)
         shortlist = {*near, *(number for number, _ in by_words.records)}
         with self._store.turn(event.user, event.at) as turn:
-            ids = {*shortlist, *by_words.wishes, *(number - before for number, _ in by_words.answers for before in (0, 1))}
+            ids = {
+                *shortlist,
+                *by_words.wishes,
+                *(number - before for number, _ in by_words.answers for before in (0, 1)),
+            }
             rows = {row.id: row for row in stream.with_ids(turn, ids) if row.text != query}
         listed = [row for row in rows.values() if row.id in shortlist]
         records = ranking.records(listed, by_words.records, query, vector, event.at, weights)
         wishes = ranking.wishes(rows.values(), query, vector)
         answers = ranking.answers(rows, by_words.answers, query)
-        return Found(*(_hits(matches, count, length) for matches in (records, wishes, answers)))
+        return Found(
+            _hits(records, count, length), _hits(wishes, count, length // 2), _hits(answers, count, length)
+        )
 
     def note_use(self, event: Event, hits: Iterable[Hit]) -> None:
         """Make these records recent again."""

@@ -25,6 +25,7 @@ from core.store.tables import Kind
 QUOTES = 3
 BELIEFS = 8
 LONGEST = 400  # Characters in a quote.
+SURE = 0.8  # See `Hit.fit`.
 SHORTEST_ASIDE = 60  # Characters. A question of this length can tell something too.
 ROOM = Room(beliefs=0, records=2 * QUOTES, wishes=0, answers=1, length=LONGEST)
 
@@ -53,29 +54,26 @@ class Recollection:
             return Reply(questions.wording(facts[0]), about=facts[0])
         if not about and not facts:
             return None
-        held = [*facts, *(belief for belief in self.snapshot.beliefs if self._is_meant(belief, about))]
-        found = memories.bearing_on(
-            self, self.event, question, ROOM._replace(beliefs=len(held[:BELIEFS])), besides=held
+        meant = [belief for belief in self.snapshot.beliefs if self._is_meant(belief, about)]
+        told = [memories.believed(belief, self.event.at) for belief in [*facts, *meant][:BELIEFS]]
+        known = {memory.name for memory in told}
+        found = memories.bearing_on(self, self.event, question, ROOM)
+        found = [memory for memory in found if memory.name not in known and self._fits(memory, question)]
+        if told or agenda:  # Beside a stored answer, only what names the very thing is worth adding.
+            found = [memory for memory in found if words.names(memory.text, about)]
+            found = [memory for memory in found if credentials.HIDDEN not in memory.text]
+        said = [memory for memory in found if memory.kind == Kind.HEARD][:QUOTES]
+        is_sure = told or any(
+            words.names(memory.text, about) or (memory.hit and memory.hit.fit >= SURE) for memory in said
         )
-        # Beside an answer that is stored, only what names the very thing is worth adding.
-        said = [
-            memory
-            for memory in found
-            if memory.name not in {f"belief#{belief.id}" for belief in held}
-            and self._fits(memory, question)
-            and (
-                not (held or agenda)
-                or (words.names(memory.text, about) and credentials.HIDDEN not in memory.text)
-            )
-        ]
-        told = [memory for memory in found if memory.name in {f"belief#{belief.id}" for belief in held}]
-        told += [memory for memory in said if memory.kind == Kind.HEARD][:QUOTES]
-        answered = [memory for memory in said if memory.kind == Kind.REPLY]
-        lines = []
-        with self.store.turn(self.event.user, self.event.at) as turn:
-            for heading, quotes in ((tr("I told you:"), answered), (tr("You told me:"), told)):
-                lines += [heading, *(memories.quoted(turn, memory) for memory in quotes)] if quotes else []
-        return Reply("\n".join([*lines, *agenda])) if lines or agenda else None
+        heading = tr("You told me:") if is_sure else tr("I'm not sure. This is the closest that you told me:")
+        answered = [memory for memory in found if memory.kind == Kind.REPLY]
+        lines = [*self._quoted(tr("I told you:"), answered), *self._quoted(heading, told + said), *agenda]
+        return Reply("\n".join(lines)) if lines else None
+
+    def _quoted(self, heading: str, found: list[Memory]) -> list[str]:
+        lines = dict.fromkeys(memory.quoted(self.snapshot.local) for memory in found)
+        return [heading, *lines] if lines else []
 
     def _everything(self) -> str:
         sure = [belief for belief in self.snapshot.beliefs if beliefs.trusted(belief, self.event.at)]

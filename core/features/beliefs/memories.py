@@ -21,7 +21,7 @@ from core.memory.recall import Hit, Recall
 from core.store import Store, Turn
 from core.store.tables import Kind, Message
 
-CLOSE = 0.45
+CLOSE = 0.35  # See `Hit.fit`.
 LONGEST_ORDER = 120  # Characters. What a longer message tells is more than was confirmed.
 
 _SPEAKERS: dict[str, str] = {Kind.HEARD: "the user said", Kind.REPLY: "you said"}
@@ -43,7 +43,7 @@ class Room(NamedTuple):
 
 
 AMPLE = Room(beliefs=12, records=8, wishes=12, answers=2, length=700)
-TIGHT = Room(beliefs=4, records=3, wishes=3, answers=1, length=240)  # On a CPU, 100 tokens take 2 s.
+TIGHT = Room(beliefs=4, records=3, wishes=4, answers=1, length=240)  # On a CPU, 100 tokens take 2 s.
 
 
 class Memory(NamedTuple):
@@ -61,6 +61,10 @@ class Memory(NamedTuple):
     def is_close(self) -> bool:
         """Whether it is near enough to the query to be given as its answer."""
         return self.hit is None or self.hit.fit >= CLOSE
+
+    def quoted(self, local: datetime) -> str:
+        """Word it for the user, whose time is `local`."""
+        return f"{i18n.short_date(self.at.astimezone(local.tzinfo).date(), local.date())}: “{self.text}”"
 
     def line(self, zone: tzinfo) -> str:
         """Word it for a capable model."""
@@ -92,7 +96,7 @@ class SearchMemory(SlowAction):
         with services.store.turn(event.user, event.at) as turn:
             zone = turn.profile.zone
             return Show(
-                "\n".join(quoted(turn, memory) for memory in found[: TIGHT.beliefs])
+                "\n".join(memory.quoted(turn.local) for memory in found[: TIGHT.beliefs])
                 or tr("I found nothing on that."),
                 data=[memory.line(zone) for memory in found] or None,
                 outside=any(memory.outside for memory in found),
@@ -127,7 +131,7 @@ def bearing_on(
     wants_answers = asked_for or _ASKS_FOR_AN_ANSWER.search(text)
     records = first(found.records, room.records)
     memories = [
-        *(_believed(belief, event.at) for belief in [*besides, *named][: room.beliefs]),
+        *(believed(belief, event.at) for belief in [*besides, *named][: room.beliefs]),
         *first(found.answers if wants_answers else [], room.answers),
         *records[:1],
         *first(found.wishes, room.wishes),
@@ -139,12 +143,7 @@ def bearing_on(
 
 
 def today(turn: Turn) -> list[str]:
-    return [_believed(belief, turn.at).line(turn.profile.zone) for belief in lookup.standing(turn)]
-
-
-def quoted(turn: Turn, memory: Memory) -> str:
-    """Word it for the user."""
-    return f"{i18n.short_date(memory.at.astimezone(turn.profile.zone).date(), turn.today)}: “{memory.text}”"
+    return [believed(belief, turn.at).line(turn.profile.zone) for belief in lookup.standing(turn)]
 
 
 def _memories(hit: Hit, query: str, held: Sequence[Belief], now: datetime, with_orders: bool) -> list[Memory]:
@@ -154,7 +153,7 @@ def _memories(hit: Hit, query: str, held: Sequence[Belief], now: datetime, with_
     if not resting:
         passage = Memory(f"message#{hit.id}", hit.kind, hit.at, hit.text, hit.outside, hit=hit)
         return [passage] if with_orders or not is_order else []
-    memories = [_believed(belief, now)._replace(hit=hit) for belief in resting]
+    memories = [believed(belief, now)._replace(hit=hit) for belief in resting]
     is_current = all(hit.text in belief.evidence[-1][1] for belief in resting)
     if is_current and not hit.outside and (len(resting) == 1 or not is_order):
         return [memories[0]._replace(text=hit.text), *memories[1:]]
@@ -172,7 +171,7 @@ def _rests_on(belief: Belief, passage: str) -> bool:
     return passage in map(str.strip, evidence) or any(words.names(passage, key) for key in keys)
 
 
-def _believed(belief: Belief, now: datetime) -> Memory:
+def believed(belief: Belief, now: datetime) -> Memory:
     if belief.confidence < DOUBTFUL:
         state = "unsure"
     else:
