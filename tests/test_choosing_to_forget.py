@@ -56,10 +56,10 @@ def heard(runtime):
 @pytest.mark.parametrize(
     ("line", "gone"),
     [
-        ("forget that I love eggs", {"eggs"}),
-        ("/forget eggs", {"eggs"}),
-        ("forget where my sister lives", {"My sister lives in Paris"}),
-        ("forget that I love running", {"running"}),
+        ("forget that I love eggs", {"I love eggs"}),
+        ("/forget eggs", {"I love eggs"}),
+        ("forget where my sister lives", {"my sister lives in Paris"}),
+        ("forget that I love running", {"I love running"}),
         ("/forget May", set()),
         ("/forget medication", set()),
         ("/forget peanuts", set()),
@@ -69,8 +69,8 @@ def heard(runtime):
         ("/forget my son's egg allergy", {"Allergy (son): eggs"}),
         ("forget that I'm allergic to kiwi", {"Allergy: kiwi"}),
         ("/forget my allergies", {"Allergy: kiwi", "Allergy: peanuts"}),
-        ("forget that I love running and that I'm vegetarian", {"running", "Diet: vegetarian"}),
-        ("/forget that I love eggs and peanuts", {"eggs"}),
+        ("forget that I love running and that I'm vegetarian", {"I love running", "Diet: vegetarian"}),
+        ("/forget that I love eggs and peanuts", {"I love eggs"}),
         ("/forget my knee", {"Health: bad knee"}),
         ("/forget vegetarian", {"Diet: vegetarian"}),
         ("/forget my flight to Paris", {"flight to Paris"}),
@@ -206,7 +206,7 @@ def test_what_is_new_or_changed_since_the_question_stays(database, person):
         "I love zithers",
     )
     assert "changed since I asked" in person.say(f"/pick #{question['id']}")
-    assert stored(person) == {"☐ lend the zither to Ana", "☐ oil the zither", "zithers"}
+    assert stored(person) == {"☐ lend the zither to Ana", "☐ oil the zither", "I love zithers"}
     assert heard(person.runtime) == ["I love zithers"]
 
 

@@ -270,7 +270,7 @@ def test_loose_words_delete_nothing_and_cancel_leaves_all_as_it_was(person, mode
     before = rows(person.runtime, Belief), rows(person.runtime, Message)
     answer = person.say(line)
     if answer.startswith("Shall I forget"):
-        assert "“I parked behind the library”" in answer or "You like medication trivia" in answer
+        assert "“I parked behind the library”" in answer or "“I love medication trivia”" in answer
         assert person.say("/cancel") == "Never mind."
         assert person.say("yes").startswith("Try")
     assert [one.model_dump() for one in rows(person.runtime, Belief)] == [
@@ -301,7 +301,7 @@ def test_nothing_to_forget_and_a_loose_request(person):
     person.say("I love poker")
     assert person.say("forget that I like sailing").startswith("I found nothing")
     assert person.say("forget about poker").startswith("Shall I forget this for good?")
-    assert "You like poker" in person.say("/memory")
+    assert "“I love poker”" in person.say("/memory")
 
 
 @pytest.mark.parametrize(
@@ -316,7 +316,7 @@ def test_nothing_to_forget_and_a_loose_request(person):
 def test_a_thing_is_not_used_once_the_user_has_asked_in_any_words(person, model, line):
     person.say("I love poker")
     person.say("the drains are blocked")
-    assert person.say(line).startswith("Shall I forget this for good?\n1. You like poker")
+    assert person.say(line).startswith("Shall I forget this for good?\n1. “I love poker”")
     model.outputs = ["Play poker.", "Play darts."]
     assert person.say("I am bored") == "Play darts."
     assert "poker" not in model.last_prompt

@@ -241,7 +241,7 @@ def test_a_possible_change_puts_only_a_known_liking_in_doubt(person, monkeypatch
     for thing in ("chess", "rowing"):
         tagging(monkeypatch, ("chat.remark", 0.8), ("taste.sure", 0.2, ("dropped", thing)))
         reply = talk(person, f"so much for {thing}")
-    assert reply == "Noted. I'll check with you before I suggest rowing."
+    assert reply == "Noted: “so much for rowing”. I'll check with you before I suggest rowing."
     assert [(one.subject, one.confidence) for one in rows(person.runtime, Belief)] == [("rowing", 0.5)]
 
 

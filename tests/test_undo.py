@@ -133,10 +133,10 @@ def test_a_project_is_not_taken_from_under_its_later_entries(database, person):
     assert "bought wood" in person.say("/project shed")
 
 
-def test_what_is_noted_without_a_word_has_its_button_under_the_reply(api, model):
+def test_a_taste_is_confirmed_in_its_own_words_with_a_button(api, model):
     with running_bot(api, Settings(), model) as bot:
         reply = bot.say(11, "I love opera", 2)
-        assert labels(reply) == ["↩ Undo: You like opera"]
+        assert (reply["text"], labels(reply)) == ("Noted: “I love opera”.", ["↩ Undo"])
         bot.press(11, reply, "Undo")
         assert "no beliefs" in bot.say(11, "/memory")["text"]
 

@@ -89,7 +89,7 @@ def test_the_buttons_on_old_messages_work(bot):
         ("#6 every", "#6", "Cancelled the reminder: drink water"),
         ("I don't know what", "Working", "Your status: working"),
         ("thesis\n", "Close it", "Closed: thesis"),
-        ("What I believe", "1", "You like poker"),
+        ("What I believe", "1", "“I love poker”"),
         ("Shall I forget", "Forget it", "Shall I forget this for good?\n1. "),
     ):
         assert bot.press(11, old_message(bot, start), label)["text"].startswith(expected)

@@ -92,7 +92,14 @@ def with_ids(turn: Turn, ids: Collection[int]) -> list[Record]:
     query = select(Message.user_id, *columns).where(col(Message.id).in_(ids), IS_SEARCHED)
     # Given the user too, SQLite would go through all of their messages.
     rows = turn.db.exec(query.order_by(col(Message.id).desc()))
-    return [Record(*row) for user, *row in rows if user == turn.user.id]
+    records = [Record(*row) for user, *row in rows if user == turn.user.id]
+    # A message that got a question in place of a confirmation may have stored nothing, so it counts as chat.
+    following = [record.id + 1 for record in records if not record.conversation]
+    asked = select(Message.id).where(col(Message.id).in_(following), Message.kind == Kind.QUESTION)
+    questions = set(turn.db.exec(asked)) if following else set()
+    return [
+        record._replace(conversation=True) if record.id + 1 in questions else record for record in records
+    ]
 
 
 def meaning(record: Message) -> Vector:

@@ -113,7 +113,7 @@ class CorrectBelief(TextQuestion):
             belief.evidence == evidence and not lifted
         ):  # The words were about something else, or are a bare value.
             self._replace(turn, belief)
-        confirmed: list[Outcome] = [one for one in outcomes if isinstance(one, Done) and not one.silent]
+        confirmed: list[Outcome] = [outcome for outcome in outcomes if isinstance(outcome, Done)]
         return confirmed or Done(tr("Corrected: “{fact}”.", fact=self.text))
 
     def _replace(self, turn: Turn, belief: Belief) -> None:

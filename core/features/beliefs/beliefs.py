@@ -133,6 +133,14 @@ def end(turn: Turn, belief: Belief) -> None:
     turn.db.delete(belief)
 
 
+def outdate(turn: Turn, ended: Belief) -> None:
+    """Restate what was told in one message with a belief that has ended, so that the message is not shown."""
+    quotes = {text for _, text in ended.evidence}
+    for belief in held(turn):
+        if belief is not ended and belief.evidence and belief.evidence[-1][1] in quotes:
+            cite(turn, belief, describe(belief))
+
+
 def numbered(turn: Turn, number: str) -> Belief:
     """Return the belief with an id such as "3", "#3" or "belief#3"."""
     if (belief := turn.owned(Belief, number.strip().removeprefix("belief"))) and belief.kind != CHECKSUM:

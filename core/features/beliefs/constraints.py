@@ -105,7 +105,9 @@ def lift(turn: Turn, who: str, value: str, quote: str) -> list[str]:
         if kept := [item for item in listed if item not in gone]:
             belief.value = ", ".join(kept)
             _word(belief)
+            beliefs.cite(turn, belief, quote)
         else:
+            beliefs.outdate(turn, belief)
             turn.db.delete(belief)
     return lifted
 

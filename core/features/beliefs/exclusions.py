@@ -89,4 +89,8 @@ def _checksums(stems: Iterable[str]) -> set[str]:
 
 
 def _checksums_in(text: str) -> set[str]:
-    return _checksums(words.stems(text))
+    """Take each word by every stem that a stored checksum may be of. No migration can convert a checksum."""
+    said = words.split(text)
+    return _checksums(
+        form for word in said for form in (words.stem(word), words.plain_stem(word), word.removesuffix("e"))
+    )

@@ -154,11 +154,10 @@ def _memories(hit: Hit, query: str, held: Sequence[Belief], now: datetime, with_
         passage = Memory(f"message#{hit.id}", hit.kind, hit.at, hit.text, hit.outside, hit=hit)
         return [passage] if with_orders or not is_order else []
     memories = [believed(belief, now)._replace(hit=hit) for belief in resting]
-    is_current = all(hit.text in belief.evidence[-1][1] for belief in resting)
-    if is_current and not hit.outside and (len(resting) == 1 or not is_order):
-        return [memories[0]._replace(text=hit.text), *memories[1:]]
     wanted = set(passages.terms(query))
-    return [memory for memory in memories if wanted.intersection(passages.terms(memory.text))] or memories
+    meant = [memory for memory in memories if wanted.intersection(passages.terms(memory.text))] or memories
+    is_current = all(hit.text in belief.evidence[-1][1] for belief in resting)
+    return [meant[0]._replace(text=hit.text)] if is_current and not hit.outside else meant
 
 
 def _rests_on(belief: Belief, passage: str) -> bool:

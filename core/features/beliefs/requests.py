@@ -235,7 +235,8 @@ def is_about_oneself(text: str) -> bool:
 def _as_said(scene: Scene, who: str = "") -> Remember:
     """Return the action that keeps the request's whole sentence, and makes nothing more of it."""
     its = (sentence for sentence in words.sentences(scene.message) if scene.text in sentence)
-    return Remember(sentence=next(its, scene.text), about=who, quote=scene.message)
+    told = " ".join(sentence for sentence in words.sentences(scene.text) if not sentence.endswith("?"))
+    return Remember(sentence=next(its, told or scene.text), about=who, quote=scene.message)
 
 
 def _naming(scene: Scene, relation: str, name: str) -> Remember:

@@ -60,15 +60,16 @@ class Remember(Request):
         earlier = beliefs.numbered(turn, self.replaces) if self.replaces else None
         if earlier:
             beliefs.end(turn, earlier)
+            beliefs.outdate(turn, earlier)
             turn.db.flush()
-        belief, done = self._note(turn)
+        belief, confirmation = self._note(turn)
         if earlier is None:
-            return done
+            return Done(confirmation) if confirmation else []
         # With the earlier evidence, a search that finds the old words leads to this belief.
         belief.evidence = [*earlier.evidence, *belief.evidence][-beliefs.EVIDENCE :]
         belief.state = State.REVISED
         before = tr("Before: {setting}.", setting=beliefs.describe(earlier))
-        return Done(f"{done.text} {before}")
+        return Done(f"{confirmation} {before}".strip())
 
     def _is_borne_out(self) -> bool:
         if self.kind in ("like", "dislike"):
@@ -79,13 +80,13 @@ class Remember(Request):
             return bool(self.thing) and facts.is_plain(self.kind, self.about, self.thing, self.sentence)
         return self.kind != "birthday" or bool(self.thing)
 
-    def _note(self, turn: Turn) -> tuple[Belief, Done]:
+    def _note(self, turn: Turn) -> tuple[Belief, str]:
+        """Store it. The confirmation is empty if an earlier part of the message has had the same."""
         sentence, quote = flatten(self.sentence).rstrip(" ,;.!"), self.quote or self.sentence
         if self.kind in constraints.LABELS:
             belief, repeated = constraints.note(turn, self.kind, self.about, _checked(self.thing), quote)
-            return belief, Done(
-                tr("I'll keep to this. {constraint}.", constraint=belief.text), silent=repeated
-            )
+            confirmation = tr("I'll keep to this. {constraint}.", constraint=belief.text)
+            return belief, "" if repeated else confirmation
         if self.kind in ("like", "dislike"):
             taste = Taste(_checked(self.thing), self.kind == "like", self.sure, self.change, sentence)
             return _note_taste(turn, taste, quote)
@@ -98,11 +99,11 @@ class Remember(Request):
             sentence = _checked(sentence, LONGEST_SENTENCE)
             belief = beliefs.note_sentence(turn, RULE if kind == "rule" else NOTE, about, sentence, quote)
         if belief.news:
-            return belief, Done(tr("Corrected: “{fact}”.", fact=belief.text))
+            return belief, tr("Corrected: “{fact}”.", fact=belief.text)
         noted = tr("Noted: “{fact}”.", fact=belief.text)
         if kind == "name" and not belief.about:
-            return belief, Done(f"{tr('Hello, {name}.', name=belief.value)} {noted}", summary=noted)
-        return belief, Done(noted)
+            return belief, " ".join([tr("Hello, {name}.", name=belief.value), noted])
+        return belief, noted
 
 
 class EndBelief(Action):
@@ -116,6 +117,7 @@ class EndBelief(Action):
         belief = beliefs.numbered(turn, self.which)
         described = beliefs.describe(belief, beliefs.held(turn))
         beliefs.end(turn, belief)
+        beliefs.outdate(turn, belief)
         return Done(tr("This no longer holds. {constraint}.", constraint=described))
 
 
@@ -187,7 +189,7 @@ def _checked(text: str, limit: int = LONGEST_VALUE) -> str:
     return flatten(text)
 
 
-def _note_taste(turn: Turn, taste: Taste, quote: str) -> tuple[Belief, Done]:
+def _note_taste(turn: Turn, taste: Taste, quote: str) -> tuple[Belief, str]:
     """Store a taste, and say what follows from it. A sentence with several tastes is quoted once."""
     beliefs.follow_profile(turn)
     earlier = (belief for belief in beliefs.held(turn) if belief.text == taste.sentence)
@@ -200,4 +202,4 @@ def _note_taste(turn: Turn, taste: Taste, quote: str) -> tuple[Belief, Done]:
         lines.append(tr("I won't suggest {things}.", things=taste.subject))
     elif belief.state == State.REVISED and not beliefs.trusted(belief, turn.at):
         lines.append(tr("I'll check with you before I suggest {thing}.", thing=belief.subject))
-    return belief, Done(" ".join(lines) or belief.subject, silent=not lines)
+    return belief, " ".join(lines) if taste.sentence else f"{beliefs.describe(belief)}."
