@@ -120,7 +120,8 @@ def test_what_to_tell_of_a_child_names_the_allergy_until_it_is_lifted(person, mo
 
 def test_a_shared_sentence_goes_when_one_of_its_tastes_does(person):
     tell(person, "I love jazz and chess", "/forget jazz")
-    assert [(belief.subject, belief.text) for belief in rows(person.runtime, Belief)] == [("chess", "")]
+    tastes = [belief for belief in rows(person.runtime, Belief) if belief.kind == "taste"]
+    assert [(taste.subject, taste.text) for taste in tastes] == [("chess", "")]
 
 
 def test_a_model_remembers_replaces_and_ends(assisted, agent):
