@@ -104,7 +104,8 @@ def retrieval():
                     times.append(1000 * (time.perf_counter() - start))
             print(
                 f"retrieval, {years} y: median {np.median(times[1:]):.1f} ms, 95% under "
-                f"{np.quantile(times[1:], 0.95):.0f}. Index built in {opened:.1f} s.",
+                f"{np.quantile(times[1:], 0.95):.0f}. Index built in {opened:.1f} s, and that of words in "
+                f"{times[0] / 1000:.1f} s.",
                 flush=True,
             )
 

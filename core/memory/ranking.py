@@ -88,7 +88,10 @@ def wishes(found: Iterable[Record], query: str, vector: Vector | None) -> list[M
     A wish seldom shares a word with the request, so talk on the same subject would crowd it out.
     """
     wanted, asked, scored = set(passages.terms(query)), domains.subjects(query), []
-    is_request = bool(asked) or any(map(stream.is_question, words.sentences(query)))
+    is_question = any(map(stream.is_question, words.sentences(query)))
+    if liking.plainly_states_a_wish(query) and not is_question:
+        return []  # One wish is much like another.
+    is_request = is_question or bool(asked)
     for record in (record for record in found if record.kind == Kind.HEARD):
         spans = passages.pieces(record.text)
         for place, cosine in enumerate(_cosines(record, len(spans), vector)):

@@ -85,6 +85,7 @@ def _with_household(reading: Reading) -> Reading:
     if any(part.is_sure and part.options[0].request.is_order for part in inside) or "?" in reading.text:
         return reading
     relation = words.lemma(listed[1], reading.language if reading.language in ("de", "ru") else "en")
+    relation = relation.capitalize() if reading.language == "de" else relation
     names = [name for name, _ in re.findall(_NAME_AND_AGE, listed[0])]
     naming = Part(listed[0], [Option(TellFact(kind="name", who=relation, value=names), chance=1)])
     return replace(reading, parts=[naming, *(part for part in reading.parts if part not in inside)])

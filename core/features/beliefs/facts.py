@@ -41,7 +41,8 @@ def is_plain(kind: str, who: str, value: str, said: str) -> bool:
     known = frozenset().union(*map(people.vocabulary, (f"asks.{kind}", "self", "possessive", "correction")))
     others = [word for word in words.split(before) if words.distinctive(word) and word not in known]
     if kind == "name" and is_own:
-        return people.vocabulary("introducing").issuperset(others)
+        is_a_role = any(map(people.is_relation, words.split(value))) and len(value.split()) > 1
+        return people.vocabulary("introducing").issuperset(others) and not is_a_role
     return not (is_own and any(map(people.is_relation, others)) and people.says(before, "possessive"))
 
 

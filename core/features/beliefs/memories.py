@@ -40,10 +40,11 @@ class Room(NamedTuple):
     wishes: int
     answers: int
     length: int
+    least_fit: float = 0  # Of a record.
 
 
 AMPLE = Room(beliefs=12, records=8, wishes=12, answers=2, length=700)
-TIGHT = Room(beliefs=4, records=3, wishes=4, answers=1, length=240)  # On a CPU, 100 tokens take 2 s.
+TIGHT = Room(beliefs=4, records=3, wishes=4, answers=1, length=240, least_fit=0.27)  # On a CPU, 100 tokens take 2 s.
 
 
 class Memory(NamedTuple):
@@ -129,7 +130,7 @@ def bearing_on(
         ]
 
     wants_answers = asked_for or _ASKS_FOR_AN_ANSWER.search(text)
-    records = first(found.records, room.records)
+    records = first((hit for hit in found.records if hit.fit >= room.least_fit), room.records)
     memories = [
         *(believed(belief, event.at) for belief in [*besides, *named][: room.beliefs]),
         *first(found.answers if wants_answers else [], room.answers),

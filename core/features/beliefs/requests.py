@@ -216,7 +216,9 @@ class TellOthersConstraint(TellConstraint):
             text = tr("Whose is that? Tell me with their name, as in: my son Tom is allergic to eggs.")
             return [Tell(text=text)]
         is_new = self.name and not People(beliefs.held(scene.turn)).by_name(self.name)
-        return [*([_naming(scene, self.who[0], self.name)] if is_new else []), *super().actions(scene)]
+        naming = TellFact(kind="name", who=self.who[0], value=[self.name]).actions(scene) if is_new else []
+        named = [fact.with_(sentence="") for fact in naming if isinstance(fact, Remember) and fact.thing]
+        return [*named, *super().actions(scene)]
 
     def _people(self, scene: Scene) -> list[str]:
         if self.who:
