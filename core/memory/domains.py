@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 
 from pydantic import BaseModel
@@ -46,7 +46,6 @@ def of_taste(subject: str, quote: str, closeness: Closeness) -> set[str]:
     return {name for name, cosine in best.items() if cosine >= least} | _named(" ".join([subject, *said]))
 
 
-@lru_cache(1000)
 def subjects(text: str) -> set[str]:
     """Return the domains and the wider subjects that a text touches on."""
     stems = set(words.stems(text))

@@ -50,10 +50,6 @@ class FullText:
             if copy := self._copies.pop(user, None):
                 copy.db.close()
 
-    def close(self) -> None:
-        for user in list(self._copies):
-            self.drop(user)
-
     def _current(self, user: int) -> "_Copy":
         copy = self._copies[user] = self._copies.get(user) or _Copy()
         # With a condition on the user, SQLite would go through all of their messages each time.

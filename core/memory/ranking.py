@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -48,6 +49,14 @@ class Match(NamedTuple):
     vector: Vector | None = None
 
 
+class _Wish(NamedTuple):
+    place: int
+    terms: set[str]
+    subjects: set[str]
+    is_plain: bool
+    is_restriction: bool
+
+
 def records(
     found: Sequence[Record],
     scores: Scores,
@@ -92,17 +101,15 @@ def wishes(found: Iterable[Record], query: str, vector: Vector | None) -> list[M
     if liking.plainly_states_a_wish(query) and not is_question:
         return []  # One wish is much like another.
     is_request = is_question or bool(asked)
-    for record in (record for record in found if record.kind == Kind.HEARD):
-        spans = passages.pieces(record.text)
-        for place, cosine in enumerate(_cosines(record, len(spans), vector)):
-            text = record.text[spans[place]]
-            if liking.states_a_wish(text) and not stream.is_question(text):
-                fit = cosine + SHARE_WEIGHS * _share(wanted, text)
-                bearing = fit + SUBJECT_WEIGHS * (not asked.isdisjoint(domains.subjects(text)))
-                score = bearing + PLAIN_WEIGHS * liking.plainly_states_a_wish(text)
-                # A model builds on a liking even where it does not belong. A restriction does no harm there.
-                if (score if is_request and liking.is_restriction(text) else bearing) >= BEARS_ON:
-                    scored.append((score, Match(record, place, fit)))
+    for record in (record for record in found if record.kind == Kind.HEARD and _stated(record.text)):
+        cosines = _cosines(record, passages.PLACES, vector)
+        for wish in _stated(record.text):
+            fit = cosines[wish.place] + SHARE_WEIGHS * len(wanted & wish.terms) / max(len(wanted), 1)
+            bearing = fit + SUBJECT_WEIGHS * bool(asked & wish.subjects)
+            score = bearing + PLAIN_WEIGHS * wish.is_plain
+            # A model builds on a liking even where it does not belong. A restriction does no harm there.
+            if (score if is_request and wish.is_restriction else bearing) >= BEARS_ON:
+                scored.append((score, Match(record, wish.place, fit)))
     return [match for _, match in sorted(scored, key=lambda pair: -pair[0])]
 
 
@@ -114,6 +121,22 @@ def answers(found: Mapping[int, Record], scores: Scores, query: str) -> list[Mat
     return [
         Match(record, place, 2 * _share(wanted, f"{asked} {record.text}"))
         for record, place, asked in exchanges
+    ]
+
+
+@lru_cache(1000)  # The same messages are weighed for every request.
+def _stated(message: str) -> list[_Wish]:
+    texts = (message[span] for span in passages.pieces(message))
+    return [
+        _Wish(
+            place,
+            set(passages.terms(text)),
+            domains.subjects(text),
+            liking.plainly_states_a_wish(text),
+            liking.is_restriction(text),
+        )
+        for place, text in enumerate(texts)
+        if liking.states_a_wish(text) and not stream.is_question(text)
     ]
 
 

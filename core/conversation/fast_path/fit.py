@@ -103,7 +103,8 @@ def in_context(account: Account, request: Request, scene: Scene, *, is_capable: 
     """Return the fit of a request, given the talk before it and the model that is there to read it."""
     if account.label == "fact.fix" and not any(row.startswith("belief#") for row in scene.named):
         return Fit.NONE  # It corrects something else.
-    if request.label in _KEEP_THE_SENTENCE and account.label != "fact.fix" and not is_capable:
+    is_bare_fix = account.label == "fact.fix" and len(request.spans) < 2  # It does not name the old value.
+    if request.label in _KEEP_THE_SENTENCE and not (is_bare_fix or is_capable):
         # No word is lost, so the doubt is only whether there is something to keep.
         return Fit.WHOLE if scene.chance >= SURE_OF_A_TELLING else max(account.fit, Fit.PLAUSIBLE)
     return _after_answer(account, request, scene, is_capable=is_capable)

@@ -44,7 +44,9 @@ class Room(NamedTuple):
 
 
 AMPLE = Room(beliefs=12, records=8, wishes=12, answers=2, length=700)
-TIGHT = Room(beliefs=4, records=3, wishes=4, answers=1, length=240, least_fit=0.27)  # On a CPU, 100 tokens take 2 s.
+TIGHT = Room(
+    beliefs=4, records=3, wishes=4, answers=1, length=240, least_fit=0.27
+)  # On a CPU, 100 tokens take 2 s.
 
 
 class Memory(NamedTuple):
