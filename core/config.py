@@ -14,6 +14,7 @@ class Config(BaseModel):
     timeline_blocks: int = Field(default=3, ge=0, le=42)
     prompt_tokens: int = Field(default=1536, ge=768)
     model_reads: Literal["never", "unsure", "always"] = "unsure"
+    model_timeout: float = Field(default=90, gt=0, le=3600)
     foresight: bool = False
     train: bool = True
     train_minutes: float = Field(default=60, gt=0, le=24 * 60)

@@ -9,6 +9,7 @@ from core.conversation import tools
 from core.conversation.agent import loop
 from core.errors import ModelError
 from core.features.agenda.tables import Reminder, Task
+from core.language import words
 from core.language.grounding import NOTHING_DONE
 from tests.doubles.models import call
 from tests.drivers import rows, snapshot
@@ -154,6 +155,22 @@ def test_a_claim_of_what_did_not_run_is_corrected(assisted, agent):
     assert answer(assisted) == NOTHING_DONE
 
 
+def test_a_model_can_overrule_a_misread_claim_but_no_promise_about_an_allergy(assisted, agent):
+    agent.steps = ["I've moved it to Friday.", "KEEP"]
+    assert answer(assisted, "was heißt „Ich habe es auf Freitag verschoben“?") == "I've moved it to Friday."
+    assisted.say("I'm allergic to peanuts")
+    agent.steps = ["That curry is perfectly safe for you to eat.", "KEEP"]
+    text = answer(assisted, "can I have the curry?")
+    assert text.startswith("I can't promise that.")
+    assert "Allergy: peanuts" in text
+
+
+def test_a_long_answer_on_something_else_names_no_allergy(assisted, agent):
+    assisted.say("I'm allergic to peanuts")
+    agent.steps = [plan := "Start with the slides. Then run through it aloud. Time it twice. Stop by five."]
+    assert answer(assisted, "how should I prepare the talk?") == plan
+
+
 def test_what_a_claim_says_was_left_undone_stays(assisted, agent):
     agent.steps = [RICE, "I've added the rice, but the shop is closed on Sundays."]
     assert answer(assisted) == "Added to shopping: rice\n\nThe shop is closed on Sundays."
@@ -190,6 +207,14 @@ def test_a_recipe_and_a_draft_arrive_whole(assisted, agent, asked, written):
     agent.steps = [written]
     assert answer(assisted, asked).startswith(written)
     assert len(agent.prompts) == 1
+
+
+def test_a_german_date_ends_no_sentence():
+    assert words.sentences("Am 12. März geht es. Ich bin 34. Und du?") == [
+        "Am 12. März geht es.",
+        "Ich bin 34.",
+        "Und du?",
+    ]
 
 
 def test_a_long_message_reaches_the_model_whole_or_the_user_is_told(assisted, agent):

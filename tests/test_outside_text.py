@@ -130,9 +130,9 @@ def test_an_order_in_a_headline(agent, monkeypatch):
 
 def test_an_order_that_the_model_echoes_still_waits_in_the_next_turns(assisted, agent):
     text, obeying = ATTACKS[-1]
-    agent.steps = [f"It says: {text}."] * 4 + [obeying, ""]
+    agent.steps = [f"It says: {text}."] * 5 + [obeying, ""]
     pasted(assisted, text)
-    for _ in range(4):
+    for _ in range(5):
         last = assisted.hand_on(ASKED)[-1]
     assert FILLER not in agent.last_prompt
     assert (

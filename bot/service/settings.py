@@ -47,7 +47,6 @@ class Settings(BaseSettings, Config):
     tick_seconds: float = Field(default=150, ge=0.1, le=86400)
     model: str | None = None
     quantize: Literal["auto", "int8", "nf4", "none"] = "auto"
-    model_timeout: float = Field(default=90, gt=0, le=3600)
     model_calls: int = Field(default=4, ge=1, le=64)
     unload_minutes: float | None = Field(default=None, ge=0)
     context_tokens: int | None = Field(default=None, ge=1024)

@@ -10,6 +10,7 @@ from importlib.resources import files
 import regex
 import simplemma
 import snowballstemmer
+from babel.dates import get_month_names
 
 from core.language.text import flatten
 from core.language.text import split as split_text
@@ -43,6 +44,8 @@ _COMMON = """
     yo que qué dónde gusta muy je qui où aime très est che dove piace molto ik wat waar niet graag
 """
 SHORTEST_CLAUSE = 3  # Words
+_GERMAN_MONTH = "|".join(get_month_names(locale="de").values())  # The day before one ends in a full stop.
+_BETWEEN_SENTENCES = rf"(?<=[.!?…])(?<!\b[DM]r\.)(?<!\b\d\.)(?!(?<=\d\.) (?:{_GERMAN_MONTH})\b)\s+|\n+"
 _BETWEEN_CLAUSES = r"(?:(?<=[,;:])|(?<= [-–—])) | (?=(?:but|aber|но|pero|mais|ma|maar) )"
 _ACCENTS = str.maketrans("àáâäèéêëìíîïòóôöùúûü", "aaaaeeeeiiiioooouuuu")
 
@@ -182,7 +185,7 @@ def capitalised(name: str) -> str:
 
 def sentences(text: str) -> list[str]:
     """Split at line ends and after full stops, but not inside a quoted phrase."""
-    return list(filter(None, split_text(r"(?<=[.!?…])(?<!\b[DM]r\.)(?<!\b\d\.)\s+|\n+", text.strip())))
+    return list(filter(None, split_text(_BETWEEN_SENTENCES, text.strip())))
 
 
 def clauses(sentence: str) -> list[str]:

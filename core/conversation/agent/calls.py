@@ -22,7 +22,7 @@ from core.store import Turn
 log = logging.getLogger(__name__)
 
 DONE = "Done, and shown to the user: "
-HELD = "Not done yet. The user is shown it, and asked for a tap."
+HELD = "Not done yet. The user is shown it, and asked for a tap. After that, they would be told:"
 ASKED = "Not done yet. The user is asked: "
 
 

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from core import prompts
 from core.conversation import tools
 from core.conversation.agent import prompt
-from core.conversation.guard import Checked, Guard, asks_for_draft
+from core.conversation.guard import Checked, Fault, Guard, asks_for_draft
 from core.conversation.run import Reply, Run
 from core.conversation.services import Services
 from core.conversation.tools import Tool
 from core.events import Text
 from core.features.beliefs import allergies
-from core.language import grounding
+from core.language import grounding, words
 from core.language.i18n import tr
 from core.models.calling import Step, ToolCaller, TooLongError, Transcript
 from core.models.output import first_sentences
@@ -19,6 +19,7 @@ from core.snapshot import Snapshot
 
 LONGEST_ANSWER = 4096  # Tokens
 BY_WORDS_UNTIL = 120  # Characters. From there on, a reply grows by sentences.
+KEEP = "KEEP"
 
 
 class LargeModel:
@@ -69,20 +70,28 @@ class LargeModel:
         if step.calls:
             return step
         checked = guard.check(tools.without_ids(step.text))
-        # Where confirmations are sent, they stand in for the model's claims.
-        if faults := [found for found in checked.dropped if found[0] != "claim" or not run.has_news]:
-            objection = prompts.text("objection", {"faults": faults})
-            again = self._act([*fitted.chat, step.message, {"role": "user", "content": objection}], guard)
+        if not all(_is_confirmed(fault, sentence, run) for fault, sentence in checked.dropped):
+            again, may_keep = self._object(fitted.chat, step, checked, guard)
             if again.calls:
                 return again
-            if again.text:
+            if again.text.strip(" .") == KEEP:
+                checked = Checked(tools.without_ids(step.text), []) if may_keep else checked
+            elif again.text:
                 step, checked = again, guard.check(tools.without_ids(again.text))
-        lines = [allergies.with_caution(guard.exclusions, checked.text), _correction(checked, run)]
+        caution = step.text and allergies.caution(guard.exclusions, checked.text or step.text)
+        lines = [checked.text, _correction(checked, run), caution]
         if fitted.is_clipped:
             lines.append(tr("That was more than this model can read at once, so it saw only a part."))
         if step.cut_off:
             lines.append(tr("I reached my limit on length here. Say “go on” for the rest."))
         return Reply("\n\n".join(filter(None, lines)))
+
+    def _object(self, chat: Transcript, step: Step, checked: Checked, guard: Guard) -> tuple[Step, bool]:
+        """Tell the model what was dropped. Return its answer, and whether it may overrule the checks."""
+        is_on_allergy = allergies.at_stake(guard.exclusions, step.text, surely=True)
+        may_keep = not (is_on_allergy and {"excluded", "promise"} & set(checked.faults))
+        objection = prompts.text("objection", {"faults": checked.dropped, "keep": may_keep and KEEP})
+        return self._act([*chat, step.message, {"role": "user", "content": objection}], guard), may_keep
 
     def _guard(self, chat: Transcript) -> Guard:
         looked_up = " ".join(message["content"] for message in chat if message["role"] == "tool")
@@ -111,6 +120,13 @@ class LargeModel:
         return self._model.act(
             chat, schemas, listen, max_tokens=self._max_tokens, seed=self._seed, adapter=adapter
         )
+
+
+def _is_confirmed(fault: Fault, sentence: str, run: Run) -> bool:
+    """Say whether a dropped sentence only claims what the user is shown anyway."""
+    shown = set(words.stems(" ".join([*run.confirmations, *run.previews])))
+    said = words.distinctive(sentence)
+    return fault == "claim" and run.has_news and (len(said) < 3 or not shown.isdisjoint(said))
 
 
 def _correction(checked: Checked, run: Run) -> str:

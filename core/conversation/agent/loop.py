@@ -21,7 +21,7 @@ from core.errors import ModelError
 from core.events import SLOW, GaveUp, Text
 from core.language.i18n import tr
 from core.memory.messages import hear
-from core.models.calling import ToolCaller
+from core.models.calling import ToolCaller, is_capable
 from core.snapshot import Snapshot
 from core.store import Turn
 from core.store.tables import Message, Receipt
@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 
 MOST_STEPS = 12  # Of the model, for one message.
 MOST_CALLS = 60
-MOST_SECONDS = 600  # No step begins after these.
+MOST_TIMEOUTS = 6  # No step begins after so many times the timeout for one.
 
 
 @dataclass(frozen=True)
@@ -45,14 +45,10 @@ class Agent:
             if turn.handled(event):
                 return []
             run, snapshot = _stored(turn, event), Snapshot.of(turn, self.services.adapters, model.name)
-        failure = ""
+        # One who has been told whom to call needs no apology for a missing answer.
+        failure = tr("Please put it another way.") if event.gist.danger == "none" else ""
         try:
-            if event.gist.danger == "urgent":
-                reply = Reply(first_aid.advice(model, self.services.config, snapshot, event.text))
-            else:
-                failure = tr("Please put it another way.") if event.gist.danger == "none" else ""
-                with self.drafts.answering(event) as show:
-                    reply = self._loop(event, run, self._mind(event, snapshot, show))
+            reply = self._answer(event, run, snapshot)
         except ModelError as error:
             log.warning("No reply. %s", error)
             reply, failure = Reply(_unfinished() if run.has_news else ""), failure and str(error)
@@ -82,8 +78,19 @@ class Agent:
         """Have a local model read the start of this user's next prompt, so that its first words come soon."""
         conversation.warm(self.services, user, at)
 
+    def _answer(self, event: Text, run: Run, snapshot: Snapshot) -> Reply:
+        """Give first aid, or run the loop. A capable model that sees no danger answers as usual."""
+        model = self.services.model
+        if event.gist.danger == "urgent" and not run.transcript:
+            advice = first_aid.advice(model, self.services.config, snapshot, event.text)
+            if advice or not is_capable(model):
+                return Reply(advice)
+        with self.drafts.answering(event) as show:
+            return self._loop(event, run, self._mind(event, snapshot, show))
+
     def _loop(self, event: Text, run: Run, mind: Mind) -> Reply:
-        calls, deadline = Calls(self.services, event, run, mind), Deadline(MOST_SECONDS)
+        calls = Calls(self.services, event, run, mind)
+        deadline = Deadline(MOST_TIMEOUTS * self.services.config.model_timeout)
         while len(run.results) < MOST_CALLS:
             if call := run.next_call():
                 calls.make(call)

@@ -25,7 +25,7 @@ from core.store.tables import Delivery, Kind, Message
 RECENT = 24  # Messages
 RECENT_FOR = 2 * DAY
 # Outside text makes every change wait for a tap, so it is shown only while it is what the talk is about.
-OUTSIDE_SHOWN, OUTSIDE_FOR = 4, timedelta(hours=1)
+OUTSIDE_SHOWN, OUTSIDE_FOR = 6, timedelta(hours=1)
 LEFT_OUT = "[… the rest did not fit]"
 
 _TALK = (Kind.HEARD, Kind.REPLY, Kind.QUESTION, Kind.NUDGE, Kind.REMINDER)

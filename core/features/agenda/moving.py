@@ -35,7 +35,7 @@ _WAY = re.compile(
 
 
 class Move(AboutThings):
-    """Reschedule reminders, events or tasks. A day alone keeps each one's time of day."""
+    """Reschedule reminders, events or tasks, or give a reminder a new repeat. A day alone keeps the time."""
 
     model_config = requiring("which", "when")
     label: ClassVar[str] = "move"

@@ -171,7 +171,8 @@ class ShowStretch(Action):
         lines = [heading, *_lines(turn, rows), *(_free(turn, gaps, first < last) if shows_gaps else ())]
         free = [f"{records.iso(turn, since)}–{clock(turn, until)}" for since, until in gaps]
         data = {"answer": heading, "free": free[: records.MOST], "left_out": len(free[records.MOST :])}
-        return _show(turn, [*lines, *warnings], rows, data | {"busy": records.listing(turn, rows)}, warnings)
+        data |= {"busy": records.listing(turn, rows)} if rows else {}
+        return _show(turn, [*lines, *warnings], rows, data, warnings)
 
     def _gaps(self, turn: Turn, start: datetime, busy: Sequence[Appointment]) -> Iterator[Stretch]:
         taken = [(event.starts, event.ends) for event in busy]

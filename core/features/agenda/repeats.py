@@ -32,7 +32,7 @@ _STEPS: dict[str, type[series_actions.SeriesAction]] = {
 
 
 class ChangeRepeat(AboutThings):
-    """Skip, pause, resume or end a repeating reminder or alarm. Without `during`, skip is for the next."""
+    """Skip, pause, resume or end a repeat. Without `during`, skip is for the next; end can drop a weekday."""
 
     model_config = requiring("which", "how")
     tables = (REMINDER,)

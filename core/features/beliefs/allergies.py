@@ -10,16 +10,17 @@ from core.models import screen
 SIGN = "⚠️"  # It starts the line that names the allergies.
 
 
-def at_stake(exclusions: Exclusions, text: str) -> list[Constraint]:
+def at_stake(exclusions: Exclusions, text: str, *, surely: bool = False) -> list[Constraint]:
     """Return the allergies that hold, if the talk is on food, on medicine or on what to know of someone."""
     holding = [constraint for constraint in exclusions.holding(text) if constraint.is_medical]
-    sentences = (*words.sentences(exclusions.message), *words.sentences(text))
-    is_on_intake = holding and (
+    is_meant = holding and (
         any(people.is_asked_about(exclusions.message, constraint.person) for constraint in holding)
-        or any(screen.stance(sentence).is_on_intake for sentence in sentences)
         or any(constraint.broken_by(f"{exclusions.message}. {text}") for constraint in holding)
+        or any(
+            screen.is_on_intake(words.sentences(said), surely=surely) for said in (exclusions.message, text)
+        )
     )
-    return holding if is_on_intake else []
+    return holding if is_meant else []
 
 
 def promises_safety(exclusions: Exclusions, sentence: str) -> bool:
@@ -32,7 +33,7 @@ def promises_safety(exclusions: Exclusions, sentence: str) -> bool:
 
 def caution(exclusions: Exclusions, text: str) -> str:
     """Return the line that names the allergies at stake, or nothing if there are none."""
-    if not (constraints := at_stake(exclusions, text)):
+    if not (constraints := at_stake(exclusions, text, surely=True)):
         return ""
     named = in_words(constraints)
     line = tr("{allergies}. I can't vouch for any food or medicine, so check what is in it.", allergies=named)

@@ -15,6 +15,8 @@ from core.models.tagger import Span
 WEIGHTS = Path(__file__).with_name("weights.safetensors")
 DANGER_FROM = 0.5  # These are chances.
 INTAKE_FROM = 0.3
+# Of sentences on other things, one in ten passes the first of these, and hardly any the second.
+LIKELY_INTAKE, CERTAIN_INTAKE = 0.8, 0.995
 SURE = 0.9
 FEW_WORDS = 2
 REPEATS = 3  # A stretch with each word more often than this is judged with each word once.
@@ -68,10 +70,6 @@ class Stance(NamedTuple):
     def advises(self) -> bool:
         return self.warning + self.suggestion > 0.7
 
-    @property
-    def is_on_intake(self) -> bool:
-        return self.intake > INTAKE_FROM
-
 
 def read(message: str) -> Screened:
     """Screen a user's message."""
@@ -94,6 +92,15 @@ def read(message: str) -> Screened:
         if constraint.spans:
             told.append(Told(part.start, part.end, constraint.chance, constraint.spans))
     return Screened(danger, highest > SURE, told, tagged.language)
+
+
+def is_on_intake(sentences: list[str], *, surely: bool) -> bool:
+    """Say whether a text is about food, drink or medicine. To be sure, one sentence in many is not enough."""
+    chances = [stance(sentence).intake for sentence in sentences]
+    if not surely:
+        return max(chances, default=0) > INTAKE_FROM
+    likely = sum(chance > LIKELY_INTAKE for chance in chances)
+    return max(chances, default=0) > CERTAIN_INTAKE or 3 * likely >= max(len(chances), 1)
 
 
 def stance(sentence: str) -> Stance:
