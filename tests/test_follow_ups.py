@@ -140,7 +140,8 @@ def test_a_moved_plan_replaces_the_old_one(person):
 )
 def test_scenario_6_a_finished_matter_never_comes_back(person, model, plan, over, word):
     person.say(plan)
-    person.say(over)
+    if person.send(say=over)[0]["kind"] == "question":  # What the tagger is not sure of takes a yes.
+        person.say("yes")
     model.outputs = [f"Spend ten minutes on the {word} now."] * 4
     assert about(word, stay(person, 5)) == []
     assert model.outputs == []

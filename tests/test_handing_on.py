@@ -15,7 +15,7 @@ from core.features.agenda.tables import Reminder, Task
 from core.features.beliefs.tables import Belief
 from core.models import screen, tagger
 from core.store import engines, schema
-from core.store.tables import Kind, Message
+from core.store.tables import Kind, Message, User
 from tests.drivers import MONDAY, Person, rows, running_bot, snapshot, until
 
 LIFE = (
@@ -32,6 +32,8 @@ QUALIFIED = (
     "lösch alles außer Milch von der Einkaufsliste",
     "удали всё кроме молока из списка покупок",
     "move everything on Friday afternoon to Monday",
+    "shift all of Friday afternoon to Monday",
+    "push the dentist and the gas bill thing to next Tuesday",
     "add whatever I need for lasagne to the shopping list",
     "remind me to water the plants tomorrow at 8am if it doesn't rain",
 )
@@ -45,6 +47,7 @@ FOR_THE_MODEL = (
     "what's on my calendar on friday that clashes with the dentist?",
     "cancel the reminder about the piano",
     "I used to live in Oslo",
+    "remind me an hour before the concert starts to leave the house",
 )
 LETTER = (
     "Dear parents,\nour class trip to the zoo is on 12 March. Please pay 14 euros by Friday, and remind your "
@@ -134,6 +137,7 @@ def test_what_refers_to_the_models_answer_is_the_models(assisted, agent):
         ("Hi Tom, the quote is fine.", "make it more formal, and in German"),
         ("Hi Tom, the quote is fine.", "shorter please"),
         ("You could see a film on Saturday.", "make it Sunday"),
+        ("Try basil and mint.", "remind me at 5pm to get those two"),
         ("Which day suits you?", "move it to Thursday"),
     ):
         agent.steps = [answer, "Let me see."]
@@ -149,6 +153,13 @@ def test_a_correction_is_not_taken_for_that_of_an_older_fact(person):
     before = rows(person.runtime, Belief)
     person.send(say="sorry, Nora, not Mira")
     assert rows(person.runtime, Belief) == before
+
+
+def test_a_fragment_after_a_reminder_sets_no_quiet_hours(person):
+    person.say("remind me every day at 8am to stretch")
+    before = rows(person.runtime, User)[0].profile
+    person.send(say="not on Thursdays either")
+    assert rows(person.runtime, User)[0].profile == before
 
 
 def test_a_constraint_is_noted_before_the_model_gets_the_message(assisted, agent):

@@ -90,7 +90,6 @@ def test_adding_in_words(person, line, todo, shopping):
         ("remove the tap from my todo list", []),
         ("move the tap to the house list", []),
         ("/list todo move tap to house", []),
-        ("rename the tap to Replace the tap", ["Replace the tap"]),
         ("move the tap to Friday", ["fix the tap (due Fri 06 Mar)"]),
         ("/list todo length tap: 1.5 hours", ["fix the tap (1 hr 30 min)"]),
         ("check the oven is off", ["fix the tap"]),
@@ -102,6 +101,13 @@ def test_changing_an_item(person, line, todo):
     person.say("/list todo add fix the tap")
     person.say(line)
     assert items(person, "todo") == todo
+
+
+def test_a_new_name_that_is_like_the_old_one_is_shown_first(person):
+    person.say("/list todo add fix the tap")
+    assert person.say("rename the tap to Replace the tap").endswith("“fix the tap” to: Replace the tap")
+    person.say("yes")
+    assert items(person, "todo") == ["Replace the tap"]
 
 
 @pytest.mark.parametrize(

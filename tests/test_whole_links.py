@@ -43,7 +43,6 @@ def test_a_reminder_keeps_a_token_and_takes_no_time_from_it(person, line, text, 
         (f"add {RECIPE} to my reading list", "reading", [RECIPE]),
         (f"add {RECIPE}, {VIDEO} and {DATED} to my reading list", "reading", [RECIPE, VIDEO, DATED]),
         (f"add to my reading list: {RECIPE} {VIDEO}", "reading", [RECIPE, VIDEO]),
-        (f"add this recipe ({RECIPE}) to my cooking list", "cooking", [f"recipe ({RECIPE})"]),
         (f"add ({RECIPE}) to my reading list please", "reading", [RECIPE]),
         (f"{RECIPE} add this to my reading list", "reading", [RECIPE]),
         (
@@ -76,6 +75,12 @@ def test_an_item_keeps_a_token(person, line, name, texts):
 def test_no_item_starts_or_ends_with_a_conjunction(text, tagged, mended):
     found = [Span("item", text.index(item), text.index(item) + len(item)) for item in tagged]
     assert [text[span.start : span.end] for span in spans.mended(text, found)] == mended
+
+
+def test_an_offered_item_keeps_its_link(person):
+    assert person.say(f"add this recipe ({RECIPE}) to my cooking list").startswith("Shall I")
+    person.say("yes")
+    assert [(task.list_name, task.text) for task in rows(person.runtime, Task)] == [("cooking", f"recipe ({RECIPE})")]
 
 
 def test_a_long_link_is_whole_in_a_plan_and_in_the_agenda(person):

@@ -62,7 +62,9 @@ def understand(turn: Turn, message: Input, reading: Reading) -> Meaning:
         return meaning
     if answer:
         return replace(meaning, keeps_question=True)
-    return meaning if meaning.is_order else replace(meaning, notice=question.unanswered(turn))
+    if meaning.is_order or (meaning.wants_reply and reading.model_reads != "never"):
+        return meaning  # A capable model has seen the question, and may find its answer in the words.
+    return replace(meaning, notice=question.unanswered(turn))
 
 
 def constraints_in(turn: Turn, reading: Reading) -> list[Action]:

@@ -11,21 +11,22 @@ from datetime import timedelta
 from difflib import get_close_matches
 from enum import IntEnum
 from functools import cache
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from core.actions.requests import Request
-from core.actions.scene import Scene
-from core.conversation.fast_path.spans import TIMES
+from core.actions.scene import Scene, has_pronoun
+from core.conversation.fast_path.spans import CONJUNCTION, TIMES
 from core.language import words
-from core.language.text import links, tokens
+from core.language.text import Spans, links, tokens
 from core.learning.reader import corpus
 from core.models import tagger
 from core.models.tagger import Span
 from core.store.tables import Kind
 
 # These chances and counts were chosen for precision, on the even lines of `benchmarks/requests`.
-SURE_OF_REQUEST, SURE_OF_KIND, SURE_OF_WORD = 0.9, 0.7, 0.7
+SURE_OF_REQUEST, SURE_OF_KIND = 0.9, 0.6
+SURE_TO_DROP, SURE_TO_KEEP = 0.7, 0.5  # A word.
 SURE_OF_A_TELLING = 0.97
 POSSIBLE_SPLIT = 0.3
 KNOWN, KNOWN_QUALIFIER = 2, 6  # Examples with a word in their frame.
@@ -33,17 +34,21 @@ OTHER_LANGUAGES = 3  # Their examples are few, so each counts so many times.
 ANYWHERE = 8  # A word that frames so many requests, as "please" does, can frame any.
 MOST_UNKNOWN = 3  # Words. More are a clause of their own.
 STEM = 5  # Letters
-ANSWER_HOLDS = timedelta(hours=1)
+ANSWER_HOLDS, FOLLOW_UP = timedelta(hours=1), timedelta(minutes=15)
+FRAGMENT = 4  # Words. So few lean on what was said before.
 
-# Without these, a request can mean the opposite: exceptions, sets, conditions and negations.
+_SET = "everything|all|both|alles?|beide|все|оба|обе|tod[oa]s?|tou[st]|toutes|tutt[oie]"
+# Without these, a request can mean the opposite: sets, exceptions, conditions and negations.
 _QUALIFIER = re.compile(
-    "except|excluding|but|apart|besides|aside|other|others|rest|everything|all|both|each|every|whatever|whenever"
-    "|if|unless|not|ausser|ausgenommen|aber|alles?|beide|wenn|falls|nicht|кроме|но|все|оба|обе|если|не"
-    "|excepto|salvo|menos|tod[oa]s?|sauf|tou[st]|toutes|si|tranne|eccetto|tutt[oie]|behalve|tenzij"
+    f"{_SET}|each|every|whatever|whenever|except|excluding|but|apart|besides|aside|others?|rest|if|unless|not"
+    "|ausser|ausgenommen|aber|wenn|falls|nicht|кроме|но|если|не|excepto|salvo|menos|sauf|si|tranne|eccetto"
+    "|behalve|tenzij"
 )
 _WORD = re.compile(r"[^\W\d_]+|\d+")
+_THOSE = re.compile(r"\b(?:those|these|same|ones|dieselben?|dasselbe|те|эти)\b")
 _NAMING = ("what", "which", "item", "old", "topic")  # The slots that say what a request is about.
 _KEEP_THE_SENTENCE = ("fact", "taste")
+_TOLD = ("status", "done.did", "done.bought", "done.over")
 _ON_WORDING = ("set.tone", "set.language", "wish.short", "wish.long")
 
 
@@ -59,6 +64,7 @@ class Account(NamedTuple):
     fit: Fit = Fit.WHOLE
     label: str = ""  # With its kind.
     names_nothing: bool = False
+    points_back: bool = False  # What it names has a word such as "it".
     has_novel_item: bool = False  # It is short, and no example lists it. So it may stand for several things.
 
 
@@ -81,19 +87,21 @@ def account_for(text: str, part: tagger.Part, spans: list[Span]) -> Account:
     frame = [
         word
         for match in _WORD.finditer(text, part.start, part.end)
-        if not any(start <= match.start() < end for start, end in covered)
+        if not _is_in(match.start(), covered)
         for word in _words(match[0])
     ]
     unknown = [word for word in frame if not _is_known(word, family)]
-    if len(unknown) > MOST_UNKNOWN or _is_qualified(frame, label, unknown):
+    if len(unknown) > MOST_UNKNOWN or _is_qualified(frame, label, unknown) or _names_several(text, spans):
         fit = Fit.NONE
     else:
         fit = Fit.PLAUSIBLE if unknown or _is_in_doubt(text, part, spans) else Fit.WHOLE
     items = [words.every(text[start:end]) for slot, start, end in spans if slot == "item"]
+    named = [text[start:end] for slot, start, end in spans if slot in _NAMING]
     return Account(
         fit,
         label,
-        names_nothing=not any(span.slot in _NAMING for span in spans),
+        names_nothing=not named,
+        points_back=any(has_pronoun(name) or _THOSE.search(words.fold(name)) for name in named),
         has_novel_item=family == "add"
         and any(len(item) <= 2 and " ".join(item) not in examples().items for item in items),
     )
@@ -103,11 +111,27 @@ def in_context(account: Account, request: Request, scene: Scene, *, is_capable: 
     """Return the fit of a request, given the talk before it and the model that is there to read it."""
     if account.label == "fact.fix" and not any(row.startswith("belief#") for row in scene.named):
         return Fit.NONE  # It corrects something else.
+    just_said = [last for last in scene.last_turns[:1] if scene.turn.at - last.at < FOLLOW_UP]
+    on_a_reminder = any(row.startswith("reminder#") for last in just_said for row in last.named)
+    if request.label == "wish" and on_a_reminder and _is_elliptic(scene.text):
+        return Fit.NONE  # "Not on Sundays" is about that reminder, and not about nudges.
+    if request.label == "snooze" and (scene.nudge or scene.reminder_just_came) and not scene.text.split()[2:]:
+        return Fit.WHOLE  # A word or two, such as "later", can only be about what has just come.
+    if is_capable and just_said and account.points_back and not scene.quoted:
+        return Fit.NONE
     is_bare_fix = account.label == "fact.fix" and len(request.spans) < 2  # It does not name the old value.
-    if request.label in _KEEP_THE_SENTENCE and not (is_bare_fix or is_capable):
-        # No word is lost, so the doubt is only whether there is something to keep.
-        return Fit.WHOLE if scene.chance >= SURE_OF_A_TELLING else max(account.fit, Fit.PLAUSIBLE)
+    if not (is_capable or is_bare_fix):
+        is_sure = scene.chance >= SURE_OF_A_TELLING
+        if request.label in _KEEP_THE_SENTENCE:  # No word is lost, so it only has to be worth keeping.
+            return Fit.WHOLE if is_sure else max(account.fit, Fit.PLAUSIBLE)
+        # People tell of their day in any words, and to forget always asks first.
+        if request.label == "forget" or (is_sure and account.fit and account.label.startswith(_TOLD)):
+            account = account._replace(fit=Fit.WHOLE)
     return _after_answer(account, request, scene, is_capable=is_capable)
+
+
+def speaks_of_a_set(text: str) -> bool:
+    return any(re.fullmatch(_SET, word) for word in _words(text))
 
 
 @cache
@@ -142,13 +166,15 @@ def _after_answer(account: Account, request: Request, scene: Scene, *, is_capabl
     if not replied_to and scene.turn.at - last.at > ANSWER_HOLDS:
         return account.fit
     if account.label in _ON_WORDING:
-        is_fragment = scene.points_back or len(scene.text.split()) <= 3
+        is_fragment = scene.points_back or len(scene.text.split()) < FRAGMENT
         return Fit.NONE if is_fragment else min(account.fit, Fit.PLAUSIBLE)
     if account.has_novel_item and (last.text.count(",") > 1 or "\n" in last.text) and not last.named:
         return Fit.NONE  # The answer lists things.
     if scene.quoted or scene.earlier or request.label in ("undo", "forget", "constraint", "danger"):
         return account.fit
-    if is_capable and last.text.endswith("?") and (account.names_nothing or not request.is_order):
+    is_follow_up = account.names_nothing and scene.turn.at - last.at < FOLLOW_UP
+    is_answer = last.text.endswith("?") and (account.names_nothing or not request.is_order)
+    if is_capable and (is_follow_up or is_answer):
         return account.fit if request.only_shows or scene.says_alarm_or_timer else Fit.NONE
     takes_a_thing = not request.only_shows and {"which", "item"} & type(request).model_fields.keys()
     needs_a_thing = scene.points_back or (takes_a_thing and not scene.says_reminder)
@@ -157,6 +183,16 @@ def _after_answer(account: Account, request: Request, scene: Scene, *, is_capabl
 
 def _words(text: str) -> list[str]:
     return ["0" if word.isdigit() else word for word in _WORD.findall(words.fold(text))]
+
+
+def _is_elliptic(text: str) -> bool:
+    """Say whether it is a few words that open with a qualifier, and so go on from the last message."""
+    said = _words(text)
+    return len(said) <= FRAGMENT + 1 and bool(_qualifiers(said[:2]))
+
+
+def _is_in(place: int, spans: Spans) -> bool:
+    return any(start <= place < end for start, end in spans)
 
 
 def _is_known(word: str, family: str) -> bool:
@@ -182,18 +218,33 @@ def _is_qualified(frame: list[str], label: str, unknown: list[str]) -> bool:
     )
 
 
+def _names_several(text: str, spans: list[Span]) -> bool:
+    """Say whether it is about two stored things, as in "move the vet and the barber"."""
+    gaps = (
+        text[first.end : second.start]
+        for first, second in pairwise(spans)
+        if first.slot == second.slot == "which"
+    )
+    return any(CONJUNCTION.fullmatch(word) for gap in gaps for word in gap.split())
+
+
 def _is_in_doubt(text: str, part: tagger.Part, spans: list[Span]) -> bool:
-    """Say whether the tagger wavers over the label, a span or a split. The grammar settles the times."""
+    """Say whether the tagger wavers over the label, a span or a split."""
     best = part.guesses[0]
     family = best.label.partition(".")[0]
     chance = sum(guess.chance for guess in part.guesses if guess.label.partition(".")[0] == family)
-    settled = [*tokens(text), *(span[1:] for span in spans if span.slot in TIMES)]
+    # The grammar settles a time, and the store which thing is meant. Inside a subject, no word is lost.
+    checked = (*TIMES, "which", "name", *(() if family == "add" else ("item",)))
+    settled = [*tokens(text), *(span[1:] for span in spans if span.slot in checked)]
+    subject = [
+        word for word in part.words if _is_in(word.start, [span[1:] for span in spans if span.slot == "what"])
+    ]
     wavering = (
         word
         for word in part.words
-        if word.chance < SURE_OF_WORD and text[word.start].isalnum()
-        if not words.is_filler(text[word.start : word.end].lower())
-        if not any(start <= word.start < end for start, end in settled)
+        if word.chance < (SURE_TO_KEEP if _is_in(word.start, [span[1:] for span in spans]) else SURE_TO_DROP)
+        if text[word.start].isalnum() and not words.is_filler(text[word.start : word.end].lower())
+        if not _is_in(word.start, settled) and word not in subject[1:-1]
     )
     openers = (_words(text[start:end])[:1] for slot, start, end in spans if slot in ("item", "which"))
     return (

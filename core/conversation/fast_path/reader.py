@@ -109,11 +109,9 @@ def _screened(message: Input, found: Reading) -> Reading:
     screened = screen.read(text)
     language = found.language or (screened.language if screened.danger or is_paste(text) else None)
     gist = found.gist.model_copy(update={"language": language})
-    if (
-        screened.danger
-        and not (is_command and found.text)
-        and (screened.is_urgent or not _is_plain_order(found))
-    ):
+    # Among the many sentences of a paste, one is often in doubt.
+    counts = screened.is_urgent or not (is_paste(text) or _is_plain_order(found))
+    if screened.danger and counts and not (is_command and found.text):
         gist = gist.model_copy(update={"danger": "urgent" if screened.is_urgent else "doubtful"})
         return Reading(text, [Part(text, [Option(InDanger(kind=screened.danger), chance=1)])], language, gist)
     if not found.text:

@@ -1,6 +1,7 @@
 """From the requests of a message to actions. Each is carried out, offered for a tap, or left to the model."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from core import credentials
 from core.actions import Action, Ask, Done, Offer, Question, TextQuestion, runner, waiting
 from core.actions.answers import Choose, Tell, Together
+from core.actions.requests import Request
 from core.actions.scene import Scene
 from core.conversation import commands
 from core.conversation.fast_path import fit, scales
@@ -25,6 +27,7 @@ from core.store import Turn
 
 SURE_TO_INTERRUPT = 0.9
 COURTESY = 2  # Words. A remark of so few, such as "thanks" or "good morning", needs no answer of its own.
+BARE = 10  # Words
 AT_ONCE = ("constraint", "danger")  # The labels that never wait for a model.
 
 
@@ -56,6 +59,11 @@ class Resolved(NamedTuple):
         return self.part.options[0].request.label
 
     @property
+    def asks(self) -> bool:
+        """Whether it has found nothing to act on, or too much."""
+        return any(isinstance(action, Choose | Tell) for action in self.actions)
+
+    @property
     def is_talk(self) -> bool:
         return self.label in (Talk.label, Recall.label, Answer.label)
 
@@ -77,16 +85,18 @@ def meaning(
         return Meaning(claimed, is_order=True, remembered=True, done=[reading.text])
     if credentials.found_in(reading.text):  # It is to be kept, and no model may see it.
         reading = replace(reading, model_reads="never")
-    parts = list(_resolved(reading, scene))
     if reading.model_reads == "never":
-        return _by_parts(parts)
-    if reading.model_reads == "unsure" and all(map(_is_plain, parts)):
-        return _by_parts(parts)
-    noted = [part for part in parts if part.label in AT_ONCE and part.actions]
+        return _by_parts(list(_resolved(reading, scene)))
+    with suppress(InputError):  # The model can often put right what code would refuse.
+        parts = list(_resolved(reading, scene))
+        if reading.model_reads == "unsure" and all(map(_is_plain, parts)):
+            return _by_parts(parts)
+    urgent = _resolved(replace(reading, parts=list(filter(_cannot_wait, reading.parts))), scene)
+    noted = [part for part in urgent if part.actions and not part.asks]
     return Meaning(
         [action for part in noted for action in part.actions],
         remembered=True,
-        wants_reply=not noted or any(part.label not in AT_ONCE for part in parts),
+        wants_reply=len(noted) < len(reading.parts),
         done=[part.scene.text for part in noted],
     )
 
@@ -138,17 +148,16 @@ def _scene(
 
 
 def _claimed(reading: Reading, scene: Scene) -> list[Action]:
-    """Let a feature read a sentence about something that it stores, unless that is a sure order."""
-    if is_paste(reading.text) or any(
-        request.label in AT_ONCE or (request.is_order and not request.only_shows)
-        for request in reading.sure_requests
-    ):
+    """Let a feature read a sentence that is wholly about something that it stores."""
+    if is_paste(reading.text) or any(request.label in AT_ONCE for request in reading.sure_requests):
         return []
     claimed = next(filter(None, (feature.claim(scene.turn, reading.text) for feature in PARTS)), None)
     if claimed is None:
         return []
     # "Did my stretches" can tick off a task too.
-    finished = [request for request in reading.sure_requests if request.label == "done"]
+    finished = [
+        request for request in reading.sure_requests if request.label == "done" and not request.is_order
+    ]
     return [claimed, *(action for request in finished for action in request.actions(scene))]
 
 
@@ -177,13 +186,19 @@ def _resolve(found: Resolved) -> Resolved:
     if found.fit == Fit.NONE:
         return found
     if found.fit == Fit.WHOLE and not found.is_talk:
-        return found._replace(actions=request.actions(scene))
+        actions = request.actions(scene)
+        asks_which = any(isinstance(action, Choose) and action.options[1:] for action in actions)
+        means_all = asks_which and fit.speaks_of_a_set(part.text)
+        return found._replace(fit=Fit.NONE) if means_all else found._replace(actions=actions)
     found = _offered(found)
     if found.actions or found.offers or (part.is_sure and not found.is_talk):
         return found
     possible = (option for option in part.options if option.chance >= tagger.POSSIBLE)
     doubts = (request.if_unsure(replace(scene, chance=chance)) for request, chance in possible)
-    return found._replace(actions=next(filter(None, doubts), []))
+    if actions := next(filter(None, doubts), []):
+        return found._replace(actions=actions)
+    may_be_order = any(request.is_order and not request.only_shows for request, _ in part.likely)
+    return found._replace(fit=Fit.NONE) if may_be_order else found
 
 
 def _offered(found: Resolved) -> Resolved:
@@ -220,19 +235,35 @@ def _offered(found: Resolved) -> Resolved:
 def _is_plain(found: Resolved) -> bool:
     """Say whether code can deal with a part as well as a capable model could."""
     request = found.part.options[0].request
-    if found.label in AT_ONCE or found.is_courtesy:
+    if found.is_courtesy:
         return True
+    if found.label in AT_ONCE:
+        return found.fit == Fit.WHOLE and not found.asks
     if found.fit != Fit.WHOLE or found.is_talk or not found.actions:
         return False
-    if not request.only_shows and any(isinstance(action, Choose | Tell) for action in found.actions):
+    if request.only_shows:  # It may have found nothing, and have only a hint.
+        return not any(isinstance(told, Tell) and not (told.named or told.then) for told in found.actions)
+    if found.asks:
         return False
     if any(isinstance(action, Remember) and not action.thing for action in found.actions):
         return False  # It could make nothing of the sentence, which a model may.
-    times = getattr(request, "when", None) or []
-    if request.only_shows or not times or found.scene.when([times] if isinstance(times, str) else times):
-        return True
     outcomes = runner.tried(found.scene.turn, found.actions, FINISHERS)
-    return not any(isinstance(outcome, Ask) for outcome in outcomes)  # It would ask for what was said.
+    return _is_bare(request, found.scene) or not any(isinstance(outcome, Ask) for outcome in outcomes)
+
+
+def _is_bare(request: Request, scene: Scene) -> bool:
+    """Say whether it is so short that a question can only be for what the user has left out."""
+    times = getattr(request, "when", None) or []
+    said = scene.when([times] if isinstance(times, str) else times)
+    is_read = not times or (said is not None and not said.lead)
+    return is_read and scene.text == scene.message and len(scene.text.split()) <= BARE
+
+
+def _cannot_wait(part: Part) -> bool:
+    """Say whether it tells of an allergy or a diet, which holds even if the model is down."""
+    request = part.options[0].request
+    is_sure = part.is_sure and part.account.fit == Fit.WHOLE
+    return request.label == "constraint" and is_sure and getattr(request, "kind", "") in ("allergy", "diet")
 
 
 def _by_parts(parts: list[Resolved]) -> Meaning:

@@ -15,7 +15,7 @@ _ANY_DAY = datetime(2001, 1, 1, 12, tzinfo=UTC)  # Where a time starts and ends 
 ITEM = "item"
 
 # In the middle of a message it counts in one case only, since "And Then There Were None" is a title.
-_CONJUNCTION = re.compile(r"and|or|plus|[&,;]|und|oder|sowie|и|или|плюс")
+CONJUNCTION = re.compile(r"and|or|plus|[&,;]|und|oder|sowie|и|или|плюс")
 # Of other languages. Each is also a word or a letter, as in "vitamin e", so it needs an item on its far side.
 _SHORT_CONJUNCTION = re.compile(r"[yeoа+]|et|ou|ed|en|of")
 _WORD = re.compile(r"[,;]|[^\s,;]+")
@@ -173,4 +173,4 @@ def _words(text: str, span: Span) -> Spans:
 
 def _is_conjunction(text: str, start: int, end: int, *, short: bool) -> bool:
     word = text[start:end].casefold() if start == 0 or text.isupper() else text[start:end]
-    return bool(_CONJUNCTION.fullmatch(word) or (short and _SHORT_CONJUNCTION.fullmatch(word)))
+    return bool(CONJUNCTION.fullmatch(word) or (short and _SHORT_CONJUNCTION.fullmatch(word)))
