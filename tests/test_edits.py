@@ -95,7 +95,7 @@ def test_an_edit_is_no_answer_to_a_later_question(bot):
 
 def test_the_old_words_leave_the_memory(bot):
     message = send(bot, "I love opera")
-    bot.exchange(OWNER, lambda: bot.api.edit(message, "I love jazz"), 2)
+    bot.exchange(OWNER, lambda: bot.api.edit(message, "I love jazz"))
     memory = bot.say(OWNER, "/memory")["text"]
     assert ("jazz" in memory, "opera" in memory) == (True, False)
     assert [one.text for one in rows(bot.runtime, Message) if one.kind == "heard"] == ["", "I love jazz"]

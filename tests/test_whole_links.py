@@ -80,7 +80,9 @@ def test_no_item_starts_or_ends_with_a_conjunction(text, tagged, mended):
 def test_an_offered_item_keeps_its_link(person):
     assert person.say(f"add this recipe ({RECIPE}) to my cooking list").startswith("Shall I")
     person.say("yes")
-    assert [(task.list_name, task.text) for task in rows(person.runtime, Task)] == [("cooking", f"recipe ({RECIPE})")]
+    assert [(task.list_name, task.text) for task in rows(person.runtime, Task)] == [
+        ("cooking", f"recipe ({RECIPE})")
+    ]
 
 
 def test_a_long_link_is_whole_in_a_plan_and_in_the_agenda(person):
