@@ -252,4 +252,6 @@ def test_plain_sentences_need_no_model(person, model):
     with_streak(person)
     assert "3 days in a row" in person.say("did my stretches")
     assert person.say("how is my streak?") == "#1 stretch (every day): 3 days in a row, done today"
+    assert "Already logged" in person.say("stretching done")
+    assert "Dropped" in person.say("delete my stretch habit")
     assert model.prompts == []
