@@ -79,14 +79,15 @@ def after_history(case, talk, embedder):
         user = runtime.store.enrol("pipe", "", START, "UTC").id
         runtime.start(VirtualClock(START), lambda user: True, lambda: None)  # It stands still: no nudges.
 
-        def say(day, text):
+        def say(day, text, again=""):
             at = START + timedelta(days=day)
-            runtime.receive(Input(user=user, id=str(day), at=at, text=text))
+            runtime.receive(Input(user=user, id=f"{day}{again}", at=at, text=text))
             runtime.work_off()
             return " ".join(one.text for one in iter(partial(runtime.outbox.take, [user], at), None))
 
         for line in case["history"]:
-            say(*line)
+            if say(*line).startswith("Shall I do this?"):  # The user agrees to whatever is offered.
+                say(line[0], "yes", again="+")
         yield runtime, user, say
 
 

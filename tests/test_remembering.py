@@ -56,6 +56,7 @@ def said_long_ago(person, *texts):
         ("I don't like crowded tourist places", "crowded tourist", Sign.PARTIAL),
         ("I prefer hotels over hostels", "hostels", Sign.MIXED),
         ("I never get tired of tea", "tea", Sign.MIXED),
+        ("Liver tastes like mud to me", "Liver", Sign.UNSTATED),
         ("Liver makes me gag", "Liver", Sign.UNSTATED),
     ],
 )
@@ -116,6 +117,17 @@ def test_what_to_tell_of_a_child_names_the_allergy_until_it_is_lifted(person, mo
     tell(person, "Leo is no longer allergic to peanuts")
     person.come_back(days=3)
     assert "peanuts" not in person.say(question) + model.last_prompt
+
+
+def test_a_belief_is_found_by_its_own_words(assisted, agent):
+    assisted.send()
+    with assisted.turn() as turn:
+        Remember(sentence="My landlord is Mr Shah", what="landlord", thing="Mr Shah").run(turn)
+        Remember(sentence="Chloe babysits for us").run(turn)
+    agent.steps = [call("search_memory", query="babysit")]
+    assisted.hand_on("write to my landlord, by name")
+    assert "Mr Shah" in str(agent.prompts[0])
+    assert "Chloe" in agent.results[0]
 
 
 def test_a_shared_sentence_goes_when_one_of_its_tastes_does(person):

@@ -1,13 +1,14 @@
 """Which beliefs a message asks for, or touches on."""
 
 from core.features.beliefs import beliefs, people
-from core.features.beliefs.beliefs import CONSTRAINT, FACT, RULE, TASTE
+from core.features.beliefs.beliefs import CONSTRAINT, FACT, NOTE, RULE, TASTE
 from core.features.beliefs.people import USER, People
 from core.features.beliefs.tables import Belief
 from core.language import words
 from core.store import Turn
 
 STANDING_FACTS = 30
+NOTES = 2  # That only share words with a text.
 
 
 def facts_on(turn: Turn, text: str) -> list[Belief]:
@@ -28,7 +29,7 @@ def facts_named(turn: Turn, text: str) -> list[Belief]:
 
 
 def named_by(turn: Turn, text: str) -> list[Belief]:
-    """Return the beliefs that a text asks for, then those on the people and the tastes that it names."""
+    """Return the beliefs that a text asks for, then those on the people and things that it names."""
     named, asked = _matches(turn, text)
     held = beliefs.held(turn)
     known = People(held)
@@ -36,7 +37,21 @@ def named_by(turn: Turn, text: str) -> list[Belief]:
     theirs = [belief for belief in held if belief.kind != FACT and known.of(belief) in meant]
     theirs.sort(key=lambda belief: belief.kind != CONSTRAINT)
     tastes = [belief for belief in held if belief.kind == TASTE and words.touches(text, belief.subject)]
-    return list({belief.id: belief for belief in (*asked, *theirs, *named, *tastes)}.values())
+    roles = [belief for belief in held if belief.kind == FACT and _is_a_role_in(text, belief)]
+    wanted = set(words.distinctive(text))
+    shared = {
+        belief.id: len(wanted & set(words.stems(belief.text))) for belief in held if belief.kind == NOTE
+    }
+    notes = sorted((belief for belief in held if shared.get(belief.id)), key=lambda note: -shared[note.id])
+    return list(
+        {belief.id: belief for belief in (*asked, *roles, *theirs, *named, *tastes, *notes[:NOTES])}.values()
+    )
+
+
+def _is_a_role_in(text: str, fact: Belief) -> bool:
+    """Say whether it is a fact such as "My landlord is Mr Shah", on a role that the text names."""
+    aspect = people.parts(fact)[1]
+    return people.is_relation(aspect) and words.names(text, aspect)
 
 
 def standing(turn: Turn) -> list[Belief]:

@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple, Protocol
 
 from pydantic import Field
 
-from core.actions import Effect, Show
+from core.actions import Effect, Show, waiting
 from core.actions.slow import SlowAction
 from core.errors import InputError
 from core.events import Event
@@ -124,6 +124,7 @@ def bearing_on(
     found = services.recall.search(event, text, 2 * max(room.records, room.wishes) + len(shown), room.length)
     with services.store.turn(event.user, event.at) as turn:
         held, named = beliefs.held(turn), lookup.named_by(turn, text)
+        on_hold = waiting.topics_on_hold(turn)  # The user is being asked whether to forget them.
 
     def first(hits: Iterable[Hit], count: int) -> list[Memory]:
         groups = (_memories(hit, text, held, event.at, asked_for) for hit in hits if hit.id not in shown)
@@ -140,7 +141,9 @@ def bearing_on(
         *first(found.wishes, room.wishes),
         *records[1:],
     ]
-    distinct = _distinct(memories)
+    distinct = _distinct(
+        memory for memory in memories if not any(words.touches(memory.text, topic) for topic in on_hold)
+    )
     services.recall.note_use(event, [memory.hit for memory in distinct if memory.hit])
     return distinct
 

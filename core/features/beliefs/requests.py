@@ -23,6 +23,7 @@ WORTH_A_QUESTION = 0.3
 
 AGE = r",? ?\(?(?:aged? )?(\d\d?)(?![\w:]|\.\d)"  # As it follows a name.
 
+_SWITCH = r"\b(?:to|for|auf|zu|на) "  # Before what takes the place of a dropped taste.
 _HE_OR_SHE = re.compile(
     r"\b(?:s?he|his|her|она?|его|ее|ему|ей|не[ег]о?|er|sie|sein|ihr|él|ella|lui|lei|elle|hij|zij)\b"
 )
@@ -70,13 +71,19 @@ class TellTastes(Request):
     def _taste(self, scene: Scene, thing: str, slot: str) -> Remember | None:
         """Return the taste, if the words agree with its tag or if it changes a stored one."""
         told, liked = _as_said(scene), slot == "like"
+        subjects = [word for word in words.every(told.sentence.partition(thing)[0]) if _is_someone(word)]
+        if subjects and people.is_relation(subjects[-1]):
+            return None  # It may be that person's taste.
         found = liking.sign(told.sentence, thing)
         told = told.with_(thing=thing, sure=self.kind == "sure", change=bool(self.dropped))
         if found is Sign.DISLIKED:
             return told.with_(kind="dislike")
         told = told.with_(kind="like" if liked else "dislike")
-        is_switch = found is Sign.UNSTATED and self.dropped and self.like
-        if is_switch or liking.is_certain(told.sentence, thing, liked=liked):
+        is_switch = self.dropped and any(re.search(_SWITCH + re.escape(new), scene.text) for new in self.like)
+        is_hunch = liked and not told.sure  # It leads to a question, and to no suggestion.
+        if (found is Sign.UNSTATED and (is_switch or is_hunch)) or liking.is_certain(
+            told.sentence, thing, liked=liked
+        ):
             return told
         held = beliefs.held(scene.turn, TASTE)
         if not any(taste.liked != liked and words.mentions(thing, taste.subject) for taste in held):
@@ -239,6 +246,10 @@ def _as_said(scene: Scene, who: str = "") -> Remember:
     its = (sentence for sentence in words.sentences(scene.message) if scene.text in sentence)
     told = " ".join(sentence for sentence in words.sentences(scene.text) if not sentence.endswith("?"))
     return Remember(sentence=next(its, told or scene.text), about=who, quote=scene.message)
+
+
+def _is_someone(word: str) -> bool:
+    return people.is_relation(word) or people.says(word, "self")
 
 
 def _naming(scene: Scene, relation: str, name: str) -> Remember:
