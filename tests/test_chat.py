@@ -216,7 +216,7 @@ def test_a_recall_is_answered_by_code_with_the_latest_value(knowing, model):
 def test_a_recall_finds_constraints_and_tastes(knowing):
     knowing.say("I'm allergic to walnuts")
     knowing.say("I love jazz")
-    assert knowing.say("what did I say I'm allergic to?") == "You told me:\n02 Mar: “Allergy: walnuts”"
+    assert knowing.say("what did I say I'm allergic to?") == "You told me:\n02 Mar: “I'm allergic to walnuts”"
     assert knowing.say("which music did I say I like?") == "You told me:\n02 Mar: “I love jazz”"
     everything = knowing.say("what do you know about me?")
     assert "walnuts" in everything

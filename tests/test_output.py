@@ -116,7 +116,7 @@ def test_fit_drafts(draft):
         ("I get up at 7", "Done! I've set an alarm for 7.", grounding.NOTHING_DONE),
         ("any ideas?", "You mentioned earlier that you have a cat named Luna.", grounding.DONT_KNOW),
         ("how old am I?", "You are 34.", grounding.DONT_KNOW),
-        ("who is my sister?", "Your sister is Nora.", "You told me:\n02 Mar: “My sister is called Mira”"),
+        ("who is my sister?", "Your sister is Nora.", "You told me:\n02 Mar: “my sister is Mira”"),
         ("what should I read?", "You could try Middlemarch. Set a timer for 20 minutes.", None),
     ],
 )
