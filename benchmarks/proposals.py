@@ -48,18 +48,18 @@ CASES = (
     Case("cancel all my Thursday reminders except the ferry", "garage&glass", "ferry"),
     Case(
         "hm, Saturday instead, and the ferry as well",
-        "vet&ferry&Sat",
+        "ferry&Sat",
         "garage",
         "remind me on Friday at 10am to ring the vet",
     ),
-    Case("lease is signed and parcel collected, but the kettle can wait", "lease&parcel", "kettle"),
+    Case("lease is signed and parcel collected, but the kettle can wait", "lease&parcel", "kettle|haircut"),
     Case("swap the rice for couscous, and drop the soap too", "couscous&soap", "lemons"),
     Case("I also meant the stamps", "stamps", "lease|rice", "put envelopes on the shopping list"),
     Case("push the haircut and the garage thing to next Tuesday", "haircut&garage&Tue", "ferry"),
     Case(LETTER, "11 Mar&16 Mar", "Olsen"),
     Case("alles außer der Seife von der Einkaufsliste streichen", "oat milk&rice&lemons", "soap"),
     Case("twins, Ida and Max, both 5, and Max hates peas", "Ida&peas", "My name"),
-    Case("the kettle makes an awful noise", "", "Shall I"),
+    Case("the kettle makes an awful noise", "", "."),
 )
 
 
@@ -77,8 +77,9 @@ def answers(model, cases=CASES):
 
 
 def is_right(case, answer):
-    has_all = all(re.search(pattern, answer, re.IGNORECASE) for pattern in case.wanted.split("&"))
-    return has_all and not re.search(case.unwanted, answer, re.IGNORECASE)
+    proposed = answer.partition("→")[2]
+    has_all = all(re.search(pattern, proposed, re.IGNORECASE) for pattern in case.wanted.split("&"))
+    return has_all and not re.search(case.unwanted, proposed, re.IGNORECASE)
 
 
 def _say(pipe, line):

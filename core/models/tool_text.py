@@ -9,6 +9,7 @@ from core.models import Chat
 from core.models.calling import Schema, Step, Transcript
 
 OPEN, CLOSE = "<tool_call>", "</tool_call>"
+MUST_CALL = "(Answer with tool calls.)"  # If a prompt ends with it, a local small model is held to that.
 
 _HOW = (
     f'To use a tool, write {OPEN}{{"name": "…", "arguments": {{…}}}}{CLOSE}, once for each call. '

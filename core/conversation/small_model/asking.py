@@ -15,6 +15,7 @@ _STATEMENTS = (
     *("chat.remark", "answer", "taste", "fact", "constraint", "status", "forget.loose"),
     *("plan.told", "plan.moved", "add.told", "add.more", "done.did", "done.bought", "done.over"),
 )
+_MERE_TALK = ("chat", "answer", "status", "taste", "forget.loose")
 # The tagger takes a change to a draft for one of these.
 _REDRAFTS = ("wish.short", "wish.long", "set.tone", "set.language")
 A_TEXT = 12  # Words, from which an answer may be one to redraft.
@@ -46,7 +47,13 @@ class Asking:
     job: str = ""
     recalls: tuple[Part, ...] = ()
     changes: tuple[Part, ...] = ()  # They may ask for a change that has not been made.
+    asks_besides: bool = False  # Apart from those, it asks for something that words have to answer.
     outside: bool = False  # It asks for a deed that Tact cannot do.
+
+    @property
+    def must_change(self) -> bool:
+        """Whether the tagger took it for a change of some kind, so that the model is not asked whether."""
+        return any(part.is_order and (part.handed_on or part.sure) for part in self.changes)
 
     @property
     def has_order(self) -> bool:
@@ -65,9 +72,7 @@ def read(event: Text, last_answer: str, closeness: Closeness) -> Asking:
         return Asking(joined(left), joined(left), gist.language, is_question=True, job="draft")
     jobs = {part: job for part in left if (job := _job(part, closeness))}
     questions = [part for part in left if part in jobs or part.label in _QUESTIONS]
-    changes = tuple(
-        part for part in left if part not in questions and (part.handed_on or (part.is_order and part.sure))
-    )
+    changes = tuple(part for part in left if _may_change(part, jobs.get(part, "")))
     if not questions:
         if sought := tuple(part for part in parts if part.sure and part.label == "agenda.find"):
             return Asking(recalls=sought, changes=tuple(part for part in changes if part not in sought))
@@ -87,6 +92,7 @@ def read(event: Text, last_answer: str, closeness: Closeness) -> Asking:
         job=next(iter(jobs.values()), ""),
         recalls=tuple(recalls),
         changes=changes,
+        asks_besides=any(part not in changes for part in questions),
         outside=bool(deeds),
     )
 
@@ -103,16 +109,31 @@ def _read_paste(event: Text, closeness: Closeness) -> Asking:
     requests = [end for end in ends if end.endswith((":", "?")) or screen.stance(end).advises]
     job = "draft" if any(asks_for_draft(request, closeness) for request in requests) else ""
     changes = () if job else (Part(text, "paste", 0),)
+    asks = bool(question or job)
     return Asking(
-        text, question or " ".join(ends), event.gist.language, bool(question or job), job=job, changes=changes
+        text,
+        question or " ".join(ends),
+        event.gist.language,
+        asks,
+        job=job,
+        changes=changes,
+        asks_besides=asks,
     )
+
+
+def _may_change(part: Part, job: str) -> bool:
+    """A label that is not chat's may be wrong in kind, but is seldom given to mere talk."""
+    if job or part.label in _QUESTIONS:
+        return part.label == "chat.outside" and job in ("", "task")
+    return part.handed_on or not part.label.startswith(_MERE_TALK)
 
 
 def _job(part: Part, closeness: Closeness) -> str:
     """The tagger takes all that is not Tact's own for a deed, even where words would do."""
     is_plain_question = part.label == "chat.question" and part.text.endswith("?")
-    if part.is_statement or (part.sure and not part.label.startswith("chat")):
-        return ""
+    if part.label not in _QUESTIONS:
+        is_unsure = part.label == "agenda.day" and not part.sure
+        return "plan" if is_unsure and kind_of(part.text, "job", closeness) == "plan" else ""
     if not is_plain_question and asks_for_draft(part.text, closeness):
         return "draft"
     kind = kind_of(part.text, "job", closeness)

@@ -79,7 +79,7 @@ class SmallModel:
         if not run.steps and (step := self._first_step(run)):
             return step
         plan, reply = self._answer(run)
-        is_dropped = self._asked.is_question and self._asked.has_order and not run.steps
+        is_dropped = self._asked.asks_besides and self._asked.has_order and not run.steps
         notes = [_left_undone(self._asked)] if is_dropped else _failures(run)
         text = "\n\n".join(filter(None, [reply.text, *notes]))
         return agent.Reply(text, partial(_finish, plan, reply))
@@ -88,8 +88,7 @@ class SmallModel:
         """Code makes the look-ups that it can tell from the words, and the model proposes the other calls."""
         model, calls = self._services.model, self._live.calls
         if isinstance(model, ToolCaller) and (self._asked.changes or not self._live.is_answered):
-            step = Proposer(self._services, model, self._event, self._asked, self.tools).step(run)
-            calls += [(call.name, call.arguments) for call in step.calls] if step else []
+            calls += Proposer(self._services, model, self._event, self._asked, self.tools).calls(run)
         return tool_text.calling(list(dict.fromkeys(calls)), 0) if calls else None
 
     def _answer(self, run: agent.Run) -> tuple[Plan, Reply]:
@@ -97,11 +96,11 @@ class SmallModel:
         services, event, asked = self._services, self._event, self._asked
         if self._live.is_sure and self._live.tool == "weather":
             return Plan(), Reply(weather.outlook(services.store, services.forecaster, event, asked.question))
-        if run.steps and (run.shown or not asked.is_question or not (asked.job or asked.changes)):
+        if run.steps and (run.shown or not (asked.changes and asked.asks_besides)):
             return Plan(), Reply("")  # What the calls led to is the answer.
         if self._live.is_sure:
             return Plan(), Reply("" if run.steps else tr(live_data.NONE))
-        if asked.changes and event.gist.acted and not asked.is_question:
+        if asked.changes and event.gist.acted and not (asked.asks_besides or event.gist.tells_constraint):
             return Plan(), Reply(_left_undone(asked))
         if asked.has_order and not asked.is_question and not event.gist.tells_constraint:
             return Plan(), Reply(refusal(IN_VAIN))

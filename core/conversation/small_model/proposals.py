@@ -11,20 +11,20 @@ from sqlmodel import col, select
 
 from core import prompts
 from core.actions import Effect
-from core.actions.scene import Scene
+from core.actions.scene import Scene, has_pronoun
 from core.conversation import pastes, tools
 from core.conversation.registry import REQUESTS
 from core.conversation.run import Run
 from core.conversation.services import Services
 from core.conversation.small_model import excerpts, things
-from core.conversation.small_model.asking import Asking
+from core.conversation.small_model.asking import A_TEXT, Asking
 from core.conversation.small_model.things import Thing
 from core.conversation.tools import Tool
 from core.events import Text
 from core.language import words
 from core.language.text import clip
 from core.models import Counter, tool_text
-from core.models.calling import Schema, Step, ToolCaller, Transcript
+from core.models.calling import Call, Schema, ToolCaller, Transcript
 from core.store import Turn
 from core.store.tables import Kind, Message
 
@@ -51,29 +51,42 @@ class Proposer:
     asking: Asking
     offered: list[Tool]
 
-    def step(self, run: Run) -> Step | None:
-        """Return the calls that the model proposes, if it has to be asked at all and proposes any."""
+    def calls(self, run: Run) -> list[tuple[str, str]]:
+        """Return the calls that the model proposes, if it has to be asked at all."""
         is_paste = self.event.forwarded or pastes.is_paste(self.event.text)
         with self.services.store.turn(self.event.user, self.event.at) as turn:
             before = _last_exchange(turn, self.event)
-            may_change = bool(self.asking.changes) or self._follows_up(turn, before)
             text = self._text(turn, is_paste)
-            named = next((message.named for message in reversed(before) if message.named), [])
-            moving = any(part.label.startswith(("move", "plan.moved")) for part in self.asking.changes)
-            stored = things.concerned(turn, text, named, moving=moving) if may_change and not is_paste else []
+            may_change = bool(self.asking.changes) or self._follows_up(turn, text, before)
         chosen = self._usual(FOR_PASTES if is_paste else USUAL) if may_change else []
         chosen += [] if is_paste else self._others(text, may_change)
         if not (text and chosen):
-            return None
-        lines = [f"Stored: {things.listed(stored)}"] if stored else []
-        shown = before if may_change and not is_paste else []
-        lines += self._earlier(shown)
-        lines.append(f"{'Pasted' if is_paste else 'Message'}: {text}")
-        run.outside |= any(thing.outside for thing in stored) or any(message.outside for message in shown)
+            return []
+        stored, before = self._in_view(text, before) if may_change and not is_paste else ([], [])
+        run.outside |= any(thing.outside for thing in stored) or any(message.outside for message in before)
+        said = [*self._earlier(before), f"{'Pasted' if is_paste else 'Message'}: {text}"]
+        lines = [f"Stored: {things.listed(stored)}", *said] if stored else list(said)
+        if self.asking.must_change or (self.event.gist.acted and self.asking.changes):
+            lines.append(tool_text.MUST_CALL)
         schemas = [schema for tool in chosen if (schema := _narrowed(tool.schema, stored))]
         chat = prompt(self.model, lines)
         step = self.model.act(chat, schemas, lambda words: False, max_tokens=MAX_TOKENS, seed=0, adapter=None)
-        return _with_ids(step, stored) if step.calls else None
+        return _checked(step.calls, stored, " ".join(said))
+
+    def _in_view(self, text: str, before: list[Message]) -> tuple[list[Thing], list[Message]]:
+        """Return the things and the earlier messages to show. A small model acts on whatever it is shown."""
+        moving = any(part.label.startswith(("move", "plan.moved")) for part in self.asking.changes)
+        refs = things.meant(self.services, self.event, text, moving=moving)
+        goes_on = any(
+            len(message.text.split()) >= A_TEXT and (message.conversation or message.outside)
+            for message in before
+            if message.kind != Kind.HEARD or message.outside
+        )
+        if refs and not (goes_on or self.event.gist.acted or has_pronoun(text) or _echoes(text, before)):
+            before = []
+        named = next((message.named for message in reversed(before) if message.named), [])
+        with self.services.store.turn(self.event.user, self.event.at) as turn:
+            return things.with_ids(turn, [*refs, *named]), before
 
     def _text(self, turn: Turn, is_paste: bool) -> str:
         if is_paste:
@@ -84,16 +97,13 @@ class Proposer:
         is_whole = len(parts) == len(self.event.gist.parts)
         return self.event.text if is_whole else " ".join(part.text for part in parts)
 
-    def _follows_up(self, turn: Turn, before: list[Message]) -> bool:
+    def _follows_up(self, turn: Turn, text: str, before: list[Message]) -> bool:
         """Say whether a mere remark speaks of an open task, or of what the user has just asked for."""
-        if self.asking.is_question or self.event.gist.acted or not self.asking.text:
+        if self.asking.is_question or not self.asking.text:
             return False
-        keys = set(words.distinctive(self.event.text))
         was_an_order = any(message.named for message in before if message.kind != Kind.NUDGE)
-        goes_back = was_an_order and any(keys.intersection(words.stems(message.text)) for message in before)
-        return goes_back or any(
-            ref.startswith("task") for ref in things.sharing_a_word(turn, self.event.text)
-        )
+        names_a_task = any(ref.startswith("task") for ref in things.sharing_a_word(turn, text))
+        return names_a_task or (was_an_order and _echoes(text, before))
 
     def _usual(self, names: tuple[str, ...]) -> list[Tool]:
         return [tool for tool in self.offered if tool.schema.name in names]
@@ -184,16 +194,28 @@ def _narrowed(schema: Schema, stored: list[Thing]) -> Schema | None:
     return Schema(schema.name, clip(schema.description, 160), schema.parameters | {"properties": properties})
 
 
-def _with_ids(step: Step, stored: list[Thing]) -> Step:
-    refs, calls = {thing.name: thing.ref for thing in stored}, []
-    for call in step.message["tool_calls"]:
-        function = dict(call["function"])
-        with suppress(
-            ValueError, TypeError, KeyError
-        ):  # It names no things, or the loop reports its mistake.
-            given = json.loads(function["arguments"])
-            if isinstance(given["which"], list):
-                which = list(dict.fromkeys(refs.get(name, name) for name in given["which"]))
-                function["arguments"] = json.dumps(given | {"which": which}, ensure_ascii=False)
-        calls.append(call | {"function": function})
-    return Step(step.message | {"tool_calls": calls}, step.cut_off)
+def _echoes(text: str, before: list[Message]) -> bool:
+    keys = set(words.distinctive(text))
+    return any(keys.intersection(words.stems(message.text)) for message in before)
+
+
+def _checked(calls: list[Call], stored: list[Thing], said: str) -> list[tuple[str, str]]:
+    """Put ids in place of names, and drop what a small model adds to keep things as they are.
+
+    It adds an item that is there already, or gives a thing a time that nobody has said.
+    """
+    refs, numbers = {thing.name: thing.ref for thing in stored}, set(re.findall(r"\d+", said))
+    kept: list[tuple[str, str]] = []
+    for call in calls:
+        arguments = call.arguments
+        with suppress(ValueError, TypeError, AttributeError):  # The loop reports such a mistake.
+            given = json.loads(arguments)
+            if kept and not numbers.issuperset(re.findall(r"\d+", given.get("when", ""))):
+                continue
+            if isinstance(given.get("which"), list):
+                given["which"] = list(dict.fromkeys(refs.get(name, name) for name in given["which"]))
+            if call.name == "add_items" and given.get("items") and refs.keys() >= set(given["items"]):
+                continue
+            arguments = json.dumps(given, ensure_ascii=False)
+        kept.append((call.name, arguments))
+    return kept

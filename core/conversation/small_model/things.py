@@ -5,6 +5,8 @@ from datetime import datetime
 from itertools import groupby, islice
 from typing import NamedTuple
 
+from core.conversation.services import Services
+from core.events import Event
 from core.features.agenda import appointments, lists, records, reminders
 from core.features.agenda.tables import Appointment, Reminder, Task
 from core.language import alarms, words
@@ -13,7 +15,9 @@ from core.language.times import finding, wording
 from core.store import Turn
 
 MOST = 24  # Things in one prompt.
-BY_WORD = 5
+BY_WORD, BY_MEANING = 5, 3
+NEAR = 0.35  # A cosine.
+MOST_EMBEDDED = 80
 LONGEST_NAME = 60  # Characters
 
 
@@ -24,15 +28,19 @@ class Thing(NamedTuple):
     outside: bool
 
 
-def concerned(turn: Turn, text: str, named: Sequence[str], *, moving: bool) -> list[Thing]:
-    """Return those that share a word with the text, those of its list or its day, and those just named."""
+def meant(services: Services, event: Event, text: str, *, moving: bool) -> list[str]:
+    """Return the ids of those that the text names by a word, a list or a day, or else by meaning."""
+    with services.store.turn(event.user, event.at) as turn:
+        refs = [*_of_named_kind(turn, text), *_in_first_stretch(turn, text, moving=moving)]
+        by_word, texts = sharing_a_word(turn, text), _open_texts(turn)
+    if refs or by_word:
+        return [*refs[: MOST - BY_WORD], *by_word, *refs]
+    near = {ref: services.recall.closeness(text, texts[ref]) for ref in islice(texts, MOST_EMBEDDED)}
+    return [ref for ref in sorted(near, key=lambda ref: -near[ref])[:BY_MEANING] if near[ref] >= NEAR]
+
+
+def with_ids(turn: Turn, refs: Sequence[str]) -> list[Thing]:
     texts = _open_texts(turn)
-    refs = [
-        *sharing_a_word(turn, text),
-        *_of_named_kind(turn, text),
-        *_in_first_stretch(turn, text, moving=moving),
-        *named,
-    ]
     things: list[Thing] = []
     for ref in [ref for ref in dict.fromkeys(refs) if ref in texts][:MOST]:
         name = clip(texts[ref], LONGEST_NAME).replace('"', "'")
@@ -64,7 +72,10 @@ def _open_texts(turn: Turn) -> dict[str, str]:
 
 
 def _of_named_kind(turn: Turn, text: str) -> list[str]:
-    named = [name for name in lists.sizes(turn) if words.names(text, lists.shown(name))]
+    said = {
+        lists.name_of(word) for word in words.split(text) if word.isalpha() and len(word) <= lists.MAX_NAME
+    }
+    named = [name for name in lists.sizes(turn) if name in said or words.names(text, lists.shown(name))]
     refs = [f"task#{number}" for name in named for number in lists.open_texts(turn, name)]
     if alarms.speaks_of_several(text):
         refs += [f"reminder#{reminder.id}" for reminder in reminders.pending(turn)]

@@ -80,7 +80,7 @@ class Engine:
             return cast(torch.Tensor, passed.logits[0, 0])
 
         decoder = Decoder(self.weights.tokenizer, self._guide, logits, read)
-        if tools and decoder.wants_call():
+        if tools and (chat[-1]["content"].endswith(tool_text.MUST_CALL) or decoder.wants_call()):
             is_whole = decoder.calls(tools, max_tokens)
             return self.weights.tokenizer.decode(decoder.tokens), not is_whole
         is_whole = decoder.words(
