@@ -59,7 +59,7 @@ def test_an_exception_is_proposed_from_the_list_and_waits_for_a_yes(person, mode
     person.say("add milk, coffee and bread to the shopping list")
     model.steps = [call("delete", which=["milk", "bread"])]
     offer = person.say("take everything except the coffee off the shopping list")
-    assert sorted(choices(model, "delete")) == ["bread", "coffee", "milk"]
+    assert choices(model, "delete") == ["milk", "bread"]
     assert len(model.prompts) == 1
     assert "milk" in offer
     assert len(open_items(person)) == 4
@@ -132,7 +132,7 @@ def test_an_excerpt_keeps_to_its_size_and_marks_its_gaps():
 def test_a_call_that_fails_is_told_of(person, model):
     person.say("add milk, coffee and bread to the shopping list")
     model.steps = [[call("delete", which=["milk"]), call("remind", what="shop", when="at some point")]]
-    texts = [message["text"] for message in person.send(say="clear the shopping list except the coffee")]
+    texts = [message["text"] for message in person.hand_on("I need neither the milk nor the bread now")]
     assert "milk" in texts[-1]
     assert len(texts) == 2
 

@@ -64,14 +64,18 @@ class Proposer:
             return []
         stored, before = self._in_view(text, before) if may_change and not is_paste else ([], [])
         run.outside |= any(thing.outside for thing in stored) or any(message.outside for message in before)
-        said = [*self._earlier(before), f"{'Pasted' if is_paste else 'Message'}: {text}"]
+        spared = [thing for part in self.asking.changes for thing in things.excepted(part.text, stored)]
+        allowed = [thing for thing in stored if thing not in spared]
+        said = [*map(self._earlier, before), f"{'Pasted' if is_paste else 'Message'}: {text}"]
         lines = [f"Stored: {things.listed(stored)}", *said] if stored else list(said)
         if self.asking.must_change or (self.event.gist.acted and self.asking.changes):
             lines.append(tool_text.MUST_CALL)
-        schemas = [schema for tool in chosen if (schema := _narrowed(tool.schema, stored))]
+        schemas = [schema for tool in chosen if (schema := _narrowed(tool.schema, allowed))]
         chat = prompt(self.model, lines)
         step = self.model.act(chat, schemas, lambda words: False, max_tokens=MAX_TOKENS, seed=0, adapter=None)
-        return _checked(step.calls, stored, " ".join(said))
+        done = " ".join(part.text for part in self.event.gist.parts if part.done)
+        is_one_order = spared and len(self.asking.changes) == 1  # Any further call is for the exception.
+        return _checked(step.calls[:1] if is_one_order else step.calls, stored, " ".join(said), done)
 
     def _in_view(self, text: str, before: list[Message]) -> tuple[list[Thing], list[Message]]:
         """Return the things and the earlier messages to show. A small model acts on whatever it is shown."""
@@ -82,9 +86,12 @@ class Proposer:
             for message in before
             if message.kind != Kind.HEARD or message.outside
         )
-        if refs and not (goes_on or self.event.gist.acted or has_pronoun(text) or _echoes(text, before)):
-            before = []
         named = next((message.named for message in reversed(before) if message.named), [])
+        if self.event.gist.acted:  # What was named last is what the fast path has just dealt with.
+            refs = [ref for ref in refs if ref not in named] or named
+            before, named = [], []
+        elif refs and not (goes_on or has_pronoun(text) or _echoes(text, before)):
+            before, named = [], []
         with self.services.store.turn(self.event.user, self.event.at) as turn:
             return things.with_ids(turn, [*refs, *named]), before
 
@@ -94,8 +101,9 @@ class Proposer:
                 excerpts.dated(self.event.text, turn.local), LONGEST_PASTE, "", turn.local
             )
         parts = [part for part in self.event.gist.parts if not part.done]
-        is_whole = len(parts) == len(self.event.gist.parts)
-        return self.event.text if is_whole else " ".join(part.text for part in parts)
+        # A part such as "and that one too" means nothing without the part before it.
+        is_elliptic = any(part.label.endswith((".more", ".remark")) for part in self.asking.changes)
+        return self.event.text if is_elliptic or not self.event.gist.acted else " ".join(part.text for part in parts)
 
     def _follows_up(self, turn: Turn, text: str, before: list[Message]) -> bool:
         """Say whether a mere remark speaks of an open task, or of what the user has just asked for."""
@@ -112,6 +120,7 @@ class Proposer:
         """Return the tools nearest to the text. Those that the tagger guessed come first."""
         labels = {part.label.partition(".")[0] for part in self.asking.changes}
         guessed = {REQUESTS[label].tool_name() for label in labels & REQUESTS.keys()}
+        only_shows = any(REQUESTS[label].only_shows for label in labels & REQUESTS.keys())
         stems, own = set(words.stems(text)), tools.own()
         may_look_up = self.asking.is_question and self.asking.job in ("", "task")
 
@@ -127,25 +136,18 @@ class Proposer:
         def is_near(tool: Tool) -> bool:
             if tool not in own:
                 return (may_change or may_look_up) and fit(tool) >= NEAR_IF_CONNECTED
-            return (may_change or (may_look_up and tool.effect == Effect.READ)) and fit(tool) >= NEAR_IF_OWN
+            is_wanted = may_look_up or only_shows if tool.effect == Effect.READ else may_change
+            return is_wanted and fit(tool) >= NEAR_IF_OWN
 
         near = [
             tool for tool in self.offered if tool.schema.name not in (*USUAL, *WITHHELD) and is_near(tool)
         ]
         return sorted(near, key=fit, reverse=True)[:OTHERS]
 
-    def _earlier(self, before: list[Message]) -> list[str]:
-        """Word the last exchange. If the fast path has done a part of this message, that is the last one."""
-        done = " ".join(part.text for part in self.event.gist.parts if part.done)
-        lines = [f"I said: {done}"] if done else []
-        for message in before:
-            size = LONGEST_PASTE if message.conversation or message.outside else LONGEST_MESSAGE
-            text = excerpts.fitting(message.text, size, self.event.text, self.event.at)
-            if message.kind != Kind.HEARD:
-                lines.append(f"You said: {text}")
-            elif not done:
-                lines.append(f"I said: {text}")
-        return lines
+    def _earlier(self, message: Message) -> str:
+        size = LONGEST_PASTE if message.conversation or message.outside else LONGEST_MESSAGE
+        text = excerpts.fitting(message.text, size, self.event.text, self.event.at)
+        return f"{'I' if message.kind == Kind.HEARD else 'You'} said: {text}"
 
 
 def prompt(model: Counter, lines: list[str]) -> Transcript:
@@ -199,10 +201,10 @@ def _echoes(text: str, before: list[Message]) -> bool:
     return any(keys.intersection(words.stems(message.text)) for message in before)
 
 
-def _checked(calls: list[Call], stored: list[Thing], said: str) -> list[tuple[str, str]]:
+def _checked(calls: list[Call], stored: list[Thing], said: str, done: str) -> list[tuple[str, str]]:
     """Put ids in place of names, and drop what a small model adds to keep things as they are.
 
-    It adds an item that is there already, or gives a thing a time that nobody has said.
+    It adds what is there already or has just been `done`, or gives a thing a time that nobody has said.
     """
     refs, numbers = {thing.name: thing.ref for thing in stored}, set(re.findall(r"\d+", said))
     kept: list[tuple[str, str]] = []
@@ -214,7 +216,9 @@ def _checked(calls: list[Call], stored: list[Thing], said: str) -> list[tuple[st
                 continue
             if isinstance(given.get("which"), list):
                 given["which"] = list(dict.fromkeys(refs.get(name, name) for name in given["which"]))
-            if call.name == "add_items" and given.get("items") and refs.keys() >= set(given["items"]):
+            added = [*given.get("items", []), *filter(None, [given.get("what")])] if call.name in FOR_PASTES else []
+            is_listed = call.name == "add_items" and refs.keys() >= set(added)
+            if added and (is_listed or all(words.names(done, item) for item in added)):
                 continue
             arguments = json.dumps(given, ensure_ascii=False)
         kept.append((call.name, arguments))

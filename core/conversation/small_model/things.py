@@ -1,5 +1,6 @@
 """The few stored things that a message may be about. A small model picks among them by their names."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from itertools import groupby, islice
@@ -19,6 +20,12 @@ BY_WORD, BY_MEANING = 5, 3
 NEAR = 0.35  # A cosine.
 MOST_EMBEDDED = 80
 LONGEST_NAME = 60  # Characters
+
+_EXCEPTION = re.compile(
+    r"\b(?:except|excluding|apart from|other than|(?:all|everything)(?: \w+){,4} but|but (?:not|keep|leave)"
+    r"|au(?:ß|ss)er|bis auf|кроме|excepto|sauf|tranne|behalve)\b([^.;!?]*)",
+    re.IGNORECASE,
+)
 
 
 class Thing(NamedTuple):
@@ -48,6 +55,18 @@ def with_ids(turn: Turn, refs: Sequence[str]) -> list[Thing]:
             name = f"{name} {ref}"
         things.append(Thing(ref, name, *_noted(turn, ref)))
     return things
+
+
+def excepted(text: str, things: list[Thing]) -> list[Thing]:
+    """Return those that the text names only as an exception. A small model would act on them too."""
+    if not (exception := _EXCEPTION.search(text)):
+        return []
+    tail, elsewhere = exception[1], text.replace(exception[1], " ")
+    named = [thing for thing in things if words.names(tail, thing.name)]
+    named = named or [
+        thing for thing in things if set(words.distinctive(thing.name)) & set(words.distinctive(tail))
+    ]
+    return [thing for thing in named if not words.names(elsewhere, thing.name)]
 
 
 def listed(things: list[Thing]) -> str:
