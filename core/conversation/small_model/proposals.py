@@ -103,7 +103,11 @@ class Proposer:
         parts = [part for part in self.event.gist.parts if not part.done]
         # A part such as "and that one too" means nothing without the part before it.
         is_elliptic = any(part.label.endswith((".more", ".remark")) for part in self.asking.changes)
-        return self.event.text if is_elliptic or not self.event.gist.acted else " ".join(part.text for part in parts)
+        return (
+            self.event.text
+            if is_elliptic or not self.event.gist.acted
+            else " ".join(part.text for part in parts)
+        )
 
     def _follows_up(self, turn: Turn, text: str, before: list[Message]) -> bool:
         """Say whether a mere remark speaks of an open task, or of what the user has just asked for."""
@@ -216,7 +220,11 @@ def _checked(calls: list[Call], stored: list[Thing], said: str, done: str) -> li
                 continue
             if isinstance(given.get("which"), list):
                 given["which"] = list(dict.fromkeys(refs.get(name, name) for name in given["which"]))
-            added = [*given.get("items", []), *filter(None, [given.get("what")])] if call.name in FOR_PASTES else []
+            added = (
+                [*given.get("items", []), *filter(None, [given.get("what")])]
+                if call.name in FOR_PASTES
+                else []
+            )
             is_listed = call.name == "add_items" and refs.keys() >= set(added)
             if added and (is_listed or all(words.names(done, item) for item in added)):
                 continue
