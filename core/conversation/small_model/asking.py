@@ -1,5 +1,6 @@
 """What a message leaves to be done, going by the tagger's labels: to propose, to look up, and to say."""
 
+import re
 from dataclasses import dataclass
 
 from core.conversation import pastes
@@ -18,6 +19,12 @@ _STATEMENTS = (
 _MERE_TALK = ("chat", "answer", "status", "taste", "forget.loose")
 # The tagger takes a change to a draft for one of these.
 _REDRAFTS = ("wish.short", "wish.long", "set.tone", "set.language")
+# Closeness in meaning goes by the topic, and can miss the verb.
+_WRITE = re.compile(
+    r"\W*(?:(?:please|can|could|would|you|now|bitte) )*"
+    r"(?:write|rewrite|draft|compose|reply|schreib\w*|formulier\w*|antworte|напиши|ответь)\b",
+    re.IGNORECASE,
+)
 A_TEXT = 12  # Words, from which an answer may be one to redraft.
 
 
@@ -107,7 +114,8 @@ def _read_paste(event: Text, closeness: Closeness) -> Asking:
     ends = [] if event.forwarded else [*sentences[:1], *sentences[-1:]]
     question = " ".join(sentence for sentence in ends if sentence.rstrip(" :").endswith("?"))
     requests = [end for end in ends if end.endswith((":", "?")) or screen.stance(end).advises]
-    job = "draft" if any(asks_for_draft(request, closeness) for request in requests) else ""
+    is_draft = any(_WRITE.match(end) or asks_for_draft(end, closeness) for end in requests)
+    job = "draft" if is_draft else ""
     changes = () if job else (Part(text, "paste", 0),)
     asks = bool(question or job)
     return Asking(
@@ -134,7 +142,7 @@ def _job(part: Part, closeness: Closeness) -> str:
     if part.label not in _QUESTIONS:
         is_unsure = part.label == "agenda.day" and not part.sure
         return "plan" if is_unsure and kind_of(part.text, "job", closeness) == "plan" else ""
-    if not is_plain_question and asks_for_draft(part.text, closeness):
+    if _WRITE.match(part.text) or (not is_plain_question and asks_for_draft(part.text, closeness)):
         return "draft"
     kind = kind_of(part.text, "job", closeness)
     if kind == "text" or (kind == "plan" and not is_plain_question):
