@@ -105,6 +105,15 @@ def test_a_draft_is_redrafted_and_changes_no_setting(person, model):
         assert not any([turn.profile.tone, turn.profile.language])
 
 
+def test_an_order_that_led_to_an_offer_is_not_shown_with_the_next_question(person, model):
+    person.say("add milk and coffee to the shopping list")
+    model.steps = [call("delete", which=["milk"])]
+    person.say("take everything except the coffee off the shopping list")
+    person.come_back(minutes=1)
+    person.say("Why is the sea salty?")
+    assert "everything except" not in model.last_prompt
+
+
 def test_a_paste_offers_its_dates_and_no_tool_that_deletes(person, model):
     model.steps = [call("add_event", what="sports day", when="13 March at 9:00")]
     offer = person.say(f"Dear parents,\n{FILLER * 60}\nSports day is on 13 March at 9:00.\n{FILLER * 60}")

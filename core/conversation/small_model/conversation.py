@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import partial
 
 from core import prompts
+from core.actions import waiting
 from core.conversation import run as agent
 from core.conversation.registry import PARTS
 from core.conversation.services import Services
@@ -24,6 +25,7 @@ from core.features.beliefs import allergies, questions
 from core.features.beliefs.exclusions import Exclusions
 from core.features.beliefs.memories import TIGHT, bearing_on
 from core.features.beliefs.tables import Belief
+from core.language import words
 from core.language.grounding import DONT_KNOW
 from core.language.i18n import tr
 from core.memory.messages import history
@@ -149,9 +151,8 @@ class SmallModel:
             with_today=is_plan and not has_time,
         )
         with services.store.turn(event.user, event.at) as turn:
-            may_ask = questions.may_ask(turn) and not (
-                event.heard or asked.job or self._live.concerns_weather
-            )
+            may_ask = questions.may_ask(turn) and not (event.heard or asked.job)
+            on_hold = waiting.topics_on_hold(turn)
             warnings = caveats(turn, asked.question) if asked.is_question else []
         plan = Plan()
         if asked.wants_advice and asked.job != "draft":
@@ -159,6 +160,9 @@ class SmallModel:
             plan = strategy.plan(asked.question, snapshot.beliefs, event.at, closeness, may_ask=may_ask)
         shown, steering = {message.id for message in recent}, [*filter(None, [plan.belief]), *plan.avoids]
         found = bearing_on(services, event, asked.question or asked.text, TIGHT, shown, besides=steering)
+        found = [
+            memory for memory in found if not any(words.touches(memory.text, topic) for topic in on_hold)
+        ]
         remarks = [memory for memory in found if memory.standing or not exclusions.stale_in(memory.text)]
         run.outside |= any(isinstance(line, Outside) for line in context)
         run.outside |= any(message.outside for message in recent) or any(memory.outside for memory in remarks)
@@ -179,23 +183,30 @@ def _failures(run: agent.Run) -> list[str]:
 
 
 def _current(recent: list[Message], exclusions: Exclusions, now: datetime) -> list[Message]:
-    """Leave out what is no longer true, and last week's chat. A model would bring both up."""
+    """Leave out what is no longer true, and last week's chat. A model would bring both up.
+
+    Orders that were answered with an offer go too, since it would claim to have carried them out.
+    """
+    answered = {message.at for message in recent if message.kind != Kind.HEARD}
     return [
         message
         for place, message in enumerate(recent)
         if not exclusions.stale_in(message.text)
+        and (message.at in answered or message.outside)
         and (now - message.at < DAY or (place == 0 and message.kind != Kind.REPLY))
     ]
 
 
 def _talk(recent: list[Message], wanted: str, snapshot: Snapshot) -> list[Said]:
     """Shorten long messages. The line on allergies goes too: shown it, a model writes one of its own."""
-    texts = [message.text.partition(f"\n{allergies.SIGN}")[0] for message in recent]
-    sizes = [LONGEST_LAST if place < 2 else LONGEST_EARLIER for place in range(len(recent))]
-    return [
-        Said(message.kind, excerpts.fitting(text, size, wanted, snapshot.local))
-        for message, text, size in zip(recent, texts, sizes, strict=True)
-    ]
+    talk: list[Said] = []
+    for place, message in enumerate(recent):
+        if message.kind == Kind.HEARD and (not talk or talk[-1].kind == Kind.HEARD):
+            talk.append(Said(Kind.REPLY, "I have read that."))  # Or it would run into the next message.
+        text = message.text.partition(f"\n{allergies.SIGN}")[0]
+        size = LONGEST_LAST if place < 2 else LONGEST_EARLIER
+        talk.append(Said(message.kind, excerpts.fitting(text, size, wanted, snapshot.local)))
+    return talk
 
 
 def _finish(plan: Plan, reply: Reply, turn: Turn, message: Message, heard: Message | None) -> None:
