@@ -151,6 +151,14 @@ def test_a_call_that_leaks_into_the_text_is_made_and_not_shown(served, text):
     assert (made(step), step.text, heard) == ([("add", MILK)], "", [])
 
 
+@pytest.mark.parametrize("form", ["{}", "```json\n{}\n```"])
+def test_a_call_without_tags_may_follow_some_words(served, form):
+    call = json.dumps({"name": "add", "arguments": {"item": "milk"}}, indent=2)
+    served.script = ["Once more.\n\n" + form.format(call)]
+    step = act(served.model)
+    assert (made(step), step.text) == ([("add", MILK)], "Once more.")
+
+
 def test_json_that_names_no_tool_is_an_answer(served):
     served.script = ['{"name": "Mia"}']
     assert act(served.model).message == {"role": "assistant", "content": '{"name": "Mia"}'}

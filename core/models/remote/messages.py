@@ -14,6 +14,7 @@ Json = dict[str, Any]
 _THOUGHTS = ("reasoning", "reasoning_content")
 # A server that sends these with its calls refuses the next step unless they come back unchanged.
 _SIGNED = (*_THOUGHTS, "reasoning_details", "extra_content")
+_BARE_JSON = re.compile(r"^(?:\{|\[|```)", re.MULTILINE)  # Where a call without tags may follow some words.
 
 
 class Completion(NamedTuple):
@@ -31,9 +32,12 @@ class Completion(NamedTuple):
         text = output.answer(self.text)
         if self.calls:
             return tool_text.words(text), self.calls
-        written = tool_text.parse(text, 0)
-        if tool_text.OPEN in text or {call.name for call in written.calls} & {tool.name for tool in tools}:
-            return written.text, [call | {"id": ""} for call in written.message.get("tool_calls", ())]
+        offered = {tool.name for tool in tools}
+        for start in (0, *(found.start() for found in _BARE_JSON.finditer(text))):
+            written = tool_text.parse(text[start:], 0)
+            if tool_text.OPEN in text or offered & {call.name for call in written.calls}:
+                calls = [call | {"id": ""} for call in written.message.get("tool_calls", ())]
+                return text[:start].strip() or written.text, calls
         return text, ()  # It may be JSON that the user has asked for.
 
     def step(self, tools: Sequence[Schema], place: int) -> Step:
