@@ -197,6 +197,10 @@ def test_a_message_is_tagged_and_screened_once_and_a_paste_is_not_tagged(person,
     assert paste in [message.text for message in rows(person.runtime, Message) if message.outside]
 
 
+def test_a_command_cannot_be_as_long_as_a_paste(person):
+    assert "limit is 2,000" in person.say("/forget " + "the hills " * 300)
+
+
 def test_a_paste_stores_nothing(person):
     before = live(person)
     person.send(say=LETTER)

@@ -43,7 +43,7 @@ def understand(turn: Turn, message: Input, reading: Reading) -> Meaning:
         return attached
     lasting = question is not None and question.outlasts_commands
     if commands.is_command(text):
-        check_length(reading.text, LONGEST_READ)
+        check_length(text, LONGEST_READ)  # It runs inside the turn, for which other users wait.
         if commands.name_of(text) == "remind":
             return Meaning([sentences.reminder(turn, reading, message.quoted)], keeps_question=lasting)
         return Meaning([_completed(turn, commands.parse(turn, message), reading)], keeps_question=lasting)

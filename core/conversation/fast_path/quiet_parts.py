@@ -11,6 +11,7 @@ from core.conversation.fast_path.reading import Option, Part, Reading
 from core.features.status.actions import SetStatus
 from core.features.status.pausing import Pause, Resume
 from core.language import alarms
+from core.language.text import Spans
 from core.nudging.muting import Mute
 from core.nudging.wishes import clauses
 from core.nudging.wishes.clauses import Clause, QuietWish
@@ -22,8 +23,6 @@ MOST_DOUBTFUL_CLAUSES = 8  # Each is tagged by itself.
 
 _ABOUT_REMINDERS = ("remind", "snooze", "cancel", "restore")
 _UNTIL_THEN = re.compile(r"(?:until|till) then|bis dahin|до тех пор")
-
-Stretch = tuple[int, int]
 
 
 def mended(found: Reading, now: datetime) -> Reading:
@@ -51,7 +50,7 @@ class _Tagged:
     """What the tagger made of the clauses."""
 
     text: str
-    parts: list[tuple[Stretch, Part]]
+    parts: list[tuple[tuple[int, int], Part]]
     doubtful: list[Clause]
 
     def parts_at(self, clause: Clause) -> list[Part]:
@@ -112,7 +111,7 @@ class _Tagged:
         return request.label in _ABOUT_REMINDERS and names_a_reminder
 
 
-def _placed(found: Reading) -> Iterator[tuple[Stretch, Part]]:
+def _placed(found: Reading) -> Iterator[tuple[tuple[int, int], Part]]:
     """Yield each part with its place in the text. A model's part may have only its spans there."""
     for part in found.parts:
         pieces = [part.text] if part.text in found.text else part.options[0].request.spans
@@ -144,13 +143,13 @@ def _is_an_aside(wish: QuietWish) -> bool:
     )
 
 
-def _only(text: str, stretches: list[Stretch]) -> str:
+def _only(text: str, stretches: Spans) -> str:
     """Return the text with commas in place of the words outside the stretches, so its clauses stay apart."""
     inside = {place for start, end in stretches for place in range(start, end)}
     return "".join(sign if place in inside or not sign.isalnum() else "," for place, sign in enumerate(text))
 
 
-def _left_of(text: str, stretch: Stretch, part: Part, claimed: list[Stretch]) -> list[Part]:
+def _left_of(text: str, stretch: tuple[int, int], part: Part, claimed: Spans) -> list[Part]:
     """Return the part if it holds no wish, and else what its other words plainly ask for."""
     start, end = stretch
     inside = [(first, last) for first, last in claimed if first < end and start < last]

@@ -11,7 +11,7 @@ from core.conversation.fast_path import confidential, constraints, quiet_parts, 
 from core.conversation.fast_path.emergencies import InDanger
 from core.conversation.fast_path.fit import Account, Fit
 from core.conversation.fast_path.reading import LONGEST_READ, Option, Part, Reading
-from core.conversation.fast_path.talk import Talk
+from core.conversation.fast_path.talk import REQUESTS, Talk
 from core.conversation.pastes import is_paste
 from core.errors import ModelError
 from core.events import Input, Text
@@ -92,7 +92,7 @@ def _untagged(text: str, now: datetime) -> Reading:
     for run in reversed(runs):
         rest = f"{rest[: run.start]} {rest[run.end :]}"
     what = re.sub(r"^(?:to|about|an) ", "", flatten(rest).strip(" ,"))
-    request = reading.REQUESTS["remind"].model_validate({"what": what, "when": when})
+    request = REQUESTS["remind"].model_validate({"what": what, "when": when})
     return Reading(text, [Part(text, [Option(request, chance=1)])])
 
 

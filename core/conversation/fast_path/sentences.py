@@ -14,8 +14,8 @@ from core.actions.scene import Scene
 from core.conversation import commands
 from core.conversation.fast_path import fit, scales
 from core.conversation.fast_path.fit import Fit
-from core.conversation.fast_path.reading import REQUESTS, Part, Reading
-from core.conversation.fast_path.talk import Answer, Recall, Talk
+from core.conversation.fast_path.reading import Part, Reading
+from core.conversation.fast_path.talk import REQUESTS, Answer, Recall, Talk
 from core.conversation.pastes import is_paste
 from core.conversation.registry import FINISHERS, PARTS
 from core.errors import InputError
@@ -53,10 +53,15 @@ class Resolved(NamedTuple):
     fit: Fit
     actions: list[Action]  # To be run now.
     offers: Sequence[tuple[str, Action]] = ()  # Or else what it may mean, each with a preview.
+    outside: bool = False  # A preview holds someone else's words.
+
+    @property
+    def request(self) -> Request:
+        return self.part.options[0].request
 
     @property
     def label(self) -> str:
-        return self.part.options[0].request.label
+        return self.request.label
 
     @property
     def asks(self) -> bool:
@@ -69,7 +74,7 @@ class Resolved(NamedTuple):
 
     @property
     def is_remark(self) -> bool:
-        return self.label == Answer.label or self.part.options[0].request == Talk(kind="remark")
+        return self.label == Answer.label or self.request == Talk(kind="remark")
 
     @property
     def is_courtesy(self) -> bool:
@@ -134,7 +139,8 @@ def typed_tap(turn: Turn, reading: Reading, question: Question | None) -> Action
 def reminder(turn: Turn, reading: Reading, quoted: str | None) -> Action:
     """Read the words after /remind, which leaves no doubt about what is asked for."""
     requests = [option.request for part in reading.parts[:1] for option in part.options]
-    request = next((request for request in requests if request.label == "remind"), REQUESTS["remind"]())
+    bare = REQUESTS["remind"].model_validate({})
+    request = next((request for request in requests if request.label == "remind"), bare)
     if request.spans or quoted:
         return request.actions(_scene(turn, reading, quoted))[0]
     raise InputError(tr("Say when and what, as in: remind me tomorrow at 9 to call the bank."))
@@ -177,7 +183,7 @@ def _resolved(reading: Reading, scene: Scene) -> Iterator[Resolved]:
 
 
 def _resolve(found: Resolved) -> Resolved:
-    part, scene, request = found.part, found.scene, found.part.options[0].request
+    part, scene, request = found.part, found.scene, found.request
     if wished := scales.wish_in(part):
         return found._replace(fit=Fit.WHOLE, actions=wished)
     if request.only_shows:  # To show too much does no harm, but the list of commands answers little.
@@ -203,7 +209,7 @@ def _resolve(found: Resolved) -> Resolved:
 
 def _offered(found: Resolved) -> Resolved:
     """Try out what the words may mean, to show what each would store. What only asks needs no tap first."""
-    part, offers = found.part, dict[str, Action]()
+    part, offers, outside = found.part, dict[str, Action](), False
     for request, chance in [] if found.is_talk and part.is_sure else part.likely:
         is_sure = part.is_sure and request is part.options[0].request
         if request.only_shows or not (request.is_order or is_sure or request.label == "forget"):
@@ -216,6 +222,7 @@ def _offered(found: Resolved) -> Resolved:
                 raise
             continue
         if changes := [outcome.text for outcome in outcomes if isinstance(outcome, Done)]:
+            outside |= any(isinstance(outcome, Done) and outcome.outside for outcome in outcomes)
             offers.setdefault("\n".join(changes), Together.of(actions))
         elif offers or not actions or (isinstance(actions[0], Tell) and not is_sure):
             continue
@@ -226,15 +233,14 @@ def _offered(found: Resolved) -> Resolved:
         elif is_sure or any(isinstance(outcome, Offer) for outcome in outcomes):
             return found._replace(actions=actions)
         elif request.title:
-            offers[": ".join(filter(None, [tr(request.title), ", ".join(request.spans)]))] = Together.of(
-                actions
-            )
-    return found._replace(offers=list(offers.items()))
+            title = ": ".join(filter(None, [tr(request.title), ", ".join(request.spans)]))
+            offers[title] = Together.of(actions)
+    return found._replace(offers=list(offers.items()), outside=outside)
 
 
 def _is_plain(found: Resolved) -> bool:
     """Say whether code can deal with a part as well as a capable model could."""
-    request = found.part.options[0].request
+    request = found.request
     if found.is_courtesy:
         return True
     if found.label in AT_ONCE:
@@ -271,7 +277,7 @@ def _by_parts(parts: list[Resolved]) -> Meaning:
     if any(part.fit == Fit.NONE for part in parts):  # The model makes one offer for all that is open.
         parts = [part._replace(offers=()) for part in parts]
     dealt = [part for part in parts if part.actions or part.offers]
-    ordered = [part for part in dealt if part.part.options[0].request.is_order]
+    ordered = [part for part in dealt if part.request.is_order]
     actions = [action for part in parts for action in part.actions]
     waits = any(part.offers for part in parts)
     left, handed_on = [], []
@@ -285,11 +291,7 @@ def _by_parts(parts: list[Resolved]) -> Meaning:
         if part.label in AT_ONCE and dealt:
             continue
         left.append(part)
-        if (
-            part.fit == Fit.NONE
-            or part.part.options[0].request.is_order
-            or (part.is_remark and follows_order)
-        ):
+        if part.fit == Fit.NONE or part.request.is_order or (part.is_remark and follows_order):
             handed_on.append(part.scene.text)
     return Meaning(
         [*_in_one_message(actions), *_offer(parts)],
@@ -319,7 +321,7 @@ def _offer(parts: list[Resolved]) -> list[Action]:
         question = tr("Shall I do this? Nothing changes until you say yes.")
     if len(options) == 1:
         options = [("\n".join(f"→ {line}" for line in options[0][0].splitlines()), options[0][1])]
-    return [Choose(question=question, options=options)]
+    return [Choose(question=question, options=options, outside=any(part.outside for part in offered))]
 
 
 def _in_one_message(actions: list[Action]) -> list[Action]:
