@@ -36,7 +36,10 @@ def test_the_labels_and_slots_are_those_of_the_request_types():
     slots = {label: its for label, its in WRITTEN.slots.items() if not label.startswith("reply.")}
     assert slots.keys() == labels
     for label, its in slots.items():
-        assert set(its) <= REQUESTS[label.partition(".")[0]].model_fields.keys(), label
+        name, _, kind = label.partition(".")
+        for slot in its:
+            request = REQUESTS[name].model_validate({slot: ["words"]} | ({"kind": kind} if kind else {}))
+            assert request.spans == ["words"], (label, slot)
 
 
 def test_the_weights_know_the_labels_of_the_examples():
