@@ -33,13 +33,13 @@ def shallow(shallow_model, tmp_path_factory):
 
 
 def served(client, model="smollm2"):
-    return Settings(OPENAI_BASE_URL=f"{client.base_url}/v1", model=model)
+    return Settings(OPENAI_BASE_URL=f"{client.base_url}/v1", model=model, model_timeout=300)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("start", [llama_cpp.llama_server, llama_cpp.ollama])
-def test_a_day(converted, start):
-    with start(converted) as client, closing(Person(served(client), None, gate=Eager())) as person:
+def test_a_day(converted, start, embedder):
+    with start(converted) as client, closing(Person(served(client), None, embedder, Eager())) as person:
         (listed,) = choosing_model.offered(f"{client.base_url}/v1")
         assert "smollm2" in listed
         assert "11:00: call the bank" in person.say("remind me at 11am to call the bank")
