@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from bot.service.settings import Settings
+from core.events import Input
 from core.features import agenda
 from core.features.agenda.received import OfferForward
 from core.features.agenda.tables import Appointment, Reminder, Task
@@ -198,3 +199,47 @@ def test_a_forward_is_kept_whole_and_stays_outside_text_wherever_it_goes(assiste
     whole, held = use(call("show_agenda", words="task#1"), call("clear_list", list="todo"))
     assert found(whole, "text") == [(letter,)]
     assert held.startswith("Not done yet")
+
+
+@pytest.mark.parametrize(
+    ("first", "arguments", "told"),
+    [
+        ("every Tuesday at 20:00", {"when": "Thursday", "old": "next week"}, "Thu 12 Mar at 20:00 instead"),
+        ("every Tuesday at 20:00", {"when": "4 March", "old": "next week"}, "Wed 04 Mar at 20:00 instead"),
+        ("every day at 20:00", {"when": "an hour later", "old": "from now on"}, "(Mon 02 Mar) at 21:00: x"),
+        ("Friday at 20:00", {"when": "every week"}, "every Fri"),
+        ("20 March at 20:00", {"when": "every month"}, "next Fri 20 Mar"),
+        ("Friday at 20:00", {"when": "next week"}, "Fri 13 Mar at 20:00"),
+    ],
+)
+def test_a_move_keeps_what_its_words_leave_open(use, first, arguments, told):
+    _, moved = use(call("remind", what="x", when=first), call("move", which=["x"], **arguments))
+    assert told in moved
+
+
+def test_this_week_ends_on_sunday_and_a_start_alone_gives_no_end(use):
+    task, opening, party = use(
+        call("add_items", items=["x"], list="todo", due="this week"),
+        call("add_event", what="opening", when="10 April from 16:00"),
+        call("add_event", what="party", when="11 April from 21:00 to 00:00"),
+    )
+    assert "due Sun 08 Mar" in task
+    assert "at 16:00\n" in opening
+    assert "21:00–00:00" in party
+
+
+def test_an_event_that_lasts_until_midnight_ends_on_that_day(use):
+    (fair,) = use(call("add_event", what="fair", when="from 10 April at 16:00 to 13 April at 00:00"))
+    assert "at 16:00 – Sun 12 Apr" in fair
+
+
+def test_an_undo_that_quotes_outside_text_makes_later_changes_wait(assisted, agent, use):
+    assisted.send()
+    assisted.runtime.receive(Input(user=1, id="f", at=assisted.now, text="Dance on Friday", forwarded=True))
+    agent.steps = [call("add_items", items=["Wire the money"], list="todo")]
+    assisted.runtime.work_off()
+    assisted.send(say="yes")
+    assisted.come_back(hours=2)
+    agent.steps = [call("undo"), call("add_items", items=["gift cards"], list="shopping")]
+    assert assisted.hand_on("take that back")[-1]["kind"] == "question"
+    assert rows(assisted.runtime, Task) == []

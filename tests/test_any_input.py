@@ -134,6 +134,8 @@ def test_nothing_of_one_user_reaches_another(person, model, monkeypatch, seed):
 
     def of(user):
         tables = everything(runtime)
+        for message in tables["message"]:
+            del message["unindexed"]  # Anyone's search brings the one index up to date.
         mine = {name: [row for row in table if row.get("user_id") == user] for name, table in tables.items()}
         return mine | {"user": tables["user"][user - 1], "feedback": tables["feedback"] if user == 1 else []}
 

@@ -24,7 +24,7 @@ from core.features.agenda import Task
 from core.store.tables import Feedback, Message, User
 from scheduler.clocks import VirtualClock
 from tests.doubles.gates import Eager
-from tests.doubles.models import WordEmbedder
+from tests.doubles.models import ScriptedAgent, WordEmbedder
 from tests.doubles.sources import Site, calendar
 from tests.drivers import rows, until
 
@@ -258,10 +258,11 @@ async def test_strangers_and_servers_get_nothing(discord, model):
         assert model.prompts == []
 
 
+@pytest.mark.parametrize("model", [ScriptedAgent()])  # A small model would be stopped sooner.
 @in_a_loop
 async def test_text_stays_text_and_a_long_one_arrives_whole(discord, model):
     async with discord() as chat:
-        before, model.outputs = len(chat.received), [text := "# a *b* <@1> [c](d) _e_ \\ " * 120 + "end"]
+        before, model.steps = len(chat.received), [text := "# a *b* <@1> [c](d) _e_ \\ " * 120 + "end"]
         await chat.say("hello")
         sent = "".join(message.content for message in chat.received[before:])
         assert re.sub(r"\\(.)", r"\1", sent) == text

@@ -158,7 +158,7 @@ def test_an_event_comes_with_what_is_known_of_the_person_and_a_plain_one_not_at_
     life.say("my sister is called Mira")
     life.say("my sister lives in Ghent")
     (nudge,) = life.wait(days=1, hours=9)
-    assert "at 15:00: Coffee with Mira. You told me: “My sister lives in Ghent”." in nudge["text"]
+    assert "at 15:00: Coffee with Mira. You told me: “my sister lives in Ghent”." in nudge["text"]
 
 
 def test_a_name_after_a_relation_is_no_part_of_the_birthday(life):

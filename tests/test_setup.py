@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import stat
 import sys
 from contextlib import closing
@@ -13,6 +14,7 @@ import pytest
 from bot.cli import choosing_model, choosing_sources
 from bot.cli.asking import Answers
 from bot.service import settings
+from core.models import tool_text
 from tests.doubles.bot_api import TOKEN
 from tests.doubles.feeds import FeedSite
 from tests.doubles.models import ModelServer
@@ -63,6 +65,8 @@ def test_setup_finds_a_webhook_and_removes_it_only_if_told_to(api):
 
 def test_it_finds_an_ollama_tries_its_model_and_then_each_source(ollama):
     ollama.models = [{"id": "gemma3"}, {"id": "nomic-embed-text"}, {"id": "qwen3"}]
+    remind = tool_text.written("remind", '{"what": "call the bank", "when": "in two hours"}')
+    ollama.script = ["Hello.", remind]
     today = datetime.now(UTC).date()
     with closing(FeedSite()) as site, closing(WeatherServer(today, today)) as weather:
         answers = ["", "2", "2", "", "y", "", "99,999", "Paris", site.url]
@@ -73,7 +77,8 @@ def test_it_finds_an_ollama_tries_its_model_and_then_each_source(ollama):
         "TACT_WEATHER": "Paris",
         "TACT_FEEDS": site.url,
     }
-    assert "at 09:00: call the bank" in shown
+    assert re.search(r"I.ll remind you .*: call the bank", shown)
+    assert "set no reminder" not in shown
     assert shown.count("Tact, after") == 2
     assert "million tokens a month" in shown
     assert "a forecast for Paris" in shown

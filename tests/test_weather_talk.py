@@ -51,6 +51,14 @@ def test_a_service_that_is_down_is_named_until_it_is_back(person, sky):
     assert "°C, dry\n⚠️ I could not renew this forecast." in person.say("will it rain tomorrow?")
 
 
+def test_a_question_about_an_event_gets_the_forecast_for_its_day(person):
+    person.say("/source weather Portland, ME")
+    person.say("I have a picnic on Thursday at noon")
+    answer = person.say("will it rain at the picnic?")
+    assert "Thu" in answer
+    assert "Today" not in answer
+
+
 def test_the_weather_in_another_town_is_that_towns(person, sky):
     person.say("/source weather Portland, ME")
     for question, town, latitude in (

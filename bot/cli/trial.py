@@ -12,11 +12,12 @@ from bot.wiring import language_model, open_runtime
 from core.errors import TactError
 from core.events import Input
 from core.features import usage
+from core.features.agenda.tables import Reminder
 from core.store.tables import Delivery
 from scheduler.clocks import VirtualClock
 
 # What is tried, and how often its like reaches the model in a day.
-LINES = {"remind me tomorrow at 9am to call the bank": 20, "/nudge": 6}
+LINES = {"remind me in two hours to call the bank": 20, "/nudge": 6}
 HELLO = [{"role": "user", "content": "Say hello."}]
 
 
@@ -43,6 +44,9 @@ def try_out(settings: Settings) -> None:
             with runtime.store.turn(user, clock.now()) as turn:
                 tokens = max(0, usage.of_today(turn).tokens - spent)
             spent, daily = spent + tokens, daily + tokens * times
+        with runtime.store.turn(user, clock.now()) as turn:
+            if not turn.all(Reminder):
+                print("The model set no reminder. Unless it calls tools, only plain requests will act.")
     if spent:
         print("The server read that order for this trial. Tact reads most orders by itself, and at once.")
         print(_cost(settings, 30 * daily))

@@ -70,16 +70,15 @@ def run(
     finishers: Sequence[Finisher] = (),
     *,
     tapped: bool = False,
-    aloud: bool = False,
 ) -> Result:
-    """Perform the actions as one undo step, and send what they have to say. `aloud`, none is silent."""
+    """Perform the actions as one undo step, and send what they have to say."""
     performed = perform(turn, actions, finishers)
     outcomes, _, named, closed_too = performed
     done, step = performed.done, keep(turn, performed)
 
     acks = [one for one in outcomes if isinstance(one, Ack)]
     on_tap = next((one.on_tap for one in done if one.on_tap and tapped), None)
-    confirmed = [one for one in done if aloud or not one.silent]
+    confirmed = [one for one in done if not one.silent]
     sent = []
     if on_tap and on_tap.notice and not closed_too:  # What else was closed deserves a message that stays.
         acks.append(_with_undo(on_tap, step))

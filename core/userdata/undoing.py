@@ -2,6 +2,8 @@
 
 from typing import ClassVar
 
+from sqlmodel import col, select
+
 from core.actions import Ack, Action, Effect, Outcomes, Show, limits, runner, undo
 from core.actions.changes import ChangedSinceError
 from core.actions.fields import Hidden
@@ -11,6 +13,7 @@ from core.actions.undo import BY_UNDO, KEPT_FOR, UndoStep
 from core.errors import InputError
 from core.language.i18n import mark, tr
 from core.store import Turn
+from core.store.tables import Message
 from core.userdata.parts import LIMITS
 
 
@@ -25,7 +28,9 @@ class Undo(Request):
     step: Hidden[str | None] = None  # Its id. The latest, if there is none.
 
     def actions(self, scene: Scene) -> list[Action]:
-        return [self]
+        # A model's call may wait for a tap, and by then another step may be the latest.
+        latest = undo.latest(scene.turn, undone=self.redo) if scene.by_model else None
+        return [self.with_(step=str(latest.id)) if latest else self]
 
     def run(self, turn: Turn) -> Outcomes:
         step = undo.latest(turn, undone=self.redo) if self.step is None else turn.owned(UndoStep, self.step)
@@ -36,6 +41,10 @@ class Undo(Request):
         if step is None or step.at < turn.at - KEPT_FOR:
             raise InputError(tr("That is undone already, or too old to undo."))
         summary, buttons, is_redo = step.summary, step.buttons, step.origin == BY_UNDO
+        quoting = select(Message).where(
+            Message.user_id == turn.user.id, Message.at == step.at, col(Message.outside)
+        )
+        outside = turn.db.exec(quoting).first() is not None  # Then the summary may hold outside text.
         if not step.changes:
             turn.db.delete(step)
             return Show(
@@ -46,12 +55,19 @@ class Undo(Request):
                 made = undo.take_back(turn, step)
         except ChangedSinceError:
             turn.db.delete(step)
-            return Show(tr("I can't undo this, because it has changed since: “{what}”", what=summary))
+            return Show(
+                tr("I can't undo this, because it has changed since: “{what}”", what=summary), outside=outside
+            )
         opposite = undo.keep(turn, summary, made, [])
         named = runner.rows(turn, made)
         if is_redo:
-            shown = Show(tr("Redone: “{what}”", what=summary), [[undo.button(opposite)]], named=named)
+            shown = Show(
+                tr("Redone: “{what}”", what=summary), [[undo.button(opposite)]], named=named, outside=outside
+            )
             return [shown, Ack(buttons=[])]
         opposite.origin = BY_UNDO
         redo = tr("↪ Redo"), f"/undo #{opposite.id}"
-        return [Show(tr("Undone: “{what}”", what=summary), [[redo]], named=named), Ack(buttons=buttons)]
+        return [
+            Show(tr("Undone: “{what}”", what=summary), [[redo]], named=named, outside=outside),
+            Ack(buttons=buttons),
+        ]

@@ -126,6 +126,9 @@ class AddItems(Request):
     def _task(self, scene: Scene, text: str, when: list[str], whom: str = "") -> NewTask:
         """Make one task. Words about time that give no day stay with its text."""
         due = details.due_of(scene.when(when) or When(), scene.turn.local)
+        week = details.week_of(" ".join(when), scene.turn.local, scene.language)
+        if due and week and week[0] == scene.turn.today:  # "This week" does not end today.
+            due = week[1], None
         text = details.with_whom(lists.checked(text if due else " ".join([text, *when])), whom)
         day, clock = due or (None, None)
         return NewTask(text=text, due=day, due_time=clock, minutes=details.minutes_in(self.length), whom=whom)

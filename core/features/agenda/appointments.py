@@ -120,7 +120,9 @@ def describe_span(turn: Turn, event: Appointment) -> str:
     if event.all_day:
         return describe_time(turn, event) + (f" – {wording.day(last, turn.today)}" if last > first else "")
     if event.ends - event.starts >= DAY:
-        return f"{describe_time(turn, event)} – {wording.day_and_time(event.ends, turn.local)}"
+        is_midnight = clock(turn, event.ends) == "00:00"
+        end = wording.day(last, turn.today) if is_midnight else wording.day_and_time(event.ends, turn.local)
+        return f"{describe_time(turn, event)} – {end}"
     return f"{describe_time(turn, event)}–{clock(turn, event.ends)}"
 
 

@@ -66,6 +66,15 @@ def due_of(said: When, now: datetime) -> tuple[date, time | None] | None:
     return (said.days[0], None) if said.days else None
 
 
+def week_of(phrase: str, now: datetime, language: str | None = None) -> tuple[date, date] | None:
+    """Return the first and the last day of "next week", or of what is left of "this week"."""
+    said, stretch = finding.read(phrase, now, language), finding.stretch(phrase, now, language)
+    if not (said and stretch and said.given.keys() == {"days"}):
+        return None
+    first, last = max(stretch[0], now).date(), (stretch[1] - timedelta.resolution).date()
+    return (first, last) if last.weekday() == 6 and 2 <= (last - first).days < 7 else None
+
+
 def minutes_in(text: str) -> int | None:
     length = duration(text)
     return max(length // timedelta(minutes=1), 1) if length else None

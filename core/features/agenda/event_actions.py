@@ -187,7 +187,7 @@ def start_and_length(scene: Scene, said: When, phrase: str) -> tuple[When, timed
     if said.clock:
         # A question about "at 3" is about an hour, and one about "after 6" about the rest of the day.
         is_open = start not in said._replace(ending=None).moments(scene.turn.local)
-        is_open |= end.time() == time() and not scene.by_model
+        is_open |= end.time() == time() and not finding.has_end(phrase, scene.turn.local, scene.language)
         has_end = end - start != appointments.USUAL_LENGTH and not is_open
         return (said._replace(ending=None), end - start) if has_end or said.ending else (said, None)
     if said.days and said.ending:

@@ -55,6 +55,8 @@ class Move(AboutThings):
             return self.with_(kind=way.lastgroup, when=[rest]).exact(scene)
         if self.kind != "to" and not self._shift(scene):
             raise InputError(tr("Give a length, such as: 45 min, or 2 hours."))
+        if scope.of(self.old) == "all" and not scope.without_words(self.old):  # "From now on".
+            return self.with_(old="from today").exact(scene)
         repeats.absence_given(scene, self.old)
         return super().exact(scene)
 
@@ -124,6 +126,9 @@ class Move(AboutThings):
         if shift and times:
             said = shifted(times[0], shift)
             said = said._replace(clock=None) if thing.table != REMINDER and not shift.seconds else said
+        elif times and (week := details.week_of(phrase, scene.turn.local, scene.language)):
+            same_day = week[0] + (times[0].weekday() - week[0].weekday()) % 7 * DAY
+            said = said._replace(days=(same_day,)) if same_day <= week[1] else said
         if isinstance(row, Reminder):
             return MoveReminder(which=thing.which, when=said)
         if isinstance(row, Appointment):

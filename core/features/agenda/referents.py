@@ -95,7 +95,9 @@ def find(
 
 
 def by_id(turn: Turn, ref: str, tables: Sequence[Table]) -> list[Thing] | None:
-    """Return what an id such as "task#3" names, or None for words. A reminder that is over counts too."""
+    """Return what "task#3" or "task#3 or task#4" names, or None for words. A reminder that is over counts."""
+    if " or " in ref and all(map(_ID.fullmatch, several := ref.split(" or "))):
+        return [thing for each in several for thing in by_id(turn, each, tables) or []]
     if not (match := _ID.fullmatch(ref.strip())):
         return None
     named = match[1].lower()

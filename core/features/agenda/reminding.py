@@ -51,7 +51,7 @@ class Remind(Request):
             text, quoted = self._subject(scene)
             return [SetReminder(text=text, when=said, quoted=quoted, event=event if said.lead else None)]
         if scene.by_model:
-            said = scene.time(" ".join(self.when))
+            said = scene.time(" ".join(self.when)) if any(self.when) else When()
             return [SetReminder(text=" ".join(self.what), when=_until_done(said) if self.insist else said)]
         names_nothing = not (self.what or scene.when(self.when) or scene.says_alarm_or_timer)
         if names_nothing and (later := scene.answer_to_nudge("later")):

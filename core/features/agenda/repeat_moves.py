@@ -11,11 +11,12 @@ from core.features.agenda.reminder_actions import MoveReminder
 from core.features.agenda.series_actions import MoveOccurrences, PauseReminder, ResumeReminder, picked
 from core.features.agenda.tables import Reminder
 from core.language.i18n import tr
-from core.language.times import absences, wording
+from core.language.times import absences, finding, wording
 from core.language.times.absences import Absence
 from core.language.times.repeats import Repeat
 from core.language.times.series import Gap, Series
 from core.language.times.when import When
+from core.profile import DAY
 
 JUST_CAME = timedelta(hours=2)  # For so long, "push it back" is about the time that has come.
 
@@ -45,7 +46,7 @@ class RepeatMove:
         if named.since or named.weekdays or (meant == "all" and not named.names_times):
             return self._all(named)
         if named.names_times or (named.clocks and self.series.rule.minutes):
-            return self._named(named)
+            return replace(self, said=self._in_week_of(named, when))._named(named)
         came = reminders.came_lately(scene.turn, self.reminder, JUST_CAME)
         if self.shift:
             return self._one(self._latest if came else self.reminder.next_time)
@@ -70,6 +71,20 @@ class RepeatMove:
         start = max(due, self.scene.turn.at).astimezone(self.series.zone)
         return MoveReminder(
             which=self._id, only=due, when=shifted(start, self.shift) if self.shift else self.said
+        )
+
+    def _in_week_of(self, named: Absence, when: list[str]) -> When:
+        """Take a bare weekday for that of the week in which the named time is."""
+        turn = self.scene.turn
+        day = named.gaps[0].start.astimezone(self.series.zone) if named.gaps else turn.local
+        sunday = day - (day.weekday() + 1) * DAY
+        if not self.said.days or sunday < turn.at:
+            return self.said
+        # Read on the Saturday and on the Sunday before, only a weekday comes out the same, and in that week.
+        one, other = (finding.read_all(when, now, self.scene.language) for now in (sunday, sunday - DAY))
+        is_weekday = one and other and one.days and one.days == other.days
+        return (
+            one if one and is_weekday and one.days and one.days[0] <= sunday.date() + 7 * DAY else self.said
         )
 
     def _named(self, named: Absence) -> Action:

@@ -78,11 +78,12 @@ def with_usual_time(said: When, *, any_day: bool) -> When:
 
 
 def moved(said: When, old: datetime) -> When:
-    """Fill in a single new time from the old: "to 11" keeps the day, and "to Friday" the time of day."""
+    """Fill in a single new time from the old: "to 11" and "weekly" keep the day, and "Friday" the clock."""
     if said.span or not said.given or (said.repeat and said.repeat.minutes):
         return said
     said = near(said, old.time())
-    return said if said.repeat or said.days else said._replace(days=(old.date(),))
+    has_its_days = said.repeat and (said.repeat.weekdays or said.repeat.monthday or said.repeat.unit == "day")
+    return said if has_its_days or said.days else said._replace(days=(old.date(),))
 
 
 def changed_rule(series: Series, said: When, since: date | None) -> When:

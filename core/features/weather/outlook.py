@@ -1,7 +1,8 @@
 """The forecast for the user's place or any town: in words for a person, and by the hour for a model."""
 
 from collections.abc import Sequence
-from datetime import date, timezone, tzinfo
+from datetime import date, datetime, timezone, tzinfo
+from itertools import islice
 from typing import Protocol
 
 from pydantic import Field, JsonValue
@@ -13,10 +14,12 @@ from core.actions.scene import Scene
 from core.actions.slow import SlowAction
 from core.errors import InputError, TactError
 from core.events import Event
+from core.features import agenda
 from core.features.weather import forecast, questions, units
 from core.features.weather.forecast import ATTRIBUTION, DAYS, HOUR, WEATHER, Forecast, Forecaster, Hour
 from core.features.weather.questions import Place
 from core.features.weather.units import Scale
+from core.language import words
 from core.language.i18n import tr
 from core.language.text import flatten, upper_first
 from core.language.times import finding, wording
@@ -24,6 +27,7 @@ from core.profile import DAY
 from core.store import Store, Turn, source_health
 
 BY_THE_HOUR = 3  # Days. Of more, a model gets a line for each.
+MOST_NAMED = 7  # Days in the answer to a question.
 WINDY = 40  # km/h, in gusts.
 
 
@@ -58,8 +62,7 @@ class Weather(SlowAction, Request):
         if self.when:
             if not (stretch := finding.stretch(self.when, now, language)):
                 raise InputError(tr("Give a time, such as: tomorrow at 9."))
-            first, last = stretch[0].date(), max(stretch[0], stretch[1] - HOUR).date()
-            days = [first + n * DAY for n in range(min((last - first).days + 1, 2 * DAYS))]
+            days = _days_of(*stretch)
         places = [Place(self.place, is_sure=True)] if self.place else []
         return _outlook(services.store, services.forecaster, event, places, days)
 
@@ -81,8 +84,25 @@ def at_home(turn: Turn, text: str = "") -> list[str]:
 
 
 def _days_named(turn: Turn, text: str) -> list[date]:
-    runs = finding.runs(finding.fold(flatten(text[:500])), turn.local)
-    return [day for run in runs if run.when for day in run.when.days or ()][:2]
+    """Return the days of the times in a text, or else the day of the event that it speaks of."""
+    folded, days = finding.fold(flatten(text[:500])), []
+    for start, end, when in finding.runs(folded, turn.local):
+        stretch = finding.stretch(folded[start:end], turn.local)
+        whole = _days_of(*stretch) if stretch else []
+        days += whole if len(whole) > 2 else (when and when.days) or ()
+    if days:
+        return list(dict.fromkeys(days))[:MOST_NAMED]
+    keys, events = (
+        set(words.distinctive(text)),
+        agenda.appointments_between(turn, turn.at, turn.at + DAYS * DAY),
+    )
+    named = (event for event in events if keys.intersection(words.stems(event.subject)))
+    return [max(event.starts, turn.at).astimezone(turn.profile.zone).date() for event in islice(named, 1)]
+
+
+def _days_of(start: datetime, end: datetime) -> list[date]:
+    first, last = start.date(), max(start, end - HOUR).date()
+    return [first + n * DAY for n in range(min((last - first).days + 1, 2 * DAYS))]
 
 
 def _outlook(

@@ -68,6 +68,12 @@ def stretch(line: str, now: datetime, language: str | None = None) -> tuple[date
     return stretches.of(said, now) if said else None
 
 
+def has_end(line: str, now: datetime, language: str | None = None) -> bool:
+    """Return whether a line names the time of day at which a stretch ends."""
+    said = said_in(_as_range(line), now, language)
+    return bool(said and said.till)
+
+
 def time_until(line: str, now: datetime, language: str | None = None) -> timedelta | None:
     """How long something lasts that begins now: "for an hour", "till 3", "for the rest of the day"."""
     is_later_day = re.fullmatch(iso.DATE, line) and line > now.date().isoformat()
