@@ -155,11 +155,19 @@ def test_a_correction_is_not_taken_for_that_of_an_older_fact(person):
     assert rows(person.runtime, Belief) == before
 
 
-def test_a_fragment_after_a_reminder_sets_no_quiet_hours(person):
+@pytest.mark.parametrize(
+    "fragment", ["not on Thursdays either", "Not on Fridays, mind you, as I am at work."]
+)
+def test_a_fragment_after_a_reminder_sets_no_quiet_hours(person, fragment):
     person.say("remind me every day at 8am to stretch")
     before = rows(person.runtime, User)[0].profile
-    person.send(say="not on Thursdays either")
+    person.send(say=fragment)
     assert rows(person.runtime, User)[0].profile == before
+
+
+def test_an_event_that_is_only_called_it_is_not_stored_without_a_name(person):
+    person.send(say="put it in the calendar for tomorrow at 2pm")
+    assert "Appointment" not in person.say("/week")
 
 
 def test_a_constraint_is_noted_before_the_model_gets_the_message(assisted, agent):

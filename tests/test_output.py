@@ -113,7 +113,7 @@ def test_fit_drafts(draft):
             "Sure, I'll remind you to call at 7 PM.",
             grounding.NOTHING_DONE,
         ),
-        ("I get up at 7", "Done! I've set an alarm for 7.", grounding.NOTHING_DONE),
+        ("ugh, 7 is so early", "Done! I've set an alarm for 7.", grounding.NOTHING_DONE),
         ("any ideas?", "You mentioned earlier that you have a cat named Luna.", grounding.DONT_KNOW),
         ("how old am I?", "You are 34.", grounding.DONT_KNOW),
         ("who is my sister?", "Your sister is Nora.", "You told me:\n02 Mar: “my sister is Mira”"),

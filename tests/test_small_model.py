@@ -1,16 +1,19 @@
 """A small model in the loop: what it is shown, what it may propose, and its words."""
 
 import json
+import re
 from contextlib import closing
+from itertools import chain
 
 import jsonschema
 import pytest
 
 from bot.service.settings import Settings
 from core.conversation import tools
-from core.conversation.small_model import excerpts, proposals, replies
-from core.features.agenda.tables import Task
+from core.conversation.small_model import examples, excerpts, proposals, replies, things, tuned
+from core.features.agenda.tables import Reminder, Task
 from core.models.calling import Step
+from core.models.local import ladder
 from tests.doubles.models import ScriptedAgent, call
 from tests.drivers import MONDAY, Person, rows
 
@@ -24,8 +27,8 @@ class SmallAgent(ScriptedAgent):
 
 
 @pytest.fixture
-def model():
-    return SmallAgent()
+def model(request):
+    return getattr(request, "param", SmallAgent)()
 
 
 @pytest.fixture
@@ -44,22 +47,41 @@ def open_items(person):
     return [task.text for task in rows(person.runtime, Task) if not task.closed_at]
 
 
-def test_each_worked_example_is_a_call_that_its_tool_takes(model):
-    schemas = {tool.schema.name: tool.schema.parameters for tool in tools.own()}
-    calls = [call for message in proposals.prompt(model, []) for call in Step(message).calls]
+@pytest.mark.parametrize("file", sorted(examples.FOLDER.glob("*.txt")), ids=lambda file: file.name)
+def test_each_example_is_a_call_that_the_model_could_write(file):
+    schemas = {tool.schema.name: tool.schema for tool in tools.own()}
+    for example in chain.from_iterable(examples.blocks(file)):
+        lines = (
+            line.partition(": ") for line in example.context if not line.startswith((*examples.TALK, "Tool"))
+        )
+        entries = [
+            (group, *re.fullmatch(r"(.*?)(?: \((.*)\))?", entry).groups(""))
+            for group, _, its in lines
+            for entry in its.split("; ")
+        ]
+        stored = things._told_apart([things.Thing("", *entry) for entry in entries])
+        for name, arguments in example.calls:
+            if name not in proposals.LEARNED:
+                assert any(line.startswith(f"Tool {name}(") for line in example.context)
+                continue
+            given, schema = json.loads(arguments), proposals._narrowed(schemas[name], stored).parameters
+            jsonschema.validate(given, schema)
+            assert list(given) == [
+                field for field in schema["properties"] if field in given
+            ]  # The grammar's order.
+
+
+def test_the_worked_examples_show_each_usual_tool():
+    calls = [call for message in proposals.prompt([], "", is_tuned=False) for call in Step(message).calls]
     assert {call.name for call in calls} == set(proposals.USUAL)
-    for made in calls:
-        given, schema = json.loads(made.arguments), schemas[made.name]
-        jsonschema.validate(given, schema)
-        assert list(given) == [name for name in schema["properties"] if name in given]  # The grammar's order.
 
 
 def test_an_exception_is_proposed_from_the_list_and_waits_for_a_yes(person, model):
     person.say("/list todo add sweep the yard")
     person.say("add milk, coffee and bread to the shopping list")
-    model.steps = [call("delete", which=["milk", "bread"])]
+    model.steps = [call("delete", which=["milk", "coffee", "bread"])]
     offer = person.say("take everything except the coffee off the shopping list")
-    assert choices(model, "delete") == ["milk", "bread"]
+    assert "coffee" not in offer
     assert len(model.prompts) == 1
     assert "milk" in offer
     assert len(open_items(person)) == 4
@@ -68,10 +90,22 @@ def test_an_exception_is_proposed_from_the_list_and_waits_for_a_yes(person, mode
 
 
 def test_the_first_time_in_a_message_picks_the_things(person, model):
+    for number in range(things.FEW):
+        person.say(f"/list todo add chore {number}")
     for when, what in (("Friday at 9am", "jog"), ("Sunday at 3pm", "bake"), ("Friday at 3pm", "iron")):
         person.say(f"remind me on {when} to {what}")
     person.say("move everything on Friday afternoon to Sunday")
-    assert choices(model, "move") == ["iron"]
+    assert "iron" in choices(model, "move")
+    assert "jog" not in choices(model, "move")
+
+
+def test_everything_at_a_time_includes_what_the_model_overlooks(person, model):
+    for when, what in (("Friday at 9am", "jog"), ("Friday at 2pm", "bake"), ("Friday at 3pm", "iron")):
+        person.say(f"remind me on {when} to {what}")
+    person.come_back(hours=2)
+    model.steps = [call("move", which=["iron"], when="Sunday")]
+    offer = person.say("move everything on Friday afternoon to Sunday")
+    assert ("bake" in offer, "iron" in offer, "jog" in offer) == (True, True, False)
 
 
 @pytest.mark.parametrize(
@@ -105,6 +139,39 @@ def test_a_draft_is_redrafted_and_changes_no_setting(person, model):
         assert not any([turn.profile.tone, turn.profile.language])
 
 
+@pytest.mark.parametrize("greeting", ["Dr. Roth,", "Good morning Dr Roth."])
+def test_a_letter_keeps_its_sentences_whatever_its_greeting(person, model, greeting):
+    body = "I have moved my appointment to Friday. I'll send the form today. Thank you for your help."
+    model.outputs = [letter := f"{greeting}\n\n{body}\n\nSincerely,\nKatrin"]
+    assert person.say("write a letter to my dentist about the form").startswith(letter)
+
+
+def test_a_question_in_the_first_line_of_a_paste_is_answered_beside_an_offer(person, model):
+    model.steps, model.outputs = [call("add_event", what="stay", when="13 March")], ["It is room 4417."]
+    answer, offer = person.send(say=f"Got this. Which room is mine?\n{FILLER * 3}\nRoom 4417, on 13 March.")
+    assert answer["text"] == "It is room 4417."
+    assert "13 Mar" in offer["text"]
+
+
+def test_a_draft_has_a_gap_for_each_figure_that_was_made_up(person, model):
+    model.outputs = ["Hi Tom,\n\nThe quote of £240 is fine. See you on 12 May at 7:45.\n\nKatrin"]
+    draft = person.say("write to Tom that I accept his quote and he can come on 12 May")
+    assert "The quote of £[…] is fine. See you on 12 May at […]." in draft
+
+
+def test_an_hour_or_an_allergy_that_nobody_has_named_is_not_proposed(person, model):
+    allergy = call("remember", sentence="sports day", kind="allergy", thing="sports")
+    model.steps = [[call("add_event", what="sports day", when="13 March at 10:00"), allergy]]
+    (offer,) = person.hand_on("sports day is on 13 March, and so is the bake sale, don't you forget")
+    assert offer["text"].endswith("→ On your agenda: sports day, Fri 13 Mar")
+
+
+def test_an_exception_that_is_named_by_one_of_its_words_is_spared():
+    stored = [things.Thing("", "", name) for name in ("bike lock", "map of Skye", "bike pump", "flask")]
+    spared = things.excepted("all packed apart from the bike lock and the map", stored)
+    assert [thing.name for thing in spared] == ["bike lock", "map of Skye"]
+
+
 def test_an_order_that_led_to_an_offer_is_not_shown_with_the_next_question(person, model):
     person.say("add milk and coffee to the shopping list")
     model.steps = [call("delete", which=["milk"])]
@@ -114,12 +181,19 @@ def test_an_order_that_led_to_an_offer_is_not_shown_with_the_next_question(perso
     assert "everything except" not in model.last_prompt
 
 
-def test_a_paste_offers_its_dates_and_no_tool_that_deletes(person, model):
-    model.steps = [call("add_event", what="sports day", when="13 March at 9:00")]
-    offer = person.say(f"Dear parents,\n{FILLER * 60}\nSports day is on 13 March at 9:00.\n{FILLER * 60}")
-    assert "13 Mar" in offer
-    assert "Sports day is on" in model.prompts[-1][-1]["content"]
-    assert {schema.name for schema in model.tools} == set(proposals.FOR_PASTES)
+def test_a_document_is_read_a_dated_passage_at_a_time_with_no_tool_that_deletes(person, model):
+    person.say("/list todo add sweep the yard")
+    model.steps = [
+        call("add_event", what="sports day", when="13 March at 9:00"),
+        call("add_items", items=["pay"], list="todo", due="10 March"),
+    ]
+    dated = "Sports day is on 13 March. It starts at 9:00. Please pay by 10 March."
+    note, offer = person.send(say=f"Dear parents,\n{FILLER * 60}\n{dated}\n{FILLER * 60}")
+    assert note["text"] == replies.IN_PART
+    assert re.search("13 Mar at 09:00\n.*due Tue 10 Mar", offer["text"])
+    first, second = (prompt[-1]["content"].partition("Message:")[2] for prompt in model.prompts)
+    assert ("It starts at 9:00" in first, "10 March" in first, "10 March" in second) == (True, False, True)
+    assert {schema.name for schema in model.tools} == {"add_event", "add_items"}  # There is no event to move.
 
 
 def test_of_a_long_paste_the_passages_that_matter_are_read_and_it_says_so(person, model):
@@ -132,7 +206,7 @@ def test_of_a_long_paste_the_passages_that_matter_are_read_and_it_says_so(person
 
 def test_an_excerpt_keeps_to_its_size_and_marks_its_gaps():
     text = excerpts.fitting(
-        f"Start here. {FILLER * 30}Die Tür ist blau. {FILLER * 30}End.", 200, "Tür", MONDAY
+        f"Start here. {FILLER * 30}Die Tür ist blau. {FILLER * 30}End.", 200, MONDAY, excerpts.Wanted("Tür")
     )
     assert len(text.encode()) <= 200
     assert "[…] Die Tür ist blau. […] End." in text
@@ -160,3 +234,100 @@ def test_the_reason_for_a_message_is_looked_up_without_the_model(person, model):
 def test_the_users_own_sentence_is_not_sent_back(person, model):
     model.outputs = [told := "The hedge next door has grown terribly tall this year"]
     assert person.say(told) == "Noted."
+
+
+class TunedAgent(SmallAgent):
+    """It stands for the default model in this process."""
+
+    name, is_loaded = tuned.MODEL, False
+
+    def warm(self, chat, *, adapter):
+        raise AssertionError("It is not loaded.")
+
+
+with_tuned_model = pytest.mark.parametrize("model", [TunedAgent], indirect=True)
+
+
+@with_tuned_model
+def test_nothing_is_done_of_a_message_that_corrects_itself_until_a_yes(person, model):
+    model.steps = [call("remind", what="post the parcel", when="Friday at 10am")]
+    message = (
+        "remind me on Thursday at 3pm to post the letter. oh hang on, the shop is shut, so the day after"
+    )
+    offer = person.say(message)
+    assert rows(person.runtime, Reminder) == []
+    assert [turn["role"] for turn in model.prompts[-1]] == ["system", "user"]
+    assert model.last_prompt.endswith(message)
+    assert model.adapters[-1] == tuned.FOLDER
+    assert person.say("yes") in offer
+
+
+@with_tuned_model
+def test_plain_requests_take_no_call_of_the_tuned_model(person, model):
+    assert "09:00" in person.say(
+        "remind me tomorrow at 9am to call the bank and add milk to the shopping list"
+    )
+    assert open_items(person) == ["milk"]
+    assert model.prompts == []
+
+
+@with_tuned_model
+def test_a_remark_that_needs_no_call_gets_words(person, model):
+    model.steps, model.outputs = ["None"], ["Spring is not far off now."]
+    assert person.say("What a grey and dreary morning this is") == "Spring is not far off now."
+    assert model.adapters == [tuned.FOLDER, None]
+
+
+@with_tuned_model
+def test_things_of_one_name_differ_by_their_day_and_the_user_is_asked_which(person, model):
+    for day in ("tomorrow", "on 10 March"):
+        person.say(f"I have a massage {day} at 4pm")
+    names = ["massage (tomorrow Tue 16:00)", "massage (next Tue 10 Mar 16:00)"]
+    model.steps = [call("move", which=names, when="an hour later", either=True)]
+    (question,) = person.hand_on("they have put it back by an hour")
+    assert f"events: {'; '.join(names)}" in model.last_prompt
+    assert question["text"].startswith("Which one do you mean?")
+    assert person.say("the second one") == "On your agenda: massage, Tue 10 Mar at 17:00"
+
+
+@with_tuned_model
+def test_the_things_of_an_offer_are_shown_with_its_correction(person, model):
+    for number in range(things.FEW):
+        person.say(f"/list todo add chore {number}")
+    for what in ("ferry out", "ferry home"):
+        person.say(f"put {what} in my calendar for 20 March at 4pm")
+    model.steps = [call("move", which=["ferry out"], when="an hour later"), "None"]
+    person.hand_on("they have put the ferry back by an hour")
+    person.hand_on("the other direction")
+    assert "ferry home" in choices(model, "move")
+
+
+@with_tuned_model
+def test_a_reminder_ahead_of_an_event_and_a_replaced_fact_go_by_their_names(person, model):
+    person.say("I have a massage on Friday at 4pm")
+    person.say("my locker number is 12")
+    model.steps = [
+        [
+            call("remind", what="take a towel", when="an hour before massage"),
+            call("remember", sentence="my locker number is 30", replaces="my locker number is 12"),
+        ]
+    ]
+    person.hand_on("towel reminder ahead of the massage, and the locker number has changed to 30")
+    confirmation = person.say("yes")
+    assert "Fri 06 Mar at 15:00: take a towel" in confirmation
+    assert "is 12" not in person.say("/memory")
+
+
+@with_tuned_model
+def test_a_proposed_undo_takes_back_the_step_that_it_showed(person, model):
+    person.say("/list todo add sweep")
+    model.steps = [call("undo")]
+    (offer,) = person.hand_on("that was a mistake")
+    person.say("/list todo add dust")
+    person.say(f"/pick #{offer['id']} 0")
+    assert open_items(person) == ["dust"]
+
+
+def test_the_shipped_adapter_is_for_the_default_model():
+    config = json.loads((tuned.FOLDER / "adapter_config.json").read_text())
+    assert config["base_model_name_or_path"] == ladder.Machine("CPU", 16).model

@@ -65,7 +65,8 @@ def seed(runtime, life):
         forecast.keep(turn, setups.key("weather", life["town"]), weather)
         turn.db.add_all(rows(life, user.id))
         for days, text in life["said"]:
-            stream.record(turn, Kind.HEARD, text, at=now - days * DAY + timedelta(hours=11))
+            said = stream.record(turn, Kind.HEARD, text, at=now - days * DAY + timedelta(hours=11))
+            said.conversation = True  # As chat is stored. Without it, it would count as a confirmed order.
     runtime.assistant.agent.services.recall.digest(Event(user=user.id, id="seed", at=now))
 
 

@@ -35,6 +35,7 @@ def arguments():
     parser.add_argument("--only", default="", metavar="REGEX", help="of 'set language intent'")
     parser.add_argument("--requests", type=int, metavar="N", help="a sample of the requests")
     parser.add_argument("--unrelated", type=int, metavar="N", help="a sample of the unrelated lines")
+    parser.add_argument("--model", metavar="NAME", help="a local one, to read what the tagger hands on")
     parser.add_argument("--misses", type=Path, metavar="FILE", help="write each miss, with the replies")
     parser.add_argument("--passes", type=Path, metavar="FILE", help="likewise, to check the judge")
     given = parser.parse_args()
@@ -132,7 +133,7 @@ def write(path, results):
 def main():
     given = arguments()
     picked, weights = chosen(given)
-    with trial.opened() as user:
+    with trial.opened(given.model) as user:
         results = [user.run(case) for case in tqdm(picked, disable=None)]
     report(results, weights)
     for path, verdicts in (

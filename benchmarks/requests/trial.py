@@ -14,6 +14,7 @@ from benchmarks.requests.cases import Case, Role
 from bot.channels.pipe import Pipe
 from bot.service.settings import Settings
 from bot.wiring import open_runtime
+from core.models.local import LocalModel
 from core.store.tables import Kind, Message
 
 AT_ONCE, ASKED = "at once", "after one question"
@@ -40,6 +41,12 @@ class Curt:
         return self.write(chat, count=1, **options)[0]
 
 
+class CurtDefault(LocalModel):
+    """The real model proposes calls, and is as curt in its words."""
+
+    write, stream = Curt.write, Curt.stream
+
+
 @dataclass
 class Result:
     case: Case
@@ -50,10 +57,10 @@ class Result:
 
 
 @contextmanager
-def opened():
+def opened(model):
     with tempfile.TemporaryDirectory() as home:
         settings = Settings(home=Path(home), train=False, timezone=stored.ZONE.key)
-        with open_runtime(settings, Curt()) as runtime:
+        with open_runtime(settings, CurtDefault(model) if model else Curt()) as runtime:
             runtime.load_models().result()
             yield Trial(runtime)
 

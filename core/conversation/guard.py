@@ -32,7 +32,7 @@ _CONJUNCTION = re.compile(
 )
 _BUT = re.compile(r"[,;] (?:but|aber|но|pero|mais|ma|maar) ")
 # A letter opens with a few words and a comma on a line of their own, or is set off as a quotation.
-_LETTER = re.compile(r"^(?:[^\n,.:]{2,40},[ \t]*$|> )", re.MULTILINE)
+_LETTER = re.compile(r"^(?:[^\n,:]{2,40},[ \t]*$|> )", re.MULTILINE)
 _INTRODUCTION = re.compile(r"\A[^\n]*:[ \t]*\n")
 
 
@@ -110,7 +110,9 @@ class Guard:
 
     def _draft_start(self, reply: str) -> int:
         """Return where a text in the user's voice begins, or the reply's length if there is none."""
-        if letter := _LETTER.search(reply):
+        letter = _LETTER.search(reply)
+        # In a draft's second half, such a line is no greeting but the close.
+        if letter and not (self.drafting and len(reply) - letter.start() < letter.start()):
             return letter.start()
         if not self.drafting:
             return len(reply)

@@ -86,7 +86,7 @@ def _act(turn: Turn, message: Input, reading: Reading) -> Ack | None:
     if meaning.notice:
         turn.say(meaning.notice)
     said_before = len(turn.outgoing)
-    result = runner.run(turn, meaning.actions, FINISHERS, tapped=message.tapped, aloud=meaning.remembered)
+    result = runner.run(turn, meaning.actions, FINISHERS, tapped=message.tapped)
     if credentials.HIDDEN in text and not commands.is_command(text):
         turn.say(tr(confidential.LEFT_OUT))
     # An action that leaves work to the backlog gets its answer from there.

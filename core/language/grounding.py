@@ -39,13 +39,17 @@ def adds_companion(text: str, known: str) -> bool:
 
 
 def adds_specifics(text: str, known: str, language: str | None = None) -> bool:
-    """Return whether the text has a name or a number that the model was not told. "9" is told by "09:30"."""
+    """Return whether the text has a name or a number that the model was not told."""
+    return adds_number(text, known) or adds_name(text, known, language)
+
+
+def adds_number(text: str, known: str) -> bool:
+    """Return whether the text has a number that the model was not told. "9" is told by "09:30"."""
     told = numbers_in(f"{known} {on_a_24_hour_clock(known)}")
     told += [part.lstrip("0") or "0" for number in told for part in re.split("[-:.,]", number)]
     said = numbers_in(on_a_24_hour_clock(re.sub(r"(?m)^\s*\d+[.)] ", "", text)))
     as_written = numbers_in(text)
-    adds_number = not (set(said) <= set(told) or set(as_written) <= set(told))
-    return adds_number or adds_name(text, known, language)
+    return not (set(said) <= set(told) or set(as_written) <= set(told))
 
 
 def adds_name(text: str, known: str, language: str | None, *, is_rewording: bool = False) -> bool:

@@ -77,14 +77,15 @@ class Ratios:
         frozen = layers[: layers.index(adapted[0])] if model.device.type == "cpu" else []
         if key not in self._known:
             with torch.no_grad(), model.disable_adapter(), _recording(frozen[-1:]) as below:
-                self._known[key] = _Unchanging(_log_probabilities(model, tree), below)
+                self._known[key] = _Unchanging(log_probabilities(model, tree), below)
         plain, below = self._known[key]
         _checkpoint(model, adapted, len(tree.tokens))
         with _replaying(frozen, below):
-            return _log_probabilities(model, tree) - plain
+            return log_probabilities(model, tree) - plain
 
 
-def _log_probabilities(model: Any, tree: Tree) -> Tensor:
+def log_probabilities(model: Any, tree: Tree) -> Tensor:
+    """Return that of each row's answer."""
     mask = torch.zeros_like(tree.sees, dtype=model.dtype).masked_fill(~tree.sees, -torch.inf)
     logits = model(
         input_ids=tree.tokens[None],

@@ -47,18 +47,6 @@ def as_chat(transcript: Transcript, tools: Sequence[Schema]) -> Chat:
     return chat
 
 
-def as_short_chat(transcript: Transcript, tools: Sequence[Schema]) -> Chat:
-    """Write it for a small model, with a line for each tool that no earlier turn shows in use.
-
-    The lines go into the user's last turn, so that all before it can be cached.
-    """
-    used = {call.name for message in transcript for call in Step(message).calls}
-    last = max(place for place, message in enumerate(transcript) if message["role"] == "user")
-    listed = "".join(f"{_signature(tool)}\n" for tool in tools if tool.name not in used)
-    asked = {"role": "user", "content": listed + transcript[last]["content"]}
-    return as_chat([*transcript[:last], asked, *transcript[last + 1 :]], ())
-
-
 def written(name: str, arguments: str) -> str:
     """Write one call. Its arguments are JSON."""
     return f'{OPEN}{{"name": {json.dumps(name)}, "arguments": {escape(arguments)}}}{CLOSE}'
@@ -94,12 +82,6 @@ def calling(calls: Sequence[tuple[str, str]], place: int, text: str = "") -> Ste
             for n, (name, given) in enumerate(calls)
         ]
     return Step(message)
-
-
-def _signature(tool: Schema) -> str:
-    required = tool.parameters.get("required", [])
-    fields = [name + "?" * (name not in required) for name in tool.parameters.get("properties", {})]
-    return f"Tool {tool.name}({', '.join(fields)}): {tool.description}"
 
 
 def _turn(message: dict[str, Any]) -> tuple[str, str]:

@@ -41,8 +41,7 @@ def build(template: str, model: Counter, cap: int, facts: Mapping[str, Any], mem
     kept = {name: list(items) for name, items in memories.items()}
     clip = LONGEST_VALUE
     while True:
-        _, *parts = _ROLE.split(_templates.get_template(f"{template}.jinja").render(facts, **kept, clip=clip))
-        chat = alternate(list(zip(parts[::2], parts[1::2], strict=True)))
+        chat = turns(template, {**facts, **kept, "clip": clip})
         if model.count_tokens(chat) <= cap or clip <= SHORTEST_VALUE:
             return chat
         if longest := max(kept.values(), key=lambda items: len(str(items)) if items else 0, default=None):
@@ -51,9 +50,15 @@ def build(template: str, model: Counter, cap: int, facts: Mapping[str, Any], mem
             clip = clip * 3 // 4
 
 
+def turns(template: str, facts: Mapping[str, Any]) -> Chat:
+    """Render a template that is a chat, however long that comes out."""
+    _, *parts = _ROLE.split(text(template, facts))
+    return alternate(list(zip(parts[::2], parts[1::2], strict=True)))
+
+
 def text(template: str, facts: Mapping[str, Any]) -> str:
     """Render a template that is one message."""
-    return _templates.get_template(f"{template}.jinja").render(facts, clip=LONGEST_VALUE)
+    return _templates.get_template(f"{template}.jinja").render({"clip": LONGEST_VALUE, **facts})
 
 
 def alternate(turns: list[tuple[str, str]]) -> Chat:

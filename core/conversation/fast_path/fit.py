@@ -111,10 +111,14 @@ def in_context(account: Account, request: Request, scene: Scene, *, is_capable: 
     """Return the fit of a request, given the talk before it and the model that is there to read it."""
     if account.label == "fact.fix" and not any(row.startswith("belief#") for row in scene.named):
         return Fit.NONE  # It corrects something else.
-    just_said = [last for last in scene.last_turns[:1] if scene.turn.at - last.at < FOLLOW_UP]
-    on_a_reminder = any(row.startswith("reminder#") for last in just_said for row in last.named)
-    if request.label == "wish" and on_a_reminder and _is_elliptic(scene.text):
-        return Fit.NONE  # "Not on Sundays" is about that reminder, and not about nudges.
+    just_said = [last for last in scene.last_turns[:2] if scene.turn.at - last.at < FOLLOW_UP]
+    on_a_thing = any(
+        last.named or last.kind == Kind.QUESTION for last in just_said if last.kind != Kind.NUDGE
+    )
+    if request.label == "wish" and on_a_thing and _is_elliptic(scene.text):
+        return Fit.NONE  # "Not on Sundays" is about that thing, and not about nudges.
+    if request.label == "plan" and account.names_nothing and scene.points_back and not scene.quoted:
+        return Fit.NONE  # Only the talk can give it a name.
     if request.label == "snooze" and (scene.nudge or scene.reminder_just_came) and not scene.text.split()[2:]:
         return Fit.WHOLE  # A word or two, such as "later", can only be about what has just come.
     if is_capable and just_said and account.points_back and not scene.quoted:
@@ -186,8 +190,8 @@ def _words(text: str) -> list[str]:
 
 
 def _is_elliptic(text: str) -> bool:
-    """Say whether it is a few words that open with a qualifier, and so go on from the last message."""
-    said = _words(text)
+    """Say whether it opens with a qualifier and a few words, and so goes on from the last message."""
+    said = _words(next(iter(words.clauses(text)), text))
     return len(said) <= FRAGMENT + 1 and bool(_qualifiers(said[:2]))
 
 

@@ -13,6 +13,7 @@ from core.conversation.fast_path.fit import Account, Fit
 from core.conversation.fast_path.reading import LONGEST_READ, Option, Part, Reading
 from core.conversation.fast_path.talk import REQUESTS, Talk
 from core.conversation.pastes import is_paste
+from core.conversation.small_model import tuned
 from core.errors import ModelError
 from core.events import Input, Text
 from core.language.i18n import LANGUAGES
@@ -41,8 +42,11 @@ class Reader:
             log.warning("Only commands and plain reminders are understood. %s", error)
             hidden, _ = confidential.redacted(message, Reading())
             found = _untagged(commands.sentence_in(hidden), message.at)
+        reads = self.config.model_reads
         return hidden, replace(
-            found, model_reads=self.config.model_reads if is_capable(self.model) else "never"
+            found,
+            model_reads=reads if is_capable(self.model) else "never",
+            is_model_tuned=reads != "never" and tuned.adapter_for(self.model) is not None,
         )
 
     def with_gist(self, event: Text) -> Text:

@@ -59,6 +59,7 @@ class Reading:
     gist: Gist = field(default_factory=Gist)
     # When a capable model gets the whole message. It is "never" if there is none.
     model_reads: Literal["never", "unsure", "always"] = "never"
+    is_model_tuned: bool = False  # A small one that reads a message of several parts better than the tagger.
 
     @property
     def sure_requests(self) -> list[Request]:

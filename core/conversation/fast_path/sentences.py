@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import dropwhile
 from typing import NamedTuple
 
 from core import credentials
@@ -84,17 +85,21 @@ class Resolved(NamedTuple):
 def meaning(
     turn: Turn, reading: Reading, quoted: str | None = None, question: Question | None = None
 ) -> Meaning:
-    """A capable model gets the whole of a message that is not plain. A small one gets what is left of it."""
+    """A capable or tuned model gets the whole of a message that is not plain. Another gets what is left."""
     scene = _scene(turn, reading, quoted, question)
     if reading.model_reads != "always" and (claimed := _claimed(reading, scene)):
         return Meaning(claimed, is_order=True, remembered=True, done=[reading.text])
     if credentials.found_in(reading.text):  # It is to be kept, and no model may see it.
-        reading = replace(reading, model_reads="never")
-    if reading.model_reads == "never":
+        reading = replace(reading, model_reads="never", is_model_tuned=False)
+    if reading.model_reads == "never" and not reading.is_model_tuned:
         return _by_parts(list(_resolved(reading, scene)))
     with suppress(InputError):  # The model can often put right what code would refuse.
         parts = list(_resolved(reading, scene))
-        if reading.model_reads == "unsure" and all(map(_is_plain, parts)):
+        if (
+            _needs_no_tuned_model(parts)
+            if reading.is_model_tuned
+            else _needs_no_capable_model(reading, parts)
+        ):
             return _by_parts(parts)
     urgent = _resolved(replace(reading, parts=list(filter(_cannot_wait, reading.parts))), scene)
     noted = [part for part in urgent if part.actions and not part.asks]
@@ -103,6 +108,9 @@ def meaning(
         remembered=True,
         wants_reply=len(noted) < len(reading.parts),
         done=[part.scene.text for part in noted],
+        handed_on=[
+            part.text for part in reading.parts if not _cannot_wait(part) and part.options[0].request.is_order
+        ],
     )
 
 
@@ -238,6 +246,28 @@ def _offered(found: Resolved) -> Resolved:
     return found._replace(offers=list(offers.items()), outside=outside)
 
 
+def _needs_no_capable_model(reading: Reading, parts: list[Resolved]) -> bool:
+    return reading.model_reads == "unsure" and all(map(_is_plain, parts))
+
+
+def _needs_no_tuned_model(parts: list[Resolved]) -> bool:
+    """The tagger keeps plain requests, with any question beside them, and a lone one that it can offer."""
+    parts = [part for part in parts if not part.is_courtesy]
+    if len(parts) == 1 and parts[0].part.is_sure and parts[0].fit != Fit.NONE:
+        lone = parts[0]
+        may_answer_us = not lone.request.is_order and waiting.latest_offer(lone.scene.turn)
+        is_short = len(lone.scene.text.split()) <= (2 * BARE if lone.offers else BARE)
+        if is_short and not may_answer_us:
+            return True
+    asks = [part for part in parts if part.is_talk and not part.is_remark and part.part.is_sure]
+    return all(part in asks or _is_plain(part) for part in dropwhile(_gives_a_reason, parts))
+
+
+def _gives_a_reason(found: Resolved) -> bool:
+    """Say whether it is surely a remark, such as one that leads up to an order."""
+    return found.is_remark and found.part.is_sure and found.fit != Fit.NONE
+
+
 def _is_plain(found: Resolved) -> bool:
     """Say whether code can deal with a part as well as a capable model could."""
     request = found.request
@@ -262,6 +292,8 @@ def _is_bare(request: Request, scene: Scene) -> bool:
     times = getattr(request, "when", None) or []
     said = scene.when([times] if isinstance(times, str) else times)
     is_read = not times or (said is not None and not said.lead)
+    if scene.points_back and scene.last_turns and not times:
+        return False  # The talk may hold what is missing.
     return is_read and scene.text == scene.message and len(scene.text.split()) <= BARE
 
 

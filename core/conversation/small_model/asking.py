@@ -1,7 +1,9 @@
 """What a message leaves to be done, going by the tagger's labels: to propose, to look up, and to say."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 
 from core.conversation import pastes
 from core.conversation.guard import asks_for_draft
@@ -9,8 +11,11 @@ from core.events import GistPart, Text
 from core.language import words
 from core.language.meanings import Closeness, kind_of
 from core.models import screen, tagger
+from core.profile import DAY
+from core.store.tables import Kind, Message
 
-_QUESTIONS = ("recall", "chat.advice", "chat.question", "chat.outside", "help")
+_ONLY_ASKS = ("recall", "chat.advice", "chat.question")
+_QUESTIONS = (*_ONLY_ASKS, "chat.outside", "help")
 # These tell something, and a question may build on it. Any other label is an order.
 _STATEMENTS = (
     *("chat.remark", "answer", "taste", "fact", "constraint", "status", "forget.loose"),
@@ -21,11 +26,13 @@ _MERE_TALK = ("chat", "answer", "status", "taste", "forget.loose")
 _REDRAFTS = ("wish.short", "wish.long", "set.tone", "set.language")
 # Closeness in meaning goes by the topic, and can miss the verb.
 _WRITE = re.compile(
-    r"\W*(?:(?:please|can|could|would|you|now|bitte) )*"
+    r"(?:^|[,.] | and | und | и )\W*(?:(?:please|can|could|would|you|now|bitte) )*"
     r"(?:write|rewrite|draft|compose|reply|schreib\w*|formulier\w*|antworte|напиши|ответь)\b",
     re.IGNORECASE,
 )
+OPENING = 3  # Sentences of a paste's first line that may be the user's own.
 A_TEXT = 12  # Words, from which an answer may be one to redraft.
+DRAFT_HOLDS = timedelta(hours=1)  # For so long, a remark may be a wish for the draft.
 
 
 class Part(GistPart):
@@ -36,6 +43,10 @@ class Part(GistPart):
     @property
     def is_statement(self) -> bool:
         return self.label.startswith(_STATEMENTS)
+
+    @property
+    def only_asks(self) -> bool:
+        return self.sure and self.label in _ONLY_ASKS
 
     @property
     def is_order(self) -> bool:
@@ -50,12 +61,17 @@ class Asking:
     is_question: bool = False
     wants_advice: bool = False
     may_be_recall: bool = False  # Then a name or a number in the answer must be one that we know.
-    # For an answer of more than a few sentences: "draft", "plan", "text", or "task" if it may be a deed.
+    # For more than a few sentences: "draft", "redraft", "plan", "text", or "task" if it may be a deed.
     job: str = ""
     recalls: tuple[Part, ...] = ()
     changes: tuple[Part, ...] = ()  # They may ask for a change that has not been made.
+    tells: bool = False  # It is more than a question, so it may need a call whatever its labels.
     asks_besides: bool = False  # Apart from those, it asks for something that words have to answer.
     outside: bool = False  # It asks for a deed that Tact cannot do.
+
+    @property
+    def is_draft(self) -> bool:
+        return self.job in ("draft", "redraft")
 
     @property
     def must_change(self) -> bool:
@@ -65,25 +81,35 @@ class Asking:
     @property
     def has_order(self) -> bool:
         """Whether it surely asks for a change, so that words alone are no answer."""
-        return any(part.sure and part.is_order for part in self.changes)
+        return any(
+            part.sure and part.is_order and not part.label.startswith("agenda") for part in self.changes
+        )
 
 
-def read(event: Text, last_answer: str, closeness: Closeness) -> Asking:
-    """Sort the parts that the fast path has left."""
+def read(event: Text, recent: Sequence[Message], closeness: Closeness) -> Asking:
+    """Sort the parts that the fast path has left. `recent` is the talk so far, newest first."""
     if event.forwarded or pastes.is_paste(event.text):
         return _read_paste(event, closeness)
     text, gist = event.text, event.gist
     parts = [Part(*part) for part in gist.parts]
     left = [part for part in parts if not part.done]
-    if len(last_answer.split()) >= A_TEXT and any(part.label.startswith(_REDRAFTS) for part in left):
-        return Asking(joined(left), joined(left), gist.language, is_question=True, job="draft")
+    has_text = any(_is_a_text(last) and event.at - last.at < DAY for last in recent[:1])
+    if has_text and any(part.label.startswith(_REDRAFTS) for part in left):
+        orders = tuple(part for part in left if part.handed_on and not part.label.startswith(_REDRAFTS))
+        return Asking(joined(left), joined(left), gist.language, True, job="draft", changes=orders)
     jobs = {part: job for part in left if (job := _job(part, closeness))}
     questions = [part for part in left if part in jobs or part.label in _QUESTIONS]
     changes = tuple(part for part in left if _may_change(part, jobs.get(part, "")))
+    tells = not all(part.only_asks for part in left)
+    requests = (said.text for said in recent if said.kind == Kind.HEARD and event.at - said.at < DRAFT_HOLDS)
+    if has_text and tells and not _WRITE.search(text) and any(map(_WRITE.search, requests)):
+        return Asking(
+            joined(left), joined(left), gist.language, True, job="redraft", changes=changes, tells=True
+        )
     if not questions:
         if sought := tuple(part for part in parts if part.sure and part.label == "agenda.find"):
             return Asking(recalls=sought, changes=tuple(part for part in changes if part not in sought))
-        return Asking(text, text, gist.language, changes=changes)
+        return Asking(text, text, gist.language, changes=changes, tells=tells)
     sure = [part for part in questions if part.sure and part not in jobs]
     recalls = [part for part in sure if part.label == "recall" and not gist.tells_constraint]
     deeds = [part for part in sure if part.label == "chat.outside"]
@@ -99,6 +125,7 @@ def read(event: Text, last_answer: str, closeness: Closeness) -> Asking:
         job=next(iter(jobs.values()), ""),
         recalls=tuple(recalls),
         changes=changes,
+        tells=tells,
         asks_besides=any(part not in changes for part in questions),
         outside=bool(deeds),
     )
@@ -108,13 +135,21 @@ def joined(parts: list[Part]) -> str:
     return " ".join(part.text for part in parts)
 
 
+def _is_a_text(message: Message) -> bool:
+    return message.kind == Kind.REPLY and len(message.text.split()) >= A_TEXT
+
+
 def _read_paste(event: Text, closeness: Closeness) -> Asking:
     """A paste is not tagged. What the user wants of it stands first or last, if anywhere."""
-    text, sentences = event.text, words.sentences(event.text)
-    ends = [] if event.forwarded else [*sentences[:1], *sentences[-1:]]
+    text = event.text
+    opening = words.sentences(text.strip().partition("\n")[0])[:OPENING]
+    ends = [] if event.forwarded else list(dict.fromkeys([*opening, *words.sentences(text)[-1:]]))
     question = " ".join(sentence for sentence in ends if sentence.rstrip(" :").endswith("?"))
-    requests = [end for end in ends if end.endswith((":", "?")) or screen.stance(end).advises]
-    is_draft = any(_WRITE.match(end) or asks_for_draft(end, closeness) for end in requests)
+    # Beside a question, an order is most often the pasted text's own.
+    requests = [
+        end for end in ends if end.endswith((":", "?")) or (not question and screen.stance(end).advises)
+    ]
+    is_draft = any(_WRITE.search(end) or asks_for_draft(end, closeness) for end in requests)
     job = "draft" if is_draft else ""
     changes = () if job else (Part(text, "paste", 0),)
     asks = bool(question or job)
@@ -139,10 +174,13 @@ def _may_change(part: Part, job: str) -> bool:
 def _job(part: Part, closeness: Closeness) -> str:
     """The tagger takes all that is not Tact's own for a deed, even where words would do."""
     is_plain_question = part.label == "chat.question" and part.text.endswith("?")
+    if part.label == "recall" and part.sure:
+        return ""
     if part.label not in _QUESTIONS:
         is_unsure = part.label == "agenda.day" and not part.sure
         return "plan" if is_unsure and kind_of(part.text, "job", closeness) == "plan" else ""
-    if _WRITE.match(part.text) or (not is_plain_question and asks_for_draft(part.text, closeness)):
+    may_draft = part.label == "chat.outside" or not part.text.endswith("?")
+    if _WRITE.search(part.text) or (may_draft and asks_for_draft(part.text, closeness)):
         return "draft"
     kind = kind_of(part.text, "job", closeness)
     if kind == "text" or (kind == "plan" and not is_plain_question):

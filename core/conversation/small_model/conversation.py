@@ -1,24 +1,35 @@
 """A small model in the loop: one step of proposals if the message needs it, and then the words."""
 
+import json
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
 from core import prompts
 from core.actions import waiting
+from core.conversation import pastes
 from core.conversation import run as agent
 from core.conversation.registry import PARTS
 from core.conversation.services import Services
-from core.conversation.small_model import asking, excerpts, live_data, proposals, strategy
+from core.conversation.small_model import asking, excerpts, live_data, proposals, strategy, tuned
 from core.conversation.small_model.asking import Asking
 from core.conversation.small_model.proposals import Proposer
 from core.conversation.small_model.recollection import Recollection
-from core.conversation.small_model.replies import IN_VAIN, Reply, Said, Wording, prompt_starts, refusal
+from core.conversation.small_model.replies import (
+    IN_PART,
+    IN_VAIN,
+    Reply,
+    Said,
+    Wording,
+    prompt_starts,
+    refusal,
+)
 from core.conversation.small_model.strategy import Plan
 from core.conversation.tools import Tool, without_ids
 from core.events import Text
-from core.features import weather
+from core.features import agenda, weather
 from core.features.agenda.context import caveats
 from core.features.base import Outside
 from core.features.beliefs import allergies, questions
@@ -30,7 +41,7 @@ from core.language.grounding import DONT_KNOW
 from core.language.i18n import tr
 from core.memory.messages import history
 from core.models import Warmable, tool_text
-from core.models.calling import Step, ToolCaller, is_capable
+from core.models.calling import Call, Step, ToolCaller, is_capable
 from core.profile import DAY
 from core.snapshot import Snapshot
 from core.store import Turn
@@ -46,10 +57,10 @@ def warm(services: Services, user: int, at: datetime) -> None:
         with services.store.turn(user, at) as turn:
             snapshot = Snapshot.of(turn, services.adapters, model.name)
             recent = _current(history(turn), snapshot.exclusions, at)
-        for prompt in prompt_starts(model, services.config, snapshot, _talk(recent, "", snapshot)):
+        for prompt in prompt_starts(model, services.config, snapshot, _talk(recent, snapshot)):
             model.warm(prompt, adapter=snapshot.adapter)
-        if isinstance(model, ToolCaller):
-            model.warm(tool_text.as_chat(proposals.prompt(model, []), ()), adapter=None)
+        if isinstance(model, ToolCaller) and not tuned.adapter_for(model):
+            model.warm(tool_text.as_chat(proposals.prompt([], "", is_tuned=False), ()), adapter=None)
 
 
 class SmallModel:
@@ -71,9 +82,8 @@ class SmallModel:
         # An option that we offered, such as "play some jazz", is no order.
         labels = [label for message in self._recent for row in message.buttons for label, _ in row]
         is_option = event.text in labels
-        closeness, last = services.recall.closeness, self._recent[:1]
-        answer = "".join(said.text for said in last if said.kind == Kind.REPLY and event.at - said.at < DAY)
-        asked = Asking(event.text, event.text) if is_option else asking.read(event, answer, closeness)
+        closeness = services.recall.closeness
+        asked = Asking(event.text, event.text) if is_option else asking.read(event, self._recent, closeness)
         self._live = live_data.nearest(asked, closeness, snapshot.local, self._recent)
         self._asked = replace(asked, may_be_recall=asked.may_be_recall or self._live.is_possible)
 
@@ -81,10 +91,19 @@ class SmallModel:
         if not run.steps and (step := self._first_step(run)):
             return step
         plan, reply = self._answer(run)
-        is_dropped = self._asked.asks_besides and self._asked.has_order and not run.steps
-        notes = [_left_undone(self._asked)] if is_dropped else _failures(run)
+        asked = self._asked
+        is_dropped = asked.has_order and not run.steps and (asked.asks_besides or self._tells_more)
+        notes = [_left_undone(asked)] if is_dropped and not asked.is_draft else _failures(run)
+        if run.steps and not (reply.text or excerpts.is_read_whole(self._event.text)):
+            notes.append(tr(IN_PART))
         text = "\n\n".join(filter(None, [reply.text, *notes]))
         return agent.Reply(text, partial(_finish, plan, reply))
+
+    @property
+    def _tells_more(self) -> bool:
+        """Whether words can answer a message whose order has come to nothing, as when it was only a sigh."""
+        gist = self._event.gist
+        return not gist.acted and any(part.label == "chat.remark" for part in gist.parts)
 
     def _first_step(self, run: agent.Run) -> Step | None:
         """Code makes the look-ups that it can tell from the words, and the model proposes the other calls."""
@@ -96,16 +115,22 @@ class SmallModel:
     def _answer(self, run: agent.Run) -> tuple[Plan, Reply]:
         """Code answers what it can, and the model the rest."""
         services, event, asked = self._services, self._event, self._asked
-        if self._live.is_sure and self._live.tool == "weather":
+        if self._live.is_sure and self._live.tool == "weather" and not run.shown:
             return Plan(), Reply(weather.outlook(services.store, services.forecaster, event, asked.question))
-        if run.steps and (run.shown or not (asked.changes and asked.asks_besides)):
+        # "Tick off the rest of the list" can be taken for a wish to have a list written.
+        is_all_order = run.held and asked.job in ("text", "task") and _only_on_stored_things(run)
+        if run.steps and (run.shown or is_all_order or not asked.asks_besides) and asked.job != "draft":
             return Plan(), Reply("")  # What the calls led to is the answer.
         if self._live.is_sure:
             return Plan(), Reply("" if run.steps else tr(live_data.NONE))
         if asked.changes and event.gist.acted and not (asked.asks_besides or event.gist.tells_constraint):
             return Plan(), Reply(_left_undone(asked))
-        if asked.has_order and not asked.is_question and not event.gist.tells_constraint:
+        if asked.has_order and not (asked.is_question or event.gist.tells_constraint or self._tells_more):
             return Plan(), Reply(refusal(IN_VAIN))
+        if asked.text and not (run.steps or event.gist.acted or asked.recalls or asked.outside):
+            asked = replace(asked, text=event.text)  # No part has been dealt with, whatever its label.
+        elif run.held and asked.text and not (asked.job or pastes.is_paste(event.text)):
+            asked = replace(asked, text=asked.question)  # Or it would tell of the rest as done.
         recollection = Recollection(services.store, services.recall, self._snapshot, event)
         replies = [recollection.answer(question) for question in asked.recalls]
         if replies == [Reply(tr(DONT_KNOW))] and not asked.text and self._context(event.text):
@@ -132,7 +157,7 @@ class SmallModel:
         parts = [part for part in PARTS if with_weather or part is not weather.FEATURE]
         with self._services.store.turn(self._event.user, self._event.at) as turn:
             lines = [line for part in parts for line in part.context(turn, text)]
-            lines += [line for part in parts if with_today for line in part.today(turn)]
+            lines += agenda.FEATURE.today(turn) if with_today else []
         return list(dict.fromkeys(lines))
 
     def _by_model(self, run: agent.Run, asked: Asking, show: Callable[[str], bool]) -> tuple[Plan, Reply]:
@@ -155,7 +180,7 @@ class SmallModel:
             on_hold = waiting.topics_on_hold(turn)
             warnings = caveats(turn, asked.question) if asked.is_question else []
         plan = Plan()
-        if asked.wants_advice and asked.job != "draft":
+        if asked.wants_advice and not (asked.is_draft or self._live.concerns_weather):
             closeness = services.recall.closeness
             plan = strategy.plan(asked.question, snapshot.beliefs, event.at, closeness, may_ask=may_ask)
         shown, steering = {message.id for message in recent}, [*filter(None, [plan.belief]), *plan.avoids]
@@ -163,13 +188,24 @@ class SmallModel:
         found = [
             memory for memory in found if not any(words.touches(memory.text, topic) for topic in on_hold)
         ]
+        if plan.strategy == strategy.Strategy.OPTIONS and any(
+            memory.hit and memory.is_close for memory in found
+        ):
+            plan = Plan()  # Something that they have said may well answer it.
         remarks = [memory for memory in found if memory.standing or not exclusions.stale_in(memory.text)]
         run.outside |= any(isinstance(line, Outside) for line in context)
         run.outside |= any(message.outside for message in recent) or any(memory.outside for memory in remarks)
-        talk, notes = _talk(recent, asked.question, snapshot), [without_ids(line) for line in context]
+        talk = _talk(
+            recent, snapshot, excerpts.Wanted(asked.question or asked.text, services.recall.closeness)
+        )
+        notes = [without_ids(line) for line in context]
         memories: prompts.Memories = {"history": talk, "remarks": remarks, "context": notes}
         reply = Wording(services.model, services.config, snapshot, event, asked, memories, show).reply(plan)
         return plan, reply._replace(text="\n".join([reply.text, *warnings])) if reply.text else reply
+
+
+def _only_on_stored_things(run: agent.Run) -> bool:
+    return all(call.name in ("move", "delete", "tick_off") for call in run.calls)
 
 
 def _left_undone(asked: Asking) -> str:
@@ -178,8 +214,24 @@ def _left_undone(asked: Asking) -> str:
 
 def _failures(run: agent.Run) -> list[str]:
     """Tell of each call that came to nothing, since a small model cannot mend one."""
-    causes = [result.removeprefix(agent.ERROR) for _, result in run.results if result.startswith(agent.ERROR)]
+    causes = [
+        f"{_subject(call)}{result.removeprefix(agent.ERROR)}"
+        for call, result in run.results
+        if result.startswith(agent.ERROR)
+    ]
     return [tr("I could not do a part of that. {cause}", cause=cause) for cause in dict.fromkeys(causes)]
+
+
+def _subject(call: Call) -> str:
+    """Quote what a call would have added, and its time."""
+    with suppress(ValueError, TypeError, AttributeError):
+        given = json.loads(call.arguments)
+        if said := [
+            *given.get("items", []),
+            *filter(None, map(given.get, ("what", "when", "due", "during"))),
+        ]:
+            return f"“{', '.join(said)}”: "
+    return ""
 
 
 def _current(recent: list[Message], exclusions: Exclusions, now: datetime) -> list[Message]:
@@ -197,15 +249,16 @@ def _current(recent: list[Message], exclusions: Exclusions, now: datetime) -> li
     ]
 
 
-def _talk(recent: list[Message], wanted: str, snapshot: Snapshot) -> list[Said]:
+def _talk(recent: list[Message], snapshot: Snapshot, wanted: excerpts.Wanted | None = None) -> list[Said]:
     """Shorten long messages. The line on allergies goes too: shown it, a model writes one of its own."""
     talk: list[Said] = []
+    last_paste = next((message for message in recent if message.kind == Kind.HEARD and message.outside), None)
     for place, message in enumerate(recent):
         if message.kind == Kind.HEARD and (not talk or talk[-1].kind == Kind.HEARD):
             talk.append(Said(Kind.REPLY, "I have read that."))  # Or it would run into the next message.
         text = message.text.partition(f"\n{allergies.SIGN}")[0]
-        size = LONGEST_LAST if place < 2 else LONGEST_EARLIER
-        talk.append(Said(message.kind, excerpts.fitting(text, size, wanted, snapshot.local)))
+        size = LONGEST_LAST if place < 2 or message is last_paste else LONGEST_EARLIER
+        talk.append(Said(message.kind, excerpts.fitting(text, size, snapshot.local, wanted)))
     return talk
 
 

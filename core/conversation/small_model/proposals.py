@@ -5,41 +5,54 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from sqlmodel import col, select
 
 from core import prompts
 from core.actions import Effect
-from core.actions.scene import Scene, has_pronoun
+from core.actions.scene import Scene
 from core.conversation import pastes, tools
 from core.conversation.registry import REQUESTS
 from core.conversation.run import Run
 from core.conversation.services import Services
-from core.conversation.small_model import excerpts, things
-from core.conversation.small_model.asking import A_TEXT, Asking
+from core.conversation.small_model import checks, examples, excerpts, things, tuned
+from core.conversation.small_model.asking import Asking
 from core.conversation.small_model.things import Thing
 from core.conversation.tools import Tool
 from core.events import Text
 from core.language import words
 from core.language.text import clip
-from core.models import Counter, tool_text
+from core.models import Chat, tool_text
 from core.models.calling import Call, Schema, ToolCaller, Transcript
 from core.store import Turn
 from core.store.tables import Kind, Message
 
-# The worked examples show these. They are always offered, so that the start of the prompt stays cached.
+# The worked examples show these, so they need no description beside a message.
 USUAL = ("remind", "add_event", "add_items", "move", "delete", "tick_off", "remember")
-FOR_PASTES = ("remind", "add_event", "add_items")
-WITHHELD = ("clear_list",)  # The fast path does the plain case. A small model would ignore an exception.
+# Nor do these, for the tuned model.
+LEARNED = (
+    *USUAL,
+    "edit",
+    "change_repeat",
+    "end_belief",
+    "undo",
+    "show_agenda",
+    "show_list",
+    "free_time",
+    "weather",
+)
+FOR_DOCUMENTS = ("add_event", "add_items", "move")
+WITHHELD = ("clear_list", "show_reminders")  # The fast path does the plain case, and they suit no other.
 OTHERS = 2  # Further tools, of those nearest to the message.
 # The cosines from which one is offered. For Tact's own, the tagger's guess counts too.
 NEAR_IF_CONNECTED, NEAR_IF_OWN = 0.3, 0.5
 NAMED = 0.15  # It is added if the message has a word of the tool's name.
 
 MAX_TOKENS = 400
-PROMPT_TOKENS = 3000
-LONGEST_PASTE, LONGEST_MESSAGE = 1000, 300  # Bytes that it reads of a paste or a text, and of a confirmation.
+LONGEST_ANSWER, LONGEST_MESSAGE = 1000, 400  # Bytes that it reads of each.
 JUST_NOW = timedelta(hours=1)
 
 
@@ -53,74 +66,63 @@ class Proposer:
 
     def calls(self, run: Run) -> list[tuple[str, str]]:
         """Return the calls that the model proposes, if it has to be asked at all."""
-        is_paste = self.event.forwarded or pastes.is_paste(self.event.text)
-        with self.services.store.turn(self.event.user, self.event.at) as turn:
-            before = _last_exchange(turn, self.event)
-            text = self._text(turn, is_paste)
-            may_change = bool(self.asking.changes) or self._follows_up(turn, text, before)
-        chosen = self._usual(FOR_PASTES if is_paste else USUAL) if may_change else []
-        chosen += [] if is_paste else self._others(text, may_change)
-        if not (text and chosen):
-            return []
-        stored, before = self._in_view(text, before) if may_change and not is_paste else ([], [])
-        run.outside |= any(thing.outside for thing in stored) or any(message.outside for message in before)
-        spared = [thing for part in self.asking.changes for thing in things.excepted(part.text, stored)]
-        allowed = [thing for thing in stored if thing not in spared]
-        said = [*map(self._earlier, before), f"{'Pasted' if is_paste else 'Message'}: {text}"]
-        lines = [f"Stored: {things.listed(stored)}", *said] if stored else list(said)
-        if self.asking.must_change or (self.event.gist.acted and self.asking.changes):
-            lines.append(tool_text.MUST_CALL)
-        schemas = [schema for tool in chosen if (schema := _narrowed(tool.schema, allowed))]
-        chat = prompt(self.model, lines)
-        step = self.model.act(chat, schemas, lambda words: False, max_tokens=MAX_TOKENS, seed=0, adapter=None)
-        done = " ".join(part.text for part in self.event.gist.parts if part.done)
-        is_one_order = spared and len(self.asking.changes) == 1  # Any further call is for the exception.
-        return _checked(step.calls[:1] if is_one_order else step.calls, stored, " ".join(said), done)
-
-    def _in_view(self, text: str, before: list[Message]) -> tuple[list[Thing], list[Message]]:
-        """Return the things and the earlier messages to show. A small model acts on whatever it is shown."""
-        moving = any(part.label.startswith(("move", "plan.moved")) for part in self.asking.changes)
-        refs = things.meant(self.services, self.event, text, moving=moving)
-        goes_on = any(
-            len(message.text.split()) >= A_TEXT and (message.conversation or message.outside)
-            for message in before
-            if message.kind != Kind.HEARD or message.outside
-        )
-        named = next((message.named for message in reversed(before) if message.named), [])
-        if self.event.gist.acted:  # What was named last is what the fast path has just dealt with.
-            refs = [ref for ref in refs if ref not in named] or named
-            before, named = [], []
-        elif refs and not (goes_on or has_pronoun(text) or _echoes(text, before)):
-            before, named = [], []
-        with self.services.store.turn(self.event.user, self.event.at) as turn:
-            return things.with_ids(turn, [*refs, *named]), before
-
-    def _text(self, turn: Turn, is_paste: bool) -> str:
-        if is_paste:
-            return excerpts.fitting(
-                excerpts.dated(self.event.text, turn.local), LONGEST_PASTE, "", turn.local
-            )
-        parts = [part for part in self.event.gist.parts if not part.done]
+        if self.event.forwarded or pastes.is_paste(self.event.text):
+            return self._for_paste(run) if self.asking.changes else []
         # A part such as "and that one too" means nothing without the part before it.
         is_elliptic = any(part.label.endswith((".more", ".remark")) for part in self.asking.changes)
-        return (
-            self.event.text
-            if is_elliptic or not self.event.gist.acted
-            else " ".join(part.text for part in parts)
+        left = [part.text for part in self.event.gist.parts if is_elliptic or not part.done]
+        text = " ".join(left) if self.event.gist.acted else self.event.text
+        if not (self.asking.changes or (self._adapter and self.asking.tells)):
+            return self._ask([], text, [], [], self._others(text, may_change=False))
+        with self.services.store.turn(self.event.user, self.event.at) as turn:
+            before = [] if self.event.gist.acted else _last_exchange(turn, self.event)
+        spoken_of = [ref for message in before for ref in message.named]
+        earlier = " ".join(clip(message.text, LONGEST_MESSAGE) for message in before)
+        stored = things.meant(self.services, self.event, text, spoken_of, earlier)
+        run.outside |= any(thing.outside for thing in stored) or any(message.outside for message in before)
+        talk = list(map(self._earlier, before))
+        return self._ask(talk, text, stored, self._known(), self._others(text, may_change=True))
+
+    def _for_paste(self, run: Run) -> list[tuple[str, str]]:
+        """Ask for one passage at a time. Given a whole letter, a small model overlooks most of its dates."""
+        text = self.event.text
+        with self.services.store.turn(self.event.user, self.event.at) as turn:
+            passages = excerpts.passages(text, turn.local)
+        heading = f"Text: {clip(text, excerpts.HEADING)}"
+        stored = things.meant(self.services, self.event, " ".join([heading, *passages]))
+        is_document = self.event.forwarded or not excerpts.is_read_whole(text)
+        if is_document:  # Someone else's text can move an event, but knows of no list.
+            stored = [thing for thing in stored if thing.group == "events"]
+        known = [tool for tool in self._known() if tool.effect != Effect.READ and tool.schema.name != "undo"]
+        known = [tool for tool in known if tool.schema.name in FOR_DOCUMENTS or not is_document]
+        return [call for passage in passages for call in self._ask([heading], passage, stored, known, [])]
+
+    def _ask(
+        self, talk: list[str], text: str, stored: list[Thing], known: list[Tool], others: list[Tool]
+    ) -> list[tuple[str, str]]:
+        schemas = [schema for tool in (*known, *others) if (schema := _narrowed(tool.schema, stored))]
+        if not (text and schemas):
+            return []
+        described = [signature(tool.schema) for tool in others]
+        chat = prompt([*things.listed(stored), *talk, *described], text, is_tuned=bool(self._adapter))
+        if self.asking.must_change and not self._adapter:
+            chat[-1]["content"] += f"\n{tool_text.MUST_CALL}"
+        step = self.model.act(
+            chat, schemas, lambda words: False, max_tokens=MAX_TOKENS, seed=0, adapter=self._adapter
         )
+        spared = things.excepted(text, stored)
+        calls = filter(None, (checks.grounded(call, [*talk, text]) for call in step.calls))
+        return [made for call in calls if (made := _with_ids(call, stored, spared))]
 
-    def _follows_up(self, turn: Turn, text: str, before: list[Message]) -> bool:
-        """Say whether a mere remark speaks of an open task, or of what the user has just asked for."""
-        if self.asking.is_question or not self.asking.text:
-            return False
-        was_an_order = any(message.named for message in before if message.kind != Kind.NUDGE)
-        names_a_task = any(ref.startswith("task") for ref in things.sharing_a_word(turn, text))
-        return names_a_task or (was_an_order and _echoes(text, before))
+    @cached_property
+    def _adapter(self) -> Path | None:
+        return tuned.adapter_for(self.model)
 
-    def _usual(self, names: tuple[str, ...]) -> list[Tool]:
-        return [tool for tool in self.offered if tool.schema.name in names]
+    def _known(self) -> list[Tool]:
+        """Return the tools that the model knows without a description."""
+        return [tool for tool in self.offered if tool.schema.name in (LEARNED if self._adapter else USUAL)]
 
-    def _others(self, text: str, may_change: bool) -> list[Tool]:
+    def _others(self, text: str, *, may_change: bool) -> list[Tool]:
         """Return the tools nearest to the text. Those that the tagger guessed come first."""
         labels = {part.label.partition(".")[0] for part in self.asking.changes}
         guessed = {REQUESTS[label].tool_name() for label in labels & REQUESTS.keys()}
@@ -143,31 +145,36 @@ class Proposer:
             is_wanted = may_look_up or only_shows if tool.effect == Effect.READ else may_change
             return is_wanted and fit(tool) >= NEAR_IF_OWN
 
+        known = self._known() if may_change else []
         near = [
-            tool for tool in self.offered if tool.schema.name not in (*USUAL, *WITHHELD) and is_near(tool)
+            tool
+            for tool in self.offered
+            if tool not in known and tool.schema.name not in WITHHELD and is_near(tool)
         ]
         return sorted(near, key=fit, reverse=True)[:OTHERS]
 
     def _earlier(self, message: Message) -> str:
-        size = LONGEST_PASTE if message.conversation or message.outside else LONGEST_MESSAGE
-        text = excerpts.fitting(message.text, size, self.event.text, self.event.at)
+        if message.offers and (previews := re.findall("^→ (.*)", message.text, re.MULTILINE)):
+            return f"You offered: {clip('; '.join(previews), LONGEST_MESSAGE)}"
+        size = LONGEST_ANSWER if message.conversation or message.outside else LONGEST_MESSAGE
+        text = excerpts.fitting(message.text, size, self.event.at, excerpts.Wanted(self.event.text))
         return f"{'I' if message.kind == Kind.HEARD else 'You'} said: {text}"
 
 
-def prompt(model: Counter, lines: list[str]) -> Transcript:
-    """Return the worked examples, as calls with their results, and then these lines."""
-    usual = [tool.schema for tool in tools.own() if tool.schema.name in USUAL]
-    chat: Transcript = []
-    for message in prompts.build("proposal", model, PROMPT_TOKENS, {"usual": usual, "lines": lines}, {}):
-        if message["role"] == "assistant":
-            step = tool_text.parse(message["content"], len(chat))
-            chat += [
-                step.message,
-                *({"role": "tool", "tool_call_id": call.id, "content": "OK"} for call in step.calls),
-            ]
-        else:
-            chat.append(message)
-    return chat
+def prompt(context: list[str], message: str, *, is_tuned: bool) -> Transcript:
+    """Return the prompt for one message. A model that is not tuned gets worked examples first."""
+    usual = [] if is_tuned else [tool.schema for tool in tools.own() if tool.schema.name in USUAL]
+
+    def turns(context: list[str], message: str) -> Chat:
+        return prompts.turns("proposal", {"usual": usual, "context": context, "message": message})
+
+    system, asked = turns(context, message)
+    chat: Transcript = [system]
+    for (example,) in [] if is_tuned else examples.blocks(examples.WORKED):
+        step = tool_text.parse(example.answer, len(chat))
+        chat += [turns(example.context, example.message)[1], step.message]
+        chat += [{"role": "tool", "tool_call_id": call.id, "content": "OK"} for call in step.calls]
+    return [*chat, asked]
 
 
 def _last_exchange(turn: Turn, event: Text) -> list[Message]:
@@ -189,45 +196,54 @@ def _last_exchange(turn: Turn, event: Text) -> list[Message]:
     return [message for message in (heard, *ours) if message and message.text]
 
 
+def signature(tool: Schema) -> str:
+    required = tool.parameters.get("required", [])
+    fields = [name + "?" * (name not in required) for name in tool.parameters.get("properties", {})]
+    return f"Tool {tool.name}({', '.join(fields)}): {clip(tool.description, 160)}"
+
+
 def _narrowed(schema: Schema, stored: list[Thing]) -> Schema | None:
-    """Let `which` take only the names of these things. Without any, a tool that needs one is of no use."""
+    """Let a tool take only the names of these things. Without any, one that needs a thing is of no use.
+
+    With `either`, the model says that one of several is meant, and the user is asked which.
+    """
     properties: dict[str, Any] = dict(schema.parameters.get("properties", {}))
+    facts = {"type": "string", "enum": [thing.name for thing in stored if thing.group == things.FACT]}
+    names = [thing.name for thing in stored if thing.group != things.FACT]
     if properties.get("which", {}).get("type") == "array":
-        if not stored:
+        if names:
+            items = {"type": "string", "enum": names}
+            properties["which"] = {"type": "array", "items": items, "minItems": 1, "maxItems": len(names)}
+            properties["either"] = {"type": "boolean"}
+        elif "which" in schema.parameters.get("required", []):
             return None
-        names = {"type": "string", "enum": [thing.name for thing in stored]}
-        properties["which"] = {"type": "array", "items": names, "minItems": 1, "maxItems": len(stored)}
+    elif schema.name == "end_belief":
+        if not facts["enum"]:
+            return None
+        properties["which"] = facts
+    elif properties.pop("replaces", None) and facts["enum"]:
+        properties["replaces"] = facts
     return Schema(schema.name, clip(schema.description, 160), schema.parameters | {"properties": properties})
 
 
-def _echoes(text: str, before: list[Message]) -> bool:
-    keys = set(words.distinctive(text))
-    return any(keys.intersection(words.stems(message.text)) for message in before)
-
-
-def _checked(calls: list[Call], stored: list[Thing], said: str, done: str) -> list[tuple[str, str]]:
-    """Put ids in place of names, and drop what a small model adds to keep things as they are.
-
-    It adds what is there already or has just been `done`, or gives a thing a time that nobody has said.
-    """
-    refs, numbers = {thing.name: thing.ref for thing in stored}, set(re.findall(r"\d+", said))
-    kept: list[tuple[str, str]] = []
-    for call in calls:
-        arguments = call.arguments
-        with suppress(ValueError, TypeError, AttributeError):  # The loop reports such a mistake.
-            given = json.loads(arguments)
-            if kept and not numbers.issuperset(re.findall(r"\d+", given.get("when", ""))):
-                continue
-            if isinstance(given.get("which"), list):
-                given["which"] = list(dict.fromkeys(refs.get(name, name) for name in given["which"]))
-            added = (
-                [*given.get("items", []), *filter(None, [given.get("what")])]
-                if call.name in FOR_PASTES
-                else []
-            )
-            is_listed = call.name == "add_items" and refs.keys() >= set(added)
-            if added and (is_listed or all(words.names(done, item) for item in added)):
-                continue
-            arguments = json.dumps(given, ensure_ascii=False)
-        kept.append((call.name, arguments))
-    return kept
+def _with_ids(call: Call, stored: list[Thing], spared: list[Thing]) -> tuple[str, str] | None:
+    """Put ids in place of names. What the message spares is neither deleted nor ticked off."""
+    refs, arguments = {thing.name: thing.ref for thing in stored}, call.arguments
+    with suppress(ValueError, TypeError, AttributeError):  # The loop reports such a mistake.
+        given = json.loads(arguments)
+        if isinstance(given.get("which"), list):
+            keeps = {thing.name for thing in spared if call.name in ("delete", "tick_off")}
+            names = dict.fromkeys([*given["which"], *(thing.name for thing in stored if thing.is_included)])
+            which = [refs.get(name, name) for name in names if name not in keeps]
+            if keeps and not which:
+                return None
+            given["which"] = [" or ".join(which)] if given.pop("either", False) else which
+        for field in {"which", "replaces"} & {field for field in given if isinstance(given[field], str)}:
+            given[field] = refs.get(given[field], given[field])
+        events = [
+            thing for thing in stored if thing.group == "events" and f" {thing.name}" in given.get("when", "")
+        ]
+        if call.name == "remind" and (event := max(events, key=lambda thing: len(thing.name), default=None)):
+            given["when"] = given["when"].replace(event.entry, event.name).replace(event.name, event.ref)
+        arguments = json.dumps(given, ensure_ascii=False)
+    return call.name, arguments

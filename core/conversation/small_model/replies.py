@@ -13,11 +13,11 @@ from core import prompts
 from core.config import Config
 from core.conversation import pastes
 from core.conversation.guard import Checked, Guard
-from core.conversation.small_model import excerpts
+from core.conversation.small_model import checks, excerpts
 from core.conversation.small_model.asking import Asking
 from core.conversation.small_model.strategy import Plan, Strategy
 from core.events import Text
-from core.features.beliefs import allergies, questions
+from core.features.beliefs import allergies, people, questions
 from core.features.beliefs.constraints import in_words
 from core.features.beliefs.exclusions import Exclusions
 from core.features.beliefs.tables import Belief
@@ -37,6 +37,7 @@ ROUNDS = 2  # Of writing, until an answer is fit to send.
 
 OUTSIDE = mark("I can't do that.")
 IN_VAIN = mark("I could not work out what to change, so I have changed nothing.")
+IN_PART = mark("That was a long text, so I read only the passages that seemed to matter.")
 ABILITIES = mark("I keep your reminders, lists and plans, and remember what you tell me. /help shows how.")
 
 _OPTIONS = re.compile(
@@ -75,13 +76,15 @@ class Wording:
             return offer._replace(text=allergies.with_caution(self._exclusions, offer.text))
         text = self._answer(plan)
         if text and self._message != self.asking.text:
-            text += "\n\n" + tr("That was a long text, so I read only the passages that seemed to matter.")
+            text += "\n\n" + tr(IN_PART)
         return Reply(text)
 
     @cached_property
     def _message(self) -> str:
         size = min(LONGEST_MESSAGE, self.config.prompt_tokens * 4 // 3)
-        return excerpts.fitting(self.asking.text, size, self.asking.question, self.snapshot.local)
+        return excerpts.fitting(
+            self.asking.text, size, self.snapshot.local, excerpts.Wanted(self.asking.question)
+        )
 
     @property
     def _is_brief(self) -> bool:
@@ -96,7 +99,7 @@ class Wording:
     @property
     def _language(self) -> str | None:
         """The name of the one to answer in. A draft may be wanted in another."""
-        code = None if self.asking.job == "draft" else self.asking.language
+        code = None if self.asking.is_draft else self.asking.language
         return (
             None if code in (None, "other") or ENGLISH_ONLY in self.model.name else Locale(code).english_name
         )
@@ -142,6 +145,8 @@ class Wording:
             return self._in_its_place(checked)
         if self._parrots(text):
             return tr("Noted.")
+        if self.asking.job == "draft":
+            text = checks.with_blanks(text, guard.known)
         if self.config.foresight and not self.asking.job:
             foresight = Foresight(self.model, self.config)
             revised = foresight.revisions(self.snapshot, prompt, text, tokens, self._seed)
@@ -179,6 +184,9 @@ class Wording:
     def _in_its_place(self, checked: Checked) -> str:
         """What is said when the guard leaves nothing."""
         against = self._exclusions.constraint_against(self.asking.question)
+        holding = self._exclusions.holding("")
+        if any(people.is_asked_about(self.asking.question, one.person) for one in holding if one.is_medical):
+            return allergies.with_caution(self._exclusions, "")  # That line is the answer.
         if "promise" in checked.faults or (against and against.is_medical and "excluded" in checked.faults):
             doubt = tr("That may well have something in it that has to be avoided.") if against else ""
             return allergies.with_caution(self._exclusions, doubt or tr("I can't promise that."))
@@ -214,7 +222,7 @@ class Wording:
             decided=decided and not asking.job,
             from_memory=asking.may_be_recall,
             language=asking.language,
-            drafting=asking.job == "draft",
+            drafting=asking.is_draft,
         )
 
     def _prompt(self, template: str, facts: Mapping[str, object]) -> Chat:

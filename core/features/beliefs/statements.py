@@ -48,6 +48,10 @@ class Remember(Request):
         if self.kind in constraints.LABELS and not self.thing.strip():
             raise InputError("Give `thing` too: the allergen, diet, ailment or sum.")
         told = self.with_(quote=scene.message, sentence=_checked(self.sentence, LONGEST_SENTENCE))
+        if self.kind in constraints.LABELS and not self.about:
+            subject = people.bare(told.sentence.partition(" ")[0])
+            if subject and People(beliefs.held(scene.turn)).by_name(subject):
+                return [told.with_(about=subject)]  # A small model can leave that field out.
         if pair := people.relation_and_name(self.about):
             if self.kind == "name":
                 return [told.with_(about=pair[0], thing=self.thing or pair[1])]

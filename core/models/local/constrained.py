@@ -12,6 +12,8 @@ from core.models.calling import Schema
 
 # JSON with one way to write it, so that most of its tokens are forced.
 _LAYOUT: Any = {"item_separator": ", ", "key_separator": ": ", "whitespace_flexible": False, "lenient": True}
+# A tuned model's chances tell a reading from a guess. These were chosen on half of the benchmark's talks.
+LEAST_FOR_CALL, LEAST_FOR_TOKEN = 0.6, 0.25
 
 
 class Decoder:
@@ -23,8 +25,14 @@ class Decoder:
         guide: LLTokenizer,
         logits: torch.Tensor,
         read: Callable[[list[int]], torch.Tensor],
+        *,
+        is_tuned: bool,
     ) -> None:
         self._tokenizer, self._guide, self._read = tokenizer, guide, read
+        self._least_for_call, self._least_for_token = (
+            (LEAST_FOR_CALL, LEAST_FOR_TOKEN) if is_tuned else (0, 0)
+        )
+        self._chances: list[float] = []  # Of each choice in the call under way.
         self._last_logits = logits
         self._unread: list[int] = []
         self.tokens: list[int] = []
@@ -32,27 +40,34 @@ class Decoder:
     def wants_call(self) -> bool:
         """Say whether the model is about to write a call, with or without its tag."""
         start = self._tokenizer.decode([self._best()]).strip()
-        return bool(start) and (tool_text.OPEN.startswith(start) or start.startswith("{"))
+        is_call = bool(start) and (tool_text.OPEN.startswith(start) or start.startswith("{"))
+        return is_call and self._chances[-1] >= self._least_for_call
 
-    def calls(self, tools: Sequence[Schema], max_tokens: int) -> bool:
-        """Write calls until the model ends its turn or repeats itself. Return whether they are whole."""
-        grammars, made = {tool.name: self._grammar(tool) for tool in tools}, []
+    def calls(self, tools: Sequence[Schema], max_tokens: int) -> tuple[list[int], bool]:
+        """Write calls until the model ends its turn or repeats itself.
+
+        Return the tokens of those that are no guess, and whether they are whole.
+        """
+        grammars = {tool.name: self._grammar(tool) for tool in tools}
+        made: list[list[int]] = []
+        kept: list[int] = []
         while True:
-            start = len(self.tokens)
+            start, self._chances = len(self.tokens), []
             self._force(tool_text.OPEN + '{"name": "')
             name = self._choose(list(grammars))
             self._force(' "arguments":')
             if not self._follow(grammars[name], max_tokens):
-                return False
+                return kept + self.tokens[start:], False
             self._force(tool_text.CLOSE)
             if self.tokens[start:] in made:
-                del self.tokens[start:]
-                return True
+                return kept, True
             made.append(self.tokens[start:])
+            if min(self._chances, default=1) >= self._least_for_token:
+                kept += made[-1]
             if self._tokenizer.decode([self._best()]).isspace():
                 self._force("\n")
             if not self.wants_call():
-                return True
+                return kept, True
 
     def words(self, endings: Sequence[int], max_tokens: int, wanted: Callable[[list[int]], bool]) -> bool:
         """Write freely. Return whether the model came to its end."""
@@ -88,11 +103,12 @@ class Decoder:
     def _best(self, allowed: bytes | None = None) -> int:
         if self._unread:
             self._last_logits, self._unread = self._read(self._unread), []
-        logits = self._last_logits.float().cpu()
+        chances = self._last_logits.float().cpu().log_softmax(-1)
         if allowed is not None:
-            mask = torch.frombuffer(bytearray(allowed), dtype=torch.uint8)[: len(logits)]
-            logits = logits[: len(mask)].masked_fill(mask == 0, -torch.inf)
-        return int(logits.argmax())
+            mask = torch.frombuffer(bytearray(allowed), dtype=torch.uint8)[: len(chances)]
+            chances = chances[: len(mask)].masked_fill(mask == 0, -torch.inf)
+        self._chances.append(float(chances.max().exp()))
+        return int(chances.argmax())
 
     def _force(self, text: str) -> None:
         self._add(self._tokenizer.encode(text, add_special_tokens=False))

@@ -30,6 +30,7 @@ class Engine:
         self.prefix_cache = PrefixCache()
         self._with_adapter: PeftModel | None = None
         self._in_memory: Path | None = None
+        self._written: dict[Path, int] = {}  # When each adapter that has been read was saved.
         self._adapter: Path | None = None  # That of the call under way.
 
     @contextmanager
@@ -71,18 +72,22 @@ class Engine:
     def act_constrained(
         self, chat: Transcript, tools: Sequence[Schema], max_tokens: int, progress: output.Progress
     ) -> tuple[str, bool]:
-        """Return the same of a small model, which can write no call that its schema forbids."""
-        prompt = self.weights.encode(tool_text.as_short_chat(chat, tools))
+        """Return the same of a small model. Its chat describes the tools, and their schemas constrain it."""
+        prompt = self.weights.encode(tool_text.as_chat(chat, ()))
         logits, cache = self._extend(prompt)
 
         def read(tokens: list[int]) -> torch.Tensor:
             passed = self.weights.network(self._tensor(tokens), cache=cache, use_cache=True, logits_to_keep=1)
             return cast(torch.Tensor, passed.logits[0, 0])
 
-        decoder = Decoder(self.weights.tokenizer, self._guide, logits, read)
+        decoder = Decoder(
+            self.weights.tokenizer, self._guide, logits, read, is_tuned=self._adapter is not None
+        )
         if tools and (chat[-1]["content"].endswith(tool_text.MUST_CALL) or decoder.wants_call()):
-            is_whole = decoder.calls(tools, max_tokens)
-            return self.weights.tokenizer.decode(decoder.tokens), not is_whole
+            calls, is_whole = decoder.calls(tools, max_tokens)
+            return self.weights.tokenizer.decode(calls), not is_whole
+        if tools and self._adapter:
+            return "", False  # It is tuned to write nothing but calls.
         is_whole = decoder.words(
             self.weights.endings, max_tokens, lambda tokens: progress.wants_more(self._text(prompt, tokens))
         )
@@ -161,6 +166,11 @@ class Engine:
         if self._with_adapter:
             self._with_adapter.unload()
         self._with_adapter = self._in_memory = None
-        self.prefix_cache.drop(adapter)  # The folder may hold other weights than when it was last read.
+        written = max(file.stat().st_mtime_ns for file in adapter.glob("adapter_*"))
+        if (
+            self._written.get(adapter) != written
+        ):  # The folder holds other weights than when it was last read.
+            self.prefix_cache.drop(adapter)
+        self._written[adapter] = written
         self._with_adapter = PeftModel.from_pretrained(self.weights.network, adapter)
         self._in_memory = adapter

@@ -82,8 +82,7 @@ class Weights:
 
     def _encode_natively(self, transcript: Transcript, tools: Sequence[Schema]) -> list[int]:
         functions = [{"type": "function", "function": tool._asdict()} for tool in tools]
-        # Llama's template would put them into the user's turn, with an order to answer by a call.
-        return self.encode(self._one_call_a_turn(transcript), tools=functions, tools_in_user_message=False)
+        return self.encode(self._one_call_a_turn(transcript), tools=functions)
 
     def _one_call_a_turn(self, transcript: Transcript) -> Transcript:
         """Put each result after its call, as Llama's template demands, and give arguments as objects."""
