@@ -228,6 +228,12 @@ def test_this_week_ends_on_sunday_and_a_start_alone_gives_no_end(use):
     assert "21:00–00:00" in party
 
 
+@pytest.mark.parametrize(("when", "day"), [("Monday", "Mon 09 Mar"), ("today", "Mon 02 Mar")])
+def test_a_later_event_that_moves_to_todays_weekday_goes_to_next_week(use, when, day):
+    _, moved = use(call("add_event", what="x", when="Friday at 20:00"), call("move", which=["x"], when=when))
+    assert day in moved
+
+
 def test_an_event_that_lasts_until_midnight_ends_on_that_day(use):
     (fair,) = use(call("add_event", what="fair", when="from 10 April at 16:00 to 13 April at 00:00"))
     assert "at 16:00 – Sun 12 Apr" in fair

@@ -131,6 +131,8 @@ class Move(AboutThings):
             said = said._replace(days=(same_day,)) if same_day <= week[1] else said
         if isinstance(row, Reminder):
             return MoveReminder(which=thing.which, when=said)
+        if times and said.days and said.days[0] == scene.turn.today < times[0].date():
+            said = said._replace(days=said.days[-1:])  # On a Monday, "to Monday" puts a later thing off.
         if isinstance(row, Appointment):
             said, length = (said, None) if shift else start_and_length(scene, said, phrase)
             return MoveEvent(event=row.id, when=said, length=length)
