@@ -15,6 +15,7 @@ from babel.dates import get_month_names
 from core.language.text import flatten
 from core.language.text import split as split_text
 
+SET = "everything|all|both|alles?|beide|все|оба|обе|tod[oa]s?|tou[st]|toutes|tutt[oie]"
 # In these scripts no space marks the end of a word, so a word is looked for as a run of characters.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _WORD = regex.compile(rf"{_UNSPACED}+|[[\p{{L}}\p{{M}}\p{{N}}]--{_UNSPACED}]+", regex.VERSION1)
@@ -156,6 +157,10 @@ def touches(text: str, subject: str) -> bool:
     """Whether the text has the subject's last key, or names a kind of it, as "latte" is of "coffee"."""
     wanted = keys(subject)
     return bool(wanted) and any(has_all(text, one) for one in [wanted[-1:], *map(stems, kinds_of(subject))])
+
+
+def speaks_of_a_set(text: str) -> bool:
+    return re.search(rf"\b(?:{SET})\b", fold(text)) is not None
 
 
 def kinds_of(subject: str) -> list[str]:

@@ -37,10 +37,9 @@ STEM = 5  # Letters
 ANSWER_HOLDS, FOLLOW_UP = timedelta(hours=1), timedelta(minutes=15)
 FRAGMENT = 4  # Words. So few lean on what was said before.
 
-_SET = "everything|all|both|alles?|beide|все|оба|обе|tod[oa]s?|tou[st]|toutes|tutt[oie]"
 # Without these, a request can mean the opposite: sets, exceptions, conditions and negations.
 _QUALIFIER = re.compile(
-    f"{_SET}|each|every|whatever|whenever|except|excluding|but|apart|besides|aside|others?|rest|if|unless|not"
+    f"{words.SET}|each|every|whatever|whenever|except|excluding|but|apart|besides|aside|others?|rest|if|unless|not"
     "|ausser|ausgenommen|aber|wenn|falls|nicht|кроме|но|если|не|excepto|salvo|menos|sauf|si|tranne|eccetto"
     "|behalve|tenzij"
 )
@@ -132,10 +131,6 @@ def in_context(account: Account, request: Request, scene: Scene, *, is_capable: 
         if request.label == "forget" or (is_sure and account.fit and account.label.startswith(_TOLD)):
             account = account._replace(fit=Fit.WHOLE)
     return _after_answer(account, request, scene, is_capable=is_capable)
-
-
-def speaks_of_a_set(text: str) -> bool:
-    return any(re.fullmatch(_SET, word) for word in _words(text))
 
 
 @cache

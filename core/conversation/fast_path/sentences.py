@@ -21,6 +21,7 @@ from core.conversation.pastes import is_paste
 from core.conversation.registry import FINISHERS, PARTS
 from core.errors import InputError
 from core.features.beliefs.statements import Remember
+from core.language import words
 from core.language.i18n import tr
 from core.language.times import numbers
 from core.models import tagger
@@ -202,7 +203,7 @@ def _resolve(found: Resolved) -> Resolved:
     if found.fit == Fit.WHOLE and not found.is_talk:
         actions = request.actions(scene)
         asks_which = any(isinstance(action, Choose) and action.options[1:] for action in actions)
-        means_all = asks_which and fit.speaks_of_a_set(part.text)
+        means_all = asks_which and words.speaks_of_a_set(part.text)
         return found._replace(fit=Fit.NONE) if means_all else found._replace(actions=actions)
     found = _offered(found)
     if found.actions or found.offers or (part.is_sure and not found.is_talk):

@@ -7,7 +7,6 @@ from datetime import date, datetime
 from itertools import islice
 from typing import NamedTuple
 
-from core.conversation.fast_path.fit import speaks_of_a_set
 from core.conversation.services import Services
 from core.events import Event
 from core.features.agenda import appointments, lists, records, reminders
@@ -63,7 +62,7 @@ def meant(
         texts = _open_texts(turn)
         by_word, at_times = _by_word(text, texts), _at_named_times(turn, text)
         named = [*by_word, *spoken_of[:BY_WORD]]
-        if is_by_time := bool(at_times) and speaks_of_a_set(text) and len(words.clauses(text)) == 1:
+        if is_by_time := bool(at_times) and words.speaks_of_a_set(text) and len(words.clauses(text)) == 1:
             near = []
         refs = [*named, *_by_word(earlier, texts)[:FROM_EARLIER], *_of_named_kind(turn, text), *near]
         refs += [*at_times, *_bought_with(turn, [*named, *near])]
