@@ -78,7 +78,7 @@ def discord(model, monkeypatch):
     async def discord():
         with open_runtime(Settings(), model, WordEmbedder(), gate=Eager()) as runtime:
             clock = VirtualClock(START)
-            async with simcord.run(DiscordChannel(runtime, clock)) as env:
+            async with simcord.run(DiscordChannel(runtime, clock), settle_timeout=60) as env:
                 chat = Chat(env, runtime, clock)
                 assert "time zone" in (await chat.say(env.bot._access.pairing_code)).content
                 await chat.say("/skip all")

@@ -172,6 +172,11 @@ def test_an_exception_that_is_named_by_one_of_its_words_is_spared():
     assert [thing.name for thing in spared] == ["bike lock", "map of Skye"]
 
 
+def test_advice_on_clothes_is_not_asked_for_as_a_choice_of_tastes(person, model):
+    person.say("what should I wear today?")
+    assert "two different things" not in model.prompts[-1][0]["content"]
+
+
 def test_an_order_that_led_to_an_offer_is_not_shown_with_the_next_question(person, model):
     person.say("add milk and coffee to the shopping list")
     model.steps = [call("delete", which=["milk"])]

@@ -45,7 +45,7 @@ def train(name: str, batches: Sequence[Batch], out: Path) -> None:
     for step, batch in enumerate(batches, start=1):
         tree = packing.Tree.of(_tensors(loaded, batch))
         loss = -packing.log_probabilities(model, tree).mean()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         torch.nn.utils.clip_grad_norm_(trained, 1)
         optimizer.step()
         schedule.step()

@@ -180,7 +180,7 @@ class SmallModel:
             on_hold = waiting.topics_on_hold(turn)
             warnings = caveats(turn, asked.question) if asked.is_question else []
         plan = Plan()
-        if asked.wants_advice and not (asked.is_draft or self._live.concerns_weather):
+        if asked.wants_advice and not (asked.is_draft or self._live.hangs_on_weather):
             closeness = services.recall.closeness
             plan = strategy.plan(asked.question, snapshot.beliefs, event.at, closeness, may_ask=may_ask)
         shown, steering = {message.id for message in recent}, [*filter(None, [plan.belief]), *plan.avoids]

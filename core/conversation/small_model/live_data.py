@@ -42,6 +42,7 @@ class Nearest(NamedTuple):
     likeness: float = 0
     tool: str = ""
     concerns_weather: bool = False  # The forecast would help to answer it.
+    hangs_on_weather: bool = False  # It is a wish for advice that the forecast decides, and no taste.
 
     @property
     def is_sure(self) -> bool:
@@ -67,9 +68,10 @@ def nearest(asked: Asking, closeness: Closeness, now: datetime, recent: Sequence
     question = asked.question
     if not (asked.is_question and question) or asked.job:
         return Nearest()
-    outdoors = questions.speaks_of_weather(question) or likeness(question, _OUTDOORS, closeness) >= REMOTELY
+    near = 1 if questions.speaks_of_weather(question) else likeness(question, _OUTDOORS, closeness)
+    outdoors = near >= REMOTELY
     if asked.wants_advice:
-        return Nearest(concerns_weather=outdoors)
+        return Nearest(concerns_weather=outdoors, hangs_on_weather=near >= POSSIBLY)
     if any(ATTRIBUTION in last.text for last in recent[:1]) and questions.only_names_a_place(question, now):
         return Nearest(1, "weather")
     found = max(

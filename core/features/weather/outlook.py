@@ -85,7 +85,8 @@ def at_home(turn: Turn, text: str = "") -> list[str]:
 
 def _days_named(turn: Turn, text: str) -> list[date]:
     """Return the days of the times in a text, or else the day of the event that it speaks of."""
-    folded, days = finding.fold(flatten(text[:500])), []
+    folded = finding.fold(flatten(text[:500]))
+    days: list[date] = []
     for start, end, when in finding.runs(folded, turn.local):
         stretch = finding.stretch(folded[start:end], turn.local)
         whole = _days_of(*stretch) if stretch else []

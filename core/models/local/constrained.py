@@ -29,9 +29,8 @@ class Decoder:
         is_tuned: bool,
     ) -> None:
         self._tokenizer, self._guide, self._read = tokenizer, guide, read
-        self._least_for_call, self._least_for_token = (
-            (LEAST_FOR_CALL, LEAST_FOR_TOKEN) if is_tuned else (0, 0)
-        )
+        self._least_for_call = LEAST_FOR_CALL if is_tuned else 0
+        self._least_for_token = LEAST_FOR_TOKEN if is_tuned else 0
         self._chances: list[float] = []  # Of each choice in the call under way.
         self._last_logits = logits
         self._unread: list[int] = []
