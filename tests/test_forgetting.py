@@ -8,7 +8,7 @@ from core.events import Input
 from core.features.beliefs.tables import Belief
 from core.learning import pairs
 from core.store.tables import Adapter, Feedback, Message
-from tests.drivers import holding, promote, rows, running_bot, snapshot
+from tests.drivers import holding, promote, rows, running_bot, snapshot, until
 
 TOLD = {
     "jazz": "I like jazz",
@@ -217,6 +217,9 @@ def test_open_items_go_on_a_tap_whatever_was_said_meanwhile_or_stay(api, model):
         bot.say(22, "/help", 2)
         assert "no longer open" in bot.tap(22, offer, "Forget it")
         assert bot.press(11, offer, "Forget it")["text"].startswith("Forgotten.")
+        until(
+            lambda: not bot.runtime.waiting()
+        )  # The sweep of the snapshots names the word until it is done.
         assert holding(bot.runtime, "dialysis") == set()
 
 
