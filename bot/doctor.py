@@ -20,6 +20,7 @@ from bot.service.settings import Settings, variable
 from bot.service.subscriptions import Subscription, subscriptions
 from bot.wiring import index_place, language_model
 from core.errors import TactError
+from core.features.mail import MAIL
 from core.features.sources.setups import LABELS, SEVERAL, host
 from core.memory.index import Index
 from core.models import hub
@@ -137,7 +138,13 @@ def _sources(settings: Settings) -> Iterator[tuple[str, Callable[[Settings], str
 
 def try_source(subscription: Subscription, settings: Settings) -> str:
     now = datetime.now(ZoneInfo(settings.timezone))
-    found = report(subscription.connect(), now)
+    source = subscription.connect()
+    if subscription.kind == MAIL:
+        from bot.connectors.mail import Mailbox
+
+        assert isinstance(source, Mailbox)
+        return f"it answers. Mails: {source.check():,}."
+    found = report(source, now)
     if found.trouble:
         raise TactError(found.trouble)
     return " ⚠️ ".join([f"it answers{_what(found)}.", *found.flaws.all(now.date())])

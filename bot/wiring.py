@@ -10,15 +10,18 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
+from bot.connectors.fetching import Fetcher
+from bot.connectors.files import Pages
 from bot.service.home import Home
 from bot.service.runtime import Runtime
 from bot.service.settings import Settings
-from bot.service.subscriptions import CalDavWriter, WeatherService, owns
+from bot.service.subscriptions import CalDavWriter, MailSearch, WeatherService, owns
 from bot.service.trainer import TrainerProcess
 from core.assistant import Assistant
 from core.conversation.agent.loop import Agent
 from core.conversation.fast_path.reader import Reader
 from core.conversation.services import Services
+from core.conversation.timers import Timers
 from core.features.agenda.publishing import Publisher
 from core.features.agenda.reminders import ReminderSender
 from core.features.tools.toolbox import Toolbox
@@ -118,27 +121,31 @@ def open_runtime(
             reflect = None if writer else Reflector(store, settings, model, recall).night
             writer = writer or ModelWriter(store, settings, model, recall, home.adapters)
             trains = settings.train and settings.trainable
+            calendars = CalDavWriter(store, settings)
+            services = Services(
+                store,
+                settings,
+                model,
+                recall,
+                home.adapters,
+                WeatherService(settings),
+                toolbox,
+                is_owner,
+                Pages(Fetcher(private_hosts=settings.private_hosts)),
+                MailSearch(store, settings),
+                calendars,
+            )
             assistant = Assistant(
                 store,
                 Reader(settings, model),
                 Nudger(store, recall, gate, writer),
-                Agent(
-                    Services(
-                        store,
-                        settings,
-                        model,
-                        recall,
-                        home.adapters,
-                        WeatherService(settings),
-                        toolbox,
-                        is_owner,
-                    )
-                ),
+                Agent(services),
                 Nights(store, settings, trainer.run if trains else None, reflect),
                 ReminderSender(store),
                 Whisper(settings.speech_model),
-                Publisher(store, CalDavWriter(store, settings)),
+                Publisher(store, calendars),
                 meter,
+                Timers(services),
             )
             yield Runtime(assistant, settings)
 

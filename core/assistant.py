@@ -8,10 +8,10 @@ from core.actions import Ack, slow
 from core.conversation.agent.loop import Agent
 from core.conversation.fast_path.reader import Reader
 from core.conversation.route import respond
+from core.conversation.timers import Timers
 from core.errors import TactError
 from core.events import (
     Brief,
-    CheckWatches,
     Due,
     Event,
     Fetch,
@@ -28,11 +28,10 @@ from core.events import (
     Tick,
     Voice,
 )
-from core.features import FEATURES, news
+from core.features import FEATURES, mail, news
 from core.features.agenda.publishing import Publisher
 from core.features.agenda.reminders import ReminderSender
 from core.features.sources.actions import SourceReport, SourcesInUse, keep_only, take_in
-from core.features.tools import watching
 from core.features.usage import UsageMeter
 from core.language.i18n import speaking, tr
 from core.learning.night import Nights
@@ -56,6 +55,7 @@ class Assistant:
     transcriber: Transcriber
     publisher: Publisher
     meter: UsageMeter
+    timers: Timers
 
     def handle(self, event: Event) -> Sequence[Message | Ack]:
         """Act on the event, once. The messages are in the outbox already. A tap's `Ack` comes last."""
@@ -82,8 +82,8 @@ class Assistant:
                     return self.agent.reply(event)
                 case Fetch():
                     return slow.answer(self.store, event, self.agent.services)
-                case CheckWatches():
-                    watching.check_due(self.agent.services, event)
+                case mail.MailReport():
+                    mail.take_in(self.store, event)
                     return []
                 case news.FeedReport():
                     news.take_in(self.store, self.agent.services.recall, event)
@@ -124,6 +124,8 @@ class Assistant:
 
     def _night(self, event: Night) -> list[Message]:
         with self.store.turn(event.user, event.at) as turn:
+            for feature in FEATURES:
+                feature.upkeep(turn)
             if not rules.unavailable(turn):
                 for feature in FEATURES:
                     feature.report(turn)
@@ -137,7 +139,7 @@ def _apply(turn: Turn, event: Event) -> None:
         take_in(turn, event)
         return
     if isinstance(event, SourcesInUse):
-        keep_only(turn, event.keys)
+        keep_only(turn, event)
         return
     if not turn.claim(event):
         return

@@ -56,6 +56,7 @@ _SHAPES = [
         # A source's set-up, with its slash or without.
         r"\b(?:ca[lr]d?dav|home ?assistant)\b[^\n]{0,60}?\S\.?(?:://|\.\w)\S*[ \t]+"
         r"(?!off\b)(\S{1,400}[ \t]+[^\n]+)",
+        r"\b(?:source +e?-?mail|imap)[ \t]+\S+@\S+[ \t]+([^\n]+)",
         r"\b(?:bearer|authorization: *basic) +([\w.~+/=-]{8,})",
         r"(-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----(?s:.*?)(?:-----END [A-Z ]{0,30}-----|\Z))",
         r"(?<![\w+-])((?:[3-6]\d{3})(?:[ -]?\d{4}){3})(?![\w-])",  # A payment card.

@@ -9,6 +9,10 @@ class InputError(TactError):
     """What the user sent cannot be used. Nothing was changed."""
 
 
+class SourceError(InputError):
+    """A source, a file or a page cannot be read. Its text holds no URL and no token: both are secrets."""
+
+
 class StorageError(TactError):
     """The database is damaged, or cannot be written. The transaction was rolled back."""
 

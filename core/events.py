@@ -30,6 +30,11 @@ class Planned(NamedTuple):
     place: str = ""
     notes: str = ""
     outside: bool = False  # Someone else has organised it, and the user has not accepted.
+    uid: str = ""
+    instance: datetime | None = None  # In a series, the start that its rule gives this one.
+    has_guests: bool = False
+    address: str = ""  # On a CalDAV server, if it can be changed there.
+    etag: str = ""
 
 
 class CalendarFile(NamedTuple):
@@ -37,6 +42,17 @@ class CalendarFile(NamedTuple):
 
     plans: list[Planned]
     flaws: list[str]  # Sentences on what could not be read.
+
+
+class Upload(BaseModel):
+    """What a file or a page holds."""
+
+    model_config = ConfigDict(frozen=True)
+
+    title: str = ""
+    text: str = ""
+    pictures: list[str] = Field(default=[], repr=False)  # Photos or scanned pages, as JPEG in base64.
+    trouble: str = ""  # Why it could not be read.
 
 
 class Place(NamedTuple):
@@ -94,6 +110,7 @@ class Input(Event):
     quoted: str | None = None  # The text that it replies to.
     audio: bytes | None = None  # A voice message. Empty if it was too large, or could not be fetched.
     calendar: CalendarFile | None = None
+    upload: Upload | None = None  # Any other file. The text is its caption.
     place: Place | None = None  # A shared location.
     locale: str | None = None  # Of the user's app.
     channel: str | None = None
@@ -117,7 +134,7 @@ class Tick(Event):
 
 
 class Due(Event):
-    """Time to see whether a reminder is due."""
+    """Time to see whether a reminder or a routine is due."""
 
 
 class Night(Event):
@@ -150,6 +167,10 @@ class Text(Event):
     stored: int | None = None  # Its row, if the fast path has stored it ahead of a confirmation.
     heard: bool = False  # It is stored already: we asked something back, and can now answer it.
     progress: dict[str, Any] = {}  # The agent loop's, so that it can go on after a crash.
+    document: int | None = None  # The one that it came with, or that it is.
+    routine: int | None = None  # The one whose prompt it is.
+    is_trial: bool = False  # The user waits for that routine's answer.
+    pages: str = ""  # The text at the addresses in its prompt.
 
 
 class Fetch(Event):
@@ -178,10 +199,6 @@ class Publish(Event):
     kind: Literal["publish"] = "publish"
     plan: int
     undone: bool = False  # They have taken the plan back, so it is to be deleted there.
-
-
-class CheckWatches(Event):
-    """Time to see whether a watched tool is due to be asked."""
 
 
 class Voice(Event):

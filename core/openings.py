@@ -33,15 +33,20 @@ class Opening:
     quotes: bool = False  # Its subject is someone else's words, which no wording may change.
     verbatim: bool = False  # It goes out in its plain wording, since a model may lend a stranger its voice.
     outside: bool = False  # It names an invitation that the user has not accepted.
+    is_own_text: bool = False  # It is verbatim, and yet holds nobody else's words.
     implied: bool = False  # Any other opening on the same thing says as much.
     wants_step: bool = False  # The model is to add a small next step.
 
     # The buttons that answer it, and what each does beyond being noted. "Not this" is always there.
     answers: Mapping[Answer, Action | None] = field(default_factory=dict)
     buttons: Keyboard = field(default_factory=list)  # Of a question, in place of those.
+    offer: tuple[str, Action] | None = None  # A further button, for which a typed "yes" stands.
+    # What else a rating of it teaches about, such as a sender, each with the weight of one mark.
+    traits: Mapping[str, float] = field(default_factory=dict)
     named: Sequence[str] = ()  # The rows that it is about, such as "task#7".
     raised: Callable[[Turn], None] = lambda turn: None  # Called in the turn that sends it.
 
+    ordered_for: datetime | None = None  # The user picked this time, so neither scorer nor model is asked.
     in_brief: bool = False
     listed_on: date | None = None  # That day's agenda says as much, so its brief needs no line for it.
     urgent_from: datetime | None = None  # From then on it is raised even if a brief has covered it.
@@ -49,7 +54,7 @@ class Opening:
     @property
     def is_outside(self) -> bool:
         """Whether it holds someone else's words."""
-        return self.quotes or self.verbatim or self.outside
+        return self.quotes or (self.verbatim and not self.is_own_text) or self.outside
 
     @property
     def matter(self) -> str:

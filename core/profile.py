@@ -101,6 +101,9 @@ class Profile(BaseModel):
     muted: tuple[str, ...] = ()  # The reasons that they want no nudges for.
     to_ask: tuple[str, ...] = ()  # The interview's questions that are left for later days.
     last_asked: date | None = None
+    calendar: str = ""  # The origin of the one that they chose for new events.
+    mail_may_go_to: str = ""  # The host of a hosted model that they have allowed to see their mail.
+    mail_asked_for: str = ""  # The one that they were last asked about.
 
     @property
     def night(self) -> QuietWindow | None:

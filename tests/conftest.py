@@ -14,6 +14,7 @@ from tests.doubles.bot_api import TOKEN, BotApi
 from tests.doubles.gates import Eager
 from tests.doubles.http import Eavesdropper
 from tests.doubles.models import ModelServer, ScriptedAgent, ScriptedModel
+from tests.doubles.pages import Pages
 from tests.drivers import Person, tiny_model
 
 os.environ |= {"HF_HUB_DISABLE_TELEMETRY": "1", "PTB_TIMEDELTA": "1", "USE_HUB_KERNELS": "NO"}
@@ -132,4 +133,12 @@ def server(monkeypatch):
         monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
         monkeypatch.setenv("OPENAI_API_KEY", "sk-not-a-real-key")
         monkeypatch.setenv("TACT_MODEL", "served-model")
+        yield server
+
+
+@pytest.fixture
+def pages(monkeypatch):
+    """Name it before any fixture that reads the settings."""
+    with closing(Pages()) as server:
+        monkeypatch.setenv("TACT_PRIVATE_HOSTS", f"127.0.0.1:{server.port}")
         yield server

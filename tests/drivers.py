@@ -99,7 +99,7 @@ def holding(runtime, word):
 def snapshot(runtime):
     """All that is stored, but for the record of what was said and when."""
     tables = everything(runtime)
-    for name in ("message", "receipt", "undostep", "editable"):
+    for name in ("message", "document", "receipt", "undostep", "editable"):
         del tables[name]
     for user in tables["user"]:
         for column in ("talked_at", "answered_at", "answers", "awaiting", "locale"):

@@ -57,7 +57,7 @@ def test_an_album_is_answered_once(bot, api, captioned):
         caption = {"caption": "/list shopping add this lamp"} if number == captioned else {}
         api.say(OWNER, None, photo=PHOTO, media_group_id="7", **caption)
     (answer,) = until(lambda: api.sent[OWNER])
-    assert ("only read text" if captioned is None else "Added to shopping") in answer["text"]
+    assert ("could not fetch it" if captioned is None else "Added to shopping") in answer["text"]
     api.say(OWNER, None, photo=PHOTO, media_group_id="7")  # It was slow to come.
     until(lambda: not api.updates)
     bot.say(OWNER, "/help")
@@ -91,7 +91,7 @@ def test_of_a_long_series_the_first_are_offered_and_a_bad_event_is_named(bot):
         (INVITATION[:-20], "a.ICS", "cut short"),
         (INVITATION.replace(b"2026", b"2019"), "a.ics", "no event in the coming year"),
         (INVITATION + bytes(MAX_CALENDAR), "a.ics", "over 1 MB"),
-        (INVITATION, "a.pdf", "only read text"),
+        (b"%PDF-1.7 and no more", "a.pdf", "damaged or cut short"),
     ],
     ids=["html", "empty", "cut", "past", "large", "pdf"],
 )

@@ -12,8 +12,8 @@ from bot.connectors.base import report
 from bot.connectors.calendar import Calendar
 from bot.connectors.fetching import Fetcher
 from bot.service.settings import Settings
+from core.errors import SourceError
 from core.features.agenda import Flaws
-from core.features.sources.setups import SourceError
 from tests.doubles.gates import Eager
 from tests.doubles.sources import Site, calendar
 from tests.drivers import MONDAY, Person, times

@@ -12,7 +12,8 @@ import pytest
 from bot.connectors import dav, fetching, ical
 from bot.connectors.dav import CalDav
 from bot.connectors.fetching import Fetcher
-from core.features.sources.setups import CalDavSetup, SourceError
+from core.errors import SourceError
+from core.features.sources.setups import CalDavSetup
 from tests.doubles.http import Server
 from tests.doubles.radicale import radicale
 

@@ -8,8 +8,8 @@ import pytest
 
 from bot.connectors import dav
 from bot.service.settings import Settings
+from core.errors import SourceError
 from core.features.agenda.days import ShowDays
-from core.features.sources.setups import SourceError
 from tests.doubles.feeds import FeedSite
 from tests.doubles.radicale import radicale
 from tests.doubles.sources import Site, calendar

@@ -8,8 +8,8 @@ from bot.connectors import feeds, opml
 from bot.connectors.feeds import FeedReader
 from bot.connectors.fetching import Fetcher
 from bot.connectors.reading_list import ReadingList
+from core.errors import SourceError
 from core.features.news.items import Feed, Item
-from core.features.sources.setups import SourceError
 from tests.doubles.feeds import HOME, FeedSite
 from tests.doubles.http import Eavesdropper
 

@@ -5,7 +5,7 @@ import pytest
 
 from bot.connectors.fetching import Fetcher
 from bot.connectors.weather import OpenMeteo
-from core.features.sources.setups import SourceError
+from core.errors import SourceError
 from core.features.weather.forecast import Hour
 from tests.doubles.weather import HOUR, WeatherServer
 

@@ -13,7 +13,7 @@ from core.errors import ModelError
 from core.events import MAX_INPUT, SLOW, Input, Text
 from core.features.agenda.tables import Reminder, Task
 from core.features.beliefs.tables import Belief
-from core.models import screen, tagger
+from core.models import letters, screen, tagger
 from core.store import engines, schema
 from core.store.tables import Kind, Message, User
 from tests.drivers import MONDAY, Person, rows, running_bot, snapshot, until
@@ -187,7 +187,7 @@ def test_nothing_is_stored_without_a_word(person):
         assert word in texts(person, line)[0]
 
 
-def test_a_message_is_tagged_and_screened_once_and_a_paste_is_not_tagged(person, monkeypatch):
+def test_a_message_is_tagged_and_screened_once_and_a_paste_is_not_read_for_orders(person, monkeypatch):
     seen, tagged_by = [], tagger.tagged_by
     person.say("/status")
     monkeypatch.setattr(
@@ -200,7 +200,7 @@ def test_a_message_is_tagged_and_screened_once_and_a_paste_is_not_tagged(person,
     seen.clear()
     paste = ("Größe und Gewicht: 🙂 " * 1000)[: MAX_INPUT - 1] + "!"
     person.send(say=paste)
-    assert {weights for weights, _ in seen} == {screen.WEIGHTS}
+    assert {weights for weights, _ in seen} == {screen.WEIGHTS, letters.WEIGHTS}
     assert sum(length for _, length in seen) < MAX_INPUT / 5
     assert paste in [message.text for message in rows(person.runtime, Message) if message.outside]
 
@@ -209,7 +209,7 @@ def test_a_command_cannot_be_as_long_as_a_paste(person):
     assert "limit is 2,000" in person.say("/forget " + "the hills " * 300)
 
 
-def test_a_paste_stores_nothing(person):
+def test_a_paste_changes_nothing(person):
     before = live(person)
     person.send(say=LETTER)
     assert snapshot(person.runtime) == before

@@ -145,7 +145,7 @@ def test_a_hosted_service_that_refuses_the_key_asks_for_it_again(monkeypatch, ca
 @pytest.mark.parametrize(("keep", "kept"), [("y", "gone.ics"), ("\nmine.ics", "mine.ics")])
 def test_a_person_decides_whether_to_keep_a_source_that_fails(monkeypatch, capsys, keep, kept):
     Path("mine.ics").write_bytes(calendar())
-    typed = io.StringIO(f"gone.ics\n{keep}\n\n\n")
+    typed = io.StringIO(f"gone.ics\n{keep}\n\n\n\n")
     typed.isatty = lambda: True
     monkeypatch.setattr(sys, "stdin", typed)
     given = settings.Settings()

@@ -186,19 +186,17 @@ def test_an_order_that_led_to_an_offer_is_not_shown_with_the_next_question(perso
     assert "everything except" not in model.last_prompt
 
 
-def test_a_document_is_read_a_dated_passage_at_a_time_with_no_tool_that_deletes(person, model):
-    person.say("/list todo add sweep the yard")
+def test_a_long_message_of_the_users_own_is_read_a_dated_passage_at_a_time(person, model):
     model.steps = [
         call("add_event", what="sports day", when="13 March at 9:00"),
         call("add_items", items=["pay"], list="todo", due="10 March"),
     ]
-    dated = "Sports day is on 13 March. It starts at 9:00. Please pay by 10 March."
-    note, offer = person.send(say=f"Dear parents,\n{FILLER * 60}\n{dated}\n{FILLER * 60}")
+    dated = "Put sports day on my calendar for 13 March. It starts at 9:00. I need to pay by 10 March."
+    note, offer = person.send(say=f"{'I love long walks and strong coffee. ' * 20}\n{dated}\n{FILLER * 20}")
     assert note["text"] == replies.IN_PART
     assert re.search("13 Mar at 09:00\n.*due Tue 10 Mar", offer["text"])
     first, second = (prompt[-1]["content"].partition("Message:")[2] for prompt in model.prompts)
     assert ("It starts at 9:00" in first, "10 March" in first, "10 March" in second) == (True, False, True)
-    assert {schema.name for schema in model.tools} == {"add_event", "add_items"}  # There is no event to move.
 
 
 def test_of_a_long_paste_the_passages_that_matter_are_read_and_it_says_so(person, model):

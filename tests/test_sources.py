@@ -7,7 +7,8 @@ import pytest
 
 from bot.connectors import fetching
 from bot.service.settings import Settings
-from core.features.sources.setups import SourceError, address
+from core.errors import SourceError
+from core.features.sources.setups import address
 from tests.doubles.http import Dripper
 from tests.doubles.sources import ActivityWatchServer, HomeAssistantServer, Site, calendar
 from tests.drivers import MONDAY, Person, running_bot, tact, until

@@ -99,7 +99,7 @@ def test_a_crash_during_an_agreed_call_does_not_double_it(owner, mail, monkeypat
     assistant = owner.runtime.assistant
     agreed = AgreedCall(tool="mail.send_mail", arguments={"to": "Bo", "text": "hi"})
     event = Fetch(user=1, id="tap", at=MONDAY, action=agreed.dump())
-    monkeypatch.setattr("core.features.tools.watching.lines_of", lambda result: 1 / 0)
+    monkeypatch.setattr("core.features.tools.actions.lines_of", lambda result: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         assistant.handle(event)
     assistant.handle(event)

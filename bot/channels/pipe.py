@@ -8,6 +8,7 @@ from typing import Annotated, Any, BinaryIO, TextIO
 
 from pydantic import AwareDatetime, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
+from bot.channels import files
 from bot.service.runtime import Runtime
 from core.errors import InputError, StorageError
 from core.events import CRITERIA, MAX_INPUT, Input, Rating, Status
@@ -59,6 +60,7 @@ class Line(BaseModel):
     status: str | None = None
     rate: Rate | None = None
     say: str | None = None
+    file: str | None = None
 
 
 class Pipe:
@@ -84,6 +86,11 @@ class Pipe:
             raise InputError(f"at: the clock is at {clock.now().isoformat()} and cannot go back")
         if line.at - clock.now() > LONGEST_STEP:
             raise InputError(f"at: the clock moves {LONGEST_STEP.days} days at most in one line")
+        attached = (
+            files.on_disk(line.file, self._runtime.store.user(user.id), line.at)
+            if line.file is not None
+            else {}
+        )
         clock.move_to(line.at)
         self._runtime.catch_up(line.at)
 
@@ -98,8 +105,8 @@ class Pipe:
             assistant.handle(Rating(**header(), nudge=nudge, marks=marks))
         if line.status is not None:
             assistant.handle(Status(**header(), text=line.status, source=CHANNEL, holds=STATUS_HOLDS))
-        if line.say is not None:
-            self._runtime.receive(Input(**header(), text=line.say))
+        if line.say is not None or attached:
+            self._runtime.receive(Input(**header(), text=line.say or "", **attached))
             self._runtime.work_off()
 
     def _start(self, at: datetime) -> tuple[VirtualClock, User]:

@@ -15,8 +15,10 @@ from prompt_toolkit.application import get_app
 from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.patch_stdout import patch_stdout
 
+from bot.channels import files
 from bot.service.runtime import Runtime
 from core.conversation import registry
+from core.errors import InputError
 from core.events import Input, Sweep
 from core.store import nudges
 from core.store.tables import Delivery, Keyboard, Kind
@@ -66,13 +68,26 @@ class Terminal:
                         print("(thinking…)")
 
     def _receive(self, line: str) -> None:
-        tapped = self._shortcuts.get(line)
+        tapped, attached = self._shortcuts.get(line), {}
+        if line.startswith("/file "):
+            path = (
+                line.removeprefix("/file ").strip(" '\"").replace("\\ ", " ")
+            )  # As a terminal pastes a dropped file.
+            try:
+                line, attached = (
+                    "",
+                    files.on_disk(path, self._runtime.store.user(self._user), self._clock.now()),
+                )
+            except InputError as error:
+                print(f"/{error}\n")
+                return
         event = Input(
             user=self._user,
             id=f"{CHANNEL}/{uuid.uuid4()}",
             at=self._clock.now(),
             text=tapped or line,
             tapped=tapped is not None,
+            **attached,
         )
         ack = self._runtime.receive(event)
         if ack and ack.notice:
@@ -124,7 +139,7 @@ def _wrap(text: str) -> str:
 
 
 def _typed(prompt: Callable[[], str]) -> Iterator[str]:
-    completer = WordCompleter([f"/{name}" for name in (*registry.MENU, "quit")], sentence=True)
+    completer = WordCompleter([f"/{name}" for name in (*registry.MENU, "file", "quit")], sentence=True)
     session: PromptSession[str] = PromptSession(
         prompt, completer=completer, complete_while_typing=False, refresh_interval=REDRAW_SECONDS
     )

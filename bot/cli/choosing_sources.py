@@ -1,4 +1,4 @@
-"""The part of `tact setup` that asks for a calendar, a place and feeds, and tries each."""
+"""The part of `tact setup` that asks for a calendar, a place, feeds and a mailbox, and tries each."""
 
 import re
 import sys
@@ -12,12 +12,13 @@ from bot.doctor import try_source
 from bot.service.settings import Settings, check, variable
 from bot.service.subscriptions import subscriptions
 from core.errors import TactError
-from core.features.sources import setups
+from core.features.sources import mailboxes, setups
 
 QUESTIONS = {
     "calendar": "Your calendar's secret iCalendar address, or its file (Enter: none)",
     "weather": "Your town, for the weather (Enter: none)",
     "feeds": "Sites or feeds that you follow, with commas between them (Enter: none)",
+    "mail": "Your mail address, to have Tact read that mailbox. Outlook does not work (Enter: none)",
 }
 
 
@@ -28,7 +29,7 @@ def choose(answers: asking.Answers, settings: Settings) -> None:
 
 def _tried(settings: Settings, field: str, answer: str) -> str:
     """A source may only be down for now, so one that fails can be kept. A script's is."""
-    value = with_schemes(answer) if field == "feeds" else answer
+    value = with_schemes(answer) if field == "feeds" else _mailbox(answer) if field == "mail" else answer
     check(variable(field), value)
     only_this = settings.apart(settings.home, **{field: SecretStr(value)})
     works = True
@@ -44,6 +45,13 @@ def _tried(settings: Settings, field: str, answer: str) -> str:
     if works or not sys.stdin.isatty() or asking.agrees("Keep that all the same?"):
         return value
     raise TactError("It was not kept.")
+
+
+def _mailbox(address: str) -> str:
+    if "://" in address:
+        return address
+    server = mailboxes.server_of(address) or asking.line("Its IMAP server, such as imap.example.org") or ""
+    return mailboxes.url_of(address, asking.line("An app password for it", hidden=True) or "", server)
 
 
 def with_schemes(answer: str) -> str:

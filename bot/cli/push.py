@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from bot.cli.context import begin
-from core.errors import TactError
+from core.errors import SourceError, TactError
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ def push(
     from bot.connectors.base import report
     from bot.connectors.fetching import Fetcher
     from core.deadline import Deadline
-    from core.features.sources.setups import SourceError, address
+    from core.features.sources.setups import address
 
     setup = f"{activitywatch} titles" if titles else activitywatch
     source = ActivityWatch(setup, Fetcher(trusted=True))

@@ -10,8 +10,9 @@ from pydantic import AwareDatetime, BaseModel, TypeAdapter
 
 from bot.connectors.base import Report
 from bot.connectors.fetching import Fetcher
+from core.errors import SourceError
 from core.features.sources import setups
-from core.features.sources.setups import SourceError, address
+from core.features.sources.setups import address
 from core.language.i18n import mark, tr
 from core.status.readings import Priority, Reading, quoted
 

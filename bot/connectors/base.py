@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from bot.connectors.fetching import parsing
 from core.features.agenda import Flaws, Planned
 from core.features.agenda.calendars import Calendars
+from core.features.mail import Post
 from core.features.news import Feed
 from core.features.weather import Forecast
 from core.status.readings import Reading
@@ -20,6 +21,8 @@ class Report(NamedTuple):
     trouble: str = ""  # With a part of it.
     flaws: Flaws = Flaws()  # Of a calendar.
     title: str = ""  # What a calendar calls itself.
+    writable: Mapping[str, str] = {}  # The names of an account's calendars that take new events, by id.
+    post: Post | None = None
 
     @property
     def plans(self) -> list[Planned] | None:
@@ -34,6 +37,13 @@ class Source(Protocol):
 
     def fetch(self, now: datetime) -> Report:
         """It may be slow. `now` is in the user's zone."""
+
+
+@runtime_checkable
+class Resumable(Protocol):
+    """A source that reports only what is new. Its cursor is stored with what it brought."""
+
+    def resume(self, cursor: str) -> None: ...
 
 
 def report(source: Source, now: datetime) -> Report:

@@ -1,20 +1,21 @@
-"""An iCalendar file or URL, or the calendars of a CalDAV account."""
+"""An iCalendar file or URL, the calendars of a CalDAV account, or the birthdays of a CardDAV one."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
 from pathlib import Path
 
-from bot.connectors import ical
+from bot.connectors import ical, vcards
 from bot.connectors.base import Report
 from bot.connectors.dav import CalDav
 from bot.connectors.fetching import Budget, Fetcher
 from bot.connectors.occurrences import WEEK, Occurrence, occurrences
+from core.errors import SourceError
 from core.events import Planned
 from core.features.agenda import Flaws
 from core.features.agenda.appointments import CALENDAR_AHEAD, CALENDAR_PAST
-from core.features.sources.setups import SourceError, address, caldav
+from core.features.sources.setups import address, caldav
 from core.language import i18n
 from core.language.i18n import mark, tr
 from core.profile import DAY
@@ -62,17 +63,42 @@ class CalDavCalendars:
         """Read each of the account's calendars. One that fails is named, and costs only itself."""
         reports: dict[str, Report] = {}
         troubles: dict[str, str] = {}
-        for calendar in self._server.read(now - CALENDAR_PAST, now + CALENDAR_AHEAD):
+        downloads = self._server.read(now - CALENDAR_PAST, now + CALENDAR_AHEAD)
+        places = {calendar.id: calendar.places for calendar in downloads}
+        for calendar in downloads:
             if isinstance(calendar.content, SourceError):
                 troubles[calendar.id] = f"{quoted(calendar.name)}: {calendar.content}"
             else:
                 reports[calendar.id] = read(calendar.content, now, calendar.addresses)
         return Report(
             [reading for report in reports.values() for reading in report.readings],
-            {name: report.plans for name, report in reports.items()} | dict.fromkeys(troubles),
+            {name: _placed(report, places[name]) for name, report in reports.items()}
+            | dict.fromkeys(troubles),
             trouble=" ".join(troubles.values()),
             flaws=Flaws.joined([report.flaws for report in reports.values()]),
+            writable={calendar.id: calendar.name for calendar in downloads if calendar.writable},
         )
+
+
+class Birthdays:
+    """Those of a CardDAV account's contacts, as one more calendar."""
+
+    every = timedelta(hours=6)
+
+    def __init__(self, setup: str, fetcher: Fetcher) -> None:
+        self._server = CalDav(caldav(setup), fetcher)
+
+    def fetch(self, now: datetime) -> Report:
+        cards = self._server.cards()
+        return Report(calendars={"": vcards.birthdays(cards, now) if cards.strip() else []})
+
+
+def _placed(report: Report, places: Mapping[str, tuple[str, str]]) -> list[Planned]:
+    """Give each event that can be changed its address and its ETag."""
+    return [
+        plan._replace(address=places[plan.uid][0], etag=places[plan.uid][1]) if plan.uid in places else plan
+        for plan in report.plans or ()
+    ]
 
 
 def read(data: bytes, now: datetime, addresses: tuple[str, ...] = (), charset: str | None = None) -> Report:
@@ -106,7 +132,6 @@ def _planned(event: Occurrence) -> Planned:
     """Only an event that has a title and happens once gets a follow-up."""
     special = bool(event.title) and not (event.repeats or event.all_day)
     momentous = special and _MOMENTOUS.search(event.title) is not None
-    kind = event.all_day, event.busy, special, momentous
-    return Planned(
-        event.title, event.since, event.until, *kind, event.place, event.notes, event.is_invitation
-    )
+    shared = {name: value for name, value in event._asdict().items() if name in Planned._fields}
+    asks = {"ask_before": special, "ask_after": momentous, "outside": event.is_invitation}
+    return Planned(event.title, event.since, event.until, **shared | asks)

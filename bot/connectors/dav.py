@@ -1,9 +1,9 @@
-"""The calendars of a CalDAV account. The `caldav` library speaks the protocol, and our fetcher carries it."""
+"""An account's calendars and address books. The `caldav` library speaks the protocol over our fetcher."""
 
 import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, tzinfo
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import quote
@@ -12,9 +12,11 @@ from xml.etree import ElementTree
 import httpx
 import icalendar
 
+from bot.connectors import ical, ical_edits
 from bot.connectors.fetching import REDIRECTS, Answer, Budget, Fetcher, parsing
-from core.features.agenda.publishing import Written
-from core.features.sources.setups import CalDavSetup, SourceError, address
+from core.errors import SourceError
+from core.features.agenda.publishing import EventChange, Resource, Written
+from core.features.sources.setups import CalDavSetup, address
 from core.language.i18n import tr
 from core.language.text import clip, digest
 from core.profile import DAY
@@ -30,6 +32,13 @@ _OWNER, _ADDRESSES = f"{_DAV}owner", f"{_CALDAV}calendar-user-address-set"
 _INBOX, _DEFAULT = f"{_CALDAV}schedule-inbox-URL", f"{_CALDAV}schedule-default-calendar-URL"
 _SHARED = {f"{{http://calendarserver.org/ns/}}{kind}" for kind in ("shared", "shared-owner")}
 _MAY_ADD = {f"{_DAV}all", f"{_DAV}write", f"{_DAV}bind"}
+_CARDDAV = "{urn:ietf:params:xml:ns:carddav}"
+_WITH_A_BIRTHDAY = (
+    '<addressbook-query xmlns="urn:ietf:params:xml:ns:carddav" xmlns:d="DAV:"><d:prop><address-data>'
+    '<prop name="FN"/><prop name="N"/><prop name="BDAY"/></address-data></d:prop>'
+    '<filter><prop-filter name="BDAY"/></filter></addressbook-query>'
+)
+_ICALENDAR = {"Content-Type": "text/calendar; charset=utf-8"}
 _GONE = (404, 410)
 _SPREAD_OUT = (".icloud.com", ".icloud.com.cn")  # These keep an account on one of many hosts.
 
@@ -59,6 +68,8 @@ class Download(NamedTuple):
     name: str
     content: bytes | SourceError  # An iCalendar document, or why there is none.
     addresses: tuple[str, ...]  # By which invitations name the user.
+    writable: bool
+    places: Mapping[str, tuple[str, str]]  # Each event's address and ETag, by its UID.
 
 
 class CalDav:
@@ -70,24 +81,36 @@ class CalDav:
         with self._session() as session:
             account = _account(session)
             addresses = (self._setup.user, *_addresses(session, account.principal))
-            return [
-                Download(calendar.id, calendar.name, _download(session, calendar, start, end), addresses)
-                for calendar in account.calendars
-            ]
+            return [_download(session, calendar, start, end, addresses) for calendar in account.calendars]
+
+    def cards(self) -> bytes:
+        """Fetch the vCards that have a birthday, from the address book named or from all of the account's."""
+        with self._session() as session:
+            return "\n".join(
+                card for book in _address_books(session) for card in session.cards(book)
+            ).encode()
 
     def add(
-        self, uid: str, subject: str, starts: datetime | date, ends: datetime | date, place: str = ""
+        self,
+        uid: str,
+        subject: str,
+        starts: datetime | date,
+        ends: datetime | date,
+        place: str = "",
+        chosen: str = "",
     ) -> Written:
-        """Write an event. An all-day event ends before `ends`, and takes a day at least."""
+        """Write an event. An all-day event ends before `ends`, and takes a day at least.
+
+        `chosen` is the id of a calendar.
+        """
         with self._session() as session:
-            if calendar := _to_write_to(session):
+            if calendar := _to_write_to(session, chosen):
                 # The same uid gives the same name, so a second attempt replaces the first.
                 url = calendar.url.join(f"{sha256(uid.encode()).hexdigest()[:32]}.ics")
-                headers = {"Content-Type": "text/calendar; charset=utf-8"}
-                answer = session.send("PUT", url, headers, _event(uid, subject, starts, ends, place))
+                answer = session.send("PUT", url, _ICALENDAR, _event(uid, subject, starts, ends, place))
                 if answer.status != 403:
                     answer.content()
-                    return Written(calendar.id, calendar.name, str(answer.url), _etag(session, answer))
+                    return Written(calendar.id, calendar.name, str(answer.url), _etag(session, answer), uid)
         raise SourceError(tr("The calendar is read-only. Give the address of one that you can write to."))
 
     def remove(self, url: str, etag: str) -> None:
@@ -100,9 +123,23 @@ class CalDav:
             if answer.status == 412 and session.send("GET", address(url), {}, b"").status in _GONE:
                 return
         if answer.status == 412:
-            raise SourceError(tr("It has been changed there since."))
+            raise _changed_since()
         if answer.status not in _GONE:
             answer.content()
+
+    def edit(self, url: str, etag: str, change: EventChange, zone: tzinfo) -> tuple[str, str]:
+        """Change an event unless it has changed since. Return its earlier document, and its new ETag."""
+        with self._session() as session:
+            answer = session.send("GET", address(url), {}, b"")
+            if answer.status in _GONE:
+                raise _changed_since()
+            before = answer.content().decode()
+            return before, _replace(session, url, etag, ical_edits.edited(before, change, zone))
+
+    def restore(self, resource: Resource) -> str:
+        """Put an earlier document back unless the event has changed since. Return its new ETag."""
+        with self._session() as session:
+            return _replace(session, *resource)
 
     @contextmanager
     def _session(self) -> Iterator["_Session"]:
@@ -130,8 +167,7 @@ class _Session:
         ElementTree.SubElement(query, f"{_DAV}prop").extend(map(ElementTree.Element, names))
         response = self._client.propfind(str(url), ElementTree.tostring(query).decode(), depth)
         found: list[Any] = response.results or []
-        # The library gives each address as a path without its escapes.
-        return {self._answered.join(quote(one.href, safe="/@")): one.properties for one in found}
+        return {self._resolved(one.href): one.properties for one in found}
 
     def link(self, url: httpx.URL, name: str) -> httpx.URL | None:
         """The address that a property holds."""
@@ -140,14 +176,27 @@ class _Session:
                 return address(str(found.join(hrefs[0])))
         return None
 
-    def events(self, url: httpx.URL, start: datetime, end: datetime) -> list[str]:
+    def events(self, url: httpx.URL, start: datetime, end: datetime) -> list[Resource]:
         from caldav.elements import cdav, dav
 
         events = cdav.CompFilter("VEVENT") + cdav.TimeRange(start, end)
         wanted = dav.Prop() + [dav.GetEtag(), cdav.CalendarData()]  # noqa: RUF005
         query = cdav.CalendarQuery() + wanted + (cdav.Filter() + (cdav.CompFilter("VCALENDAR") + events))
-        found = self._client.report(str(url), str(query), depth=1).expand_simple_props([cdav.CalendarData()])
-        return [text for href in sorted(found) if (text := found[href][f"{_CALDAV}calendar-data"])]
+        report = self._client.report(str(url), str(query), depth=1)
+        found = report.expand_simple_props([dav.GetEtag(), cdav.CalendarData()])
+        return [
+            Resource(str(self._resolved(href)), found[href].get(f"{_DAV}getetag") or "", text)
+            for href in sorted(found)
+            if (text := found[href][f"{_CALDAV}calendar-data"])
+        ]
+
+    def cards(self, url: httpx.URL) -> list[str]:
+        report: Any = self._client.report(str(url), _WITH_A_BIRTHDAY, depth=1)
+        return [card.text or "" for card in report.tree.iter(f"{_CARDDAV}address-data")]
+
+    def _resolved(self, href: str) -> httpx.URL:
+        """The library gives each address as a path without its escapes."""
+        return self._answered.join(quote(href, safe="/@"))
 
     def send(self, method: str, url: httpx.URL, headers: Mapping[str, str], body: bytes) -> Answer:
         """Follows redirects, and hands the password only to the account's own server."""
@@ -250,13 +299,53 @@ def _listed(session: _Session, url: httpx.URL, principal: httpx.URL | None = Non
     return found
 
 
-def _download(session: _Session, calendar: _Calendar, start: datetime, end: datetime) -> bytes | SourceError:
+def _download(
+    session: _Session, calendar: _Calendar, start: datetime, end: datetime, addresses: tuple[str, ...]
+) -> Download:
     session.renew_limits()
     try:
         with parsing():
-            return _merged(session.events(calendar.url, start, end))
+            events = session.events(calendar.url, start, end)
     except SourceError as error:
-        return error
+        return Download(calendar.id, calendar.name, error, addresses, calendar.writable, {})
+    # Without an ETag, a change could overwrite someone else's.
+    places = {
+        ical.uid_in(event.content): (event.address, event.etag)
+        for event in events
+        if calendar.writable and event.etag
+    }
+    content = _merged([event.content for event in events])
+    return Download(calendar.id, calendar.name, content, addresses, calendar.writable, places)
+
+
+def _address_books(session: _Session) -> list[httpx.URL]:
+    def books(url: httpx.URL, depth: int) -> list[httpx.URL]:
+        found = session.properties(url, [_TYPE], depth).items()
+        return [place for place, its in found if f"{_CARDDAV}addressbook" in (its.get(_TYPE) or [])]
+
+    url = session.url
+    if named := books(url, 0):
+        return named
+    principal = session.link(url, _PRINCIPAL) or session.link(url.join("/.well-known/carddav"), _PRINCIPAL)
+    home = principal and session.link(principal, f"{_CARDDAV}addressbook-home-set")
+    return books(home, 1) if home else []
+
+
+def _replace(session: _Session, url: str, etag: str, content: str | None) -> str:
+    """Write over a document that has this ETag, or where there is none. Without content, delete it."""
+    condition = {"If-Match": etag} if etag else {"If-None-Match": "*"}
+    method, body = ("PUT", content.encode()) if content else ("DELETE", b"")
+    answer = session.send(method, address(url), _ICALENDAR | condition, body)
+    if answer.status == 412:
+        raise _changed_since()
+    if answer.status == 403:
+        raise SourceError(tr("Its server does not let you change that event."))
+    answer.content()
+    return _etag(session, answer) if content else ""
+
+
+def _changed_since() -> SourceError:
+    return SourceError(tr("It has been changed there since."))
 
 
 def _addresses(session: _Session, principal: httpx.URL | None) -> list[str]:
@@ -267,10 +356,11 @@ def _addresses(session: _Session, principal: httpx.URL | None) -> list[str]:
     return []
 
 
-def _to_write_to(session: _Session) -> _Calendar | None:
-    """Pick the account's default calendar, or else the first that is not shared."""
+def _to_write_to(session: _Session, chosen: str) -> _Calendar | None:
+    """Pick the chosen calendar, or else the account's default, or else the first that is not shared."""
     account = _account(session)
     writable = [calendar for calendar in account.calendars if calendar.writable]
+    writable = [calendar for calendar in writable if calendar.id == chosen] or writable
     default = None
     if account.principal and len(writable) > 1:
         with suppress(SourceError), parsing():  # Not every server has one.

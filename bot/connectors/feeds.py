@@ -14,8 +14,9 @@ from bs4 import BeautifulSoup
 from feedparser.encodings import convert_to_utf8
 
 from bot.connectors.fetching import Answer, Budget, Fetcher, parsing
+from core.errors import SourceError
 from core.features.news.items import Feed, Item
-from core.features.sources.setups import SourceError, address
+from core.features.sources.setups import address
 from core.language.i18n import tr
 from core.language.text import clip
 

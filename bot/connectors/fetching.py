@@ -13,7 +13,8 @@ from typing import NamedTuple, Self
 import httpx
 
 from core.deadline import Deadline
-from core.features.sources.setups import SourceError, address
+from core.errors import SourceError
+from core.features.sources.setups import address
 from core.language.i18n import tr
 
 TIMEOUT = 15  # Seconds
@@ -134,15 +135,19 @@ class Fetcher:
     def _checked(self, url: httpx.URL) -> httpx.URL:
         """Where to connect: to the address that was checked, whatever a second look-up would say."""
         port = url.port or (443 if url.scheme == "https" else 80)
-        if self.trusted or url.host in self.private_hosts or f"{url.host}:{port}" in self.private_hosts:
-            return url
-        host = url.raw_host.decode()
+        found = self.check_host(url.raw_host.decode(), port)
+        return url.copy_with(host=found) if found else url
+
+    def check_host(self, host: str, port: int) -> str | None:
+        """Refuse a private host that is not listed. Return its IP address, if that had to be checked."""
+        if self.trusted or host in self.private_hosts or f"{host}:{port}" in self.private_hosts:
+            return None
         found = [str(one[4][0]) for one in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
         if not all(map(is_public, found)):
             raise SourceError(
                 tr("That address is on a private network. The operator can allow it in TACT_PRIVATE_HOSTS.")
             )
-        return url.copy_with(host=found[0])
+        return found[0]
 
 
 def _body(response: httpx.Response, budget: Budget) -> bytes:

@@ -4,7 +4,7 @@ import re
 import threading
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ import icalendar
 import webencodings
 from icalendar.timezone import tzp
 
-from core.features.sources.setups import SourceError
+from core.errors import SourceError
 from core.language.i18n import tr
 from core.status.readings import one_line
 
@@ -62,11 +62,24 @@ class Document:
 def parse(data: bytes, charset: str | None = None) -> Document:
     """Read a document. It is in UTF-8, unless a byte-order mark or its server's `charset` says otherwise."""
     document = Document()
-    with _zones_in_use:
-        for parts in _calendars(_lines(data, charset)):
-            tzp.use_default()
+    for parts in _calendars(_lines(data, charset)):
+        with own_zones():
             _add_calendar(document, parts)
     return document
+
+
+@contextmanager
+def own_zones() -> Iterator[None]:
+    """Give one document the table of zones to itself."""
+    with _zones_in_use:
+        tzp.use_default()
+        yield
+
+
+def uid_in(content: str) -> str:
+    """Return the UID of a server's document, which holds one event or series."""
+    lines = (line for line in _lines(content.encode(), None) if line.upper().startswith("UID:"))
+    return str(icalendar.vText.from_ical(next(lines, "")[len("UID:") :]))
 
 
 def title_of(event: Any) -> str:

@@ -45,6 +45,9 @@ class Occurrence(NamedTuple):
     place: str
     notes: str
     is_invitation: bool  # From someone else, and not accepted.
+    uid: str
+    instance: datetime | None  # In a series, the start that its rule gives this one.
+    has_guests: bool
 
 
 def occurrences(
@@ -130,14 +133,14 @@ class _Expansion:
         assert self.midnight.tzinfo
         return self.midnight.tzinfo
 
-    def _cut_at(self, moment: datetime) -> None:
-        self.missing_from = min(self.missing_from or date.max, moment.astimezone(self._zone).date())
+    def _cut_at(self, end: datetime) -> None:
+        self.missing_from = min(self.missing_from or date.max, end.astimezone(self._zone).date())
 
     def _pace(self, series: Series) -> float | None:
         """Roughly its repeats a day. None if to work them out would keep the processor busy."""
         try:
             return sum(
-                _checked_pace(rule, _on_its_clock(event.start), self.midnight + CALENDAR_AHEAD)
+                _checked_pace(rule, on_its_clock(event.start), self.midnight + CALENDAR_AHEAD)
                 for event in series.events
                 for rule in event.rrules
             )
@@ -163,14 +166,17 @@ class _Expansion:
 
     def _occurrence(self, event: Any, repeats: bool) -> Occurrence:
         all_day = not isinstance(event.start, datetime)
-        since, until = _moment(event.start, self._zone), _moment(event.end, self._zone)
+        since, until = moment(event.start, self._zone), moment(event.end, self._zone)
         if all_day:
-            until = max(until, _moment(event.start + DAY, self._zone))
+            until = max(until, moment(event.start + DAY, self._zone))
         place, notes = (str(event.get(name, "")) for name in ("LOCATION", "DESCRIPTION"))
         is_own = self.is_account and "ORGANIZER" not in event  # Every invitation names its sender.
         title = title_of(event) if is_own else defanged(title_of(event))
         busy, is_invitation = _busy(event, all_day), _is_invitation(event, self.owner)
-        return Occurrence(title, since, until, all_day, busy, repeats, place, notes, is_invitation)
+        instance = moment(event["RECURRENCE-ID"].dt, self._zone) if repeats else None
+        has_guests = bool(_replies(event).keys() - self.owner - {_email(event.get("ORGANIZER", ""))})
+        identity = str(event.get("UID", "")), instance, has_guests or is_invitation
+        return Occurrence(title, since, until, all_day, busy, repeats, place, notes, is_invitation, *identity)
 
 
 def _checked_pace(rule: Any, start: datetime, end: datetime) -> float:
@@ -183,7 +189,7 @@ def _checked_pace(rule: Any, start: datetime, end: datetime) -> float:
     for part, seconds in _TIME_PARTS.items():
         if part in rule and seconds < unit:
             pace *= len(rule[part])
-    end = min(map(_on_its_clock, [end, *rule.get("UNTIL", [])]))
+    end = min(map(on_its_clock, [end, *rule.get("UNTIL", [])]))
     count = rule.get("COUNT", [-1])[0]
     steps = min(pace * ((end - start) / DAY), count if count >= 0 else math.inf)
     share_of_hours = len(rule.get("BYHOUR", range(24))) / 24 if unit <= 3600 else 1
@@ -201,7 +207,7 @@ def _checked_pace(rule: Any, start: datetime, end: datetime) -> float:
 def _long_over(series: Series, start: datetime) -> bool:
     """Spot the old events that fill most of a large export, without the cost of working them out."""
     with suppress(Exception):  # Working it out names the fault.
-        return all(_on_its_clock(event.end) < _on_its_clock(start) - 2 * DAY for event in series.events)
+        return all(on_its_clock(event.end) < on_its_clock(start) - 2 * DAY for event in series.events)
     return False
 
 
@@ -258,14 +264,14 @@ def _busy(event: Any, all_day: bool) -> bool:
     return str(event.get("TRANSP", "TRANSPARENT" if all_day else "OPAQUE")).upper() != "TRANSPARENT"
 
 
-def _moment(edge: date, zone: tzinfo) -> datetime:
+def moment(edge: date, zone: tzinfo) -> datetime:
     """A date, or a time without a zone, is on the user's own clock."""
     if isinstance(edge, datetime) and edge.tzinfo:
         return edge.astimezone(UTC)
-    return _on_its_clock(edge).replace(tzinfo=zone).astimezone(UTC)
+    return on_its_clock(edge).replace(tzinfo=zone).astimezone(UTC)
 
 
-def _on_its_clock(edge: date) -> datetime:
+def on_its_clock(edge: date) -> datetime:
     return edge.replace(tzinfo=None) if isinstance(edge, datetime) else datetime.combine(edge, time())
 
 

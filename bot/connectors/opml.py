@@ -9,7 +9,7 @@ import re
 
 from feedparser.encodings import convert_to_utf8
 
-from core.features.sources.setups import SourceError
+from core.errors import SourceError
 from core.language.i18n import tr
 
 _COMMENT_OR_ADDRESS = re.compile(

@@ -9,8 +9,9 @@ from bot.connectors import opml
 from bot.connectors.base import Report
 from bot.connectors.feeds import FeedReader, NoFeedError
 from bot.connectors.fetching import Fetcher
+from core.errors import SourceError
 from core.features.news import Feed
-from core.features.sources.setups import SourceError, address, host
+from core.features.sources.setups import address, host
 from core.language.i18n import tr
 from core.language.text import digest
 

@@ -10,7 +10,8 @@ from babel import Locale
 
 from bot.connectors.base import Report
 from bot.connectors.fetching import Budget, Fetcher, parsing
-from core.features.sources.setups import SourceError, address, coordinates
+from core.errors import SourceError
+from core.features.sources.setups import address, coordinates
 from core.features.weather.forecast import DAYS, NO_SUCH_TOWN, Forecast, Hour, full_name
 from core.language import i18n, words
 from core.language.i18n import tr

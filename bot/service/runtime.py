@@ -20,7 +20,7 @@ from core.assistant import Assistant
 from core.conversation import commands
 from core.conversation.fast_path import fit
 from core.errors import ModelError, StorageError
-from core.events import GaveUp, Input, Night, SetAside, Slow, Sweep, Text, Tick, Voice
+from core.events import Due, GaveUp, Input, Night, SetAside, Slow, Sweep, Text, Tick, Voice
 from core.language.i18n import speaking
 from core.models import Offloadable, Warmable, screen, tagger
 from core.nudging import ratings
@@ -236,7 +236,8 @@ class Runtime:
                 owns[account.person] = owns.get(account.person) or self.settings.is_owner(account)
         for user, owner in owns.items() if self.ready.is_set() else ():
             try:
-                self.watcher.look(self.store.user(user), owner, now)
+                if self.watcher.look(self.store.user(user), owner, now):
+                    self._deliver()
             except Exception:
                 log.exception("Could not take in what the status sources say.")
         return list(owns)
@@ -268,6 +269,8 @@ class Runtime:
                     self._wake_workers()
             elif self.assistant.handle(event):
                 self._deliver()
+            if isinstance(event, Due) and self.ready.is_set() and self.assistant.timers.start_due(event):
+                self._wake_workers() if self._workers else self.work_off()
         except Exception:
             log.exception("The %s job failed, so nothing is sent.", job.event_type.__name__)
             return False
@@ -297,6 +300,8 @@ class Runtime:
         if isinstance(event, Sweep):
             self._sweep(event)
         self.assistant.handle(event)
+        if isinstance(event, Text) and event.routine and not event.is_trial:
+            self._queue.propose(event.user)  # So that its answer does not wait for the next tick.
 
     def _give_up(self, event: Slow) -> None:
         text = event.text if isinstance(event, Text) and not (event.stored or event.heard) else ""

@@ -3,9 +3,12 @@
 import io
 import os
 import re
+from contextlib import suppress
 from functools import cached_property
+from ipaddress import ip_address
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
+from urllib.parse import unquote, urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
 import platformdirs
@@ -26,8 +29,13 @@ if TYPE_CHECKING:
 ENV_FILE = Path(".env")
 
 # The settings that set up a source for the owner, and the kind of each.
-_SOURCES = {name: name for name in ("calendar", "caldav", "weather", "activitywatch", "homeassistant")}
+_SOURCES = {
+    name: name
+    for name in ("calendar", "caldav", "carddav", "mail", "weather", "activitywatch", "homeassistant")
+}
 _SOURCES |= {"feeds": "feed"}
+
+_OWN_NETWORK = (".localhost", ".local", ".lan", ".internal", ".home.arpa", ".ts.net")
 
 Ids = Annotated[tuple[int, ...], NoDecode]
 
@@ -73,6 +81,8 @@ class Settings(BaseSettings, Config):
     speech_model: str = "openai/whisper-small"
     calendar: SecretStr | None = None
     caldav: SecretStr | None = None
+    carddav: SecretStr | None = None
+    mail: SecretStr | None = None
     feeds: SecretStr | None = None
     weather: SecretStr | None = None
     weather_url: HttpUrl | None = None
@@ -187,6 +197,16 @@ class Settings(BaseSettings, Config):
         """Whether there is a model here to train an adapter on."""
         return self.vllm or not self.openai_base_url or self.train_model is not None
 
+    @cached_property
+    def model_host(self) -> str:
+        """The host of the model's server if it is someone else's, going by its address. Or else nothing."""
+        host = (self.openai_base_url.host or "").strip("[]") if self.openai_base_url else ""
+        if host and re.search(r"[:-]cloud$", self.model or ""):  # Ollama passes these on.
+            return "ollama.com"
+        with suppress(ValueError):
+            return host if ip_address(host).is_global else ""
+        return host if "." in host and not host.endswith(_OWN_NETWORK) else ""
+
     def is_owner(self, account: "User") -> bool:
         """The first on the allow-list, or whoever paired. Telegram's list goes before Discord's."""
         if account.channel != ("telegram" if self.telegram_bot_token else "discord"):
@@ -205,7 +225,10 @@ class Settings(BaseSettings, Config):
         )
         setups = [setup for its in self.sources.values() for setup in its]
         values += [word for setup in setups for word in setup.split() if len(word) > 40]
-        values += [setup.split(maxsplit=2)[2] for setup in self.sources.get("caldav", ())]
+        accounts = [*self.sources.get("caldav", ()), *self.sources.get("carddav", ())]
+        values += [setup.split(maxsplit=2)[2] for setup in accounts]
+        passwords = [urlsplit(setup).password or "" for setup in self.sources.get("mail", ())]
+        values += [*passwords, *map(unquote, passwords)]
         # A short value, such as a zone or a flag, would be blanked out wherever it stands.
         values += [one for server in self.tool_servers.values() for one in server.secrets() if len(one) >= 12]
         values += [

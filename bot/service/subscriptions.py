@@ -1,24 +1,28 @@
 """Which sources a user has: their own, and the operator's if they are the owner."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime, tzinfo
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from bot.connectors import CONNECTORS
-from bot.connectors.base import Source
+from bot.connectors.base import Source, report
 from bot.connectors.fetching import Fetcher
 from bot.connectors.weather import OpenMeteo, UnknownPlaceError
 from bot.service.settings import Settings
-from core.features.agenda.publishing import Written
+from core.errors import SourceError
+from core.features.agenda.calendars import Calendars
+from core.features.agenda.publishing import EventChange, Resource, Written
+from core.features.mail import MAIL, Incoming
 from core.features.sources import setups
-from core.features.sources.setups import CALDAV, POLLED, SEVERAL, WEATHER, SourceError
+from core.features.sources.setups import CALDAV, POLLED, SEVERAL, WEATHER
 from core.features.weather import Forecast
 from core.language.i18n import tr
 from core.store import Store
+from core.store.tables import User
 
 if TYPE_CHECKING:
     from bot.connectors.dav import CalDav
@@ -90,7 +94,7 @@ class WeatherService:
 
 @dataclass(frozen=True)
 class CalDavWriter:
-    """Writes to a user's first CalDAV account."""
+    """Writes to a user's CalDAV accounts."""
 
     store: Store
     settings: Settings
@@ -98,21 +102,67 @@ class CalDavWriter:
     def add(
         self, user: int, uid: str, subject: str, starts: date, ends: date, place: str
     ) -> tuple[str, Written]:
-        key, server = self._account(user)
-        return key, server.add(uid, subject, starts, ends, place)
+        chosen, _, calendar = self.store.user(user).profile.get("calendar", "").partition("#")
+        accounts = _of_kind(self.store, self.settings, user, CALDAV)
+        account = self._account(user, chosen if any(one.key == chosen for one in accounts) else None)
+        return account.key, _server(account).add(uid, subject, starts, ends, place, calendar)
 
     def remove(self, user: int, source: str, url: str, etag: str) -> None:
-        _, server = self._account(user, source)
-        server.remove(url, etag)
+        _server(self._account(user, source)).remove(url, etag)
 
-    def _account(self, user: int, key: str | None = None) -> tuple[str, "CalDav"]:
-        from bot.connectors.dav import CalDav
+    def edit(
+        self, user: int, source: str, url: str, etag: str, change: EventChange, zone: tzinfo
+    ) -> tuple[str, str]:
+        return _server(self._account(user, source)).edit(url, etag, change, zone)
 
-        is_owner = owns(self.store, self.settings, user)
-        for source in subscriptions(self.store.user(user).sources, self.settings, is_owner):
-            if source.kind == CALDAV and key in (None, source.key):
-                return source.key, CalDav(setups.caldav(source.setup), source.fetcher)
+    def restore(self, user: int, source: str, resource: Resource) -> str:
+        return _server(self._account(user, source)).restore(resource)
+
+    def read(self, user: int, source: str, now: datetime) -> Calendars | None:
+        with suppress(SourceError):
+            return report(self._account(user, source).connect(), now).calendars
+        return None
+
+    def _account(self, user: int, key: str | None) -> Subscription:
+        for account in _of_kind(self.store, self.settings, user, CALDAV):
+            if key in (None, account.key):
+                return account
         raise SourceError(tr("You have no CalDAV calendar. /source shows how to connect one."))
+
+
+@dataclass(frozen=True)
+class MailSearch:
+    store: Store
+    settings: Settings
+
+    def search(self, user: int, words: Sequence[str], now: datetime) -> list[Incoming]:
+        found = []
+        for box in _of_kind(self.store, self.settings, user, MAIL):
+            from bot.connectors.mail import Mailbox
+
+            with suppress(SourceError):  # /mail names its trouble.
+                found += Mailbox(box.setup, box.fetcher).search(words, now)
+        return found
+
+
+def in_use(user: User, settings: Settings, owner: bool) -> tuple[list[Subscription], str]:
+    """Return the sources to read, and the hosted model's host if mail waits for the user's consent to it."""
+    found, host = subscriptions(user.sources, settings, owner), settings.model_host
+    others = [source for source in found if source.kind != MAIL]
+    return (
+        (found, "") if others == found or host in ("", user.profile.get("mail_may_go_to")) else (others, host)
+    )
+
+
+def _of_kind(store: Store, settings: Settings, user: int, kind: str) -> list[Subscription]:
+    found, _ = in_use(store.user(user), settings, owns(store, settings, user))
+    return [source for source in found if source.kind == kind]
+
+
+def _server(account: Subscription) -> "CalDav":
+    from bot.connectors.dav import CalDav
+
+    return CalDav(setups.caldav(account.setup), account.fetcher)
 
 
 def _weather_server(settings: Settings) -> str | None:

@@ -9,16 +9,17 @@ from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from bot.connectors.base import Report, report
+from bot.connectors.base import Report, Resumable, report
 from bot.service.background import Recurring
 from bot.service.settings import Settings
-from bot.service.subscriptions import Subscription, subscriptions
+from bot.service.subscriptions import Subscription, in_use
 from core.assistant import Assistant
-from core.events import CheckWatches
+from core.errors import SourceError
+from core.features import mail
 from core.features.news import FeedReport
 from core.features.sources import setups
 from core.features.sources.actions import SourceReport, SourcesInUse
-from core.features.sources.setups import CALENDAR, LABELS, SEVERAL, WEATHER, SourceError
+from core.features.sources.setups import CALENDAR, LABELS, SEVERAL, WEATHER
 from core.language.i18n import speaking
 from core.profile import DAY, FOREVER
 from core.status.readings import Priority, Reading, one_line, weight
@@ -29,8 +30,7 @@ from core.store.tables import User
 log = logging.getLogger(__name__)
 
 HEARTBEAT = timedelta(minutes=20)  # How often the assistant hears that a calendar is unchanged.
-WATCHES_EVERY = timedelta(minutes=5)
-WATCHES_PROMPT = 5  # Seconds. A tool's server may have to start first.
+LOGS_IN = 5  # Seconds that a mailbox may take and still count as prompt.
 
 
 class Poll:
@@ -45,12 +45,19 @@ class Poll:
         self._told: Report | None = None
         self._noted: Attempt | None = None
         self._noted_at = FOREVER
-        self._recurring = Recurring(self._source.every, last=last)
+        self._cursor = ""
+        self._recurring = Recurring(
+            self._source.every, LOGS_IN if subscription.kind == mail.MAIL else 1, last
+        )
 
     def refresh(self, user: User, now: datetime, patience: float) -> None:
         self._recurring.start_if_due(partial(self._fetch, user, now), now, patience)
 
     def _fetch(self, user: User, now: datetime) -> Callable[[], None] | None:
+        if isinstance(self._source, Resumable):
+            with self._assistant.store.turn(user.id, now) as turn:
+                self._cursor = mail.cursor(turn, self.subscription.key)
+            self._source.resume(self._cursor)
         try:
             with speaking(lambda: user.language):
                 self.latest = report(self._source, now.astimezone(ZoneInfo(user.profile["timezone"])))
@@ -72,8 +79,8 @@ class Poll:
         if isinstance(latest, SourceError):
             attempt = Attempt(answered=False, trouble=str(latest))
         else:
-            attempt = Attempt(answered=True, trouble=latest.trouble, title=one_line(latest.title))
-            if latest != self._told or latest.forecast:  # A forecast's age counts.
+            attempt = Attempt(True, latest.trouble, one_line(latest.title), latest.writable)
+            if latest != self._told or latest.forecast or latest.post:  # A forecast's age counts.
                 content = self._news(latest, header)
         is_overdue = setups.reads_as(kind) == CALENDAR and abs(now - self._noted_at) >= HEARTBEAT
         if content or attempt != self._noted or is_overdue:
@@ -83,9 +90,11 @@ class Poll:
             self._told = latest
 
     def _news(self, latest: Report, header: dict[str, Any]) -> dict[str, Any]:
-        """Hand over any feeds, and return the rest as the fields of a `SourceReport`."""
+        """Hand over any feeds or mail, and return the rest as the fields of a `SourceReport`."""
         if latest.feeds is not None:
             self._assistant.handle(FeedReport(**header, key=self.subscription.key, feeds=latest.feeds))
+        if latest.post and latest.post.cursor != self._cursor:
+            self._assistant.handle(mail.MailReport(**header, key=self.subscription.key, post=latest.post))
         is_new = self._told is None or self._told.flaws != latest.flaws
         if is_new and latest.flaws.all(header["at"].date()):
             log.warning("A part of a calendar could not be read. /status and `tact doctor` name it.")
@@ -101,7 +110,7 @@ class UserPolls:
         self.readings: dict[
             str, object
         ] = {}  # What the assistant was last told, so that it is told only changes.
-        self.watches = Recurring(WATCHES_EVERY, WATCHES_PROMPT)
+        self.mail_waits_for = ""  # See `SourcesInUse`.
 
 
 class Watcher:
@@ -112,34 +121,42 @@ class Watcher:
         self._users: dict[int, UserPolls] = {}
         self._lock = threading.Lock()
 
-    def look(self, user: User, owner: bool, now: datetime) -> None:
+    def look(self, user: User, owner: bool, now: datetime) -> bool:
+        """Return whether the user may have been asked something."""
         now = now.astimezone(UTC)
         with self._lock:
             theirs = self._users.setdefault(user.id, UserPolls(user.created_at))
-            polls = self._polls(theirs, user, subscriptions(user.sources, self._settings, owner), now)
+            wanted, host = in_use(user, self._settings, owner)
+            asks, theirs.mail_waits_for = host != theirs.mail_waits_for, host
+            polls = self._polls(theirs, user, wanted, now, is_changed=asks)
             by_reading: dict[str, list[Poll]] = {}
             for poll in polls:
                 poll.refresh(user, now, self.patience)
                 by_reading.setdefault(setups.reads_as(poll.subscription.kind), []).append(poll)
             for source, its in by_reading.items():
                 self._keep_reading(theirs, user, source, its, now)
-            if self._settings.mcp:
-                event = CheckWatches(**_header(user, "watches", now))
-                theirs.watches.start_if_due(partial(self._check_watches, event), now, self.patience)
+        return asks
 
     def _polls(
-        self, theirs: UserPolls, user: User, wanted: Sequence[Subscription], now: datetime
+        self,
+        theirs: UserPolls,
+        user: User,
+        wanted: Sequence[Subscription],
+        now: datetime,
+        *,
+        is_changed: bool,
     ) -> list[Poll]:
         """A source can also go by an undo, or from the settings while Tact is down."""
         is_current = theirs.created_at == user.created_at
-        if theirs.polls is not None and is_current and list(theirs.polls) == list(wanted):
+        if theirs.polls is not None and is_current and not is_changed and list(theirs.polls) == list(wanted):
             return list(theirs.polls.values())
         old = theirs.polls or {}
         kept = {one: poll for one, poll in old.items() if is_current and one in wanted}
         for one in old.keys() - kept.keys():
             old[one].retired = True
+        keys = {one.key: one.host for one in wanted}
         self._assistant.handle(
-            SourcesInUse(**_header(user, "sources", now), keys={one.key: one.host for one in wanted})
+            SourcesInUse(**_header(user, "sources", now), keys=keys, mail_waits_for=theirs.mail_waits_for)
         )
         theirs.polls = {one: kept.get(one) or self._new_poll(user, one, now) for one in wanted}
         theirs.created_at, theirs.readings = user.created_at, {}
@@ -150,9 +167,6 @@ class Watcher:
         with self._assistant.store.turn(user.id, now) as turn:
             state = sources.state(turn, subscription.key) if subscription.kind == WEATHER else None
         return Poll(subscription, self._assistant, state.at if state else None)
-
-    def _check_watches(self, event: CheckWatches) -> None:
-        self._assistant.handle(event)
 
     def _keep_reading(
         self, theirs: UserPolls, user: User, source: str, polls: list[Poll], now: datetime

@@ -27,6 +27,7 @@ Values = dict[str, Any]  # By column, as JSON holds them.
 
 # By table: what else has to happen when an undo removes a row. It gets the row as that was added.
 AFTER_REMOVAL: dict[str, Callable[[Turn, Values], None]] = {}
+AFTER_RETURN: dict[str, Callable[[Turn, Values], None]] = {}  # And when one brings a row back.
 
 _NOT_RECORDED = (Message, Receipt)  # What was said stays said.
 # Of a user's row, only these columns are recorded.
@@ -157,6 +158,8 @@ def _revert(turn: Turn, changes: list[Change]) -> list[Change]:
     if changes[0].after is not None:
         return _revert_updates(turn, model, changes)
     connection.execute(table.insert(), [_typed(model, one.before) for one in changes if one.before])
+    for change in changes if table.name in AFTER_RETURN else ():
+        AFTER_RETURN[table.name](turn, change.before or {})
     return [change.model_copy(update={"before": change.after, "after": change.before}) for change in changes]
 
 

@@ -43,6 +43,11 @@ class Page(Generic[T]):
         return [row] if row else []
 
 
+def first_lines(lines: Sequence[str], most: int) -> str:
+    more = [tr("… and {n} more", n=len(lines) - most)] if len(lines) > most else []
+    return "\n".join([*lines[:most], *more])
+
+
 def split(argument: str) -> tuple[str, int]:
     """A command's argument without the "page 3" at its end, and that number."""
     match argument.split():

@@ -8,11 +8,11 @@ from core.actions import Ack, Action, edits, limits, runner, waiting
 from core.conversation import commands
 from core.conversation.fast_path import confidential, constraints_in, reader, understand
 from core.conversation.fast_path.reading import Reading
-from core.conversation.pastes import is_paste
 from core.conversation.registry import FINISHERS
 from core.errors import InputError
 from core.events import MAX_AUDIO, Input, Text, Voice
 from core.language.i18n import tr
+from core.language.pastes import is_paste
 from core.memory import messages
 from core.store import Turn
 from core.userdata.parts import LIMITS
@@ -71,8 +71,10 @@ def _act(turn: Turn, message: Input, reading: Reading) -> Ack | None:
         raise InputError(
             tr("I could not fetch that recording. Send one under {n} MB, or type it.", n=megabytes)
         )
-    if not (text or message.calendar or message.place):
-        raise InputError(tr("I can only read text and .ics files, and hear voice messages. Please type it."))
+    if not (text or message.calendar or message.place or message.upload):
+        raise InputError(
+            tr("I can only read text, documents and photos, and hear voice messages. Please type it.")
+        )
 
     meaning = understand(turn, message, reading)
     _note_what_it_answers(turn, message, meaning.actions)

@@ -4,6 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from core.config import Config
+from core.features.agenda import CalendarWriter
+from core.features.documents import Web
+from core.features.mail import Mailboxes
 from core.features.tools.toolbox import Toolbox
 from core.features.weather import Forecaster
 from core.memory.recall import Recall
@@ -22,3 +25,6 @@ class Services:
     forecaster: Forecaster
     toolbox: Toolbox | None
     is_owner: Callable[[int], bool]
+    web: Web
+    mailboxes: Mailboxes
+    calendars: CalendarWriter

@@ -17,7 +17,8 @@ from core.actions.scene import Scene
 from core.conversation.registry import ACTIONS
 from core.errors import InputError
 from core.features.tools import toolbox
-from core.features.tools.actions import AgreedCall, CallTool, ListTools, ShowWatches, StartWatch, StopWatching
+from core.features.tools.actions import AgreedCall, CallTool, ListTools
+from core.features.tools.watches import ShowWatches, StartWatch, StopWatching
 from core.language.meanings import Closeness
 from core.language.text import clip, flatten
 from core.models.calling import Schema

@@ -71,6 +71,11 @@ class Feature:
     summary: Callable[[Turn], str] = lambda turn: ""
     # Sends what it sends on a schedule of its own. Called every half hour while the user is available.
     report: Callable[[Turn], None] = lambda turn: None
+    # Drops or renews what has grown old. Called every half hour.
+    upkeep: Callable[[Turn], None] = lambda turn: None
+    # Puts its timed work into the backlog if that is due, and returns when to ask again.
+    start_due: Callable[[Turn], datetime | None] = lambda turn: None
+    needs_capable_model: bool = False  # For that work.
     finish: Finisher = lambda turn, finished: []
     # What it stores of a thing that is to be forgotten. The user sees each item, and chooses.
     holding: Callable[[Turn, Target], list[Item]] = lambda turn, target: []

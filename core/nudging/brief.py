@@ -7,14 +7,16 @@ from typing import Literal
 from core.actions import Action, Done, Outcomes
 from core.errors import InputError
 from core.events import Brief, Event
-from core.features import agenda
+from core.features import agenda, documents, weather
 from core.features.agenda import days
+from core.features.documents import findings
 from core.features.profile import windows
 from core.language.i18n import tr
 from core.language.meanings import Closeness
 from core.nudging import choosing, mentions, rules
 from core.openings import ORDINARY, Opening
 from core.profile import DAY, FOREVER
+from core.status.defanging import has_bait
 from core.store import Store, Turn
 from core.store.tables import Decision, Kind, Message
 
@@ -23,7 +25,15 @@ LONGEST_BREAK = 366 * DAY
 EVENING = time(17)  # A brief from then on is about tomorrow.
 ENTRIES, NOTES, STORIES = 10, 5, 2  # Lines at most.
 
-_PICTURES = {"task": "☐", "event": "❗", "weather": "☔", "feed": "📰", "tool": "🔔"}
+_PICTURES = {
+    "task": "☐",
+    "event": "❗",
+    "weather": "☔",
+    "feed": "📰",
+    "tool": "🔔",
+    "mail": "✉️",
+    "insight": "💡",
+}
 
 
 class SetBrief(Action):
@@ -122,12 +132,15 @@ class Briefer:
         requested = isinstance(event, Brief)
         with self.store.turn(event.user, event.at) as turn:
             openings = [one for one in choosing.ranked(turn, requested=True) if one.in_brief]
+            start = datetime.combine(_day(turn, requested=requested), time(), turn.profile.zone)
+            events = agenda.appointments_between(turn, max(start, turn.at), start + DAY)
+        to_bring = [line for event in events[:ENTRIES] if (line := _to_bring(event))]
         holding = {one.key for one in openings if one.holds(self.closeness)}
         with self.store.turn(event.user, event.at) as turn:
             if not turn.claim(event) or not (requested or is_due(turn)):
                 return []
             current = [one for one in choosing.ranked(turn, requested=True) if one.key in holding]
-            message = _say(turn, current, requested=requested)
+            message = _say(turn, current, to_bring, requested=requested)
             if not requested:
                 mentions.note(turn, _daily(turn), None)
             elif message is None:
@@ -139,8 +152,21 @@ def is_due(turn: Turn) -> bool:
     return due_at(turn) <= turn.at and not rules.against_brief(turn)
 
 
-def _say(turn: Turn, openings: list[Opening], *, requested: bool) -> Message | None:
-    day = turn.today + DAY * (turn.local.time() >= EVENING and not requested)
+def _day(turn: Turn, *, requested: bool) -> date:
+    return turn.today + DAY * (turn.local.time() >= EVENING and not requested)
+
+
+def _to_bring(event: agenda.Appointment) -> str:
+    """Quote what an event's notes ask for. It calls the letter tagger, so it is for outside a turn."""
+    found = findings.read(documents.sentences(event.notes), event.starts) if not event.finished else []
+    asks = dict.fromkeys(
+        one.sentence for one in found if one.kind == findings.TASK and not has_bait(one.sentence)
+    )
+    return f"🎒 {documents.as_title(event.subject)}: “{documents.as_quote(' '.join(asks))}”" if asks else ""
+
+
+def _say(turn: Turn, openings: list[Opening], to_bring: list[str], *, requested: bool) -> Message | None:
+    day = _day(turn, requested=requested)
     heading, entries = days.outline(turn, day, ENTRIES)
     listed = [
         one for one in openings if one.listed_on == day and any(one.subject[:40] in line for line in entries)
@@ -154,12 +180,18 @@ def _say(turn: Turn, openings: list[Opening], *, requested: bool) -> Message | N
     spelled_out = {name for one in noted if not one.implied for name in one.named}
     told = [one for one in noted if not (one.implied and spelled_out.intersection(one.named))]
     notes = [f"{_PICTURES.get(one.reason, '•')} {one.fact} {one.link}".strip() for one in told]
+    if forecast := weather.by_day(turn, 2).get(day):
+        entries = [*entries, f"🌤 {forecast.partition(': ')[2]}"]
+        sources = [
+            *(source for source in sources if source != "Open-Meteo"),
+            f"Open-Meteo {weather.ATTRIBUTION}",
+        ]
     source = tr("From {source}", source=", ".join(dict.fromkeys(sources)))
-    message = turn.say("\n".join([heading, *entries, *notes, source]), kind=Kind.NUDGE)
+    message = turn.say("\n".join([heading, *entries, *to_bring, *notes, source]), kind=Kind.NUDGE)
     message.reason = "brief"
     start = datetime.combine(day, time(), turn.profile.zone)
     quotes = any(opening.is_outside for opening in (*listed, *noted))
-    message.outside = quotes or agenda.holds_outside_text(turn, start, start + DAY)
+    message.outside = quotes or bool(to_bring) or agenda.holds_outside_text(turn, start, start + DAY)
     message.expires = None if requested else turn.at + WAITS
     for opening in (*listed, *noted):
         mentions.note(turn, opening, message).in_brief = True

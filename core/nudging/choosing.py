@@ -8,7 +8,7 @@ from itertools import islice
 
 from sqlmodel import col, select
 
-from core.features import FEATURES, agenda, news, weather
+from core.features import FEATURES, agenda, mail, news, routines, weather
 from core.language.meanings import Closeness
 from core.nudging import candidates, mentions
 from core.nudging.worth import Worth
@@ -59,6 +59,14 @@ def available(turn: Turn, *, requested: bool = False) -> list[Opening]:
     return mentions.unraised(turn, wanted, with_declined=requested)
 
 
+def ordered(turn: Turn) -> Opening | None:
+    """Return a routine's answer that waits to be sent."""
+    waiting = [
+        opening for opening in routines.openings(turn) if opening.ordered_for and turn.at < opening.until
+    ]
+    return None if "routine" in turn.profile.muted else next(iter(mentions.unraised(turn, waiting)), None)
+
+
 def ranked(turn: Turn, *, requested: bool) -> list[Opening]:
     """The best first, each with its worth to this person. Whoever asks for a nudge gets no question."""
     worth = Worth(turn)
@@ -66,7 +74,9 @@ def ranked(turn: Turn, *, requested: bool) -> list[Opening]:
 
     def weighed(opening: Opening) -> Opening:
         repeated = 1 if opening.worth >= PRESSING else AGAIN_TODAY ** today[opening.reason]
-        return replace(opening, worth=opening.worth * repeated * worth.factor(opening.reason))
+        return replace(
+            opening, worth=opening.worth * repeated * worth.factor(opening.reason, *opening.traits)
+        )
 
     def rank(opening: Opening) -> float:
         return opening.worth * (1 + HURRY / (HURRY + opening.until - turn.at))
@@ -94,7 +104,9 @@ def choose(openings: Sequence[Opening], closeness: Closeness) -> Choice | None:
 
 def has_reasons(turn: Turn) -> bool:
     """Whether Tact knows enough of this person's life to have better things to say than ideas."""
-    if any(sources.kind_of(one.key) in (news.FEED, weather.WEATHER) for one in sources.of_kind(turn)):
+    if any(
+        sources.kind_of(one.key) in (news.FEED, weather.WEATHER, mail.MAIL) for one in sources.of_kind(turn)
+    ):
         return True
     lately = select(Message.id).where(
         Message.user_id == turn.user.id,

@@ -58,6 +58,7 @@ def note(
         source=opening.source,
         passed_over=[one.subject for one in passed_over],
         answers={answer: action and action.dump() for answer, action in opening.answers.items()},
+        traits=dict(opening.traits),
         until=opening.until,
     )
     turn.db.add(mention)

@@ -7,8 +7,7 @@ from core.actions.requests import Request
 from core.actions.scene import Scene
 from core.errors import InputError
 from core.features import agenda
-from core.features.tools.actions import StopWatching
-from core.features.tools.tables import Watch
+from core.features.tools import watches
 from core.language import words
 from core.language.i18n import mark, tr
 from core.language.text import check_length, flatten
@@ -68,10 +67,10 @@ def describe(turn: Turn) -> str:
 def _mute(turn: Turn, reason: str | None, topic: str) -> Outcomes:
     if reason == "brief":
         return SetBrief(at=None).run(turn)
-    for watch in turn.all(Watch) if reason is None else ():
+    for watch in watches.every(turn) if reason is None else ():
         # "Stop watching my tickets" ends the watch on the tool open_tickets.
-        if words.names(f"{watch.server} {watch.tool}".replace("_", " "), topic):
-            return StopWatching(which=f"#{watch.id}").run(turn)
+        if words.names(watch.look_up["tool"].replace("_", " "), topic):
+            return watches.StopWatching(which=f"#{watch.id}").run(turn)
     withdraw_nudges(turn)
     if reason:
         turn.edit_profile(muted=list(dict.fromkeys([*turn.profile.muted, reason])))

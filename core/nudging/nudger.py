@@ -8,7 +8,7 @@ from core.events import Brief, Request, Tick
 from core.features.beliefs.exclusions import Exclusions
 from core.language.i18n import tr
 from core.memory.recall import Recall
-from core.nudging import answers, brief, choosing, mentions
+from core.nudging import answers, brief, choosing, mentions, rules
 from core.nudging.brief import Briefer
 from core.nudging.choosing import Choice
 from core.nudging.gate import Gate, Go
@@ -56,6 +56,9 @@ class Nudger:
         with self._store.turn(event.user, event.at) as turn:
             if brief.is_due(turn):
                 return Chance(Go(""), None, is_brief=True)
+            ordered = choosing.ordered(turn)
+            if ordered and ordered.ordered_for and not rules.against_ordered(turn, ordered.ordered_for):
+                return Chance(Go(tr("It was the time that you picked")), Choice(ordered))
             version, obstacle = self._store.versions[event.user], self._gate.obstacle(turn)
             if not obstacle and turn.handled(event):
                 return None
@@ -120,7 +123,7 @@ class Nudger:
             at=event.at,
             situation=doing,
             activity=None if activity is None else activity.tobytes(),
-            requested=isinstance(event, Request),
+            requested=isinstance(event, Request) or bool(chance.choice and chance.choice.opening.ordered_for),
             instead_of=event.instead_of if isinstance(event, Request) else None,
             reason=chance.go.reason,
             welcome=chance.go.welcome,
@@ -133,6 +136,8 @@ class Nudger:
     def _changed(self, turn: Turn, draft: Draft, text: str) -> str | None:
         """Writing takes a while, and the user's day goes on meanwhile."""
         opening = draft.choice.opening
+        if opening.ordered_for:  # No model was asked, so no time has passed.
+            return None
         if opening.fact and all(one.key != opening.key for one in choosing.available(turn)):
             return tr("its reason had gone")
         if not opening.fact and draft.decision.nudge_prompt and Exclusions.of(turn).broken_by(text):
@@ -184,6 +189,8 @@ def _send(turn: Turn, draft: Draft, wording: str) -> Message:
     nudge.outside = saw_outside or any(part.is_outside for part in together)
     if not opening.buttons:
         nudge.buttons = answers.buttons(opening, nudge.id)
+        if opening.offer:
+            nudge.buttons = [waiting.attach(nudge, [opening.offer]), *nudge.buttons]
         nudge.set_vector(draft.scene)
     waiting.wait_for(turn, None)  # A bare "yes" now answers the nudge, not an older question.
     for one in together:

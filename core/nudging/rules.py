@@ -44,9 +44,14 @@ def unavailable(turn: Turn) -> Hold | None:
 
 
 def against_brief(turn: Turn) -> Hold | None:
-    """Return the rule that holds the brief back. Quiet hours do so only if a delay took it into them."""
-    picked = datetime.combine(turn.today, turn.profile.brief_at or time(), turn.profile.zone)
-    if not turn.profile.hushed(picked) and (hold := _quiet_hours(turn)):
+    return against_ordered(
+        turn, datetime.combine(turn.today, turn.profile.brief_at or time(), turn.profile.zone)
+    )
+
+
+def against_ordered(turn: Turn, picked: datetime) -> Hold | None:
+    """Return the rule against a message at a time that the user picked. Quiet hours count after a delay."""
+    if not turn.profile.hushed(picked.astimezone(turn.profile.zone)) and (hold := _quiet_hours(turn)):
         return hold
     past = recent(turn)
     return (

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import datetime, timedelta
+from math import prod
 from typing import NamedTuple
 
 from sqlmodel import col, select
@@ -9,13 +10,14 @@ from sqlmodel import col, select
 from core.nudging.reasons import REASONS
 from core.profile import DAY
 from core.store import Turn
-from core.store.tables import Delivery, Feedback, Message
+from core.store.tables import Delivery, Feedback, Mention, Message
 
 LIKED = 0.75  # The chance that a reason is liked, before any evidence.
 PRIOR_WEIGHT = 3  # That counts as this many marks.
 UNWANTED = 0.4  # Below this chance, a reason is not raised. Three 👎 get there, and they fade.
 HALF_LIFE = 30 * DAY
 LOOKS_BACK = 4 * HALF_LIFE
+BESIDE_TRAITS = 0.1  # A mark for one sender's mail says this little of mail as a whole.
 # An answer counts as this much of a 👍 and of a 👎, where the nudge has no mark for preference.
 ANSWERS = {"done": (0.5, 0.0), "drop": (0.25, 0.0), "later": (0.0, 0.1), "no": (0.0, 0.5)}
 
@@ -25,12 +27,13 @@ class Sent(NamedTuple):
     reason: str
     preference: bool | None
     answer: str | None
+    id: int
 
 
 class Worth:
     def __init__(self, turn: Turn) -> None:
         query = (
-            select(Message.at, Message.reason, Feedback.preference, Feedback.answer)
+            select(Message.at, Message.reason, Feedback.preference, Feedback.answer, Message.id)  # type: ignore[call-overload]
             .outerjoin(Feedback, col(Feedback.nudge_id) == Message.id)
             .where(Message.user_id == turn.user.id, Message.kind == "nudge")
             .where(Message.at > turn.at - LOOKS_BACK, Message.delivery != Delivery.DROPPED)
@@ -38,27 +41,40 @@ class Worth:
         self._now = turn.at
         self._sent = list(map(Sent._make, turn.db.exec(query)))
         self._evidence: dict[str, tuple[float, float]] = defaultdict(lambda: (0, 0))
+        traits = _traits(turn)
         for nudge in self._sent:
             if nudge.preference is None:
                 good, bad = ANSWERS.get(nudge.answer or "", (0, 0))
             else:
                 good, bad = nudge.preference, not nudge.preference
             weight = 0.5 ** (abs(turn.at - nudge.at) / HALF_LIFE)
-            likes, dislikes = self._evidence[nudge.reason]
-            self._evidence[nudge.reason] = likes + weight * good, dislikes + weight * bad
+            its = traits.get(nudge.id, {})
+            for name, share in ({nudge.reason: BESIDE_TRAITS if its else 1} | its).items():
+                likes, dislikes = self._evidence[name]
+                self._evidence[name] = likes + share * weight * good, dislikes + share * weight * bad
 
     def liked(self, reason: str) -> float:
         """The mean of a Beta posterior."""
         likes, dislikes = self._evidence[reason]
         return (PRIOR_WEIGHT * LIKED + likes) / (PRIOR_WEIGHT + likes + dislikes)
 
-    def factor(self, reason: str) -> float:
-        """What an opening's own worth is multiplied by. It is 1 before any evidence."""
-        liked = self.liked(reason)
-        return (liked / LIKED) ** 2 if liked >= UNWANTED else 0
+    def factor(self, *names: str) -> float:
+        """What an opening's worth is multiplied by, for its reason and traits. It starts at 1."""
+        return prod((liked / LIKED) ** 2 if liked >= UNWANTED else 0 for liked in map(self.liked, names))
 
     def learned(self) -> dict[str, float]:
         return {reason: self.liked(reason) for reason in REASONS if any(self._evidence[reason])}
 
     def sent(self, within: timedelta) -> list[Sent]:
         return [one for one in self._sent if one.at > self._now - within]
+
+
+def _traits(turn: Turn) -> dict[int | None, dict[str, float]]:
+    """Return those of each rated nudge that has any."""
+    query = select(Mention.message_id, Mention.traits).join(
+        Feedback, col(Feedback.nudge_id) == Mention.message_id
+    )
+    rated = query.where(
+        Mention.user_id == turn.user.id, Mention.at > turn.at - LOOKS_BACK, ~col(Mention.in_brief)
+    )
+    return {nudge: dict(traits) for nudge, traits in turn.db.exec(rated) if traits}

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import NamedTuple
 
+from sqlalchemy import JSON
 from sqlmodel import Field, SQLModel, col, select
 
 from core.store.sources import kind_of
@@ -22,6 +23,8 @@ class SourceHealth(SQLModel, table=True):
     title: str = ""  # What a calendar calls itself.
     read_at: datetime | None = None
     trouble: str = ""  # Why the last fetch failed, whole or in part.
+    # The names of an account's calendars that take new events, by their ids.
+    writable: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
 
 
 class Attempt(NamedTuple):
@@ -30,6 +33,7 @@ class Attempt(NamedTuple):
     answered: bool
     trouble: str = ""
     title: str = ""
+    writable: Mapping[str, str] = {}
 
 
 def of_kinds(turn: Turn, *kinds: str) -> list[SourceHealth]:
@@ -51,4 +55,4 @@ def note(turn: Turn, key: str, attempt: Attempt) -> None:
     if source := turn.db.get(SourceHealth, (turn.user.id, key)):
         source.trouble = attempt.trouble
         if attempt.answered:
-            source.read_at, source.title = turn.at, attempt.title
+            source.read_at, source.title, source.writable = turn.at, attempt.title, dict(attempt.writable)

@@ -212,6 +212,7 @@ class Mention(UserRow, table=True):
     source: str = ""
     passed_over: list[str] = Field(default_factory=list, sa_type=JSON)  # The other openings' subjects.
     answers: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # The action of each, if any.
+    traits: dict[str, float] = Field(default_factory=dict, sa_type=JSON)  # See `Opening`.
     until: datetime  # The end of its window.
     rests_until: datetime | None = None  # Its whole matter waits till then, and it can then be raised again.
 

@@ -10,8 +10,8 @@ from socketserver import BaseRequestHandler, ThreadingTCPServer
 class Server:
     """Subclasses define `respond(path, headers, body)`: a status, a payload and any headers, or None."""
 
-    def __init__(self):
-        self.port = 0
+    def __init__(self, tls=None):
+        self.port, self._tls = 0, tls
         self.closing = threading.Event()
         self.up()
 
@@ -50,6 +50,8 @@ class Server:
                 pass
 
         self._server = ThreadingHTTPServer(("127.0.0.1", self.port), Handler)
+        if self._tls:
+            self._server.socket = self._tls.wrap_socket(self._server.socket, server_side=True)
         self._server.block_on_close = False
         self.port = self._server.server_port
         threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()

@@ -86,6 +86,7 @@ class ScriptedAgent(ScriptedModel):
         self.steps = []
         self.tools = []  # Those that it was last offered.
         self.context = 64_000
+        self.surveys, self.insights = [], []  # What it was shown of the coming days, and its steps for that.
 
     def is_small(self):
         return False
@@ -94,9 +95,14 @@ class ScriptedAgent(ScriptedModel):
         return self.context
 
     def act(self, chat, tools, listener, *, max_tokens, seed, adapter):
+        if [tool.name for tool in tools] == ["propose"]:
+            self.surveys.append(chat[-1]["content"])
+            return self._step(self.insights.pop(0) if self.insights else "Nothing", chat)
         self.tools = tools
         self._called(chat, adapter)
-        step = self.steps.pop(0) if self.steps else ""
+        return self._step(self.steps.pop(0) if self.steps else "", chat)
+
+    def _step(self, step, chat):
         step = step() if callable(step) else step
         if isinstance(step, str):
             return Step({"role": "assistant", "content": step})

@@ -168,8 +168,11 @@ class DiscordChannel(discord.Client):
             if entered is None:
                 return
             attached, person = messages.attachments(message), self._runtime.store.user(entered[0].person)
-            audio, calendar = await messages.audio(attached), await files.calendar_in(attached, person, now)
-            if edited_at and (audio is not None or calendar):
+            audio, contents = (
+                await messages.audio(attached),
+                await files.contents(messages.documents(attached), person, now),
+            )
+            if edited_at and (audio is not None or contents):
                 return
             text, quoted, forwarded = messages.words(message, entered[1])
             if pasted := await messages.pasted(attached):  # A short one is a file that someone else made.
@@ -184,7 +187,7 @@ class DiscordChannel(discord.Client):
                 forwarded=forwarded,
                 quoted=quoted,
                 audio=audio,
-                calendar=calendar,
+                **contents,
             )
             await asyncio.to_thread(self._runtime.receive, event)
 

@@ -50,10 +50,21 @@ async def audio(files: list[Attachment]) -> bytes | None:
     return None
 
 
+def documents(files: list[Attachment]) -> list[Attachment]:
+    return [
+        file
+        for file in files
+        if not (_is_paste(file) or (file.media_type or "").startswith(("audio/", "video/")))
+    ]
+
+
 async def pasted(files: list[Attachment]) -> str:
     """Return the text that Discord has made a file of, since it was too long for a message."""
-    pastes = [file for file in files if file.name == "message.txt" and (file.size or 0) <= MAX_PASTE]
-    return "\n".join([(await file.download()).decode(errors="replace") for file in pastes])
+    return "\n".join([(await file.download()).decode(errors="replace") for file in files if _is_paste(file)])
+
+
+def _is_paste(file: Attachment) -> bool:
+    return file.name == "message.txt" and (file.size or 0) <= MAX_PASTE
 
 
 async def _download(file: discord.Attachment) -> bytes:

@@ -181,8 +181,8 @@ class TelegramChannel:
                 "at": sent_at(first.edit_date or first.date, now),
                 "key": f"{CHANNEL}/{self._bot.id}/{sender.id}/{first.message_id}",
                 "audio": await messages.audio(first),
-                "calendar": await files.calendar_in(messages.documents(album), person, now),
                 "place": messages.place(first),
+                **await files.contents(messages.documents(album), person, now),
             }
         return Input(**fields)
 

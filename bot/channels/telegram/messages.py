@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from telegram import Audio, Document, Message, Update, VideoNote, Voice
+from telegram import Audio, Document, Message, PhotoSize, Update, VideoNote, Voice
 from telegram.constants import FileSizeLimit
 from telegram.error import TelegramError
 from telegram.ext import filters
@@ -53,8 +53,16 @@ def place(message: Message) -> Place | None:
 
 
 def documents(album: Sequence[Message]) -> list[Attachment]:
-    files = [one.document for one in album if one.document]
-    return [Attachment(one.file_name, one.mime_type, one.file_size, partial(_download, one)) for one in files]
+    """Return the files, and each photo in its largest size. A GIF is a file too, and no document."""
+    files = [one.document for one in album if one.document and not one.animation]
+    photos = [one.photo[-1] for one in album if one.photo]
+    return [
+        *(
+            Attachment(file.file_name, file.mime_type, file.file_size, partial(_download, file))
+            for file in files
+        ),
+        *(Attachment(None, "image/jpeg", photo.file_size, partial(_download, photo)) for photo in photos),
+    ]
 
 
 async def audio(message: Message) -> bytes | None:
@@ -68,11 +76,12 @@ async def audio(message: Message) -> bytes | None:
 
 
 def _has_more_than_words(message: Message) -> bool:
-    has_calendar = any(one.is_calendar for one in documents([message]))
-    return has_calendar or bool(message.voice or message.audio or message.video_note or message.location)
+    return bool(
+        documents([message]) or message.voice or message.audio or message.video_note or message.location
+    )
 
 
-async def _download(file: Audio | Document | VideoNote | Voice) -> bytes:
+async def _download(file: Audio | Document | PhotoSize | VideoNote | Voice) -> bytes:
     with suppress(TelegramError, TimeoutError):
         async with asyncio.timeout(DOWNLOAD_SECONDS):
             return bytes(await (await file.get_file()).download_as_bytearray())

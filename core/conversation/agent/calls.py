@@ -103,6 +103,10 @@ class Calls:
 
     def _hold(self, turn: Turn, actions: list[Action], call: Call) -> str:
         """Keep the actions for a tap, with a preview. Those that only ask need no second question."""
+        if self.event.routine:
+            raise InputError(
+                "Not done. After outside text that takes the user's tap, and a routine has none."
+            )
         run, previews = self.run, [action.preview(turn) for action in actions]
         if not all(previews):
             with runner.rolled_back(turn):
@@ -143,6 +147,7 @@ class Calls:
                 return ASKED + outcome.text
             case Ack():
                 return outcome.notice
+        run.named += [ref for ref in outcome.named if ref.startswith(("mail#", "document#"))]
         if effect != Effect.READ or outcome.chart or outcome.export or not self.mind.is_trusted:
             run.shown.append(outcome)
             return f"Shown to the user: {outcome.text}"

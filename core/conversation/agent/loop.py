@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -9,7 +10,8 @@ from core import credentials
 from core.actions import Effect, Offer, Outcome, runner, undo
 from core.actions.answers import Together
 from core.actions.undo import UndoStep
-from core.conversation import first_aid, pastes, tools
+from core.conversation import first_aid, tools
+from core.conversation.agent import enclosures
 from core.conversation.agent.calls import Calls
 from core.conversation.agent.large_model import LargeModel
 from core.conversation.drafts import Drafts
@@ -18,7 +20,10 @@ from core.conversation.services import Services
 from core.conversation.small_model import conversation
 from core.deadline import Deadline
 from core.errors import ModelError
-from core.events import SLOW, GaveUp, Text
+from core.events import MAX_INPUT, SLOW, GaveUp, Text
+from core.features import routines
+from core.features.documents import Paper, proposals
+from core.language import pastes
 from core.language.i18n import tr
 from core.memory.messages import hear
 from core.models.calling import ToolCaller, is_capable
@@ -47,11 +52,18 @@ class Agent:
             run, snapshot = _stored(turn, event), Snapshot.of(turn, self.services.adapters, model.name)
         # One who has been told whom to call needs no apology for a missing answer.
         failure = tr("Please put it another way.") if event.gist.danger == "none" else ""
+        trouble = ""
         try:
+            event = enclosures.with_document(self.services, event, run)
             reply = self._answer(event, run, snapshot)
         except ModelError as error:
-            log.warning("No reply. %s", error)
-            reply, failure = Reply(_unfinished() if run.has_news else ""), failure and str(error)
+            log.warning("No reply. %s", trouble := str(error))
+            with suppress(ModelError):
+                enclosures.offer_findings(self.services, event, run)
+            reply, failure = (
+                Reply(_unfinished() if run.has_news and run.steps else ""),
+                failure and str(error),
+            )
         except OvertakenError:
             reply = Reply("")
         with store.turn(event.user, event.at) as turn:
@@ -63,7 +75,11 @@ class Agent:
                     return []
                 run, reply = _only_confirmed(run), Reply(_unfinished())
             turn.claim(event)
-            _send(turn, event, run, reply, failure)
+            if event.routine:
+                answer = "\n\n".join(filter(None, [*(shown.text for shown in run.shown), reply.text]))
+                routines.note_answer(turn, event, answer, trouble, outside=run.outside)
+            else:
+                _send(turn, event, run, reply, failure)
             return turn.outgoing
 
     def give_up(self, event: GaveUp) -> None:
@@ -81,12 +97,16 @@ class Agent:
     def _answer(self, event: Text, run: Run, snapshot: Snapshot) -> Reply:
         """Give first aid, or run the loop. A capable model that sees no danger answers as usual."""
         model = self.services.model
-        if event.gist.danger == "urgent" and not run.transcript:
+        if event.gist.danger == "urgent" and not (run.transcript or event.routine):
             advice = first_aid.advice(model, self.services.config, snapshot, event.text)
             if advice or not is_capable(model):
                 return Reply(advice)
-        with self.drafts.answering(event) as show:
-            return self._loop(event, run, self._mind(event, snapshot, show))
+        if not is_capable(model) or self.services.config.model_reads == "never":
+            enclosures.offer_findings(self.services, event, run)
+        is_awaited = event.is_trial or not event.routine
+        with self.drafts.answering(event) if is_awaited else nullcontext(lambda text: None) as show:
+            mind = self._mind(enclosures.as_read(self.services, event), snapshot, show)
+            return self._loop(event, run, mind)
 
     def _loop(self, event: Text, run: Run, mind: Mind) -> Reply:
         calls = Calls(self.services, event, run, mind)
@@ -107,7 +127,7 @@ class Agent:
     def _mind(self, event: Text, snapshot: Snapshot, show: Callable[[str], None]) -> Mind:
         services, model = self.services, self.services.model
         offered = [*tools.own(), *tools.connected(services, event.user)]
-        if services.config.model_reads == "never":
+        if services.config.model_reads == "never" or event.routine:
             offered = [tool for tool in offered if tool.effect == Effect.READ]
         if isinstance(model, ToolCaller) and not model.is_small():
             return LargeModel(services, model, event, snapshot, offered, show)
@@ -125,7 +145,9 @@ def _new(turn: Turn, event: Text) -> Run:
 
 
 def _is_outside(event: Text) -> bool:
-    return event.forwarded or pastes.is_paste(event.text)
+    if event.routine:
+        return bool(event.pages)
+    return event.forwarded or bool(event.document) or pastes.is_paste(event.text)
 
 
 def _only_confirmed(run: Run) -> Run:
@@ -146,7 +168,10 @@ def _send(turn: Turn, event: Text, run: Run, reply: Reply, failure: str) -> None
         else hear(turn, event.text)
     )
     if heard:
-        heard.conversation, heard.outside = bool(heard.text), _is_outside(event)
+        is_outside = event.forwarded or pastes.is_paste(event.text)
+        heard.conversation, heard.outside = bool(heard.text), is_outside
+    paper = enclosures.paper_of(turn, event)
+    run.named += [paper.ref] if paper else []
     if text := "\n\n".join(filter(None, ["\n".join(run.confirmations), reply.text])):
         message = turn.say(text, run.buttons)
         message.named = list(dict.fromkeys(run.named))[: runner.MOST_NAMED]
@@ -154,7 +179,12 @@ def _send(turn: Turn, event: Text, run: Run, reply: Reply, failure: str) -> None
         reply.finish(turn, message, heard)
     elif failure and not run.has_news:
         turn.say(tr("I have kept your message, but I have no answer to it. {cause}", cause=failure))
-    last: list[Outcome] = [*run.shown, *run.offers, *run.questions, *([_offer(run)] if run.held else [])]
+    last: list[Outcome] = [
+        *run.shown,
+        *run.offers,
+        *run.questions,
+        *([_offer(run, paper)] if run.held else []),
+    ]
     for outcome in last:
         runner.send(turn, outcome)
     for message in turn.outgoing:
@@ -164,7 +194,13 @@ def _send(turn: Turn, event: Text, run: Run, reply: Reply, failure: str) -> None
         first.buttons = [*first.buttons, [undo.button(step, named=not run.confirmations)]]
 
 
-def _offer(run: Run) -> Offer:
+def _offer(run: Run, paper: Paper | None) -> Offer:
+    """Show what is held, each with the sentence of the document that it seems to come from."""
     question = tr("Shall I do this? Nothing changes until you say yes.")
-    text = "\n".join([question, *(f"→ {line}" for line in run.previews)])
+    sources = [proposals.source_of(line, paper.text[:MAX_INPUT]) if paper else "" for line in run.previews]
+    lines = [
+        f"→ {line}" + f"\n   “{source}”" * bool(source)
+        for line, source in zip(run.previews, sources, strict=True)
+    ]
+    text = "\n".join([question, *lines])
     return Offer(text, [(tr("Yes"), Together.of(run.held))])

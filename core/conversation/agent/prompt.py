@@ -13,6 +13,7 @@ from core import credentials, prompts
 from core.conversation.registry import PARTS
 from core.conversation.services import Services
 from core.events import Text
+from core.features import routines
 from core.features.base import Outside
 from core.features.beliefs import memories
 from core.models.calling import Transcript
@@ -76,7 +77,7 @@ class Prompt:
 def gather(services: Services, event: Text, snapshot: Snapshot) -> Prompt:
     """Read all that may bear on a message."""
     with services.store.turn(event.user, event.at) as turn:
-        recent = [message for message in _recent(turn) if message.id != event.stored]
+        recent = [message for message in _recent(turn) if message.id != event.stored and not event.routine]
         # A "yes" to a nudge is about that nudge's matter.
         matter = " ".join([event.text, *(last.text for last in recent[:1] if last.kind == Kind.NUDGE)])
         week = ", ".join(f"{turn.today + ahead * DAY:%a %m-%d}" for ahead in range(1, 8))
@@ -92,6 +93,16 @@ def gather(services: Services, event: Text, snapshot: Snapshot) -> Prompt:
     quote = f"(In reply to: “{event.quoted}”)\n" if event.quoted else ""
     if event.forwarded:
         quote, own = f"{quote}(The user forwards this. Someone else wrote it.)\n", False
+    if event.document:
+        quote, own = (
+            f"{quote}(The text that someone else wrote is kept as document#{event.document}.)\n",
+            False,
+        )
+    if event.routine:
+        quote, own = (
+            prompts.text("routine", {"nothing": routines.NOTHING, "has_pages": bool(event.pages)}),
+            not event.pages,
+        )
     system = prompts.text("agent", snapshot.facts)
     return Prompt(system, talk, notes, Line("user", quote + event.text, outside=not own))
 

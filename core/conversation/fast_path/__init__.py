@@ -8,18 +8,19 @@ from core.conversation import commands
 from core.conversation.fast_path import constraints, emergencies, sentences
 from core.conversation.fast_path.reading import LONGEST_READ, Reading
 from core.conversation.fast_path.sentences import Meaning
-from core.conversation.fast_path.talk import Answer
-from core.conversation.pastes import is_paste
-from core.events import MAX_INPUT, Input, Place
+from core.conversation.fast_path.talk import Answer, Talk
+from core.events import MAX_INPUT, Input, Place, Upload
 from core.features.agenda.received import OfferEvents, OfferForward
 from core.features.beliefs.actions import CorrectBelief
 from core.features.beliefs.statements import Statement
+from core.features.documents import TakeDocument
 from core.features.profile.actions import AnswerInterview, SetField
 from core.features.sources.actions import ConnectSource
 from core.features.sources.setups import WEATHER
 from core.language.i18n import tr
-from core.language.text import check_length
-from core.language.times import zones
+from core.language.pastes import is_paste
+from core.language.text import check_length, flatten, links_in
+from core.language.times import finding, zones
 from core.store import Turn
 
 
@@ -35,12 +36,14 @@ def understand(turn: Turn, message: Input, reading: Reading) -> Meaning:
     if (
         message.forwarded
         and text
-        and reading.model_reads != "never"
-        and not (message.calendar or message.place)
+        and not (message.calendar or message.place or message.upload)
+        and (reading.model_reads != "never" or is_paste(text) or _names_a_later_day(turn, text))
     ):
         return Meaning(remembered=True, keeps_question=True)
     if attached:
         return attached
+    if message.upload and (message.forwarded or not commands.is_command(text)):
+        return _with_upload(turn, message, message.upload, reading)
     lasting = question is not None and question.outlasts_commands
     if commands.is_command(text):
         check_length(text, LONGEST_READ)  # It runs inside the turn, for which other users wait.
@@ -57,6 +60,9 @@ def understand(turn: Turn, message: Input, reading: Reading) -> Meaning:
     if question and answer and not (sentences.interrupts(reading) or text.endswith("?")):
         told = [] if isinstance(answer, CorrectBelief) else constraints_in(turn, reading)
         return Meaning([*told, _completed(turn, answer, reading)], keeps_question=lasting)
+    if link := _link_to_read(reading):
+        take = TakeDocument(link=link, caption="" if text == link else text)
+        return Meaning([take], remembered=text == link, keeps_question=lasting)
     meaning = sentences.meaning(turn, reading, message.quoted, question)
     if question is None:
         return meaning
@@ -72,6 +78,38 @@ def constraints_in(turn: Turn, reading: Reading) -> list[Action]:
     if is_paste(reading.text):
         return []
     return list(sentences.meaning(turn, constraints.alone(reading)).actions)
+
+
+def _with_upload(turn: Turn, message: Input, upload: Upload, reading: Reading) -> Meaning:
+    """Take in a file. Its caption goes with it, unless that is a reminder or a thing to buy."""
+    caption = message.text.strip()
+    if message.forwarded:  # Then the caption is someone else's too.
+        caption, upload = "", upload.model_copy(update={"text": f"{caption}\n{upload.text}".strip()})
+    requests = reading.sure_requests
+    if requests and all(
+        request.label == "remind" or getattr(request, "kind", "") == "shopping" for request in requests
+    ):
+        return Meaning(
+            [*sentences.taken_as_read(turn, reading), TakeDocument(upload=upload)], remembered=True
+        )
+    return Meaning(
+        [*constraints_in(turn, reading), TakeDocument(upload=upload, caption=caption)], keeps_question=True
+    )
+
+
+def _names_a_later_day(turn: Turn, text: str) -> bool:
+    runs = finding.runs(finding.fold(flatten(text)), turn.local)
+    return any(run.when and run.when.days and run.when.days[-1] > turn.today for run in runs)
+
+
+def _link_to_read(reading: Reading) -> str:
+    """Return a message's one web link, if it stands alone or with words that ask for no change."""
+    found = links_in(reading.text)
+    if len(found) != 1 or not found[0].startswith(("https://", "http://")) or is_paste(reading.text):
+        return ""
+    if found[0] == reading.text:
+        return "" if any(request.label == "follow" for request in reading.sure_requests) else found[0]
+    return found[0] if all(isinstance(part.options[0].request, Talk) for part in reading.parts) else ""
 
 
 def _as_answer(question: Question, reading: Reading) -> str:
@@ -96,7 +134,7 @@ def _attached(message: Input, question: Question | None) -> Meaning | None:
         return Meaning([OfferEvents(file=message.calendar)], keeps_question=True)
     if message.place:
         return _place(message.place, question, is_theirs=not message.forwarded)
-    if message.forwarded:
+    if message.forwarded and not message.upload:
         return Meaning([OfferForward(quoted=message.text.strip())], keeps_question=True)
     return None
 

@@ -9,9 +9,9 @@ from core.conversation.fast_path import reading
 from core.conversation.fast_path.fit import Account
 from core.conversation.fast_path.reading import Part, Reading
 from core.conversation.fast_path.talk import Talk
-from core.conversation.pastes import is_paste
 from core.events import MAX_INPUT, Input
 from core.language.i18n import mark
+from core.language.pastes import is_paste
 from core.language.text import first_word, links, masked
 
 LEFT_OUT = mark(

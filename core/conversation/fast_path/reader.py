@@ -7,16 +7,16 @@ from datetime import datetime
 
 from core.config import Config
 from core.conversation import commands
-from core.conversation.fast_path import confidential, constraints, quiet_parts, reading, scales
+from core.conversation.fast_path import confidential, constraints, quiet_parts, reading, scales, standing_jobs
 from core.conversation.fast_path.emergencies import InDanger
 from core.conversation.fast_path.fit import Account, Fit
 from core.conversation.fast_path.reading import LONGEST_READ, Option, Part, Reading
 from core.conversation.fast_path.talk import REQUESTS, Talk
-from core.conversation.pastes import is_paste
 from core.conversation.small_model import tuned
 from core.errors import ModelError
 from core.events import Input, Text
 from core.language.i18n import LANGUAGES
+from core.language.pastes import is_paste
 from core.language.text import first_word, flatten
 from core.language.times import finding
 from core.models import LanguageModel, screen, tagger
@@ -83,7 +83,9 @@ def _tagged(message: Input) -> Reading:
         return Reading(gist=reading.unread(message.text.strip()).gist)
     if is_paste(text):
         return reading.unread(text)
-    return scales.set_apart(quiet_parts.mended(reading.read(text), message.at))
+    return standing_jobs.recognised(
+        scales.set_apart(quiet_parts.mended(reading.read(text), message.at)), message.at
+    )
 
 
 def _untagged(text: str, now: datetime) -> Reading:

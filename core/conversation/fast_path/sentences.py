@@ -17,12 +17,12 @@ from core.conversation.fast_path import fit, scales
 from core.conversation.fast_path.fit import Fit
 from core.conversation.fast_path.reading import Part, Reading
 from core.conversation.fast_path.talk import REQUESTS, Answer, Recall, Talk
-from core.conversation.pastes import is_paste
 from core.conversation.registry import FINISHERS, PARTS
 from core.errors import InputError
 from core.features.beliefs.statements import Remember
 from core.language import words
 from core.language.i18n import tr
+from core.language.pastes import is_paste
 from core.language.times import numbers
 from core.models import tagger
 from core.store import Turn

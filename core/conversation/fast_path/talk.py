@@ -7,7 +7,7 @@ from core.actions.requests import Request
 from core.actions.scene import Scene
 from core.conversation import commands, registry
 from core.features.agenda.referents import at_place
-from core.store.tables import Kind
+from core.store.tables import Kind, Message
 
 
 class Answer(Request):
@@ -27,7 +27,7 @@ class Answer(Request):
             answer = question.answered(scene.turn, scene.text)
             if answer or self.kind == "pick":
                 return answer
-        asked = next((one for one in scene.last_turns[:1] if one.kind == Kind.QUESTION), None)
+        asked = next(filter(_asks, scene.last_turns[:1]), None)
         if asked is None:
             return None
         if self.kind == "no":
@@ -37,6 +37,10 @@ class Answer(Request):
         taps = [tap for row in asked.buttons for _, tap in row if not tap.startswith(("/cancel", "/undo"))]
         tap = at_place(taps, self.place)
         return commands.pressed(scene.turn, tap[0]) if tap else None
+
+
+def _asks(message: Message) -> bool:
+    return message.kind == Kind.QUESTION or (message.kind == Kind.NUDGE and bool(message.offers))
 
 
 class Recall(Request):

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from core.conversation import pastes
 from core.conversation.guard import asks_for_draft
 from core.events import GistPart, Text
-from core.language import words
+from core.language import pastes, words
 from core.language.meanings import Closeness, kind_of
 from core.models import screen, tagger
 from core.profile import DAY
@@ -68,6 +67,7 @@ class Asking:
     tells: bool = False  # It is more than a question, so it may need a call whatever its labels.
     asks_besides: bool = False  # Apart from those, it asks for something that words have to answer.
     outside: bool = False  # It asks for a deed that Tact cannot do.
+    is_search: bool = False  # That deed may be to find something, or to read it out.
 
     @property
     def is_draft(self) -> bool:
@@ -88,7 +88,7 @@ class Asking:
 
 def read(event: Text, recent: Sequence[Message], closeness: Closeness) -> Asking:
     """Sort the parts that the fast path has left. `recent` is the talk so far, newest first."""
-    if event.forwarded or pastes.is_paste(event.text):
+    if event.forwarded or event.document or event.pages or pastes.is_paste(event.text):
         return _read_paste(event, closeness)
     text, gist = event.text, event.gist
     parts = [Part(*part) for part in gist.parts]
@@ -128,6 +128,7 @@ def read(event: Text, recent: Sequence[Message], closeness: Closeness) -> Asking
         tells=tells,
         asks_besides=any(part not in changes for part in questions),
         outside=bool(deeds),
+        is_search=kind_of(text, "deed", closeness) == "search",
     )
 
 
@@ -151,7 +152,8 @@ def _read_paste(event: Text, closeness: Closeness) -> Asking:
     ]
     is_draft = any(_WRITE.search(end) or asks_for_draft(end, closeness) for end in requests)
     job = "draft" if is_draft else ""
-    changes = () if job else (Part(text, "paste", 0),)
+    question = text.partition("\n")[0] if event.routine else question
+    changes = () if job or event.document or event.routine else (Part(text, "paste", 0),)
     asks = bool(question or job)
     return Asking(
         text,

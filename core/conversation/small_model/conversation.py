@@ -5,15 +5,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from functools import partial
+from functools import cached_property, partial
 
 from core import prompts
 from core.actions import waiting
-from core.conversation import pastes
 from core.conversation import run as agent
 from core.conversation.registry import PARTS
 from core.conversation.services import Services
-from core.conversation.small_model import asking, excerpts, live_data, proposals, strategy, tuned
+from core.conversation.small_model import asking, excerpts, live_data, papers, proposals, strategy, tuned
 from core.conversation.small_model.asking import Asking
 from core.conversation.small_model.proposals import Proposer
 from core.conversation.small_model.recollection import Recollection
@@ -29,14 +28,14 @@ from core.conversation.small_model.replies import (
 from core.conversation.small_model.strategy import Plan
 from core.conversation.tools import Tool, without_ids
 from core.events import Text
-from core.features import agenda, weather
+from core.features import agenda, documents, weather
 from core.features.agenda.context import caveats
 from core.features.base import Outside
-from core.features.beliefs import allergies, questions
+from core.features.beliefs import allergies, facts_on, questions
 from core.features.beliefs.exclusions import Exclusions
 from core.features.beliefs.memories import TIGHT, bearing_on
 from core.features.beliefs.tables import Belief
-from core.language import words
+from core.language import pastes, words
 from core.language.grounding import DONT_KNOW
 from core.language.i18n import tr
 from core.memory.messages import history
@@ -88,6 +87,12 @@ class SmallModel:
         self._asked = replace(asked, may_be_recall=asked.may_be_recall or self._live.is_possible)
 
     def next(self, run: agent.Run) -> Step | agent.Reply:
+        if self._event.document and run.has_news and not self._asked.asks_besides:
+            return agent.Reply("")  # Code has said what it wants.
+        if self._event.document:
+            run.shown.clear()  # Beside an answer, that is only worth saying with an offer.
+        if not run.steps and (found := self._found(run)):
+            return found
         if not run.steps and (step := self._first_step(run)):
             return step
         plan, reply = self._answer(run)
@@ -99,6 +104,32 @@ class SmallModel:
         text = "\n\n".join(filter(None, [reply.text, *notes]))
         return agent.Reply(text, partial(_finish, plan, reply))
 
+    def _found(self, run: agent.Run) -> agent.Reply | None:
+        """Answer a wish to have something found by quoting a document or a mail, if one has it."""
+        asked, event = self._asked, self._event
+        if not (asked.recalls or asked.outside or asked.job == "task") or event.gist.acted or event.document:
+            return None
+        with self._services.store.turn(event.user, event.at) as turn:
+            if facts_on(turn, event.text):
+                return None
+        match = self._paper or (asked.is_search and papers.on_servers(self._services, event, event.text))
+        if not match or not (asked.recalls or asked.is_search):
+            return None
+        with self._services.store.turn(event.user, event.at) as turn:
+            run.shown.append(documents.quoted(turn, [match]))
+        return agent.Reply("")
+
+    @cached_property
+    def _paper(self) -> documents.Match | None:
+        """The document or the mail that the message asks about."""
+        asked, event = self._asked, self._event
+        is_elsewhere = (
+            event.document or event.pages or self._live.is_sure or (asked.wants_advice and not asked.job)
+        )
+        if is_elsewhere or not (asked.is_question or asked.recalls):
+            return None
+        return papers.meant(self._services, event, asked.question or event.text, is_draft=asked.is_draft)
+
     @property
     def _tells_more(self) -> bool:
         """Whether words can answer a message whose order has come to nothing, as when it was only a sigh."""
@@ -108,6 +139,8 @@ class SmallModel:
     def _first_step(self, run: agent.Run) -> Step | None:
         """Code makes the look-ups that it can tell from the words, and the model proposes the other calls."""
         model, calls = self._services.model, self._live.calls
+        if self._event.document or self._event.pages or (self._paper and not self._asked.changes):
+            return None
         if isinstance(model, ToolCaller) and (self._asked.changes or not self._live.is_answered):
             calls += Proposer(self._services, model, self._event, self._asked, self.tools).calls(run)
         return tool_text.calling(list(dict.fromkeys(calls)), 0) if calls else None
@@ -175,6 +208,10 @@ class SmallModel:
             with_weather=is_plan or self._live.concerns_weather,
             with_today=is_plan and not has_time,
         )
+        if self._paper:
+            context.insert(0, papers.note(self._paper))
+            run.named.append(self._paper.paper.ref)
+            asked = replace(asked, may_be_recall=not asked.job)
         with services.store.turn(event.user, event.at) as turn:
             may_ask = questions.may_ask(turn) and not (event.heard or asked.job)
             on_hold = waiting.topics_on_hold(turn)

@@ -23,6 +23,12 @@ _QUESTIONS = {
         "How hot will the weather get tomorrow?",
     ),
     "headlines": ("What is in the news today?",),
+    "show_mail": (
+        "Do I have any important emails?",
+        "Check my inbox",
+        "Which mails do I still have to answer?",
+    ),
+    "review_week": ("Sum up my week", "What did I get done this week?"),
     "why": (
         "Why did you send me that notification?",
         "Why are you texting me so late?",

@@ -14,7 +14,7 @@ from sqlmodel import col, select
 from core import prompts
 from core.actions import Effect
 from core.actions.scene import Scene
-from core.conversation import pastes, tools
+from core.conversation import tools
 from core.conversation.registry import REQUESTS
 from core.conversation.run import Run
 from core.conversation.services import Services
@@ -23,7 +23,7 @@ from core.conversation.small_model.asking import Asking
 from core.conversation.small_model.things import Thing
 from core.conversation.tools import Tool
 from core.events import Text
-from core.language import words
+from core.language import pastes, words
 from core.language.text import clip
 from core.models import Chat, tool_text
 from core.models.calling import Call, Schema, ToolCaller, Transcript
@@ -44,7 +44,6 @@ LEARNED = (
     "free_time",
     "weather",
 )
-FOR_DOCUMENTS = ("add_event", "add_items", "move")
 WITHHELD = ("clear_list", "show_reminders")  # The fast path does the plain case, and they suit no other.
 OTHERS = 2  # Further tools, of those nearest to the message.
 # The cosines from which one is offered. For Tact's own, the tagger's guess counts too.
@@ -66,7 +65,7 @@ class Proposer:
 
     def calls(self, run: Run) -> list[tuple[str, str]]:
         """Return the calls that the model proposes, if it has to be asked at all."""
-        if self.event.forwarded or pastes.is_paste(self.event.text):
+        if pastes.is_paste(self.event.text):
             return self._for_paste(run) if self.asking.changes else []
         # A part such as "and that one too" means nothing without the part before it.
         is_elliptic = any(part.label.endswith((".more", ".remark")) for part in self.asking.changes)
@@ -84,17 +83,13 @@ class Proposer:
         return self._ask(talk, text, stored, self._known(), self._others(text, may_change=True))
 
     def _for_paste(self, run: Run) -> list[tuple[str, str]]:
-        """Ask for one passage at a time. Given a whole letter, a small model overlooks most of its dates."""
+        """Ask for one passage at a time. Given a long message whole, a small model overlooks most of it."""
         text = self.event.text
         with self.services.store.turn(self.event.user, self.event.at) as turn:
             passages = excerpts.passages(text, turn.local)
         heading = f"Text: {clip(text, excerpts.HEADING)}"
         stored = things.meant(self.services, self.event, " ".join([heading, *passages]))
-        is_document = self.event.forwarded or not excerpts.is_read_whole(text)
-        if is_document:  # Someone else's text can move an event, but knows of no list.
-            stored = [thing for thing in stored if thing.group == "events"]
         known = [tool for tool in self._known() if tool.effect != Effect.READ and tool.schema.name != "undo"]
-        known = [tool for tool in known if tool.schema.name in FOR_DOCUMENTS or not is_document]
         return [call for passage in passages for call in self._ask([heading], passage, stored, known, [])]
 
     def _ask(

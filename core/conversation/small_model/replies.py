@@ -11,7 +11,6 @@ from babel import Locale
 
 from core import prompts
 from core.config import Config
-from core.conversation import pastes
 from core.conversation.guard import Checked, Guard
 from core.conversation.small_model import checks, excerpts
 from core.conversation.small_model.asking import Asking
@@ -21,7 +20,7 @@ from core.features.beliefs import allergies, people, questions
 from core.features.beliefs.constraints import in_words
 from core.features.beliefs.exclusions import Exclusions
 from core.features.beliefs.tables import Belief
-from core.language import grounding, words
+from core.language import grounding, pastes, words
 from core.language.i18n import mark, tr
 from core.models import Chat, LanguageModel, screen
 from core.nudging.foresight import Foresight

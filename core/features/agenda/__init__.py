@@ -19,28 +19,41 @@ from core.features.agenda import (
     scheduling,
     task_openings,
 )
-from core.features.agenda.adding import AddItems
+from core.features.agenda.adding import AddItems, AddTasks
 from core.features.agenda.appointments import between as appointments_between
 from core.features.agenda.appointments import near_time
+from core.features.agenda.birthdays import next_birthday, roll_forward
 from core.features.agenda.calendars import CALENDAR, keep_only, sync
 from core.features.agenda.cancelling import Delete, Remove
 from core.features.agenda.changes import Edit
 from core.features.agenda.context import finished_lately
-from core.features.agenda.event_actions import AddEvent
+from core.features.agenda.details import NewTask
+from core.features.agenda.event_actions import AddEvent, MoveEvent
 from core.features.agenda.event_openings import evening_before
 from core.features.agenda.finishing import TickOff
 from core.features.agenda.flaws import Flaws, keep_flaws, stored_flaws
 from core.features.agenda.list_actions import ClearList, ShowList, Transfer
-from core.features.agenda.lists import done_since, open_goals, set_goals
+from core.features.agenda.lists import TODO, done_since, open_goals, set_goals, undated_tasks
 from core.features.agenda.matching import same_matter
 from core.features.agenda.moving import Move
-from core.features.agenda.publishing import CALDAV
+from core.features.agenda.publishing import CALDAV, CalendarWriter, ChooseCalendar
 from core.features.agenda.questions import FreeTime, ShowAgenda
+from core.features.agenda.received import (
+    AddEvents,
+    describe_plan,
+    event_like,
+    follow_update,
+    has_the_like,
+    is_on_todo,
+)
+from core.features.agenda.records import between as rows_between
 from core.features.agenda.records import holds_outside_text
+from core.features.agenda.records import record as record_of
 from core.features.agenda.reminder_list import ShowReminders
 from core.features.agenda.reminders import follow_zone
 from core.features.agenda.reminding import Remind, Snooze
 from core.features.agenda.repeats import ChangeRepeat, Restore, instead_of_nudges
+from core.features.agenda.review import ReviewWeek
 from core.features.agenda.tables import Appointment, Reminder, Task
 from core.features.base import Feature
 from core.language.i18n import mark
@@ -52,26 +65,42 @@ __all__ = [
     "CALDAV",
     "CALENDAR",
     "FEATURE",
+    "TODO",
+    "AddEvents",
+    "AddTasks",
     "Appointment",
+    "CalendarWriter",
+    "Delete",
     "Flaws",
+    "MoveEvent",
+    "NewTask",
     "Planned",
     "appointments_between",
+    "describe_plan",
     "done_since",
     "evening_before",
+    "event_like",
     "finished_lately",
+    "follow_update",
     "follow_zone",
     "hand_over",
     "has_anything_before",
+    "has_the_like",
     "holds_outside_text",
     "instead_of_nudges",
+    "is_on_todo",
     "keep_flaws",
     "keep_only",
     "near_time",
+    "next_birthday",
     "open_goals",
+    "record_of",
+    "rows_between",
     "same_matter",
     "set_goals",
     "stored_flaws",
     "sync",
+    "undated_tasks",
 ]
 
 
@@ -106,7 +135,7 @@ LIMITS = (
 FEATURE = Feature(
     actions=(
         *(Remind, AddEvent, AddItems, Move, Edit, Delete, TickOff, ChangeRepeat, Snooze, ClearList),
-        *(ShowAgenda, FreeTime, ShowList, ShowReminders),
+        *(ShowAgenda, FreeTime, ShowList, ShowReminders, ReviewWeek, ChooseCalendar),
         *(Remove, Transfer, Restore),  # For the tagger alone.
     ),
     commands=commands.COMMANDS,
@@ -114,6 +143,7 @@ FEATURE = Feature(
     context=context.bearing_on,
     today=context.today,
     summary=context.summary,
+    upkeep=roll_forward,
     finish=_finish,
     holding=forgetting.holding,
     scrub=forgetting.scrub,

@@ -6,7 +6,6 @@ from datetime import UTC, date, datetime, time, timedelta
 from sqlmodel import col, select
 
 from core.actions import Done, Finished
-from core.errors import InputError
 from core.events import Planned
 from core.features.agenda import matching
 from core.features.agenda.tables import Appointment
@@ -59,13 +58,6 @@ def set_length(plan: Appointment, length: timedelta | None) -> None:
         plan.ends = plan.starts + working_day + (max(round(length / DAY), 1) - 1) * DAY
     elif length:
         plan.ends = plan.starts + length
-
-
-def check_own(event: Appointment) -> None:
-    """Raise an `InputError` for an event that Tact cannot change."""
-    if event.source != CHAT:
-        text = tr("“{subject}” is from your calendar, which I only read. Change it there.")
-        raise InputError(text.format(subject=f"#{event.id}" if event.outside else event.subject))
 
 
 def between(turn: Turn, start: datetime, end: datetime) -> Sequence[Appointment]:

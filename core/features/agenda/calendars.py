@@ -27,7 +27,7 @@ def origin_of(source: str, calendar: str) -> str:
     return f"{source}#{calendar}" if calendar else source
 
 
-def sync(turn: Turn, source: str, calendars: Calendars) -> None:
+def sync(turn: Turn, source: str, calendars: Calendars, *, is_news: bool = True) -> None:
     """Bring one source's events in line with what it now shows. Its first reading is no news.
 
     The events of a calendar that could not be read stay as they are.
@@ -39,7 +39,7 @@ def sync(turn: Turn, source: str, calendars: Calendars) -> None:
         for planned in map(on_one_line, plans)
     }
     rows = turn.db.exec(select(Appointment).where(Appointment.user_id == turn.user.id)).all()
-    stored = {_key(one): one for one in rows if one.source == CALENDAR and _source(one.origin) == source}
+    stored = {_key(one): one for one in rows if one.source == CALENDAR and source_of(one.origin) == source}
     elsewhere = {_key(one): one for one in rows if _key(one) not in stored}
     fresh = []
     for origin, planned in shown.values():
@@ -54,9 +54,11 @@ def sync(turn: Turn, source: str, calendars: Calendars) -> None:
     gone = [one for one in stored.values() if one.ends > turn.at]
     for origin, planned in sorted(fresh, key=lambda pair: pair[1].starts):
         event = _moved(planned, gone)
+        renamed = any(one.starts == planned.starts for one in ([event] if event else gone))
         if event:
             del stored[_key(event)]
-            event.moved_from, event.raised_at, event.finished = event.starts, None, False
+            if not renamed:
+                event.moved_from, event.raised_at, event.finished = event.starts, None, False
             _update(event, origin, planned)
         else:
             if planned.starts <= turn.at:  # It is not news to the user, so it gets no follow-up.
@@ -66,13 +68,12 @@ def sync(turn: Turn, source: str, calendars: Calendars) -> None:
         twin = elsewhere.get(_key(planned))
         if twin and twin.source == CHAT:  # A plan from chat has been written to the calendar.
             replace_plan(turn, twin, event)
-        renamed = not event.moved_from and any(one.starts == event.starts for one in gone)
         if not (twin or renamed) and turn.at < event.starts < turn.at + NEAR:
             changed.append(event)
 
     if sources.state(turn, source) is None:
         sources.keep(turn, source)
-    else:
+    elif is_news:
         _note_news(turn, changed)
     turn.db.exec(delete(Appointment).where(col(Appointment.id).in_([one.id for one in stored.values()])))
     ties.follow_events(turn)
@@ -89,19 +90,24 @@ def keep_only(turn: Turn, keys: Collection[str]) -> None:
     """Drop the events of every other source."""
     mine = (col(Appointment.user_id) == turn.user.id) & (col(Appointment.source) == CALENDAR)
     origins = turn.db.exec(select(Appointment.origin).where(mine).distinct())
-    dropped = [origin for origin in origins if _source(origin) not in keys]
+    dropped = [origin for origin in origins if source_of(origin) not in keys]
     turn.db.exec(delete(Appointment).where(mine, col(Appointment.origin).in_(dropped)))
 
 
-def _source(origin: str) -> str:
+def source_of(origin: str) -> str:
     return origin.partition("#")[0]
 
 
 def _moved(planned: Planned, gone: list[Appointment]) -> Appointment | None:
-    """Take from `gone` the nearest event of that name. A series that loses one date has not moved."""
-    same = [one for one in gone if one.subject == planned.subject and one.subject]
+    """Take from `gone` the very event, or the nearest of that name. To lose a date is no move."""
+    itself = [
+        one
+        for one in gone
+        if planned.address and (one.address, one.instance) == (planned.address, planned.instance)
+    ]
+    same = itself or [one for one in gone if one.subject == planned.subject and one.subject]
     nearest = min(same, key=lambda one: abs(one.starts - planned.starts), default=None)
-    if nearest is None or not (planned.ask_before or abs(nearest.starts - planned.starts) < NEAR):
+    if nearest is None or not (itself or planned.ask_before or abs(nearest.starts - planned.starts) < NEAR):
         return None
     gone.remove(nearest)
     return nearest
@@ -117,8 +123,7 @@ def _note_news(turn: Turn, changed: list[Appointment]) -> None:
 
 def _update(event: Appointment, origin: str, planned: Planned) -> None:
     """Only what differs is set, so that an unchanged calendar writes nothing."""
-    names = "starts", "ends", "all_day", "busy", "place", "notes", "outside"
-    values = {name: getattr(planned, name) for name in names}
+    values = {name: value for name, value in planned._asdict().items() if not name.startswith("ask_")}
     for name, value in (values | {"origin": origin}).items():
         if getattr(event, name) != value:
             setattr(event, name, value)

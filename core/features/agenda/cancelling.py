@@ -11,7 +11,7 @@ from core.actions.answers import Choose, Tell
 from core.actions.fields import Hidden
 from core.actions.requests import SURE_OF_A_BIG_CHANGE, Request
 from core.actions.scene import Scene
-from core.features.agenda import appointments, lists, referents, reminders, repeats
+from core.features.agenda import appointments, editing, lists, referents, reminders, repeats
 from core.features.agenda.changes import Change
 from core.features.agenda.referents import EVENT, ITEM, REMINDER, Found, Thing
 from core.features.agenda.reminder_actions import MAX_TEXT, CancelReminder, FinishReminder
@@ -45,7 +45,7 @@ class Delete(Change):
     def step(self, scene: Scene, thing: Thing) -> Action:
         """Return the step for one thing. A repeat that is named in words may be meant for one time only."""
         if thing.table != REMINDER:
-            return Delete(which=[thing.name])
+            return Change.step(Delete(meant=self.meant), scene, thing)
         is_exact = thing.name in self.which or not repeats.row(scene, thing).series
         return (CancelReminder if is_exact else CancelOrSkip)(which=thing.which)
 
@@ -54,8 +54,10 @@ class Delete(Change):
             lists.close(turn, row, done=False)
             item = clip(row.text, 2 * MAX_TEXT)
             return Done(tr("Removed from {list}: {item}", list=lists.shown(row.list_name), item=item))
-        appointments.check_own(row)
-        row.finished = True
+        draft = editing.draft_of(row)
+        draft.finished = True
+        if draft is not row:
+            return editing.proposed(turn, row, draft, self.meant)
         when = appointments.describe_time(turn, row)
         taken_off = Done(tr("Taken off your agenda: {subject}, {when}", subject=row.subject, when=when))
         tied = [reminder for reminder in reminders.pending(turn) if reminder.event_id == row.id]

@@ -14,13 +14,14 @@ from core.actions.fields import Hidden, Ref
 from core.actions.requests import Request
 from core.actions.scene import Scene
 from core.errors import InputError
-from core.features.agenda import appointments, details, lists, referents, reminders
+from core.features.agenda import appointments, details, editing, lists, referents, reminders
 from core.features.agenda.referents import EVENT, ITEM, REMINDER, Found, Table, Thing
 from core.features.agenda.reminder_actions import MAX_TEXT, promise
 from core.features.agenda.reminder_list import no_such_reminder
 from core.features.agenda.tables import Appointment, Reminder, Row, Task
 from core.language.i18n import mark, tr
 from core.language.text import check_length, flatten, unless_none
+from core.language.times.scope import Scope
 from core.store import Turn
 
 Spans = Annotated[list[str], WithJsonSchema({"type": "string"})]  # A model gives one, and the tagger several.
@@ -100,12 +101,16 @@ class AboutThings(Request):
 class Change(AboutThings):
     """One that needs no time to be worked out. With an id for `which`, it is its own step."""
 
+    meant: Hidden[Scope | None] = None  # Of a calendar's series.
+
     @abstractmethod
     def change(self, turn: Turn, row: Any) -> Outcomes:
         """Change one row, which is of one of its `tables`."""
 
     def step(self, scene: Scene, thing: Thing) -> Action:
-        return self.with_(which=[thing.name], place="", name="")
+        row = thing.row(scene.turn)
+        meant = self.meant or (editing.scope_in(scene, row) if isinstance(row, Appointment) else None)
+        return self.with_(which=[thing.name], place="", name="", meant=meant)
 
     def _run_step(self, turn: Turn, step: Action) -> list[Outcome]:
         if not isinstance(step, Change):
@@ -131,7 +136,7 @@ class Edit(Change):
     whom: str = ""
 
     def heard(self, scene: Scene) -> list[Action]:
-        tables = referents.tables_meant(scene, ITEM)
+        tables = referents.tables_meant(scene, EVENT, ITEM)
         found = referents.find_reminder(scene, tables, self.words, self.place, self.old)
         if not found.things:
             return [no_such_reminder()] if scene.says_reminder else []
@@ -163,13 +168,15 @@ class Edit(Change):
             self._event(turn, row, text) if isinstance(row, Appointment) else self._task(turn, row, old, text)
         )
 
-    def _event(self, turn: Turn, event: Appointment, text: str) -> Done:
-        appointments.check_own(event)
+    def _event(self, turn: Turn, stored: Appointment, text: str) -> Outcomes:
+        event = editing.draft_of(stored)
         check_length(self.where, MAX_TEXT)
         event.subject, event.place = text, unless_none(self.where or event.place)
         if self.length:
             minutes = details.length_given(self.length)
             appointments.set_length(event, timedelta(minutes=minutes) if minutes else None)
+        if event is not stored:
+            return editing.proposed(turn, stored, event, self.meant)
         return appointments.confirmation(turn, event)
 
     def _task(self, turn: Turn, task: Task, old: str, text: str) -> Done:

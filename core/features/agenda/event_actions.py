@@ -1,4 +1,4 @@
-"""Adding and moving an event. Tact changes none that is in a calendar."""
+"""Adding and moving an event."""
 
 from datetime import time, timedelta
 from typing import Annotated, ClassVar, Literal
@@ -12,7 +12,7 @@ from core.actions.scene import Scene
 from core.actions.waiting import cancel_button
 from core.errors import InputError
 from core.events import Planned
-from core.features.agenda import appointments, details, publishing, referents, ties
+from core.features.agenda import appointments, details, editing, publishing, referents, ties
 from core.features.agenda.changes import SetDueDay, Spans, requiring
 from core.features.agenda.referents import EVENT, ITEM
 from core.features.agenda.reminder_actions import MAX_TEXT, SetReminder, promise
@@ -22,6 +22,7 @@ from core.language import words
 from core.language.i18n import mark, tr
 from core.language.text import check_length
 from core.language.times import finding
+from core.language.times.scope import Scope
 from core.language.times.when import When
 from core.profile import DAY
 from core.status.readings import CHAT, one_line
@@ -155,12 +156,13 @@ class MoveEvent(EventQuestion):
     """Move a plan. What the words leave out stays as it was: the day, the time of day and the length."""
 
     event: int
+    meant: Scope | None = None  # Of a calendar's series.
 
     def run(self, turn: Turn) -> Outcomes:
-        event, said = turn.owned(Appointment, str(self.event)), self.when
-        if event is None or event.finished:
+        stored, said = turn.owned(Appointment, str(self.event)), self.when
+        if stored is None or stored.finished:
             raise InputError(tr("I found no such event. /week shows what is coming."))
-        appointments.check_own(event)
+        event = editing.draft_of(stored)
         first, last = appointments.days_of(turn, event)
         if said.given and not (said.days or said.span):
             said = said._replace(days=(first,))
@@ -174,6 +176,8 @@ class MoveEvent(EventQuestion):
         event.starts, event.ends, event.all_day = planned.starts, planned.ends, planned.all_day
         event.raised_at = None
         appointments.set_length(event, self.length or kept)
+        if event is not stored:
+            return editing.proposed(turn, stored, event, self.meant)
         followed = [promise(turn, reminder) for reminder in ties.follow_events(turn)]
         return [appointments.confirmation(turn, event), *followed]
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from sqlmodel import col, select
 
-from core.features.agenda import appointments, flaws, lists, reminders
+from core.features.agenda import appointments, editing, flaws, lists, reminders
 from core.features.agenda.tables import Appointment, Reminder, Task
 from core.language.i18n import tr
 from core.memory.target import Item, Role, Target
@@ -21,6 +21,7 @@ def holding(turn: Turn, target: Target) -> list[Item]:
 
 def scrub(turn: Turn, target: Target) -> None:
     flaws.forget(turn, target)
+    editing.scrub(turn, target)
     lists.copy_goals_to_profile(turn)
 
 

@@ -68,6 +68,12 @@ def open_goals(turn: Turn) -> Sequence[Task]:
     return with_ids(turn, open_texts(turn, GOALS))
 
 
+def undated_tasks(turn: Turn) -> Sequence[Task]:
+    """Return the goals and the to-dos without a day, the newest first."""
+    query = select(Task).where(is_open(turn), col(Task.list_name).in_([TODO, GOALS]), col(Task.due).is_(None))
+    return turn.db.exec(query.order_by(col(Task.id).desc())).all()
+
+
 def done_since(turn: Turn, since: datetime) -> list[tuple[datetime, str]]:
     query = select(Task).where(Task.user_id == turn.user.id, col(Task.closed_at) > since, col(Task.done))
     return [(one.closed_at or since, one.text) for one in turn.db.exec(query.where(Task.list_name == TODO))]

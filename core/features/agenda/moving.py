@@ -11,7 +11,7 @@ from core.actions.answers import Choose, Tell
 from core.actions.requests import Request
 from core.actions.scene import Scene
 from core.errors import InputError
-from core.features.agenda import details, referents, reminders, repeats, scheduling
+from core.features.agenda import details, editing, referents, reminders, repeats, scheduling
 from core.features.agenda.changes import AboutThings, SetDueDay, Spans, called, requiring
 from core.features.agenda.event_actions import MoveEvent, start_and_length
 from core.features.agenda.referents import EVENT, ITEM, REMINDER, Found, Thing
@@ -135,7 +135,7 @@ class Move(AboutThings):
             said = said._replace(days=said.days[-1:])  # On a Monday, "to Monday" puts a later thing off.
         if isinstance(row, Appointment):
             said, length = (said, None) if shift else start_and_length(scene, said, phrase)
-            return MoveEvent(event=row.id, when=said, length=length)
+            return MoveEvent(event=row.id, when=said, length=length, meant=editing.scope_in(scene, row))
         if times and not said.ending and (row.due_time or said.has_time_of_day):
             said = scheduling.moved(said, times[0])
         if due := details.due_of(said, scene.turn.local):

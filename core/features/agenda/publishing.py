@@ -4,22 +4,23 @@ Others may see it there, so the writing takes a tap.
 """
 
 from dataclasses import dataclass, replace
-from datetime import date, datetime, time
-from typing import NamedTuple, Protocol
+from datetime import date, datetime, time, tzinfo
+from typing import ClassVar, NamedTuple, Protocol
 
 from sqlmodel import Field, SQLModel, select
 
-from core.actions import Action, Done, Offer, Outcomes, changes
+from core.actions import Action, Done, Effect, Offer, Outcomes, Show, changes
 from core.errors import InputError, TactError
 from core.events import Publish
 from core.features.agenda import appointments, calendars
-from core.features.agenda.calendars import CALENDAR
+from core.features.agenda.calendars import CALENDAR, Calendars
 from core.features.agenda.tables import Appointment
+from core.language import words
 from core.language.i18n import tr
 from core.language.text import digest
 from core.profile import DAY
 from core.status.readings import CHAT, one_line
-from core.store import Store, Turn, sources
+from core.store import Store, Turn, source_health, sources
 from core.store.tables import NOT_EXPORTED, Message
 
 CALDAV = "caldav"
@@ -32,6 +33,29 @@ class Written(NamedTuple):
     name: str  # The calendar's.
     url: str
     etag: str  # Empty if the server gives none.
+    uid: str
+
+
+@dataclass(frozen=True)
+class EventChange:
+    """What is to change in an event. What is None stays."""
+
+    uid: str = ""
+    instance: datetime | None = None  # See `Planned`.
+    whole_series: bool = False
+    cancels: bool = False
+    subject: str | None = None
+    place: str | None = None
+    times: tuple[datetime, datetime] | None = None
+    days: tuple[date, date] | None = None  # It lasts all day, and ends before the second.
+
+
+class Resource(NamedTuple):
+    """An event's document on the server."""
+
+    address: str
+    etag: str  # That it is expected to have now. Empty if it is expected to be gone.
+    content: str
 
 
 class CalendarWriter(Protocol):
@@ -40,10 +64,21 @@ class CalendarWriter(Protocol):
     def add(
         self, user: int, uid: str, subject: str, starts: date, ends: date, place: str
     ) -> tuple[str, Written]:
-        """Write an event, and return the key of its source with its place there."""
+        """Write an event to the chosen calendar, and return the key of its source with its place there."""
 
     def remove(self, user: int, source: str, url: str, etag: str) -> None:
         """Delete an event, unless it has changed since."""
+
+    def edit(
+        self, user: int, source: str, url: str, etag: str, change: EventChange, zone: tzinfo
+    ) -> tuple[str, str]:
+        """Change an event unless it has changed since. Return its earlier document, and its new ETag."""
+
+    def restore(self, user: int, source: str, resource: Resource) -> str:
+        """Put an earlier document back unless the event has changed since. Return its new ETag."""
+
+    def read(self, user: int, source: str, now: datetime) -> Calendars | None:
+        """Read an account's calendars now. None if that fails."""
 
 
 class Publication(SQLModel, table=True):
@@ -70,12 +105,53 @@ class PublishPlan(Action):
         return []
 
 
+class ChooseCalendar(Action):
+    """List the calendars that new events can go to, or choose one by its name."""
+
+    effect = Effect.UNDOABLE
+    command: ClassVar[str] = "calendar"
+
+    name: str = ""
+
+    def run(self, turn: Turn) -> Outcomes:
+        known = _writable(turn)
+        if not known:
+            raise InputError(tr("You have no CalDAV calendar. /source shows how to connect one."))
+        exact = [
+            origin for origin, name in known.items() if self.name.casefold() in (origin, name.casefold())
+        ]
+        named = exact or [
+            origin for origin, name in known.items() if self.name and words.names(name, self.name)
+        ]
+        if len(named) == 1:
+            turn.edit_profile(calendar=named[0])
+            return Done(tr("New events go to “{name}”.", name=known[named[0]]))
+        lines = [
+            f"{'✓' if origin == turn.profile.calendar else '•'} {name}" for origin, name in known.items()
+        ]
+        choices = [(name, ChooseCalendar(name=origin)) for origin, name in known.items()]
+        return Show(
+            "\n".join([tr("Choose one for new events, as in /calendar NAME:"), *lines]), offers=choices
+        )
+
+
+def _writable(turn: Turn) -> dict[str, str]:
+    """Return the name of each, by its origin."""
+    return {
+        calendars.origin_of(account.key, calendar): one_line(name)
+        for account in source_health.of_kinds(turn, CALDAV)
+        for calendar, name in account.writable.items()
+    }
+
+
 def offered(turn: Turn, done: Done, plan: Appointment) -> Outcomes:
     """The confirmation, with the offer if there is a calendar to write to."""
     if not sources.of_kind(turn, CALDAV):
         return done
     turn.db.flush()
     question = f"{done.text}\n" + tr("Shall I put it in your calendar too?")
+    if len(known := _writable(turn)) > 1 and turn.profile.calendar not in known:
+        question += " " + tr("/calendar chooses which.")
     option = tr("📅 Add to calendar"), PublishPlan(plan=plan.id)
     return [replace(done, silent=True), Offer(question, [option], [plan.ref])]
 
@@ -152,6 +228,9 @@ def _record(turn: Turn, plan: Appointment, source: str, written: Written) -> Non
             **plan.model_dump(include={"user_id", "subject", "all_day", "place", "outside"}),
             source=CALENDAR,
             origin=origin,
+            uid=written.uid,
+            address=written.url,
+            etag=written.etag,
             starts=starts,
             ends=ends,
         )

@@ -71,7 +71,7 @@ def listing(
 ) -> dict[str, Any]:
     """Return the first rows as data, and how many of the `total` are left out."""
     left_out = max(total, len(rows)) - len(rows[:MOST])
-    found = [_record(turn, row, stretch) for row in rows[:MOST]]
+    found = [record(turn, row, stretch) for row in rows[:MOST]]
     return {"found": found} | ({"left_out": left_out, **if_cut} if left_out else {})
 
 
@@ -80,13 +80,14 @@ def iso(turn: Turn, moment: datetime) -> str:
     return f"{moment.astimezone(turn.profile.zone):%a %Y-%m-%d %H:%M}"
 
 
-def _record(turn: Turn, row: Row, stretch: Stretch | None) -> dict[str, Any]:
+def record(turn: Turn, row: Row, stretch: Stretch | None = None) -> dict[str, Any]:
     fields: dict[str, Any] = {"id": row.ref, "text": row.text, "by_someone_else": row.outside}
     if isinstance(row, Appointment):
         times = [f"{day:%a %Y-%m-%d}" for day in appointments.days_of(turn, row)]
         times = times if row.all_day else [iso(turn, row.starts), iso(turn, row.ends)]
         fields |= {"start": times[0], "end": times[1], "all_day": row.all_day, "free": not row.busy}
-        fields |= {"where": row.place, "whom": row.whom, "notes": row.notes, "read_only": row.source != CHAT}
+        fields |= {"where": row.place, "whom": row.whom, "notes": row.notes, "repeats": bool(row.instance)}
+        fields["read_only"] = row.source != CHAT and not row.address
     elif isinstance(row, Task):
         due = row.due and (iso(turn, lists.deadline(turn, row)) if row.due_time else f"{row.due:%a %Y-%m-%d}")
         fields |= {"list": row.list_name, "due": due, "minutes": row.minutes, "whom": row.whom}

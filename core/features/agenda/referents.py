@@ -169,7 +169,7 @@ def timers(turn: Turn) -> list[Thing]:
 
 def act_on(scene: Scene, found: Found, action: Callable[[Thing], Action]) -> Action:
     """The action on the one thing that was found, or else a question."""
-    if found.sure and len(found.things) == 1:
+    if found.sure and (len(found.things) == 1 or _are_one_series(scene.turn, found.things)):
         return action(found.things[0])
     things = found.things[:MOST_OPTIONS]
     return Choose(
@@ -178,6 +178,13 @@ def act_on(scene: Scene, found: Found, action: Callable[[Thing], Action]) -> Act
         named=[thing.name for thing in things],
         outside=any(thing.row(scene.turn).outside for thing in things),
     )
+
+
+def _are_one_series(turn: Turn, things: list[Thing]) -> bool:
+    """Whether they are dates of one calendar series. Then the next is meant, or else all of them."""
+    rows = [thing.row(turn) for thing in things[:MOST_OPTIONS]]
+    addresses = {row.address if isinstance(row, Appointment) else "" for row in rows}
+    return len(addresses) == 1 and "" not in addresses
 
 
 def open_things(turn: Turn, tables: Sequence[Table], list_name: str | None = None) -> list[Thing]:

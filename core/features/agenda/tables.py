@@ -111,6 +111,12 @@ class Appointment(AgendaRow, table=True):
     whom: str = ""  # It is about, if not the user. The subject names them too.
     changed_at: datetime | None = None  # When it was seen to be new or moved.
     moved_from: datetime | None = None
+    # See `Planned`.
+    uid: str = ""
+    instance: datetime | None = None
+    has_guests: bool = False
+    address: str = ""
+    etag: str = ""
 
     @property
     def text(self) -> str:

@@ -5,7 +5,7 @@ from core.errors import InputError
 from core.features.base import Command, CommandLine, Feature
 from core.features.beliefs import birthdays, forgetting, memories, questions
 from core.features.beliefs.actions import ChooseOption, ConfirmBelief
-from core.features.beliefs.beliefs import follow_profile, likes, note_wish
+from core.features.beliefs.beliefs import allergens, follow_profile, likes, note_wish, told
 from core.features.beliefs.birthdays import birthday, names_a_birthday
 from core.features.beliefs.lookup import facts_named, facts_on
 from core.features.beliefs.people import bare, is_relation
@@ -17,6 +17,7 @@ from core.language.text import first_word, leading_id
 __all__ = [
     "FEATURE",
     "Remember",
+    "allergens",
     "bare",
     "birthday",
     "facts_named",
@@ -26,6 +27,7 @@ __all__ = [
     "likes",
     "names_a_birthday",
     "note_wish",
+    "told",
 ]
 
 

@@ -63,6 +63,19 @@ def likes(turn: Turn) -> list[str]:
     return [one.subject for one in held(turn, TASTE) if one.liked and trusted(one, turn.at)]
 
 
+def told(turn: Turn) -> list[tuple[str, str]]:
+    """Return the id and the sentence of what is known of the user's life, the constraints first."""
+    known = [
+        belief for belief in held(turn) if belief.kind not in (TASTE, INSIGHT) and trusted(belief, turn.at)
+    ]
+    known.sort(key=lambda belief: belief.kind != CONSTRAINT)
+    return [(f"belief#{belief.id}", belief.text) for belief in known if belief.text]
+
+
+def allergens(turn: Turn) -> list[str]:
+    return [belief.value for belief in held(turn, CONSTRAINT) if belief.subject == "allergy" and belief.value]
+
+
 def describe(belief: Belief, others: Sequence[Belief] = ()) -> str:
     """Word a belief for the user. A taste that shares its sentence with one of `others` is named too."""
     if belief.kind == TASTE and not belief.text:

@@ -12,13 +12,13 @@ from core.features.news.sifting import FeedReport, followed, take_in
 from core.features.news.tables import Story
 from core.language import words
 from core.language.i18n import mark, tr
-from core.openings import NICE, Opening
+from core.openings import NICE, PRESSING, Opening
 from core.profile import DAY
 from core.status.defanging import defanged, has_bait
 from core.status.readings import quoted
 from core.store import Turn, source_health
 
-__all__ = ["FEATURE", "FEED", "Feed", "FeedReport", "followed", "headlines", "keep_only", "take_in"]
+__all__ = ["FEATURE", "FEED", "Feed", "FeedReport", "followed", "headlines", "keep_only", "take_in", "titles"]
 
 FEED = "feed"
 NEWS_FOR = 2 * DAY
@@ -52,6 +52,10 @@ def headlines(turn: Turn) -> str:
     return "\n".join([heading, *lines, *warnings[:SHOWN]])
 
 
+def titles(turn: Turn) -> list[tuple[str, str]]:
+    return [(f"story#{story.id}", story.title) for story in _current(turn)]
+
+
 def keep_only(turn: Turn, origins: Collection[str]) -> None:
     """Drop the stories of every other source."""
     turn.db.exec(delete(Story).where(col(Story.user_id) == turn.user.id, col(Story.origin).not_in(origins)))
@@ -63,7 +67,7 @@ def _current(turn: Turn) -> Sequence[Story]:
     stories = turn.db.exec(query.order_by(col(Story.closeness).desc())).all()
     topics = followed(turn) if stories else []
     wanted = [one for one in topics if not any(words.names(one, word) for word in turn.profile.avoid)]
-    return [one for one in stories if one.topic in wanted]
+    return [one for one in stories if one.affects or one.topic in wanted]
 
 
 def _line(story: Story) -> str:
@@ -73,6 +77,8 @@ def _line(story: Story) -> str:
 
 
 def _fact(story: Story, has_several_topics: bool) -> str:
+    if story.affects:
+        return tr("This may bear on “{matter}”: “{title}”", matter=story.topic, title=defanged(story.title))
     if story.closeness < SURE and has_several_topics:
         return tr("This may interest you: “{title}”", title=defanged(story.title))
     return tr("New on {topic}: “{title}”", topic=story.topic, title=defanged(story.title))
@@ -91,7 +97,7 @@ def _openings(turn: Turn) -> list[Opening]:
             link=story.link,
             quotes=True,
             named=[f"story#{story.id}"],
-            worth=NICE,
+            worth=PRESSING if story.affects else NICE,
             until=story.at + NEWS_FOR,
             answers={"later": None},
             in_brief=True,

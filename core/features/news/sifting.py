@@ -1,4 +1,4 @@
-"""Which of a feed's items are new, close to what the user follows, and not a story that they have had."""
+"""Which of a feed's items are new stories, and no adverts, on what the user follows or plans."""
 
 import json
 import re
@@ -8,13 +8,14 @@ from datetime import datetime
 from sqlmodel import col, delete
 
 from core.events import Event
-from core.features import beliefs
+from core.features import agenda, beliefs, weather
 from core.features.news.items import Feed, Item
 from core.features.news.tables import Story
 from core.language import words
 from core.language.text import digest
 from core.memory.index import unpack
 from core.memory.recall import Recall
+from core.models import letters
 from core.profile import DAY
 from core.status.readings import one_line
 from core.store import Store, Turn, sources
@@ -27,6 +28,9 @@ TOPICS = 30
 
 CLOSE = 0.32  # The cosine from which an item is about a topic.
 NAMED = 0.15  # It is added if the item has the topic's words.
+AHEAD = 3 * DAY  # Plans that a story may affect.
+AFFECTED, NAMED_AT_STAKE = 0.38, 0.25  # As `CLOSE` and `NAMED`, for those.
+LIKELY = 0.7  # The chance from which an item is an advert, or tells of a disruption.
 # The cosines from which two items are one story: always, within two days, and then with a name in common.
 SAME_STORY, SAME_LATELY, SAME_WITH_A_NAME = 0.72, 0.62, 0.45
 
@@ -42,12 +46,12 @@ def take_in(store: Store, recall: Recall, report: FeedReport) -> None:
     with store.turn(report.user, report.at) as turn:
         state = sources.state(turn, report.key)
         topics, forgotten = followed(turn), turn.user.forgotten
-        known = list(turn.all(Story))
+        known, stakes = list(turn.all(Story)), _at_stake(turn)
     seen: dict[str, list[str]] = json.loads(state.data) if state else {}
     stories = []
     for name, feed in report.feeds.items():
         for item in reversed(_fresh(feed, seen.get(name), report.at)[:SIFTED]):
-            story = _story(item, feed.title, topics, recall, report)
+            story = _story(item, feed.title, topics, stakes, recall, report)
             if story and not any(is_same(story, item.summary, other) for other in known):
                 known.append(story)
                 stories.append(story)
@@ -71,7 +75,42 @@ def _fresh(feed: Feed, seen: Sequence[str] | None, now: datetime) -> list[Item]:
     return [one for one in unseen if now - (one.published or now) < STALE]
 
 
-def _story(item: Item, feed: str, topics: Sequence[str], recall: Recall, report: FeedReport) -> Story | None:
+def _at_stake(turn: Turn) -> dict[str, str]:
+    """Return what a strike, a closure or a recall could bear on: the words of each thing, by its name."""
+    events = agenda.appointments_between(turn, turn.at, turn.at + AHEAD)
+    plans = {
+        event.subject: f"{event.subject} {event.place}"
+        for event in events
+        if event.subject and not event.finished
+    }
+    return plans | {name: name for name in filter(None, [*beliefs.allergens(turn), weather.town(turn)])}
+
+
+def _affected(text: str, stakes: Mapping[str, str], recall: Recall) -> tuple[float, str]:
+    """Return the thing that a text is closest to, and how close. One that it names counts most."""
+    stems = set(words.distinctive(text))
+    fits = (
+        (
+            recall.closeness(text, its) + NAMED_AT_STAKE * bool(stems.intersection(words.distinctive(its))),
+            name,
+        )
+        for name, its in stakes.items()
+    )
+    return max(fits, default=(0, ""))
+
+
+def _is(label: str, text: str) -> bool:
+    return any(clause.label == label and clause.chance >= LIKELY for clause in letters.read(text))
+
+
+def _story(
+    item: Item,
+    feed: str,
+    topics: Sequence[str],
+    stakes: Mapping[str, str],
+    recall: Recall,
+    report: FeedReport,
+) -> Story | None:
     whole = f"{item.title}. {item.summary}"
 
     def closeness(topic: str) -> float:
@@ -80,7 +119,10 @@ def _story(item: Item, feed: str, topics: Sequence[str], recall: Recall, report:
         return alike + NAMED * words.names(whole, topic)
 
     best, topic = max(((closeness(one), one) for one in topics), default=(0, ""))
-    vector = recall.embed(whole) if best >= CLOSE else None
+    fit, stake = _affected(whole, stakes, recall)
+    if affects := fit >= AFFECTED and _is("disruption", item.title):
+        best, topic = 1 + fit, stake
+    vector = recall.embed(whole) if best >= CLOSE and not _is("advert", item.title) else None
     if vector is None:
         return None
     return Story(
@@ -91,6 +133,7 @@ def _story(item: Item, feed: str, topics: Sequence[str], recall: Recall, report:
         link=item.link,
         topic=topic,
         closeness=best,
+        affects=affects,
         at=report.at,
         vector=vector.tobytes(),
     )

@@ -1,4 +1,4 @@
-"""The items of a user's feeds that are close to what they follow. No other item is kept."""
+"""The items of a user's feeds that are close to what they follow or plan. No other item is kept."""
 
 from datetime import datetime
 
@@ -16,5 +16,8 @@ class Story(UserRow, table=True):
     link: str
     topic: str  # What the user follows that it is close to.
     closeness: float
+    affects: bool = (
+        False  # It tells of a strike, a closure or a recall, and `topic` is what that may bear on.
+    )
     at: datetime  # When it was first seen.
     vector: bytes  # Of its title and summary, by which the same story is known in other words.

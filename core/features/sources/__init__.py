@@ -25,5 +25,5 @@ def _source(line: CommandLine) -> Action:
 
 FEATURE = Feature(
     actions=[ChangeSource, Follow],
-    commands=[Command("source", _source, mark("Connect a calendar, feed, place or phone"))],
+    commands=[Command("source", _source, mark("Connect a calendar, mailbox, feed, place or phone"))],
 )

@@ -13,7 +13,7 @@ from core.actions.scene import Scene
 from core.actions.slow import SlowAction
 from core.errors import InputError, TactError
 from core.events import Event
-from core.features import agenda, beliefs, news, weather
+from core.features import agenda, beliefs, mail, news, weather
 from core.features.sources import setups
 from core.features.sources.setups import CALENDAR, FEED, LABELS, LAPTOP, POLLED, SEVERAL, WEATHER, WEBHOOK
 from core.language.i18n import mark, tr
@@ -23,7 +23,16 @@ from core.store import Turn, source_health, sources
 from core.store.source_health import Attempt
 
 SourceName = Literal[
-    "feed", "calendar", "weather", "caldav", "activitywatch", "homeassistant", "webhook", "discord"
+    "feed",
+    "calendar",
+    "weather",
+    "caldav",
+    "carddav",
+    "mail",
+    "activitywatch",
+    "homeassistant",
+    "webhook",
+    "discord",
 ]
 
 
@@ -44,6 +53,7 @@ class SourcesInUse(Event):
     """The keys of all of a user's sources. What any other has brought is dropped."""
 
     keys: dict[str, str]  # Each with its host.
+    mail_waits_for: str = ""  # The host of a hosted model that the user has not allowed to see their mail.
 
 
 class ChangeSource(Request):
@@ -86,6 +96,7 @@ class ShowSources(Action):
     def run(self, turn: Turn) -> Outcomes:
         how = tr(
             "/source calendar URL\n/source caldav URL USER PASSWORD\n/source feed URL\n/source weather TOWN\n"
+            "/source mail ADDRESS APP-PASSWORD [SERVER]\n/source carddav URL USER PASSWORD\n"
             "/source activitywatch URL\n/source homeassistant URL TOKEN ENTITY…\n"
             "/source webhook\n/source discord\n\nTo stop one: /source calendar off, or /source feed off 2"
         )
@@ -129,6 +140,13 @@ class ConnectSource(Action):
             lines = [tr("I'll read that feed, and pass on what is new and close to your interests.")]
             if not news.followed(turn):
                 lines.append(tr("I know none of those yet: name some with /profile interests."))
+        elif self.name == mail.MAIL:
+            lines = [
+                tr(
+                    "I'll read that mailbox, and never mark or send anything. In a minute, /mail shows "
+                    "what needs you. Please delete your message, since it holds the password."
+                )
+            ]
         elif self.name == WEATHER:
             lines = [
                 self.found
@@ -204,10 +222,13 @@ def take_in(turn: Turn, report: SourceReport) -> None:
         weather.keep(turn, report.key, report.forecast)
 
 
-def keep_only(turn: Turn, keys: Mapping[str, str]) -> None:
+def keep_only(turn: Turn, in_use: SourcesInUse) -> None:
+    keys = in_use.keys
     source_health.keep_only(turn, keys)
     for state in sources.of_kind(turn):
         if state.key not in keys:
             turn.db.delete(state)
     agenda.keep_only(turn, [one for one in keys if setups.reads_as(sources.kind_of(one)) == agenda.CALENDAR])
     news.keep_only(turn, keys)
+    mail.wait_for_consent(turn, in_use.mail_waits_for)
+    mail.keep_only(turn, keys)

@@ -8,14 +8,16 @@ from typing import NamedTuple
 
 import httpx
 
-from core.errors import InputError
-from core.features import agenda, news, weather
+from core.errors import SourceError
+from core.features import agenda, mail, news, weather
+from core.features.sources import mailboxes
 from core.language.i18n import mark, tr
 from core.language.text import digest
 
 CALENDAR, CALDAV, FEED, WEATHER = agenda.CALENDAR, agenda.CALDAV, news.FEED, weather.WEATHER
 ACTIVITYWATCH, HOMEASSISTANT = "activitywatch", "homeassistant"
-SEVERAL = (CALENDAR, CALDAV, FEED)  # A user can have more than one of these.
+CARDDAV, MAIL = "carddav", mail.MAIL
+SEVERAL = (CALENDAR, CALDAV, CARDDAV, FEED, MAIL)  # A user can have more than one of these.
 MOST = 50  # Of each.
 POLLED = (*SEVERAL, WEATHER, ACTIVITYWATCH, HOMEASSISTANT)  # We ask these. The others tell us.
 WEBHOOK, LAPTOP, DISCORD = "webhook", "laptop", "discord"
@@ -23,6 +25,8 @@ WEBHOOK, LAPTOP, DISCORD = "webhook", "laptop", "discord"
 LABELS = {
     CALENDAR: mark("Calendar"),
     CALDAV: "CalDAV",
+    CARDDAV: "CardDAV",
+    MAIL: mark("Mail"),
     FEED: mark("Feed"),
     WEATHER: mark("Weather"),
     ACTIVITYWATCH: "ActivityWatch",
@@ -42,10 +46,6 @@ _ROLES = {
     "driving": r"android_auto|driving|activity$|carplay",
     "sleep": r"sleep|in_bed",
 }
-
-
-class SourceError(InputError):
-    """Its text holds no URL and no token: both are secrets."""
 
 
 class ActivityWatchSetup(NamedTuple):
@@ -71,8 +71,10 @@ def check(name: str, setup: str, *, files_allowed: bool = False) -> None:
         homeassistant(setup)
     elif name == ACTIVITYWATCH:
         activitywatch(setup)
-    elif name == CALDAV:
+    elif name in (CALDAV, CARDDAV):
         caldav(setup)
+    elif name == MAIL:
+        mailboxes.parse(setup)
     elif name == WEATHER:
         coordinates(setup)
     elif "://" in setup or not files_allowed:
@@ -85,7 +87,9 @@ def each(own: Mapping[str, str], name: str) -> list[str]:
 
 
 def split(name: str, text: str, *, files_allowed: bool = False) -> list[str]:
-    """Calendars and feeds can be given several at once. A comma inside an address or a file's name stays."""
+    """Split several calendars, feeds or mailboxes. A comma inside an address or a file's name stays."""
+    if name == MAIL:
+        return [mailboxes.as_url(box) for box in re.split(r"[\s,]+(?=imaps?://)", text.strip(" ,"))]
     if name not in (CALENDAR, FEED):
         return [" ".join(text.split())]
     if files_allowed:
@@ -98,18 +102,22 @@ def split(name: str, text: str, *, files_allowed: bool = False) -> list[str]:
 
 def key(name: str, setup: str) -> str:
     """It names a source without giving its secret away. A new password makes no new calendar."""
-    return f"{name}/{digest(' '.join(setup.split()[:2]) if name == CALDAV else setup)}"
+    if name in (CALDAV, CARDDAV):
+        setup = " ".join(setup.split()[:2])
+    elif name == MAIL:
+        setup = repr(tuple(mailboxes.parse(setup)._replace(password="")))
+    return f"{name}/{digest(setup)}"
 
 
 def reads_as(name: str) -> str:
     """All calendars give one reading between them."""
-    return CALENDAR if name == CALDAV else name
+    return CALENDAR if name in (CALDAV, CARDDAV) else name
 
 
 def host(setup: str) -> str:
     """The part that is safe to show."""
     with suppress(SourceError):
-        return address(setup.partition(" ")[0]).host
+        return (mailboxes.parse(setup) if setup.startswith("imap") else address(setup.partition(" ")[0])).host
     return tr("a file")
 
 

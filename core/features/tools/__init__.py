@@ -8,21 +8,11 @@ from datetime import timedelta
 from typing import Any
 
 from core.actions import Action
-from core.actions.limits import Limit
 from core.errors import InputError
 from core.features.base import Command, CommandLine, Feature
-from core.features.tools import forgetting, watching
-from core.features.tools.actions import (
-    ALL,
-    CallTool,
-    ListTools,
-    ShowWatches,
-    StartWatch,
-    StopWatching,
-    WishToWatch,
-)
-from core.features.tools.tables import Watch
+from core.features.tools.actions import CallTool, ListTools
 from core.features.tools.toolbox import Arguments
+from core.features.tools.watches import ALL, ShowWatches, StartWatch, StopWatching, WishToWatch
 from core.language.i18n import mark, tr
 from core.language.text import first_word
 from core.language.times.durations import duration
@@ -66,8 +56,4 @@ FEATURE = Feature(
         Command("tool", _call),
         Command("watch", _watch, mark("Have a connected tool watched")),
     ),
-    openings=watching.openings,
-    holding=forgetting.holding,
-    scrub=forgetting.scrub,
-    limits=[Limit(watching.MOST, lambda turn: len(turn.all(Watch)), mark("{n} watches"))],
 )

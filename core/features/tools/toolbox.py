@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, Protocol
 
+from core.actions.paging import first_lines
 from core.errors import InputError, first_line
 from core.language.i18n import tr
 from core.language.text import clip
@@ -97,11 +98,6 @@ def listing(tools: Sequence[Tool], heading: str) -> str:
     lines = [f"{'•' if tool.read_only else '✋'} {tool.signature}" for tool in tools]
     how = tr("Ask in your own words, or send /tool NAME key=value. One with ✋ runs only after your tap.")
     return "\n".join([heading, first_lines(lines, LISTED), how])
-
-
-def first_lines(lines: Sequence[str], most: int) -> str:
-    more = [tr("… and {n} more", n=len(lines) - most)] if len(lines) > most else []
-    return "\n".join([*lines[:most], *more])
 
 
 def spelled(tool: str, arguments: Arguments) -> str:

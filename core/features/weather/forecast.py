@@ -80,3 +80,8 @@ def keep(turn: Turn, key: str, forecast: Forecast) -> None:
 def stored(turn: Turn) -> Forecast | None:
     fresh = [one for one in sources.of_kind(turn, WEATHER) if turn.at - one.at < STALE]
     return Forecast.model_validate_json(fresh[0].data) if fresh else None
+
+
+def town(turn: Turn) -> str:
+    """Return the user's own, if they have named one."""
+    return home.town if (home := stored(turn)) else ""

@@ -83,6 +83,13 @@ def at_home(turn: Turn, text: str = "") -> list[str]:
     return [f"The weather forecast for {home.town or 'here'}. {'. '.join(lines)}."] if lines else []
 
 
+def by_day(turn: Turn, count: int) -> dict[date, str]:
+    """Return a line on the stored forecast for each of so many days from today, as far as it reaches."""
+    home, days = forecast.stored(turn), (turn.today + ahead * DAY for ahead in range(count))
+    lines = {day: _lines(turn, home, [day], turn.profile.zone, turn.profile.units) for day in days if home}
+    return {day: its[0] for day, its in lines.items() if its}
+
+
 def _days_named(turn: Turn, text: str) -> list[date]:
     """Return the days of the times in a text, or else the day of the event that it speaks of."""
     folded = finding.fold(flatten(text[:500]))

@@ -1,6 +1,5 @@
 """Rebuilds the tagger's weights from the examples."""
 
-import logging
 import zlib
 
 from core.learning.reader import corpus, training
@@ -12,13 +11,10 @@ HELD_OUT = 40  # One example in so many.
 
 
 def main() -> None:
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     written = corpus.load()
     held_out = {one for one in written.examples if zlib.crc32(one.text.encode()) % HELD_OUT == 0}
     written.examples = [one for one in written.examples if one not in held_out]
-    draft = WEIGHTS.with_suffix(".new")  # So that a running Tact never loads half a file.
-    training.train(written, PASSES).save(draft)
-    draft.replace(WEIGHTS)
+    training.rebuild(WEIGHTS, written, PASSES)
     counts = training.check(Tagger(WEIGHTS), list(held_out))
     print(
         "Of {examples} held out, {labels} get the right labels, and {spans} the spans too.".format(**counts)

@@ -4,6 +4,7 @@ import logging
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import torch
 from peft import LoraConfig, inject_adapter_in_model
@@ -30,6 +31,14 @@ LEARNING_RATE = 2e-3
 FOR_WORDS = 1e-2  # Most words are seen only a few times, so they have to learn faster.
 POLARITY_PASSES = 8
 SEED = 0
+
+
+def rebuild(weights: Path, corpus: Corpus, passes: int) -> None:
+    """Train a network, and put it in place of these weights."""
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+    draft = weights.with_suffix(".new")  # So that a running Tact never loads half a file.
+    train(corpus, passes).save(draft)
+    draft.replace(weights)
 
 
 def train(corpus: Corpus, passes: int) -> Network:

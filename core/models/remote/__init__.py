@@ -100,6 +100,11 @@ class RemoteModel:
         completion = self._ask(Question(chat, max_tokens, 0.7, listener), adapter)
         return output.answer(completion.text, cut_off=completion.cut_off)
 
+    def look(self, instruction: str, picture: str, max_tokens: int) -> str:
+        image = {"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{picture}"}}
+        chat = [{"role": "user", "content": [{"type": "text", "text": instruction}, image]}]
+        return output.answer(self._ask(Question(chat, max_tokens, 0), None).text)
+
     def is_small(self) -> bool:
         return abilities.is_small(self.name)
 

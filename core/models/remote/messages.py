@@ -136,7 +136,7 @@ def size(chat: Transcript, tools: Sequence[Schema]) -> int:
     """Estimate the tokens of a chat, with its calls and the tools."""
     calls = [call["function"] for message in chat for call in message.get("tool_calls") or ()]
     written = (json.dumps(part, ensure_ascii=False) for part in (*calls, *tools))
-    return output.estimate_tokens(*(message["content"] or "" for message in chat), *written)
+    return output.estimate_tokens(*(_joined(message["content"], "text") for message in chat), *written)
 
 
 def declared(tools: Sequence[Schema]) -> list[Json]:
