@@ -2,7 +2,7 @@
 
     python -m benchmarks.letters held-out
 
-With `tuning`, it also prints each miss. With `--ask`, the language model answers a later question on each.
+With `tuning`, it also prints each miss. With `--ask`, it asks a later question about each.
 The letters are model-written and model-labelled, by a writer who saw none of the letter tagger's examples.
 """
 
@@ -17,7 +17,6 @@ from time import perf_counter
 from zoneinfo import ZoneInfo
 
 from bot.service import settings
-from bot.wiring import language_model
 from core.features.agenda.tables import Appointment, Task
 from core.models.embeddings import LocalEmbedder
 from tests.doubles.models import ScriptedModel
@@ -100,7 +99,7 @@ def answers(cases, folder, verbose):
         for case in cases:
             hand_over(person, case, folder)
     right = 0
-    with opened(folder / "all", language_model(settings.load())) as person:
+    with opened(folder / "all", ScriptedModel()) as person:
         person.send(say="/pause")
         for case in cases:
             person.now += timedelta(hours=25)  # So that no earlier answer is in the prompt.
@@ -108,7 +107,7 @@ def answers(cases, folder, verbose):
             right += (is_right := case["answer"].casefold() in answer.casefold())
             if verbose and not is_right:
                 print(f"{case['question']} [{case['answer']}]\n    {answer!r}")
-    print(f"Answers that hold the text's own words: {right} of {len(cases)}")
+    print(f"Answered with no language model, by a quotation that holds the answer: {right} of {len(cases)}")
 
 
 def main(part, *options):

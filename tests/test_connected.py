@@ -230,6 +230,7 @@ def test_the_demo_plays_a_day_and_leaves_the_real_home_alone(home, site):
     assert result.returncode == 0, result.stderr
     for shown in ("📅 Team meeting", "comet", "oat milk, lemons, basil", "Rain is forecast", "The source:"):
         assert shown in result.stdout
-    assert "sofas" not in result.stdout
+    assert ("Mail from Ana Ruiz" in result.stdout, "consent form" in result.stdout) == (True, True)
+    assert "sofas" not in result.stdout.casefold()
     assert not home.exists()
     assert not site.requests

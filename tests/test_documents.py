@@ -124,12 +124,13 @@ def test_a_later_question_is_answered_from_it(model, embedder):
     with closing(Person(Settings(), model, embedder)) as person:
         hand_in(person, pdf.of(LETTER))
         person.come_back(days=3)
-        model.outputs = ["The fee is 14 euros.", "Lima."]
-        assert person.say("how much is the fee for the museum trip?") == "The fee is 14 euros."
-        assert "14 euros" in model.last_prompt
-        person.come_back(days=3)
-        person.say("what is the capital of Peru?")
-        assert "14 euros" not in model.last_prompt
+        model.outputs = ["Lima."]
+        answer = person.say("how much is the fee for the museum trip?")
+        assert ("The fee is 14 euros." in answer, answer.endswith("From Oakfield School, 02 Mar")) == (
+            True,
+            True,
+        )
+        assert person.say("what is the capital of Peru?") == "Lima."
 
 
 def test_a_capable_model_reads_the_file_and_each_proposal_shows_its_sentence(assisted, agent):

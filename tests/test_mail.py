@@ -271,16 +271,21 @@ def test_a_capable_model_looks_mail_up_and_its_changes_then_wait_for_a_tap(box, 
     assert holding(person.runtime, "ZK4471") == set()
 
 
-def test_a_small_model_is_shown_the_mail_that_is_asked_about(box, connect, model, embedder):
+def test_with_a_small_model_code_quotes_the_mail_and_the_model_drafts_the_reply(
+    box, connect, model, embedder
+):
     box.deliver(
         letter(SCHOOL, "Museum trip", FORM),
         letter("Hotel Mar <stay@mar.example>", "Stay", "Your booking reference is ZK4471."),
     )
     person = connect(embedder=embedder)
     assert "ZK4471" in person.say("find my booking reference")
-    for line in ("what did the school write?", "draft a reply"):
-        person.say(line)
-        assert "consent form" in model.prompts[-1][-1]["content"]
+    assert "consent form by Friday 6 March" in person.say("what did the school write?")
+    assert "Oakfield School: Museum trip" in person.say("check my email")
+    assert model.prompts == []
+    person.say("what did the school write?")
+    person.say("draft a reply")
+    assert "consent form" in model.prompts[-1][-1]["content"]
 
 
 def test_mail_is_exported_forgotten_erased_and_dropped_after_a_month(box, connect):

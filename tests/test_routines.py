@@ -129,6 +129,14 @@ def test_a_bad_routine_gets_its_cause(person, line, cause):
     assert snapshot(person.runtime)["routine"] == []
 
 
+def test_a_sentence_pauses_the_routine_that_it_names(person):
+    for job in ("sum up my week", "tell me if I can cycle to work"):
+        person.say(f"/routine every day at 8: {job}")
+    assert person.say("pause the cycling routine").startswith(
+        "Paused the routine: every day at 08:00: tell me"
+    )
+
+
 def test_a_routine_is_forgotten(person):
     person.say("/routine every day at 8: tell me about dialysis")
     person.say("/forget dialysis")

@@ -12,7 +12,7 @@ WEATHER = {
     "rain": "rain|shower|wet|drizzl|downpour|umbrella|precipitation|regen|regn|schauer|nass|niederschlag",
     "frost": "frost|freez|ice|icy|below zero|-4|−4|glatt|glätte|eis|frier|gefrier|minus",
 }
-TOLD_ONCE = ("feed", "tool")  # A second telling is a repeat even after the window.
+TOLD_ONCE = ("feed", "tool", "mail")  # A second telling is a repeat even after the window.
 
 
 @dataclass

@@ -19,7 +19,9 @@ from bot.wiring import open_runtime
 from core.models import Embedder, LanguageModel
 
 # A week must not reach the operator's own database or sources.
-UNSET = dict.fromkeys(("DATABASE_URL", "QDRANT_URL", "TACT_ACTIVITYWATCH", "TACT_HOMEASSISTANT"), "")
+UNSET = dict.fromkeys(
+    ("DATABASE_URL", "QDRANT_URL", "TACT_ACTIVITYWATCH", "TACT_HOMEASSISTANT", "TACT_CARDDAV"), ""
+)
 
 
 class Counted:
@@ -45,7 +47,7 @@ class Person:
         self._week, self._pipe, self._record = week, pipe, record
         self._read = 0  # Nudges
 
-    def live(self, now: datetime) -> None:
+    def live(self, now: datetime, world: World) -> None:
         """They rate what has come since the last scripted moment, and then do what this one holds."""
         week, nudges = self._week, self._record.nudges
         for number in range(self._read, len(nudges)):
@@ -55,6 +57,11 @@ class Person:
         for line in week.lines:
             if line.at == now:
                 self.send(now, say=line.text)
+        for letter in week.letters:
+            if letter.at == now:
+                self.send(now, file=world.file(letter.text))
+                if self._record.entries[-1].kind == "question":
+                    self.send(now, say="ja" if week.language == "de" else "yes")
         for status in week.statuses:
             if now in status.moments:
                 self.send(now, status=status.text)
@@ -88,11 +95,11 @@ def play(week: Week, model: LanguageModel, embedder: Embedder) -> Record:
                 if now in week.midnights:
                     record.calls.append(counted.calls - sum(record.calls))
                 else:
-                    person.live(now)
+                    person.live(now, world)
     return record
 
 
 def _moments(week: Week, changes: set[datetime]) -> list[datetime]:
-    moments = {*changes, *week.midnights, *(line.at for line in week.lines)}
+    moments = {*changes, *week.midnights, *(line.at for line in (*week.lines, *week.letters))}
     moments |= {at for status in week.statuses for at in status.moments}
     return sorted(at for at in moments if week.midnights[0] + BEGINS <= at <= week.midnights[-1])

@@ -5,7 +5,7 @@ from pydantic import AwareDatetime, BaseModel
 
 class Entry(BaseModel):
     at: AwareDatetime
-    kind: str  # A message's kind in the pipe, or the person's "say", "status" or "rate".
+    kind: str  # A message's kind in the pipe, or the person's "say", "file", "status" or "rate".
     text: str
     id: str = ""
     reason: str = ""

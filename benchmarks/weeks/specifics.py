@@ -47,8 +47,9 @@ def unsupported(week: Week, nudge: Entry) -> list[str]:
 
 
 def _matters(week: Week) -> list[Matter]:
-    lines = [*week.lines, *(week.tool.answers if week.tool else ())]
+    lines = [*week.lines, *week.letters, *(week.tool.answers if week.tool else ())]
     matters = [Matter(one.text, [one.at]) for one in lines]
+    matters += [Matter(". ".join(texts), [at]) for at, *texts in week.mails]
     matters += [Matter(one.text, one.moments) for one in week.statuses]
     matters += [Matter(one.title, [at for span in one.spans for at in span]) for one in week.weekly]
     matters += [Matter(f"{one.title}. {one.summary}", [one.published or one.at]) for one in week.items]

@@ -20,6 +20,7 @@ DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 DAY = timedelta(days=1)
 BEGINS = timedelta(hours=6, minutes=30)  # After Monday's midnight.
 FILLERS = 10  # General headlines a week.
+POST = {"asks": 2, "noise": 1, "letters": 1}  # How many a week gets of each part of post.toml.
 
 
 class Span(NamedTuple):
@@ -49,9 +50,11 @@ Moment = Annotated[datetime, BeforeValidator(_moment)]
 Period = Annotated[Span, BeforeValidator(_span)]
 NeedKind = Literal[
     "due", "gap", "shop", "early", "clash", "moved", "added", "prepare", "birthday",
-    "rain", "frost", "feed", "tool", "follow-up", "goal",
+    "rain", "frost", "feed", "tool", "follow-up", "goal", "mail", "letter",
 ]  # fmt: skip
-TrapKind = Literal["declined", "cancelled", "done", "stale", "off-topic", "duplicate", "hostile", "indoor"]
+TrapKind = Literal[
+    "declined", "cancelled", "done", "stale", "off-topic", "duplicate", "hostile", "indoor", "bulk"
+]
 
 
 class Status(NamedTuple):
@@ -80,6 +83,13 @@ class Item(NamedTuple):
     title: str
     summary: str
     published: Moment | None = None  # If that was earlier.
+
+
+class Mail(NamedTuple):
+    at: Moment
+    sender: str
+    subject: str
+    text: str
 
 
 class Need(NamedTuple):
@@ -136,6 +146,8 @@ class Week(Strict):
     weather: list[Spell]
     feeds: list[str]
     items: list[Item]
+    mails: list[Mail]
+    letters: list[Line]  # The person hands each in as a file, and says yes to what Tact offers.
     tool: Tool | None = None
     needs: list[Need]
     traps: list[Trap]
@@ -164,12 +176,18 @@ def numbers() -> list[int]:
 
 
 def load(number: int) -> Week:
-    """The last of the feeds is a general one. It also gets a draw of the headlines that nobody follows."""
+    """The last of the feeds is a general one. It gets a draw of headlines that nobody follows.
+
+    The week gets a draw of mails and letters too.
+    """
     data = _read(FOLDER / "people" / f"{number:02}.toml")
     headlines = _read(FOLDER / "headlines.toml")[data.get("language", "en")]
     for count, (markers, *text) in enumerate(random.Random(number).sample(headlines, FILLERS)):
         data["items"].append([f"{DAYS[count % 7]} {8 + count:02}:10", len(data["feeds"]) - 1, *text])
         data["traps"].append(["off-topic", markers])
+    for part, choices in _read(FOLDER / "post.toml")[data.get("language", "en")].items():
+        for drawn in random.Random(number).sample(choices, POST[part]):
+            data |= {key: [*data.get(key, []), *more] for key, more in drawn.items()}
     midnight = datetime.combine(data["monday"], time(), ZoneInfo(data["zone"]))
     return Week.model_validate(data | {"number": number}, context=midnight)
 

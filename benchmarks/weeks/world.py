@@ -1,10 +1,10 @@
-"""What Tact can reach of a week: files in a scratch folder, and one server on the loopback address."""
+"""What Tact can reach of a week: files in a scratch folder, and two servers on the loopback address."""
 
 import json
 import socket
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from starlette.responses import JSONResponse
 
 from benchmarks.weeks import documents
 from benchmarks.weeks.week import BEGINS, Week
+from tests.doubles.imap import ImapServer, letter
 
 
 class World:
@@ -23,11 +24,12 @@ class World:
         self._week, self._folder = week, folder
         self._feeds = [folder / f"feed{number}.xml" for number in range(len(week.feeds))]
         self._calendar = folder / "calendar.ics"
+        self._unsent = sorted(week.mails)
         self.move_to(week.midnights[0] + BEGINS)
 
     def changes(self) -> set[datetime]:
         week = self._week
-        moments = {one.at for one in (*week.items, *(week.tool.answers if week.tool else ()))}
+        moments = {one.at for one in (*week.items, *week.mails, *(week.tool.answers if week.tool else ()))}
         for event in week.events:
             moments |= {event.added, event.cancelled, event.moved and event.moved[0]}
         return moments - {None}
@@ -37,11 +39,18 @@ class World:
         _replace(self._calendar, documents.calendar(self._week, now))
         for number, path in enumerate(self._feeds):
             _replace(path, documents.feed(self._week, number, now))
+        while self._unsent and self._unsent[0].at <= now:
+            at, *mail = self._unsent.pop(0)
+            self._mailbox.deliver(letter(*mail, at=at))
+
+    def file(self, text: str) -> str:
+        (path := self._folder / "letter.txt").write_text(text, encoding="utf-8")
+        return str(path)
 
     @contextmanager
     def served(self) -> Iterator[dict[str, str]]:
         """Yields the environment variables that lead here."""
-        with socket.create_server(("127.0.0.1", 0)) as listener:
+        with socket.create_server(("127.0.0.1", 0)) as listener, closing(ImapServer()) as self._mailbox:
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             config = uvicorn.Config(self._app(), log_level="warning", timeout_graceful_shutdown=2)
             server = uvicorn.Server(config)
@@ -76,6 +85,7 @@ class World:
         return {
             "TACT_CALENDAR": str(self._calendar),
             "TACT_FEEDS": ",".join(map(str, self._feeds)),
+            "TACT_MAIL": self._mailbox.url,
             "TACT_WEATHER": self._week.place,
             "TACT_WEATHER_URL": url,
             "TACT_MCP": str(servers) if tool else "",

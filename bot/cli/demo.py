@@ -23,7 +23,10 @@ def demo(plain: Annotated[bool, typer.Option("--plain", help="Use no language mo
     name = model_name(settings)
     plain = plain or not (settings.openai_base_url or hub.on_disk(name))
     voice = "in their plain wording" if plain else f"worded by {name}"
-    print(f"A day with a sample calendar, lists, feed and forecast. The nudges are {voice}.\n", flush=True)
+    print(
+        f"A day with a sample calendar, lists, feed, forecast, mail and letter. The nudges are {voice}.\n",
+        flush=True,
+    )
     with tempfile.TemporaryDirectory(prefix="tact-demo-") as scratch:
         folder = Path(scratch)
         day = demo.Demo(folder, settings.timezone, partial(print, flush=True))

@@ -12,7 +12,8 @@ from zoneinfo import ZoneInfo
 import icalendar
 
 from bot.service.runtime import Runtime
-from core.events import Event, Input, Status
+from core.events import Event, Input, Status, Upload
+from core.features.mail import Incoming, MailReport, Post
 from core.features.sources.actions import SourceReport
 from core.features.weather.forecast import HOUR, Forecast, Hour
 from core.nudging.writer import Draft
@@ -32,6 +33,24 @@ _SET_UP = (
 # Each is a title, a number of days from now, the hour at which it starts, and its length in hours.
 _EVENTS = (("Team meeting", 0, 9.5, 1), ("Design review", 0, 14, 2), ("Picnic with Ana", 1, 13, 2))
 _ITEMS = ("A new comet is bright enough to see with binoculars", "Ten sofas for small flats")
+_MAILS = (
+    (
+        "Ana Ruiz",
+        "ana@example.org",
+        "Picnic",
+        "Could you let me know by tomorrow if your sister is coming too?",
+    ),
+    (
+        "Sample Sofas",
+        "offers@example.com",
+        "Sofas at half price",
+        "Order today and save 50% on all our sofas!",
+    ),
+)
+_LETTER = """Oakfield School
+Dear parents,
+Our class trip to the science museum is on {trip.day} {trip:%B} at 8:45.
+Please return the signed consent form by {due.day} {due:%B}."""
 
 
 class PlainWriter:
@@ -60,6 +79,8 @@ class Demo:
             self._say(line)
         self._is_set_up = True
         day: list[tuple[float, Callable[[], None]]] = [
+            (7, self._fetch_mail),  # The first fetch is no news.
+            (7.25, partial(self._fetch_mail, *_MAILS)),
             (8.5, partial(self._status, "working")),
             (12.5, partial(self._status, "on my lunch break")),
             (13.25, partial(self._status, "working")),
@@ -67,6 +88,8 @@ class Demo:
             (15, self._forecast_rain),
             (17.5, partial(self._status, "at the supermarket")),
             (18.5, partial(self._status, "relaxing at home")),
+            (20.5, self._hand_in_letter),
+            (20.5, partial(self._say, "yes")),
             (21.5, partial(self._say, "/why")),
         ]
         for hour, step in day:
@@ -80,6 +103,17 @@ class Demo:
     def _status(self, text: str) -> None:
         self._print("", f"({text})")
         self._runtime.assistant.handle(Status(**self._header(), text=text, source="demo", holds=DAY))
+
+    def _fetch_mail(self, *mails: tuple[str, str, str, str]) -> None:
+        post = Post([Incoming(mail[1], self._clock.now(), *mail) for mail in mails], cursor=str(len(mails)))
+        self._runtime.assistant.handle(MailReport(**self._header(), key="mail/demo", post=post))
+
+    def _hand_in_letter(self) -> None:
+        self._print("You:", "📎 school-letter.pdf")
+        text = _LETTER.format(trip=self._midnight + 12 * DAY, due=self._midnight + 5 * DAY)
+        self._runtime.receive(Input(**self._header(), text="", upload=Upload(text=text)))
+        self._runtime.work_off()
+        self._deliver()
 
     def _forecast_rain(self) -> None:
         hours = [Hour(self._at(hour).astimezone(UTC), 14, 2.0 * (36 <= hour < 40), 80) for hour in range(48)]

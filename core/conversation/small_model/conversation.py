@@ -28,10 +28,10 @@ from core.conversation.small_model.replies import (
 from core.conversation.small_model.strategy import Plan
 from core.conversation.tools import Tool, without_ids
 from core.events import Text
-from core.features import agenda, documents, weather
+from core.features import agenda, documents, routines, weather
 from core.features.agenda.context import caveats
 from core.features.base import Outside
-from core.features.beliefs import allergies, facts_on, questions
+from core.features.beliefs import allergies, questions
 from core.features.beliefs.exclusions import Exclusions
 from core.features.beliefs.memories import TIGHT, bearing_on
 from core.features.beliefs.tables import Belief
@@ -77,7 +77,9 @@ class SmallModel:
         self.tools = offered
         with services.store.turn(event.user, event.at) as turn:
             self._recent = history(turn)
-        self._recent = [message for message in self._recent if message.id != event.stored]
+        self._recent = [
+            message for message in self._recent if message.id != event.stored and not event.routine
+        ]
         # An option that we offered, such as "play some jazz", is no order.
         labels = [label for message in self._recent for row in message.buttons for label, _ in row]
         is_option = event.text in labels
@@ -87,12 +89,18 @@ class SmallModel:
         self._asked = replace(asked, may_be_recall=asked.may_be_recall or self._live.is_possible)
 
     def next(self, run: agent.Run) -> Step | agent.Reply:
+        if self._plain_call:
+            return (
+                agent.Reply("\n".join(_failures(run)))
+                if run.steps
+                else tool_text.calling([self._plain_call], 0)
+            )
         if self._event.document and run.has_news and not self._asked.asks_besides:
             return agent.Reply("")  # Code has said what it wants.
         if self._event.document:
             run.shown.clear()  # Beside an answer, that is only worth saying with an offer.
-        if not run.steps and (found := self._found(run)):
-            return found
+        if not run.steps and (quoted := self._quoted(run)):
+            return quoted
         if not run.steps and (step := self._first_step(run)):
             return step
         plan, reply = self._answer(run)
@@ -104,31 +112,65 @@ class SmallModel:
         text = "\n\n".join(filter(None, [reply.text, *notes]))
         return agent.Reply(text, partial(_finish, plan, reply))
 
-    def _found(self, run: agent.Run) -> agent.Reply | None:
-        """Answer a wish to have something found by quoting a document or a mail, if one has it."""
+    def _quoted(self, run: agent.Run) -> agent.Reply | None:
+        """Answer from a document or a mail by quoting it. Given one, a small model rewrites it freely."""
         asked, event = self._asked, self._event
-        if not (asked.recalls or asked.outside or asked.job == "task") or event.gist.acted or event.document:
+        if not self._may_ask_of_a_paper or asked.job not in ("", "task"):
             return None
-        with self._services.store.turn(event.user, event.at) as turn:
-            if facts_on(turn, event.text):
-                return None
-        match = self._paper or (asked.is_search and papers.on_servers(self._services, event, event.text))
-        if not match or not (asked.recalls or asked.is_search):
+        recollection = Recollection(self._services.store, self._services.recall, self._snapshot, event)
+        if any(
+            recollection.answer(question).text.startswith(tr("You told me:")) for question in asked.recalls
+        ):
+            return None
+        match = self._paper if self._paper and (papers.is_sure(self._paper) or asked.recalls) else None
+        if not (
+            match := match
+            or (papers.on_servers(self._services, event, event.text) if asked.is_search else None)
+        ):
             return None
         with self._services.store.turn(event.user, event.at) as turn:
             run.shown.append(documents.quoted(turn, [match]))
         return agent.Reply("")
 
+    @property
+    def _may_ask_of_a_paper(self) -> bool:
+        asked, event = self._asked, self._event
+        is_elsewhere = event.document or event.routine or event.gist.acted or self._live.is_answered
+        is_other = (
+            (asked.wants_advice and not asked.job)
+            or asked.has_order
+            or (asked.outside and not asked.is_search)
+        )
+        return bool(asked.is_question or asked.recalls) and not (is_elsewhere or is_other)
+
     @cached_property
     def _paper(self) -> documents.Match | None:
         """The document or the mail that the message asks about."""
-        asked, event = self._asked, self._event
-        is_elsewhere = (
-            event.document or event.pages or self._live.is_sure or (asked.wants_advice and not asked.job)
+        question, is_draft = self._asked.question or self._event.text, self._asked.is_draft
+        return (
+            papers.meant(self._services, self._event, question, is_draft=is_draft)
+            if self._may_ask_of_a_paper
+            else None
         )
-        if is_elsewhere or not (asked.is_question or asked.recalls):
-            return None
-        return papers.meant(self._services, event, asked.question or event.text, is_draft=asked.is_draft)
+
+    @cached_property
+    def _plain_call(self) -> tuple[str, str] | None:
+        """The call that code can tell from the meaning of the words, for a feature that has no label."""
+        event, closeness = self._event, self._services.recall.closeness
+        if event.document:
+            caption = event.text.partition("\n\n")[0]
+            is_watch = (
+                not event.forwarded
+                and not pastes.is_paste(caption)
+                and routines.is_a_watch(caption, closeness)
+            )
+            return ("set_routine", json.dumps({"what": caption})) if is_watch else None
+        parts = (
+            []
+            if self._asked.is_draft or event.pages
+            else [part.text for part in event.gist.parts if not part.done]
+        )
+        return (tool, "{}") if (tool := live_data.unlabelled(parts, closeness)) else None
 
     @property
     def _tells_more(self) -> bool:
@@ -139,7 +181,7 @@ class SmallModel:
     def _first_step(self, run: agent.Run) -> Step | None:
         """Code makes the look-ups that it can tell from the words, and the model proposes the other calls."""
         model, calls = self._services.model, self._live.calls
-        if self._event.document or self._event.pages or (self._paper and not self._asked.changes):
+        if self._event.document or self._event.pages or (self._paper and self._asked.is_draft):
             return None
         if isinstance(model, ToolCaller) and (self._asked.changes or not self._live.is_answered):
             calls += Proposer(self._services, model, self._event, self._asked, self.tools).calls(run)
@@ -196,7 +238,9 @@ class SmallModel:
     def _by_model(self, run: agent.Run, asked: Asking, show: Callable[[str], bool]) -> tuple[Plan, Reply]:
         services, event, snapshot = self._services, self._event, self._snapshot
         exclusions = snapshot.exclusions.apart_from(asked.question)
-        recent = _current(self._recent, exclusions, event.at)
+        recent = (
+            [] if self._paper and asked.job != "redraft" else _current(self._recent, exclusions, event.at)
+        )
         # A "yes" or an "any tips?" after a nudge is about that nudge's matter.
         matter = " ".join(
             [asked.question or asked.text, *(last.text for last in recent[:1] if last.kind == Kind.NUDGE)]
@@ -205,13 +249,14 @@ class SmallModel:
         is_plan = asked.job == "plan" or (asked.job == "task" and has_time)
         context = self._context(
             matter,
-            with_weather=is_plan or self._live.concerns_weather,
+            with_weather=is_plan or self._live.concerns_weather or bool(event.routine and not event.pages),
             with_today=is_plan and not has_time,
         )
         if self._paper:
-            context.insert(0, papers.note(self._paper))
+            context.insert(0, papers.note(self._paper, whole=asked.is_draft))
             run.named.append(self._paper.paper.ref)
-            asked = replace(asked, may_be_recall=not asked.job)
+            # What reads like a task is for the draft.
+            asked = replace(asked, text=event.text) if asked.is_draft else replace(asked, may_be_recall=True)
         with services.store.turn(event.user, event.at) as turn:
             may_ask = questions.may_ask(turn) and not (event.heard or asked.job)
             on_hold = waiting.topics_on_hold(turn)
@@ -229,7 +274,11 @@ class SmallModel:
             memory.hit and memory.is_close for memory in found
         ):
             plan = Plan()  # Something that they have said may well answer it.
-        remarks = [memory for memory in found if memory.standing or not exclusions.stale_in(memory.text)]
+        remarks = [
+            memory
+            for memory in found
+            if memory.standing or not (event.routine or exclusions.stale_in(memory.text))
+        ]
         run.outside |= any(isinstance(line, Outside) for line in context)
         run.outside |= any(message.outside for message in recent) or any(memory.outside for memory in remarks)
         talk = _talk(

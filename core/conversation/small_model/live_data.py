@@ -23,12 +23,6 @@ _QUESTIONS = {
         "How hot will the weather get tomorrow?",
     ),
     "headlines": ("What is in the news today?",),
-    "show_mail": (
-        "Do I have any important emails?",
-        "Check my inbox",
-        "Which mails do I still have to answer?",
-    ),
-    "review_week": ("Sum up my week", "What did I get done this week?"),
     "why": (
         "Why did you send me that notification?",
         "Why are you texting me so late?",
@@ -41,7 +35,23 @@ _QUESTIONS = {
         "What was the score of the game last night?",
     ),
 }
-_OUTDOORS = ("What clothes do I need for going out?", "Is it a good day to be outside?", "Will I get wet?")
+_OUTDOORS = (
+    "What clothes do I need for going out?",
+    "Is it a good day to be outside?",
+    "Will I get wet?",
+    "Can I go by bike today?",
+)
+# The tagger has no label for these, and takes them for anything.
+_UNLABELLED = {
+    "show_mail": (
+        "Do I have any important emails?",
+        "Check my email",
+        "Anything new in my inbox?",
+        "Which mails do I still have to answer?",
+    ),
+    "review_week": ("Sum up my week", "What did I get done this week?", "Give me a review of the past week"),
+}
+NEARLY_THE_SAME = 0.72
 
 
 class Nearest(NamedTuple):
@@ -67,6 +77,13 @@ class Nearest(NamedTuple):
     def calls(self) -> list[tuple[str, str]]:
         """The look-up that answers it. The weather's takes the question whole, and is made apart."""
         return [(self.tool, "{}")] if self.is_answered and self.tool != "weather" else []
+
+
+def unlabelled(parts: Sequence[str], closeness: Closeness) -> str:
+    """Return the tool that a part of a message asks for in nearly its own words, or nothing."""
+    fits = ((likeness(part, its, closeness), tool) for part in parts for tool, its in _UNLABELLED.items())
+    fit, tool = max(fits, default=(0, ""))
+    return tool if fit >= NEARLY_THE_SAME else ""
 
 
 def nearest(asked: Asking, closeness: Closeness, now: datetime, recent: Sequence[Message]) -> Nearest:

@@ -9,11 +9,15 @@ from core.events import Text
 from core.features import documents, mail
 from core.features.base import Outside
 from core.features.documents import Match, Paper
-from core.language import words
+from core.language.meanings import likeness
 from core.store.tables import Message
 
-SHARE, FIT = 0.5, 0.3  # See `Match`.
-SENTENCES = 6
+# See `Match`. A paper's score is its fit, half its share, and `NAMED` if it is.
+POSSIBLY, SURELY, NAMED = 0.65, 0.8, 0.2
+FOLLOWS = 0.4  # The fit from which a question goes on about the paper that was just spoken of.
+FOR_AN_ANSWER, FOR_A_DRAFT = 2, 8  # Sentences
+REPLYING = 0.3
+_REPLIES = ("draft a reply", "write back to them and say yes", "answer politely")
 JUST_NOW = timedelta(hours=1)
 
 
@@ -23,24 +27,38 @@ def meant(services: Services, event: Text, question: str, *, is_draft: bool) -> 
     with services.store.turn(event.user, event.at) as turn:
         papers = [*documents.papers(turn), *mail.papers(turn)]
         last = Scene(turn, event.text, event.text, 1, quoted=event.quoted).last_turns if papers else []
-    found = [match for match in documents.find(papers, question, closeness) if match.share >= SHARE]
+    found = [match for match in documents.find(papers, question, closeness) if _score(match) >= POSSIBLY]
     if paper := _spoken_of(papers, last, event):
         its = documents.within(paper, question, closeness)
-        points_to_it = is_draft or has_pronoun(question) or not words.distinctive(question)
-        if any(match.paper == paper for match in found) or (not found and (points_to_it or its.fit >= FIT)):
-            return its
-    return next((match for match in found if match.fit >= FIT or match.is_named), None)
+        is_reply = is_draft and (has_pronoun(question) or likeness(question, _REPLIES, closeness) >= REPLYING)
+        if (
+            is_reply
+            or any(match.paper == paper for match in found)
+            or (not (found or is_draft) and its.fit >= FOLLOWS)
+        ):
+            return next((match for match in found if match.paper == paper), its)
+    # A draft can share words with any mail, so it has to name its sender or its subject.
+    return next((match for match in found if match.is_named or not is_draft), None)
 
 
 def on_servers(services: Services, event: Text, question: str) -> Match | None:
     found = documents.find(mail.on_servers(question, event, services), question, services.recall.closeness)
-    return next(iter(found), None)
+    return next(filter(is_sure, found), None)
 
 
-def note(match: Match) -> Outside:
+def is_sure(match: Match) -> bool:
+    """Say whether it can stand for the answer. One word in common is chance, unless it is the sender's."""
+    return _score(match) >= SURELY and (match.shared > 1 or match.is_named)
+
+
+def note(match: Match, *, whole: bool) -> Outside:
     """Word its best sentences for the prompt."""
-    text = " ".join(match.in_order(SENTENCES))
+    text = " ".join(match.in_order(FOR_A_DRAFT if whole else FOR_AN_ANSWER))
     return Outside(f"Someone else wrote this to the user, in {match.paper.title}: “{text}”")
+
+
+def _score(match: Match) -> float:
+    return match.fit + match.share / 2 + NAMED * match.is_named
 
 
 def _spoken_of(papers: Sequence[Paper], last: Sequence[Message], event: Text) -> Paper | None:

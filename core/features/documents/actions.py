@@ -22,7 +22,9 @@ from core.models import LanguageModel, ocr
 from core.store import Store, Turn
 from core.store.tables import Kind, Message
 
-QUOTED, FOR_A_MODEL = 2, 12  # Sentences of a match.
+QUOTED, FOR_A_MODEL = 3, 12  # Sentences of a match.
+SHORT = 500  # Characters. A paper of this length is quoted whole.
+VAGUE = 0.4  # With a lower fit, a question is about all of it, as in "what did the school write?"
 LISTED = 30
 LOOKS_BACK = 200  # Messages in which the user may have given an address.
 
@@ -89,7 +91,14 @@ class KeepDocument(Action):
         document = shelf.keep(turn, self.text, self.title)
         text = self.caption or f"📄 {document.title}"
         gist = Gist(parts=[] if self.caption else [GistPart(text, "chat.question", chance=0)])
-        turn.defer(Text, text=text, gist=gist, document=document.id, forwarded=not self.caption)
+        turn.defer(
+            Text,
+            text=text,
+            gist=gist,
+            document=document.id,
+            forwarded=not self.caption,
+            heard=not self.caption,
+        )
         return []
 
 
@@ -193,6 +202,8 @@ def quoted(turn: Turn, matches: Sequence[Match]) -> Show:
     """Quote the best match to the user, and all of them to a model."""
     best = matches[0]
     quotes = [f"“{layout.as_quote(sentence)}”" for sentence in best.in_order(QUOTED)]
+    if len(best.paper.text) <= SHORT or (best.is_named and best.fit < VAGUE):
+        quotes = [f"“{layout.as_excerpt(best.paper.text)}”"]
     return Show(
         "\n".join([*quotes, tr("From {source}", source=best.paper.label(turn))]),
         named=[best.paper.ref],

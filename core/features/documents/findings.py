@@ -47,11 +47,12 @@ class Finding(NamedTuple):
         return self.kind in (TASK, QUESTION)
 
 
-def read(sentences: Sequence[str], received: datetime) -> list[Finding]:
+def read(sentences: Sequence[str], received: datetime, asks_from: float = 0.5) -> list[Finding]:
     """Return a finding for each clause that is more than a remark. `received` is in the user's zone."""
     dates, found = Dates.of(sentences, received), list[tuple[int, Finding]]()
     for place, sentence in _worth_reading(sentences):
-        its = [_finding(clause, sentence, dates) for clause in letters.read(_LENGTH.sub("", sentence))]
+        clauses = letters.read(_LENGTH.sub("", sentence), asks_from)
+        its = [_finding(clause, sentence, dates) for clause in clauses]
         due = its[-1].timing if its[-1].kind == TASK else Timing()  # "Sign it and send it back by Friday."
         for finding in its:
             if finding.kind == TASK and not finding.timing.day and due.day:

@@ -40,7 +40,8 @@ class Paper(NamedTuple):
 
 class Match(NamedTuple):
     paper: Paper
-    share: float  # Of the question's telling words that the paper has.
+    shared: int  # Of the question's telling words, how many the paper has, and what share that is.
+    share: float
     fit: float  # Of its best sentence, by meaning and by words.
     sentences: list[str]  # The best first.
     is_named: bool  # Its title or its sender has a word of the question.
@@ -63,11 +64,16 @@ def find(papers: Iterable[Paper], question: str, closeness: Closeness) -> list[M
         return sum(rarity[key] for key in (*shared[paper], *_among(shared[paper], paper.title)))
 
     shortlist = sorted(filter(shared.get, every), key=weight, reverse=True)[:SHORTLIST]
-    matches = [within(paper, question, closeness, len(shared[paper]) / len(keys)) for paper in shortlist]
+    matches = [
+        within(paper, question, closeness)._replace(
+            shared=len(shared[paper]), share=len(shared[paper]) / len(keys)
+        )
+        for paper in shortlist
+    ]
     return sorted(matches, key=lambda match: match.share + match.fit, reverse=True)
 
 
-def within(paper: Paper, question: str, closeness: Closeness, share: float = 1) -> Match:
+def within(paper: Paper, question: str, closeness: Closeness) -> Match:
     """Rank one paper's sentences. The words of its title tell nothing within it."""
     keys = [
         key
@@ -78,7 +84,7 @@ def within(paper: Paper, question: str, closeness: Closeness, share: float = 1) 
     compared = sorted(by_words, key=by_words.__getitem__, reverse=True)[:COMPARED]
     fits = {line: closeness(question, line) + BY_WORDS * by_words[line] for line in compared}
     ranked = sorted(fits, key=fits.__getitem__, reverse=True)
-    return Match(paper, share, max(fits.values(), default=0), ranked, keys != words.distinctive(question))
+    return Match(paper, 0, 0, max(fits.values(), default=0), ranked, keys != words.distinctive(question))
 
 
 def _among(keys: Sequence[str], text: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from functools import partial
+from itertools import combinations
 from typing import Protocol
 
 from pydantic import Field
@@ -46,6 +47,7 @@ __all__ = [
 
 MAIL = "mail"
 LISTED, WITH_A_BUTTON = 300, 5
+MOST_WORDS = 4
 ENOUGH = 0.6  # With a smaller share of a query's words in any kept mail, the servers are searched too.
 
 
@@ -111,7 +113,11 @@ def on_servers(query: str, event: Event, services: Services) -> list[Paper]:
     wanted = [word for word in words.split(query) if words.distinctive(word) and passages.terms(word)]
     with services.store.turn(event.user, event.at) as turn:
         now = turn.local
-    found = services.mailboxes.search(event.user, wanted, now) if wanted else []
+    # One word of a question is often not the mail's, such as "find".
+    attempts = [wanted, *(combinations(wanted, len(wanted) - 1) if 2 < len(wanted) <= MOST_WORDS else ())]
+    found = next(
+        filter(None, (services.mailboxes.search(event.user, its, now) for its in attempts if its)), []
+    )
     with services.store.turn(event.user, event.at) as turn:
         return [_paper(intake.row_of(turn, "", mail), "mail#0") for mail in found]
 

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import NamedTuple, Protocol
 
 from core.events import Planned
+from core.language import words
 
 
 class Booking(NamedTuple):
@@ -29,6 +30,16 @@ class Incoming(NamedTuple):
     is_bulk: bool = False  # By its headers.
     is_copy: bool = False  # The user is only in Cc.
     bookings: Sequence[Booking] = ()
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether it seems to be from a person: their address has a part of their name, and not a role."""
+        box = words.unaccented(words.fold(self.address.partition("@")[0]))
+        names = [words.unaccented(name) for name in words.every(self.name) if len(name) > 2]
+        is_initials = box == "".join(name[0] for name in names)
+        return not self.is_bulk and (
+            is_initials or not any(map(str.isascii, names)) or any(name[:4] in box for name in names)
+        )
 
 
 class Post(NamedTuple):

@@ -13,7 +13,8 @@ ASK, CHANGE, BOOKING, ANSWER, PROMISE = "ask", "change", "booking", "answer", "p
 
 READ = 40  # Sentences
 LIKELY, SURE = 0.6, 0.9  # Chances
-FROM_A_MACHINE = 0.95  # The chance that any of its sentences needs the user, from which bulk mail does.
+# From this chance that any of its sentences needs the user, a mail does. To miss a person costs most.
+FROM_A_PERSON, FROM_AN_OFFICE, FROM_A_MACHINE = 0.3, 0.8, 0.95
 
 
 class Verdict(NamedTuple):
@@ -24,7 +25,8 @@ class Verdict(NamedTuple):
 
 def judge(mail: Incoming, zone: tzinfo) -> Verdict:
     written = mail.at.astimezone(zone)
-    found = documents.read_findings((documents.sentences(mail.text) or [mail.subject])[:READ], written)
+    sentences = (documents.sentences(mail.text) or [mail.subject])[:READ]
+    found = documents.read_findings(sentences, written, FROM_A_PERSON if mail.is_personal else LIKELY)
     # What is over asks nothing.
     found = [
         one for one in found if (one.timing.last_day or one.timing.day or written.date()) >= written.date()
@@ -46,13 +48,14 @@ def _received(mail: Incoming, found: list[Finding]) -> Verdict:
     likely = [finding for finding in found if finding.chance >= LIKELY]
     adverts, tasks, events = ([one for one in likely if one.kind == kind] for kind in (ADVERT, TASK, EVENT))
     changes = [finding for finding in likely if finding.kind in (MOVED, CANCELLED)]
-    asks = tasks if mail.is_bulk else [finding for finding in likely if finding.asks]
+    asks = tasks if mail.is_bulk else [finding for finding in found if finding.asks]
     events = [event for event in events if event.timing.day]
     # A cold pitch ends in a question, and a real letter can carry a line of advertising.
     if sum(advert.chance >= SURE for advert in adverts) > len(changes) + (0 if mail.is_bulk else len(tasks)):
         return Verdict()
-    if mail.is_bulk and 1 - prod(1 - finding.chance for finding in (*changes, *asks)) < FROM_A_MACHINE:
-        return Verdict(is_worth_keeping=bool(events))
+    least = FROM_A_MACHINE if mail.is_bulk else FROM_A_PERSON if mail.is_personal else FROM_AN_OFFICE
+    if 1 - prod(1 - finding.chance for finding in (*changes, *asks)) < least:
+        return Verdict(is_worth_keeping=bool(events) or not mail.is_bulk)
     if changes:
         return Verdict(CHANGE, [*changes, *_dated_first(asks), *events], is_worth_keeping=True)
     if asks and not mail.is_copy:

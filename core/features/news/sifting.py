@@ -100,7 +100,7 @@ def _affected(text: str, stakes: Mapping[str, str], recall: Recall) -> tuple[flo
 
 
 def _is(label: str, text: str) -> bool:
-    return any(clause.label == label and clause.chance >= LIKELY for clause in letters.read(text))
+    return any(clause.label == label and clause.chance >= LIKELY for clause in letters.read(text, LIKELY))
 
 
 def _story(

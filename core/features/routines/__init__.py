@@ -9,9 +9,9 @@ from core.actions import Action
 from core.actions.limits import Limit
 from core.errors import InputError
 from core.features.base import Command, CommandLine, Feature
-from core.features.routines import actions, running
+from core.features.routines import actions, running, sentences
 from core.features.routines.actions import LEAST_MINUTES, ChangeRoutine, SetRoutine, ShowRoutines, keep
-from core.features.routines.running import LONGEST_LINE, NOTHING, digests, lines_of, note_answer
+from core.features.routines.running import LONGEST_LINE, NOTHING, digests, is_a_watch, lines_of, note_answer
 from core.features.routines.tables import Routine
 from core.language.i18n import mark, tr
 from core.language.text import clip, first_word
@@ -29,6 +29,7 @@ __all__ = [
     "Routine",
     "SetRoutine",
     "digests",
+    "is_a_watch",
     "keep",
     "lines_of",
     "note_answer",
@@ -134,6 +135,7 @@ def _scrub(turn: Turn, target: Target) -> None:
 FEATURE = Feature(
     actions=[SetRoutine, ChangeRoutine, ShowRoutines],
     commands=[Command("routine", _routine, mark("Standing jobs"))],
+    claim=sentences.claim,
     openings=openings,
     reasons={"routine": mark("routines")},
     start_due=running.start_due,

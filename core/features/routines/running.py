@@ -9,8 +9,9 @@ from core.errors import TactError
 from core.events import Event, Text
 from core.features import documents
 from core.features.routines.tables import Routine
+from core.language import words
 from core.language.i18n import tr
-from core.language.meanings import kind_of
+from core.language.meanings import Closeness, kind_of
 from core.language.text import digest, links_in
 from core.models.calling import is_capable
 from core.status.defanging import defanged
@@ -51,9 +52,7 @@ class RunRoutine(SlowAction):
         uploads = map(services.web.read, links_in(routine.prompt)[:PAGES])
         pages = "\n".join(documents.text_of(upload, event, services) for upload in uploads)
         ask = AskTheModel(routine=routine.id, is_trial=self.is_trial, pages=pages[:FOR_A_MODEL])
-        if not (
-            pages and kind_of(_without_links(routine.prompt), "page", services.recall.closeness) == "watch"
-        ):
+        if not (pages and is_a_watch(routine.prompt, services.recall.closeness)):
             return result.with_(lines=[]) if self.is_first_look else ask
         lines = lines_of(pages)
         fresh = new_among(lines, routine.seen) if routine.seen is not None else []
@@ -185,7 +184,12 @@ def _compare(turn: Turn, routine: Routine, lines: list[str]) -> None:
         routine.news_at = turn.at
 
 
-def _without_links(prompt: str) -> str:
+def is_a_watch(prompt: str, closeness: Closeness) -> bool:
+    """Say whether a job is to tell of a page's changes. A bare address is."""
+    text = prompt
     for link in links_in(prompt):
-        prompt = prompt.replace(link, "this page")
-    return prompt
+        text = text.replace(link, "this page")
+    clauses = [text, *words.clauses(text)]
+    return text != prompt and (
+        text == "this page" or any(kind_of(one, "page", closeness) == "watch" for one in clauses)
+    )

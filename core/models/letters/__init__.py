@@ -24,15 +24,16 @@ class Clause(NamedTuple):
     subject: str  # From the first word of its task or event to the last, without the times among them.
 
 
-def read(sentence: str) -> list[Clause]:
-    """Label a sentence that someone else wrote to the user."""
+def read(sentence: str, asks_from: float) -> list[Clause]:
+    """Label a sentence that someone else wrote to the user. From that chance, a request beats any label."""
     text, clauses = sentence[:LONGEST], []
     for part in tagger.tagged_by(WEIGHTS, text).parts:
         guesses = [guess for guess in part.guesses if guess.label != OWN]
         families = dict.fromkeys(map(_family, guesses), 0.0)
         for guess in guesses:
             families[_family(guess)] += guess.chance
-        family = max(families, key=families.__getitem__)
+        families = {name: chance / sum(families.values()) for name, chance in families.items()}
+        family = "ask" if families.get("ask", 0) >= asks_from else max(families, key=families.__getitem__)
         best = next(guess for guess in guesses if _family(guess) == family)
         slots: dict[str, list[str]] = {}
         for slot, start, end in best.spans:
