@@ -48,6 +48,7 @@ class Opening:
 
     ordered_for: datetime | None = None  # The user picked this time, so neither scorer nor model is asked.
     in_brief: bool = False
+    for_brief: str = ""  # Its line there, if the fact leans on buttons, which a brief lacks.
     listed_on: date | None = None  # That day's agenda says as much, so its brief needs no line for it.
     urgent_from: datetime | None = None  # From then on it is raised even if a brief has covered it.
 

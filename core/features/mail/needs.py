@@ -139,6 +139,7 @@ class Need:
             offer=(tr("📅 Update my agenda"), action) if action else None,
             named=[mail.ref],
             in_brief=True,
+            for_brief=" ".join([self.fact, *(lines if mail.need == BOOKING else ()), f"/mail #{mail.id}"]),
         )
 
     def _next_brief(self, start: datetime) -> datetime | None:
