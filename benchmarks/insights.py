@@ -23,11 +23,12 @@ from benchmarks.conversations import relay, servers
 from bot.service import settings
 from bot.wiring import language_model
 from core.features import agenda, beliefs, mail
+from core.features.beliefs.tables import Belief
 from core.models.embeddings import LocalEmbedder
 from core.models.remote import RemoteModel
 from tests.doubles.feeds import FeedSite
 from tests.doubles.models import ScriptedAgent
-from tests.drivers import Person
+from tests.drivers import Person, rows
 
 CASES = Path(__file__).parent / "cases" / "insights.jsonl"
 NOW = datetime(2026, 3, 2, 9, tzinfo=ZoneInfo("Europe/London"))
@@ -61,14 +62,22 @@ def calendar(events):
     return whole.to_ical()
 
 
-def furnish(person, week):
+def furnish(person, week, site):
     person.now = NOW
     person.say("/mute ideas")
     with person.turn() as turn:
         tasks = [agenda.NewTask(text=task["text"], due=task["due"]) for task in week["tasks"]]
         agenda.AddTasks(list_name=agenda.TODO, tasks=tasks).run(turn)
-        for fact in week["facts"]:
-            beliefs.Remember(sentence=fact["text"]).run(turn)
+    for fact in week["facts"]:
+        known = rows(person.runtime, Belief)
+        person.send(say=fact["text"])
+        if rows(person.runtime, Belief) == known:  # It was handed on, and a capable model would keep it.
+            with person.turn() as turn:
+                beliefs.Remember(sentence=fact["text"]).run(turn)
+    person.wait(minutes=3)
+    for headline in week["headlines"]:  # Only now, since what a feed holds at its first fetch is no news.
+        site.publish(headline["title"], at=NOW)
+    person.restart()
     person.wait(minutes=3)
     mails = [
         mail.Incoming(one["id"], NOW, *parseaddr(one["from"]), one["subject"], one["text"])
@@ -83,13 +92,11 @@ def live(week, model, embedder):
     surveyor = Surveyor(model)
     with tempfile.TemporaryDirectory() as folder, closing(FeedSite()) as site:
         (file := Path(folder, "calendar.ics")).write_bytes(calendar(week["events"]))
-        for headline in week["headlines"]:
-            site.publish(headline["title"], at=NOW)
         own = {"calendar": str(file), "feeds": site.feed_url, "timezone": "Europe/London", "train": False}
         with closing(
             Person(settings.Settings(home=Path(folder, "home"), **own), surveyor, embedder)
         ) as person:
-            furnish(person, week)
+            furnish(person, week, site)
             said = " ".join(message["text"] for message in person.wait(days=1))
     shown = dict(
         line.split(": ", 1) for line in surveyor.surveys[0].splitlines() if "#" in line.split(":")[0]

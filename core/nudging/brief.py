@@ -179,7 +179,9 @@ def _say(turn: Turn, openings: list[Opening], to_bring: list[str], *, requested:
     ]
     spelled_out = {name for one in noted if not one.implied for name in one.named}
     told = [one for one in noted if not (one.implied and spelled_out.intersection(one.named))]
-    notes = [f"{_PICTURES.get(one.reason, '•')} {one.for_brief or one.fact} {one.link}".strip() for one in told]
+    notes = [
+        f"{_PICTURES.get(one.reason, '•')} {one.for_brief or one.fact} {one.link}".strip() for one in told
+    ]
     if forecast := weather.by_day(turn, 2).get(day):
         entries = [*entries, f"🌤 {forecast.partition(': ')[2]}"]
         sources = [
