@@ -120,6 +120,35 @@ def test_a_day_is_read_as_its_letter_means_it(text, phrases, day):
     assert str(Dates.of([text], now).read(phrases).day) == day
 
 
+@pytest.mark.parametrize(
+    ("text", "offered"),
+    [
+        ("Please do not wash the dressing before 9 March.", ["☐ Please do not wash the dressing"]),
+        (
+            "The festival runs from Friday 12 June to Sunday 14 June.\nThe parade is on the Saturday at 3pm.",
+            ["Sat 13 Jun at 15:00"],
+        ),
+        (
+            "Your scan is on 14 April.\nYour check-up is three days later, at 10am.",
+            ["Fri 17 Apr at 10:00"],
+        ),
+        (
+            "         OUT            RETURN\nDate     6 May 2026     13 May 2026\nDeparts  08:15          17:40",
+            ["Wed 06 May at 08:15", "Wed 13 May at 17:40"],
+        ),
+        ("Flight   Date      Dep\nXY 12    21JUL26   06:55", ["Tue 21 Jul at 06:55"]),
+    ],
+)
+def test_an_offer_means_what_its_letter_does(person, text, offered):
+    (offer,) = hand_in(person, f"Vale Group\n\n{text}".encode())
+    assert [part for part in offered if part not in offer["text"]] == []
+
+
+def test_a_founding_day_and_opening_hours_are_no_events(person):
+    text = f"Vale Club\nFounded 3 June 1908\n\n{FORM}\nOpen Tuesday to Saturday, 10 am - 4 pm"
+    assert "📅" not in hand_in(person, text.encode())[0]["text"]
+
+
 def test_a_later_question_is_answered_from_it(model, embedder):
     with closing(Person(Settings(), model, embedder)) as person:
         hand_in(person, pdf.of(LETTER))

@@ -23,7 +23,8 @@ LONGEST_HTML = 500_000
 ATTACHMENTS = 2  # Letters that are read with a mail.
 OWN_ADDRESSES = 20
 
-_BULK = ("List-Unsubscribe", "List-Id", "X-Autoreply", "X-Autorespond")
+_LIST = ("List-Unsubscribe", "List-Id")
+_BULK = (*_LIST, "X-Autoreply", "X-Autorespond")
 _NO_REPLY = re.compile(r"no[-_.]?reply|do[-_.]?not[-_.]?reply|mailer-daemon", re.IGNORECASE)
 _FORWARD = re.compile(r"(?:fwd?|wg|tr|rv):", re.IGNORECASE)
 _LETTERS = ("application/pdf", "application/vnd.openxmlformats-officedocument.wordprocessingml.document")
@@ -52,6 +53,7 @@ def read(raw: bytes, arrived: datetime, now: datetime, own: list[str], *, is_own
         is_bulk,
         is_copy=not set(own).isdisjoint(cc) and set(own).isdisjoint(to),
         bookings=[] if is_own else _bookings(message, sender, now),
+        is_list=any(name in message for name in _LIST),
     )
 
 

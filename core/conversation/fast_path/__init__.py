@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from core import credentials
 from core.actions import Action, Question, TextQuestion, waiting
 from core.actions.answers import Choose, Together
 from core.conversation import commands
@@ -106,6 +107,8 @@ def _link_to_read(reading: Reading) -> str:
     """Return a message's one web link, if it stands alone or with words that ask for no change."""
     found = links_in(reading.text)
     if len(found) != 1 or not found[0].startswith(("https://", "http://")) or is_paste(reading.text):
+        return ""
+    if credentials.HIDDEN in reading.text:  # With a password, it is a source's set-up and no page.
         return ""
     if found[0] == reading.text:
         return "" if any(request.label == "follow" for request in reading.sure_requests) else found[0]

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -11,8 +11,8 @@ from core.conversation.fast_path import fit, spans
 from core.conversation.fast_path.fit import Account
 from core.conversation.fast_path.talk import REQUESTS, Talk
 from core.events import Gist, GistPart
-from core.language import words
-from core.language.text import links, links_in, masked, tokens, unquoted
+from core.language.negation import FORGET, negated
+from core.language.text import links, links_in, tokens, unquoted
 from core.models import tagger
 from core.models.tagger.stand_ins import SITE
 
@@ -21,11 +21,6 @@ STORE_A_TEXT = ("add", "remind", "plan")  # Labels
 LONGEST_READ = 2000  # Characters that are tagged or screened. That takes about a second.
 
 _FEED = re.compile(r"\b(?:rss|atom|feed|xml)\b")
-# It stands before the verb. A bare "no" does so only in Spanish.
-_BEFORE = r"\b(?:do ?n['’]?t|(?<!if )not|never|не|non|ne|nunca)\b|\bn['’]"
-_ANYWHERE = r"\b(?:nicht|niet|kein\w*|geen)\b(?!.*\b(?:mehr|meer)\b)"
-# "Don't forget to" asks for the thing all the more.
-_FORGET = re.compile(r"forget|заб[уы]|verg[ie]ss|vergee?t|olvid|oubli|dimentic|scord")
 
 
 class Option(NamedTuple):
@@ -159,21 +154,12 @@ def _forbids(text: str, request: Request, language: str | None) -> bool:
 
     So "don't delete it" forbids deleting. "Don't remind me" does not, since "remind me" is another order.
     """
-    if not request.can_be_forbidden or any(any(_negated(span, language)) for span in request.spans):
+    if not request.can_be_forbidden or any(any(negated(span, language)) for span in request.spans):
         return False  # In "remind me not to snack", the word belongs to the subject.
     label = request.label
-    negated = [rest for rest in _negated(text, language) if label == "forget" or not _FORGET.search(rest)]
-    best = (part.guesses[0] for rest in negated for part in tagger.tag(rest).parts[:1])
+    denied = [rest for rest in negated(text, language) if label == "forget" or not FORGET.search(rest)]
+    best = (part.guesses[0] for rest in denied for part in tagger.tag(rest).parts[:1])
     return any(guess.label.partition(".")[0] == label for guess in best)
-
-
-def _negated(text: str, language: str | None) -> Iterator[str]:
-    before = _BEFORE + (r"|\bno\b" if language == "es" else "")
-    for clause in re.split(r"[,;.!?]\s", masked(words.fold(text))):
-        if found := re.search(before, clause):
-            yield re.sub(r"\bpas\b", "", clause[found.end() :])
-        elif re.search(_ANYWHERE, clause):
-            yield re.sub(_ANYWHERE, "", clause)
 
 
 def _with_all_links(parts: list[Part]) -> list[Part]:

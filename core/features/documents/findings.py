@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import date, datetime
+from dataclasses import replace
+from datetime import date, datetime, time
 from typing import NamedTuple
 
 from core.features.documents import layout
 from core.features.documents.dating import Dates, Timing
 from core.language import grounding, words
+from core.language.negation import FORGET, negated
 from core.language.text import clip_label, upper_first
 from core.models import letters
 from core.models.letters import Clause
+from core.profile import DAY
 from core.status.defanging import defanged
 from core.status.readings import one_line
 
@@ -29,6 +32,15 @@ ADVERT, REMARK = "advert", "remark"
 
 _LENGTH = re.compile(r"(?<=:\d\d) \d ?h\b.*")  # In a timetable's next column. It would be read as an hour.
 _LAST_CENTURY = re.compile(r"\d\.? [^\W\d]+,? 19\d\d\b")  # The grammar leaves such a year unread.
+# Such a day counts from the one that was last named, and not from the letter's own.
+_THAT_WEEKDAY = re.compile(
+    r"\bth(?:e|at) (?:mon|tues|wednes|thurs|fri|satur|sun)day\b(?!,? (?:the )?\d)", re.IGNORECASE
+)
+_LATER = re.compile(r"\b(?:days?|weeks?) later\b|\b(?:tage?|wochen?) (?:später|danach)\b", re.IGNORECASE)
+_HOURS_OF_DAYS = re.compile(
+    r"(?:day|tag) ?(?:to|bis|[-–]) ?\w+(?:day|tag)\b\D{,8}\d[^-–]{,8}(?:to|bis|[-–]) ?\d"
+)
+_WORD = re.compile(r"[^\W\d]{2,}")
 _DAY_OR_TIME = re.compile(r"\d[:./]\d\d|\d ?[ap]m\b|\d\w{,2}\.? [^\W\d]{3}|[^\W\d]{3}\.? \d", re.IGNORECASE)
 
 
@@ -52,7 +64,7 @@ def read(sentences: Sequence[str], received: datetime, asks_from: float = 0.5) -
     dates, found = Dates.of(sentences, received), list[tuple[int, Finding]]()
     for place, sentence in _worth_reading(sentences):
         clauses = letters.read(_LENGTH.sub("", sentence), asks_from)
-        its = [_finding(clause, sentence, dates) for clause in clauses]
+        its = [_finding(clause, sentence, _counting_from(found, sentence, dates)) for clause in clauses]
         due = its[-1].timing if its[-1].kind == TASK else Timing()  # "Sign it and send it back by Friday."
         for finding in its:
             if finding.kind == TASK and not finding.timing.day and due.day:
@@ -79,6 +91,19 @@ def _worth_reading(sentences: Sequence[str]) -> Iterator[tuple[int, str]]:
             yield place, sentence
 
 
+def _counting_from(found: list[tuple[int, Finding]], sentence: str, dates: Dates) -> Dates:
+    """Return the reader for a sentence. "On the Sunday" and "two days later" go by the last event."""
+    days = [
+        one.timing.day
+        for _, one in found
+        if one.kind == EVENT and (one.timing.day or date.min) > dates.received
+    ]
+    if not (days and days[-1] and (_LATER.search(sentence) or _THAT_WEEKDAY.search(sentence))):
+        return dates
+    start = days[-1] if _LATER.search(sentence) else days[-1] - DAY
+    return replace(dates, written=datetime.combine(start, time(9), dates.written.tzinfo))
+
+
 def _finding(clause: Clause, sentence: str, dates: Dates) -> Finding:
     slots = clause.slots
     timing, old = (
@@ -90,10 +115,9 @@ def _finding(clause: Clause, sentence: str, dates: Dates) -> Finding:
         timing = timing.plus(around) if timing.day in (None, around.day) or not around.day else timing
     if clause.label == MOVED and timing.clock and not timing.day:
         timing = timing._replace(day=old.day)
-    is_timetable = sum(name.startswith("day") for name in grounding.days_in(clause.text)) >= OPENING_DAYS
-    if _LAST_CENTURY.search(clause.text) or (is_timetable and clause.label == EVENT):
+    if _LAST_CENTURY.search(clause.text) or (clause.label == EVENT and _are_opening_hours(clause.text)):
         timing = Timing(date.min)
-    named = clause.subject.split()
+    named = (clause.text if clause.label == TASK and _forbids(clause) else clause.subject).split()
     if timing.day and not named and ":" not in (rest := dates.without_times(clause.text)):
         named = rest.split() if sum(word.isalpha() for word in rest.split()) > 1 else []
     if timing.day and named[1:] and any(name.startswith("month") for name in grounding.days_in(named[0])):
@@ -103,13 +127,30 @@ def _finding(clause: Clause, sentence: str, dates: Dates) -> Finding:
     ):  # The tagger has stopped inside a phrase.
         named.pop()
     subject = clip_label(defanged(one_line(" ".join(named).strip(" ,;:.-–"))), LONGEST_SUBJECT)
-    return Finding(clause.label, clause.chance, layout.as_quote(sentence), upper_first(subject), timing, old)
+    # A name under a mail, or a heading, asks nothing.
+    is_fragment = not (timing.day or sentence.endswith((".", "!", "?")) or len(_WORD.findall(sentence)) > 2)
+    kind = REMARK if is_fragment and clause.label in (TASK, QUESTION) else clause.label
+    return Finding(kind, clause.chance, layout.as_quote(sentence), upper_first(subject), timing, old)
+
+
+def _forbids(clause: Clause) -> bool:
+    """Say whether its subject, such as "drive", is what the reader must not do."""
+    subject = set(words.every(clause.subject)[:1])
+    return any(subject & set(words.every(rest)) and not FORGET.search(rest) for rest in negated(clause.text))
+
+
+def _are_opening_hours(line: str) -> bool:
+    named = grounding.days_in(line)
+    weekdays = sum(name.startswith("day") for name in named)
+    return weekdays >= OPENING_DAYS or (weekdays == len(named) and bool(_HOURS_OF_DAYS.search(line)))
 
 
 def _as_row(remark: Finding, dates: Dates) -> Finding:
     """Take a line of a table for an event if it has a coming day, or one time of day."""
     line = remark.sentence
     if line.endswith((".", "!", "?")) or len(line.split()) > ROW or not _DAY_OR_TIME.search(line):
+        return remark
+    if _LAST_CENTURY.search(line) or _are_opening_hours(line):
         return remark
     timing = dates.read([line])
     is_coming = timing.day and timing.day > dates.received and (timing.clock or grounding.days_in(line))

@@ -1,7 +1,8 @@
 """A document's sentences and its title, from text that was laid out for a page."""
 
 import re
-from itertools import takewhile
+from collections.abc import Iterator
+from itertools import groupby, takewhile
 
 from core.language import grounding, words
 from core.language.text import clip_label, flatten
@@ -22,6 +23,9 @@ _NO_HEADING = re.compile(
     r"[,.:]$|@|\d{2}|^(?:dear|hi|hello|hallo|liebe|sehr geehrte|уважаем|дорог)", re.IGNORECASE
 )
 _BARE_DAY = re.compile(r"^(?:\w{2,9}\.? )?\d\d?(?:st|nd|rd|th|\.)?(?=[\s:])")
+_GAP = re.compile(r" {2,}|\t+| \| ")
+_A_DATE = re.compile(r"\d\d?\.? [^\W\d]{3}|[^\W\d]{3}\.? \d\d?\b(?!:)|\d[./]\d\d?[./]\d")
+_TERSE_DATE = re.compile(r"\b(\d\d?)([ -]?)([A-Z][A-Za-z]{2})\2([23]\d)\b(?![:.]\d| ?[ap]m)")  # 04APR26
 _SUBJECT = re.compile(r"(?:re|subject|betreff|тема):\s*(.+)", re.IGNORECASE)
 
 
@@ -70,8 +74,8 @@ def as_excerpt(text: str) -> str:
 def _unwrapped(text: str) -> list[str]:
     lines: list[str] = []
     last = month = ""
-    for line in map(str.strip, text.splitlines()):
-        if len(line.split()) == 1 and any(name.startswith("month") for name in grounding.days_in(line)):
+    for line in map(str.strip, _by_column(_TERSE_DATE.sub(_spelled_out, text).splitlines())):
+        if len(line.split()) == 1 and _has(line, "month"):
             month = "".join(filter(str.isalpha, line)).title()
         elif month and line:  # Under a month's heading, a diary gives only the day.
             line, count = _BARE_DAY.subn(rf"\g<0> {month}", line)
@@ -82,6 +86,34 @@ def _unwrapped(text: str) -> list[str]:
             lines.append(line)
         last = line
     return lines
+
+
+def _spelled_out(terse: re.Match[str]) -> str:
+    day, _, month, year = terse.groups()
+    return f"{day} {month.title()} 20{year}" if _has(month.title(), "month") else terse[0]
+
+
+def _by_column(lines: list[str]) -> Iterator[str]:
+    """Turn a table that has a column for each date, such as out and back, into a line for each."""
+    for is_table, group in groupby(lines, key=lambda line: bool(_COLUMNS.search(line))):
+        block = list(group)
+        rows = [_GAP.split(line.strip()) for line in block] if is_table else []
+        dated = [row for row in rows if len(row) > 2 and all(map(_is_a_date, row[1:]))]
+        if len(dated) != 1 or len(rows) == 1 or _is_a_date(dated[0][0]):
+            yield from block
+            continue
+        count, place = len(dated[0]) - 1, rows.index(dated[0])
+        whole = [row[-count:] for row in rows[: place + 2] if len(row) >= count]
+        yield from (" | ".join(column) for column in zip(*whole, strict=True))
+        yield from block[place + 2 :]
+
+
+def _is_a_date(cell: str) -> bool:
+    return bool(_A_DATE.search(cell)) and (_has(cell, "month") or not any(map(str.isalpha, cell[3:])))
+
+
+def _has(text: str, kind: str) -> bool:
+    return any(name.startswith(kind) for name in grounding.days_in(text))
 
 
 def _goes_on(line: str, following: str) -> bool:

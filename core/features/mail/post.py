@@ -30,6 +30,7 @@ class Incoming(NamedTuple):
     is_bulk: bool = False  # By its headers.
     is_copy: bool = False  # The user is only in Cc.
     bookings: Sequence[Booking] = ()
+    is_list: bool = False  # Bulk that one can unsubscribe from, and so no notice about an account.
 
     @property
     def is_personal(self) -> bool:

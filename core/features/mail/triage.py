@@ -14,7 +14,7 @@ ASK, CHANGE, BOOKING, ANSWER, PROMISE = "ask", "change", "booking", "answer", "p
 READ = 40  # Sentences
 LIKELY, SURE = 0.6, 0.9  # Chances
 # From this chance that any of its sentences needs the user, a mail does. To miss a person costs most.
-FROM_A_PERSON, FROM_AN_OFFICE, FROM_A_MACHINE = 0.3, 0.8, 0.95
+FROM_A_PERSON, FROM_A_MACHINE, FROM_AN_OFFICE, FROM_A_LIST = 0.4, 0.65, 0.93, 0.97
 
 
 class Verdict(NamedTuple):
@@ -53,14 +53,19 @@ def _received(mail: Incoming, found: list[Finding]) -> Verdict:
     # A cold pitch ends in a question, and a real letter can carry a line of advertising.
     if sum(advert.chance >= SURE for advert in adverts) > len(changes) + (0 if mail.is_bulk else len(tasks)):
         return Verdict()
-    least = FROM_A_MACHINE if mail.is_bulk else FROM_A_PERSON if mail.is_personal else FROM_AN_OFFICE
-    if 1 - prod(1 - finding.chance for finding in (*changes, *asks)) < least:
+    if 1 - prod(1 - finding.chance for finding in (*changes, *asks)) < _bar(mail):
         return Verdict(is_worth_keeping=bool(events) or not mail.is_bulk)
     if changes:
         return Verdict(CHANGE, [*changes, *_dated_first(asks), *events], is_worth_keeping=True)
     if asks and not mail.is_copy:
         return Verdict(ASK, [*_dated_first(asks), *events], is_worth_keeping=True)
     return Verdict(is_worth_keeping=True)
+
+
+def _bar(mail: Incoming) -> float:
+    if mail.is_bulk:
+        return FROM_A_LIST if mail.is_list else FROM_A_MACHINE
+    return FROM_A_PERSON if mail.is_personal else FROM_AN_OFFICE
 
 
 def _dated_first(found: list[Finding]) -> list[Finding]:
