@@ -9,6 +9,7 @@ raised beside a week's need is printed, for a person to read.
 
 import argparse
 import json
+import re
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
@@ -87,6 +88,10 @@ def furnish(person, week, site):
     person.runtime.assistant.handle(report)
 
 
+def words_of(text):
+    return set(re.findall(r"\w{3,}", text.casefold()))
+
+
 def live(week, model, embedder):
     """Return the texts that were raised, each with whether it is the need, and the day's calls."""
     surveyor = Surveyor(model)
@@ -105,12 +110,14 @@ def live(week, model, embedder):
         one["id"]: one for kind in ("events", "tasks", "mails", "facts", "headlines") for one in week[kind]
     }
     joined = [things[key] for key in (week.get("need") or {}).get("joins", [])]
-    names = [(one.get("subject") or one.get("text") or one["title"]).casefold().rstrip(".") for one in joined]
+    names = [words_of(one.get("subject") or one.get("text") or one["title"]) for one in joined]
     raised = []
     for proposal in surveyor.proposals:
-        cited = " ".join(shown.get(ref, "") for ref in proposal["cites"]).casefold()
+        cited = [words_of(shown.get(ref, "")) for ref in proposal["cites"]]
+        # Tact may have stored only a part of a sentence.
+        is_need = all(any(2 * len(name & fact) >= len(name) for fact in cited) for name in names)
         if proposal["text"] in said:
-            raised.append((proposal["text"], bool(names) and all(name in cited for name in names)))
+            raised.append((proposal["text"], bool(names) and is_need))
         else:
             print(f"Not sent: {proposal['text']}")
     return raised, len(surveyor.surveys)

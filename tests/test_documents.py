@@ -133,7 +133,7 @@ def test_a_day_is_read_as_its_letter_means_it(text, phrases, day):
             ["Fri 17 Apr at 10:00"],
         ),
         (
-            "         OUT            RETURN\nDate     6 May 2026     13 May 2026\nDeparts  08:15          17:40",
+            "      OUT          RETURN\nDate   6 May 2026   13 May 2026\nDeparts   08:15   17:40",
             ["Wed 06 May at 08:15", "Wed 13 May at 17:40"],
         ),
         ("Flight   Date      Dep\nXY 12    21JUL26   06:55", ["Tue 21 Jul at 06:55"]),

@@ -276,7 +276,12 @@ def test_with_a_small_model_code_quotes_the_mail_and_the_model_drafts_the_reply(
 ):
     box.deliver(
         letter(SCHOOL, "Museum trip", FORM),
-        letter("Hotel Mar <stay@mar.example>", "Stay", "Your booking reference is ZK4471."),
+        letter(
+            "Mar <stay@mar.example>",
+            "Stay",
+            "Your booking reference is ZK4471.",
+            at=MONDAY - timedelta(days=90),
+        ),
     )
     person = connect(embedder=embedder)
     assert "ZK4471" in person.say("find my booking reference")

@@ -137,6 +137,12 @@ def test_a_sentence_pauses_the_routine_that_it_names(person):
     )
 
 
+def test_with_a_small_model_a_sentence_with_a_link_offers_to_watch_its_page(model, embedder, pages):
+    with closing(Person(Settings(private_hosts="127.0.0.1"), model, embedder)) as person:
+        link = pages.show("/rota", "Nobody yet")
+        assert "Routine #1, every hour" in person.say(f"please tell me if anything changes on {link}")
+
+
 def test_a_routine_is_forgotten(person):
     person.say("/routine every day at 8: tell me about dialysis")
     person.say("/forget dialysis")

@@ -38,6 +38,7 @@ from core.features.beliefs.tables import Belief
 from core.language import pastes, words
 from core.language.grounding import DONT_KNOW
 from core.language.i18n import tr
+from core.language.text import links_in
 from core.memory.messages import history
 from core.models import Warmable, tool_text
 from core.models.calling import Call, Step, ToolCaller, is_capable
@@ -122,11 +123,12 @@ class SmallModel:
             recollection.answer(question).text.startswith(tr("You told me:")) for question in asked.recalls
         ):
             return None
-        match = self._paper if self._paper and (papers.is_sure(self._paper) or asked.recalls) else None
-        if not (
-            match := match
-            or (papers.on_servers(self._services, event, event.text) if asked.is_search else None)
-        ):
+        is_meant = self._paper and (papers.is_sure(self._paper) or self._paper.is_named or asked.recalls)
+        match = self._paper if is_meant else None
+        if match is None and asked.is_search:
+            sought = next((part.subject for part in asked.recalls if part.subject), event.text)
+            match = papers.on_servers(self._services, event, sought)
+        if match is None:
             return None
         with self._services.store.turn(event.user, event.at) as turn:
             run.shown.append(documents.quoted(turn, [match]))
@@ -157,19 +159,11 @@ class SmallModel:
     def _plain_call(self) -> tuple[str, str] | None:
         """The call that code can tell from the meaning of the words, for a feature that has no label."""
         event, closeness = self._event, self._services.recall.closeness
-        if event.document:
-            caption = event.text.partition("\n\n")[0]
-            is_watch = (
-                not event.forwarded
-                and not pastes.is_paste(caption)
-                and routines.is_a_watch(caption, closeness)
-            )
-            return ("set_routine", json.dumps({"what": caption})) if is_watch else None
-        parts = (
-            []
-            if self._asked.is_draft or event.pages
-            else [part.text for part in event.gist.parts if not part.done]
-        )
+        own = event.text.partition("\n\n")[0] if event.document else event.text
+        is_own = not (event.forwarded or event.routine or event.gist.acted or pastes.is_paste(own))
+        if is_own and links_in(own) not in ([], [own]) and routines.is_a_watch(own, closeness):
+            return "set_routine", json.dumps({"what": own})
+        parts = [part.text for part in event.gist.parts if not (part.done or event.document or event.pages)]
         return (tool, "{}") if (tool := live_data.unlabelled(parts, closeness)) else None
 
     @property

@@ -14,6 +14,7 @@ from core.store.tables import Message
 
 # See `Match`. A paper's score is its fit, half its share, and `NAMED` if it is.
 POSSIBLY, SURELY, NAMED = 0.65, 0.8, 0.2
+IF_RECALLED = 0.5  # Instead of `POSSIBLY`, if the user asks for something that Tact was told.
 FOLLOWS = 0.4  # The fit from which a question goes on about the paper that was just spoken of.
 FOR_AN_ANSWER, FOR_A_DRAFT = 2, 8  # Sentences
 REPLYING = 0.3
@@ -27,7 +28,8 @@ def meant(services: Services, event: Text, question: str, *, is_draft: bool) -> 
     with services.store.turn(event.user, event.at) as turn:
         papers = [*documents.papers(turn), *mail.papers(turn)]
         last = Scene(turn, event.text, event.text, 1, quoted=event.quoted).last_turns if papers else []
-    found = [match for match in documents.find(papers, question, closeness) if _score(match) >= POSSIBLY]
+    least = IF_RECALLED if any(part.label == "recall" for part in event.gist.parts) else POSSIBLY
+    found = [match for match in documents.find(papers, question, closeness) if _score(match) >= least]
     if paper := _spoken_of(papers, last, event):
         its = documents.within(paper, question, closeness)
         is_reply = is_draft and (has_pronoun(question) or likeness(question, _REPLIES, closeness) >= REPLYING)
@@ -43,7 +45,7 @@ def meant(services: Services, event: Text, question: str, *, is_draft: bool) -> 
 
 def on_servers(services: Services, event: Text, question: str) -> Match | None:
     found = documents.find(mail.on_servers(question, event, services), question, services.recall.closeness)
-    return next(filter(is_sure, found), None)
+    return next((match for match in found if is_sure(match) or match.share == 1), None)
 
 
 def is_sure(match: Match) -> bool:
