@@ -133,5 +133,5 @@ def _planned(event: Occurrence) -> Planned:
     special = bool(event.title) and not (event.repeats or event.all_day)
     momentous = special and _MOMENTOUS.search(event.title) is not None
     shared = {name: value for name, value in event._asdict().items() if name in Planned._fields}
-    asks = {"ask_before": special, "ask_after": momentous, "outside": event.is_invitation}
-    return Planned(event.title, event.since, event.until, **shared | asks)
+    shared |= {"ask_before": special, "ask_after": momentous, "outside": event.is_invitation}
+    return Planned(event.title, event.since, event.until, **shared)
