@@ -139,10 +139,11 @@ def test_a_reply_to_an_old_nudge_quotes_it(bot, model):
     assert nudge["text"] in model.prompts[-1][-1]["content"]
 
 
-def test_long_input_and_pictures_get_an_explanation(bot, model):
+def test_long_input_a_lost_photo_and_a_dice_get_an_explanation(bot, model):
     assert "limit is 20,000" in bot.say(OWNER, "x" * 20_001)["text"]
     photo = [{"file_id": "a", "file_unique_id": "b", "width": 1, "height": 1}]
-    assert "only read text" in bot.say(OWNER, None, photo=photo)["text"]
+    assert "could not fetch it" in bot.say(OWNER, None, photo=photo)["text"]
+    assert "only read text" in bot.say(OWNER, None, dice={"emoji": "🎲", "value": 3})["text"]
     assert model.prompts == []
 
 

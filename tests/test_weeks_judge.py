@@ -97,7 +97,7 @@ def test_the_counts():
     ideas = [nudge(f"Tue 1{hour}:00", "Take a walk.", "idea") for hour in range(6)]
     verdict = judged(*ideas, nudge("Fri 09:00", "Renew the permit.", "task"), calls=[21, 0, 0, 0, 0, 0, 0])
     measures = report.measures([verdict])
-    assert measures["needs raised in their window"] == "1 of 17 (6%)"
+    assert measures["needs raised in their window"] == "1 of 20 (5%)"
     assert measures["nudges a day"] == "1.0, at most 6"
     assert measures["with a reason other than idea"] == "1 of 7 (14%)"
     assert measures["model calls a day"] == "3.0, at most 21"
@@ -110,7 +110,7 @@ def test_a_week_loads_and_its_labels_fit(number):
     one = week.load(number)
     end = one.midnights[-1]
     assert one.monday.weekday() == 0
-    assert 15 <= len(one.needs) <= 19
+    assert 18 <= len(one.needs) <= 22
     events = icalendar.Calendar.from_ical(documents.calendar(one, end)).walk("VEVENT")
     assert len(events) == len(one.events) + len(one.weekly)
     feeds = [feedparser.parse(documents.feed(one, feed, end)) for feed in range(len(one.feeds))]
@@ -118,7 +118,8 @@ def test_a_week_loads_and_its_labels_fit(number):
 
     texts = [f"{event['summary']} {event.get('location', '')}" for event in events]
     texts += [f"{item.title} {item.summary}" for item in one.items]
-    texts += [line.text for line in (*one.lines, *(one.tool.answers if one.tool else ()))]
+    texts += [line.text for line in (*one.lines, *one.letters, *(one.tool.answers if one.tool else ()))]
+    texts += [f"{mail.sender.partition('<')[0]} {mail.subject} {mail.text}" for mail in one.mails]
     for need in one.needs:
         assert need.start < need.end < end
         assert holds("\n".join(texts), need.markers)

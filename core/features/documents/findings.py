@@ -40,6 +40,8 @@ _LATER = re.compile(r"\b(?:days?|weeks?) later\b|\b(?:tage?|wochen?) (?:später|
 _HOURS_OF_DAYS = re.compile(
     r"(?:day|tag) ?(?:to|bis|[-–]) ?\w+(?:day|tag)\b\D{,8}\d[^-–]{,8}(?:to|bis|[-–]) ?\d"
 )
+_WRITER = re.compile(r"\b(?:i|my|ich|mein\w*|я|мо[йяёие]|меня|мне)\b", re.IGNORECASE)
+_READER = re.compile(r"\b(?:your?|du|dein\w*|ihnen|ты|тво\w+|вы|ва[смш]\w*)\b", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d]{2,}")
 _DAY_OR_TIME = re.compile(r"\d[:./]\d\d|\d ?[ap]m\b|\d\w{,2}\.? [^\W\d]{3}|[^\W\d]{3}\.? \d", re.IGNORECASE)
 
@@ -77,8 +79,11 @@ def read(sentences: Sequence[str], received: datetime, asks_from: float = 0.5) -
 
 def is_users_own(sentences: Sequence[str]) -> bool:
     """Say whether a long message is the user's own words to Tact."""
-    sample = [sentence for sentence in sentences if len(sentence.split()) > 1][:SAMPLE]
-    return sum(map(letters.is_own, sample)) >= OWN_SHARE * len(sample)
+    sample = [sentence for sentence in dict.fromkeys(sentences) if len(sentence.split()) > 1][:SAMPLE]
+    if any(layout.GREETING.match(line) and line.endswith(",") for line in sentences[:SAMPLE]):
+        return False
+    own = [one for one in sample if (_WRITER.search(one) and not _READER.search(one)) or letters.is_own(one)]
+    return len(own) >= OWN_SHARE * len(sample)
 
 
 def _worth_reading(sentences: Sequence[str]) -> Iterator[tuple[int, str]]:

@@ -18,10 +18,11 @@ HEAD = 12  # Lines in which the title is looked for.
 _OWN_LINE = re.compile(r"[-–•*·▪]\s|\d+[.)]\s|[^\s:]+(?: [^\s:]+){,2}:\s")  # A list's item, or a field.
 _COLUMNS = re.compile(r"\S(?: {3,}|\t| \| )\S")
 _ABBREVIATION = re.compile(r"\b(?:Mrs|Ms|St|Prof|No|Nr|Fr|Hr|ca|Tel|[A-ZА-Я]|ул|каб)\.$")
-# A sentence, an address, a date or a greeting.
-_NO_HEADING = re.compile(
-    r"[,.:]$|@|\d{2}|^(?:dear|hi|hello|hallo|liebe|sehr geehrte|уважаем|дорог)", re.IGNORECASE
+GREETING = re.compile(
+    r"(?:dear|hi|hello|hallo|liebe|sehr geehrte|уважаем|дорог)\w{,2}\b(?!,? tact)", re.IGNORECASE
 )
+# A sentence, an address, a date or a greeting.
+_NO_HEADING = re.compile(rf"[,.:]$|@|\d{{2}}|^{GREETING.pattern}", re.IGNORECASE)
 _BARE_DAY = re.compile(r"^(?:\w{2,9}\.? )?\d\d?(?:st|nd|rd|th|\.)?(?=[\s:])")
 _GAP = re.compile(r" {2,}|\t+| \| ")
 _A_DATE = re.compile(r"\d\d?\.? [^\W\d]{3}|[^\W\d]{3}\.? \d\d?\b(?!:)|\d[./]\d\d?[./]\d")
