@@ -30,6 +30,8 @@ def paper_of(turn: Turn, event: Text) -> Paper | None:
 
 def as_read(services: Services, event: Text) -> Text:
     """Return the message as a model gets it: with the file's or the pages' text below the user's words."""
+    if not (event.document or event.pages):
+        return event
     with services.store.turn(event.user, event.at) as turn:
         paper = paper_of(turn, event)
     text = event.pages
@@ -43,9 +45,11 @@ def as_read(services: Services, event: Text) -> Text:
 
 def offer_findings(services: Services, event: Text, run: Run) -> None:
     """Have code say what the document wants, for a model that is small, may change nothing, or has failed."""
+    if not event.document or run.has_news:
+        return
     with services.store.turn(event.user, event.at) as turn:
         paper, now = paper_of(turn, event), turn.local
-    if paper is None or run.has_news:
+    if paper is None:
         return
     found = findings.read(documents.sentences(paper.text), now)
     with services.store.turn(event.user, event.at) as turn:

@@ -66,7 +66,8 @@ def read(sentences: Sequence[str], received: datetime, asks_from: float = 0.5) -
     dates, found = Dates.of(sentences, received), list[tuple[int, Finding]]()
     for place, sentence in _worth_reading(sentences):
         clauses = letters.read(_LENGTH.sub("", sentence), asks_from)
-        its = [_finding(clause, sentence, _counting_from(found, sentence, dates)) for clause in clauses]
+        reader = _counting_from(found, sentence, dates)
+        its = [_finding(clause, sentence, reader) for clause in clauses]
         due = its[-1].timing if its[-1].kind == TASK else Timing()  # "Sign it and send it back by Friday."
         for finding in its:
             if finding.kind == TASK and not finding.timing.day and due.day:
@@ -125,7 +126,7 @@ def _finding(clause: Clause, sentence: str, dates: Dates) -> Finding:
     named = (clause.text if clause.label == TASK and _forbids(clause) else clause.subject).split()
     if timing.day and not named and ":" not in (rest := dates.without_times(clause.text)):
         named = rest.split() if sum(word.isalpha() for word in rest.split()) > 1 else []
-    if timing.day and named[1:] and any(name.startswith("month") for name in grounding.days_in(named[0])):
+    if timing.day and named[1:] and layout.names_a_month(named[0]):
         del named[0]
     while (
         named and words.is_filler(named[-1]) and named[-1] != "up"

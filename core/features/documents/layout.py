@@ -76,7 +76,7 @@ def _unwrapped(text: str) -> list[str]:
     lines: list[str] = []
     last = month = ""
     for line in map(str.strip, _by_column(_TERSE_DATE.sub(_spelled_out, text).splitlines())):
-        if len(line.split()) == 1 and _has(line, "month"):
+        if len(line.split()) == 1 and names_a_month(line):
             month = "".join(filter(str.isalpha, line)).title()
         elif month and line:  # Under a month's heading, a diary gives only the day.
             line, count = _BARE_DAY.subn(rf"\g<0> {month}", line)
@@ -91,7 +91,7 @@ def _unwrapped(text: str) -> list[str]:
 
 def _spelled_out(terse: re.Match[str]) -> str:
     day, _, month, year = terse.groups()
-    return f"{day} {month.title()} 20{year}" if _has(month.title(), "month") else terse[0]
+    return f"{day} {month.title()} 20{year}" if names_a_month(month.title()) else terse[0]
 
 
 def _by_column(lines: list[str]) -> Iterator[str]:
@@ -110,11 +110,11 @@ def _by_column(lines: list[str]) -> Iterator[str]:
 
 
 def _is_a_date(cell: str) -> bool:
-    return bool(_A_DATE.search(cell)) and (_has(cell, "month") or not any(map(str.isalpha, cell[3:])))
+    return bool(_A_DATE.search(cell)) and (names_a_month(cell) or not any(map(str.isalpha, cell[3:])))
 
 
-def _has(text: str, kind: str) -> bool:
-    return any(name.startswith(kind) for name in grounding.days_in(text))
+def names_a_month(text: str) -> bool:
+    return any(name.startswith("month") for name in grounding.days_in(text))
 
 
 def _goes_on(line: str, following: str) -> bool:

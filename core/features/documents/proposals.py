@@ -129,8 +129,7 @@ def _event(turn: Turn, finding: Finding, subject: str) -> Proposal | None:
     elif clock:
         plan = Planned(subject, starts, starts + (length or timedelta(hours=1)))
     else:
-        first = starts.replace(hour=0, minute=0)
-        plan = Planned(subject, first, first + ((last_day or day) - day) + DAY, all_day=True, busy=False)
+        plan = Planned(subject, starts, starts + ((last_day or day) - day) + DAY, all_day=True, busy=False)
     plan = plan._replace(notes=finding.sentence, outside=True, ask_after=False)
     if plan.ends <= turn.at or agenda.has_the_like(turn, plan):
         return None

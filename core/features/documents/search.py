@@ -53,7 +53,8 @@ class Match(NamedTuple):
 
 def find(papers: Iterable[Paper], question: str, closeness: Closeness) -> list[Match]:
     """Return the papers that share words with a question, the best first. Rare words count most."""
-    keys = list(dict.fromkeys(key for key in passages.terms(question) if key in words.distinctive(question)))
+    telling = words.distinctive(question)
+    keys = list(dict.fromkeys(key for key in passages.terms(question) if key in telling))
     every = sorted(papers, key=lambda paper: paper.at, reverse=True)
     shared = {paper: _among(keys, f"{paper.title}\n{paper.header}\n{paper.text}") for paper in every}
     rarity = {

@@ -46,7 +46,7 @@ __all__ = [
 ]
 
 MAIL = "mail"
-LISTED, WITH_A_BUTTON = 300, 5
+LISTED = 300
 MOST_WORDS = 4
 ENOUGH = 0.6  # With a smaller share of a query's words in any kept mail, the servers are searched too.
 

@@ -57,11 +57,8 @@ def take_in(store: Store, report: MailReport) -> None:
         # The operator's mailbox outlasts an erasure. What it held by then is not to come back.
         is_erased = known is None and turn.user.forgotten and turn.at - since < DAY
     state, post = known or State(since=report.at), report.post
-    fresh = {
-        mail.key: mail
-        for mail in post.mails
-        if mail.key not in {*state.seen, *stored} and mail.at > report.at - KEPT
-    }
+    seen = stored.union(state.seen)
+    fresh = {mail.key: mail for mail in post.mails if mail.key not in seen and mail.at > report.at - KEPT}
     in_order = [] if is_erased else sorted(fresh.values(), key=lambda mail: mail.at)
     judged = [(mail, triage.judge(mail, zone)) for mail in in_order]
     with store.turn(report.user, report.at) as turn:

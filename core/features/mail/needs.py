@@ -93,18 +93,17 @@ class Need:
     @property
     def fact(self) -> str:
         about = {"name": self.mail.name, "subject": self.mail.subject}
+        heading = tr("Mail from {name}, “{subject}”:", **about)
         if self.mail.need == BOOKING:
-            return tr("Mail from {name}, “{subject}”:", **about)
+            return heading
         if self.mail.bookings:  # Code has worded what it changed.
-            return "\n".join(
-                [tr("Mail from {name}, “{subject}”:", **about), *(one.sentence for one in self.findings)]
-            )
+            return "\n".join([heading, *(one.sentence for one in self.findings)])
         quote = f"“{self.findings[0].sentence}”"
         if self.mail.need == PROMISE:
             return f"{tr('You promised {name}, in “{subject}”:', **about)} {quote}"
         if self.mail.need == ANSWER:
             return f"{tr('{name} has not answered your mail “{subject}”:', **about)} {quote}"
-        return f"{tr('Mail from {name}, “{subject}”:', **about)} {quote}"
+        return f"{heading} {quote}"
 
     @cached_property
     def offer(self) -> tuple[list[str], Action] | None:

@@ -55,7 +55,7 @@ class RunRoutine(SlowAction):
         if not (pages and is_a_watch(routine.prompt, services.recall.closeness)):
             return result.with_(lines=[]) if self.is_first_look else ask
         lines = lines_of(pages)
-        fresh = new_among(lines, routine.seen) if routine.seen is not None else []
+        fresh = _new_among(lines, routine.seen)
         if fresh and is_capable(services.model):  # It can tell whether this is the change that was meant.
             news = "\n".join(
                 ["These lines are new on the page:", *fresh[:KEPT_LINES], "The whole page:", pages]
@@ -169,14 +169,17 @@ def digests(lines: list[str]) -> str:
     return " ".join(map(digest, lines))
 
 
-def new_among(lines: list[str], seen: str) -> list[str]:
+def _new_among(lines: list[str], seen: str | None) -> list[str]:
+    """Return the lines that the last look lacked. At the first look, none is new."""
+    if seen is None:
+        return []
     known = set(seen.split())
     return [line for line in lines if digest(line) not in known]
 
 
 def _compare(turn: Turn, routine: Routine, lines: list[str]) -> None:
     """Note what is new. What has gone before the user heard of it, such as a read mail, is no news."""
-    fresh = new_among(lines, routine.seen) if routine.seen is not None else []
+    fresh = _new_among(lines, routine.seen)
     still_there = [line for line in routine.news.splitlines() if line in lines]
     routine.news, routine.seen = "\n".join([*fresh, *still_there][:KEPT_LINES]), digests(lines)
     routine.outside = routine.quotes = True
