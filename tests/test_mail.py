@@ -2,6 +2,7 @@
 
 import json
 import logging
+import socket
 import ssl
 from contextlib import ExitStack, closing
 from datetime import timedelta
@@ -403,3 +404,17 @@ def test_a_certificate_is_verified_before_the_password_is_sent():
     trustme.CA().issue_cert("127.0.0.1").configure_cert(context)
     with closing(Server(context)) as server, pytest.raises(SourceError, match="certificate"):
         Mailbox(f"imaps://ann:secret@{server.url.partition('//')[2]}", Fetcher(trusted=True)).fetch(MONDAY)
+
+
+def test_the_address_that_was_checked_is_connected_to_and_the_certificate_is_for_the_name(monkeypatch):
+    names, context = [], ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    context.sni_callback = lambda socket, name, context: names.append(name)
+    trustme.CA().issue_cert("localhost").configure_cert(context)
+    looked_up, look_up = [], socket.getaddrinfo
+    monkeypatch.setattr(
+        socket, "getaddrinfo", lambda host, *rest: looked_up.append(host) or look_up(host, *rest)
+    )
+    monkeypatch.setattr(Fetcher, "check_host", lambda self, host, port: "127.0.0.1")
+    with closing(Server(context)) as server, pytest.raises(SourceError, match="certificate"):
+        Mailbox(f"imaps://ann:secret@localhost:{server.port}", Fetcher(trusted=False)).check()
+    assert (looked_up, names) == (["127.0.0.1"], ["localhost"])

@@ -5,7 +5,7 @@ import ssl
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, cast
 
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
@@ -100,10 +100,10 @@ class Mailbox:
 
     def _log_in(self) -> Any:
         setup = self._setup
-        self._fetcher.check_host(setup.host, setup.port)
-        context = ssl.create_default_context()
+        # A second look-up could give a private address, so the one that was checked is used.
+        address = self._fetcher.check_host(setup.host, setup.port) or setup.host
         client = self._client = IMAPClient(
-            setup.host, setup.port, ssl=setup.is_secure, ssl_context=context, timeout=TIMEOUT
+            address, setup.port, ssl=setup.is_secure, ssl_context=_verifying(setup.host), timeout=TIMEOUT
         )
         client.normalise_times = False
         if f"{setup.user}{setup.password}".isascii():
@@ -182,6 +182,14 @@ class Mailbox:
                     log.warning("A mail could not be read (%s).", type(error).__name__)
                     continue
                 yield uid, mail, _is_answered(parts[b"FLAGS"])
+
+
+def _verifying(host: str) -> ssl.SSLContext:
+    """Return a context that checks the certificate against this name, whatever address is connected to."""
+    context: Any = ssl.create_default_context()
+    wrap = context.wrap_socket
+    context.wrap_socket = lambda socket, server_hostname: wrap(socket, server_hostname=host)
+    return cast(ssl.SSLContext, context)
 
 
 def _is_answered(flags: Sequence[bytes]) -> bool:
