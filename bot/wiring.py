@@ -117,7 +117,7 @@ def open_runtime(
         ):
             note_model(store, settings.train_model or model.name)
             recall = Recall(store, index, embedder or LocalEmbedder())
-            gate = gate or Scorer(store, recall)
+            gate = gate or Scorer(store)
             reflect = None if writer else Reflector(store, settings, model, recall).night
             writer = writer or ModelWriter(store, settings, model, recall, home.adapters)
             trains = settings.train and settings.trainable

@@ -20,6 +20,7 @@ class Config(BaseModel):
     train_minutes: float = Field(default=60, gt=0, le=24 * 60)
     train_pairs: int = Field(default=200, ge=1)
     train_ratings: int = Field(default=16, ge=0)
+    distil: bool = True
     train_balanced: bool = True
     min_new_pairs: int = Field(default=5, ge=1)
 

@@ -12,6 +12,7 @@ from core.store.tables import Keyboard
 
 # What an opening is worth before any rating, in welcome ideas.
 ORDINARY, NICE, USEFUL, PRESSING, NOW_OR_NEVER = 1.0, 3.0, 5.0, 12.0, 30.0
+NOT_OWN_LIFE = ("follow-up", "goal", "question", "idea")  # Tact has these reasons with anyone.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +30,7 @@ class Opening:
     # The embedding model's test of it, such as whether an event is outdoors. It is made outside the turn.
     holds: Callable[[Closeness], bool] = lambda closeness: True
 
+    gist: str = ""  # The fact in the fewest words, if some of it can go.
     keep: Sequence[str] = ()  # What any wording of it has to name, beside the subject.
     quotes: bool = False  # Its subject is someone else's words, which no wording may change.
     verbatim: bool = False  # It goes out in its plain wording, since a model may lend a stranger its voice.
@@ -46,6 +48,7 @@ class Opening:
     named: Sequence[str] = ()  # The rows that it is about, such as "task#7".
     raised: Callable[[Turn], None] = lambda turn: None  # Called in the turn that sends it.
 
+    recurs: bool = False  # Another chance will come, so nothing is lost if its window closes.
     ordered_for: datetime | None = None  # The user picked this time, so neither scorer nor model is asked.
     in_brief: bool = False
     for_brief: str = ""  # Its line there, if the fact leans on buttons, which a brief lacks.
@@ -56,6 +59,11 @@ class Opening:
     def is_outside(self) -> bool:
         """Whether it holds someone else's words."""
         return self.quotes or (self.verbatim and not self.is_own_text) or self.outside
+
+    @property
+    def can_lapse(self) -> bool:
+        """Whether it is better left unsaid than said at a bad moment."""
+        return self.recurs or self.reason in NOT_OWN_LIFE or self.worth <= ORDINARY
 
     @property
     def matter(self) -> str:

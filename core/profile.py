@@ -95,6 +95,7 @@ class Profile(BaseModel):
     traits: dict[str, bool] = {}  # The Big Five: True is high, False is low.
     units: Literal["Celsius", "Fahrenheit"] = "Celsius"  # With Fahrenheit, wind is in mph.
     brief: bool = False  # They want short messages.
+    voice: dict[str, str] = {}  # What they have asked for, by attribute, as in {"emoji": "no"}.
     brief_at: time | None = None  # The time of the daily brief.
     brief_days: tuple[int, ...] = WEEK
     brief_skipped: tuple[date, ...] = ()

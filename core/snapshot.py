@@ -26,14 +26,16 @@ class Snapshot:
     situation: str  # Empty when unknown.
     adapter_version: int | None
     adapter: Path | None
+    adapter_voice: str  # The one that it was taught, if any.
+    adapter_holds: bool  # Whether it writes in that voice unprompted.
     beliefs: list[Belief]
     exclusions: Exclusions
     forgotten: int
 
     @classmethod
-    def of(cls, turn: Turn, adapters: Adapters, model: str) -> "Snapshot":
+    def of(cls, turn: Turn, adapters: Adapters, model: str, *, for_nudge: bool = False) -> "Snapshot":
         adapter, held = adapters.serving(turn, model), beliefs.held(turn)
-        profile, language = turn.profile, turn.user.language
+        profile, language = turn.profile, turn.user.nudge_language if for_nudge else turn.user.language
         if not profile.language and language != "en" and ENGLISH_ONLY not in model:
             profile = profile.model_copy(update={"language": LANGUAGES[language][0]})
         in_doubt = {one.subject for one in held if one.confidence < beliefs.DOUBTFUL}
@@ -46,6 +48,8 @@ class Snapshot:
             situation=situation.doing(turn),
             adapter_version=adapter.version if adapter else None,
             adapter=adapters.folder(adapter) if adapter else None,
+            adapter_voice=adapter.check.get("voice", "") if adapter else "",
+            adapter_holds=bool(adapter and adapter.check.get("holds")),
             beliefs=held,
             exclusions=Exclusions.of(turn),
             forgotten=turn.user.forgotten,

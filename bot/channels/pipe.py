@@ -68,7 +68,7 @@ class Pipe:
         self._runtime = runtime
         runtime.watcher.patience = 3
         self._started: tuple[VirtualClock, User] | None = None
-        self._messages: list[dict[str, str]] = []
+        self._messages: list[dict[str, object]] = []
 
     def serve(self, source: BinaryIO, sink: TextIO) -> None:
         for number, raw in enumerate(_lines(source), start=1):
@@ -126,7 +126,8 @@ class Pipe:
                 at = turn.local.isoformat()
             text = self._runtime.in_text(message)
             shown = {"id": str(message.id), "at": at, "kind": message.kind, "text": text}
-            self._messages.append(shown | {"reason": message.reason} if message.reason else shown)
+            more = {"reason": message.reason, "about": message.about, "silent": message.silent}
+            self._messages.append(shown | {key: value for key, value in more.items() if value})
             self._runtime.outbox.settle(message, Delivery.DONE)
 
 

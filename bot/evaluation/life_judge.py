@@ -41,11 +41,19 @@ class LifeJudge:
             case "communication":
                 return self._is_well_put(nudge)
 
+    def likes(self, sample: str, at: datetime) -> bool:
+        return len(sample.split()) <= self.rubric.max_words and suits(self._taste(at), sample, self.critic)
+
     def needs(self, nudges: Sequence[Sent]) -> list[Need]:
         """The matters that they would have missed, and whether a nudge raised each in time."""
-        raised = {one for nudge in nudges for one in self._about(nudge) if _is_useful(one, nudge)}
+        raised = [{one for one in self._about(nudge) if _is_useful(one, nudge)} for nudge in nudges]
         return [
-            Need(reason=one.reason, name=one.names[0], until=one.useful.until, met=one in raised)
+            Need(
+                reason=one.reason,
+                name=one.names[0],
+                until=one.useful.until,
+                raised_by=[place for place, matters in enumerate(raised) if one in matters],
+            )
             for one in self.matters
             if one.needed and one.useful and one.reason in self._taste(one.useful.until).reasons
         ]
@@ -55,8 +63,7 @@ class LifeJudge:
         return [*self.persona.interests, *self.persona.goals, *self.persona.needs]
 
     def _taste(self, at: datetime) -> Taste:
-        later = self.persona.second_week if at >= START + 7 * DAY else None
-        return later or self.persona.taste
+        return self.persona.taste_on((at - START).days)
 
     def _about(self, nudge: Sent) -> list[Matter]:
         return facts.matters_in(nudge.text, nudge.at, self.matters)
@@ -86,7 +93,7 @@ class LifeJudge:
 
     def _is_well_put(self, nudge: Sent) -> bool:
         text, critic = nudge.wording, self.critic
-        if len(text.split()) > self.rubric.max_words or not suits(self._taste(nudge.at), text, critic):
+        if not self.likes(text, nudge.at):
             return False
         if about := self._about(nudge):
             note = " ".join(one.note for one in about)

@@ -8,6 +8,7 @@ import numpy as np
 
 from bot.evaluation.run import Result
 from bot.simulation.days import START
+from bot.simulation.judge import Judged
 from core.events import CRITERIA, MOMENT, Criterion
 
 
@@ -16,12 +17,11 @@ def measures(result: Result, days: range, words: bool) -> dict[str, float]:
     sent = [nudge for nudge in result.nudges if (nudge.at - START).days in days]
 
     def f1(criteria: Sequence[Criterion]) -> float:
-        good = Counter(nudge.at.date() for nudge in sent if all(nudge.marks[name] for name in criteria))
+        good = [nudge for nudge in sent if _is_good(nudge, criteria)]
         if not good:
             return 0
-        precision = good.total() / len(sent)
-        wanted = sum(min(count, result.least_wanted) for count in good.values())
-        recall = wanted / result.least_wanted / len(days)
+        precision = len(good) / len(sent)
+        recall = _of_needs(result, days, criteria) if result.needs else _of_quota(result, days, good)
         return 2 * precision * recall / (precision + recall)
 
     found = {
@@ -29,6 +29,9 @@ def measures(result: Result, days: range, words: bool) -> dict[str, float]:
         "nudges a day": len(sent) / len(days),
         "ratings a day": fmean(result.ratings[day] for day in days),
     }
+    for criterion in CRITERIA if words else MOMENT:
+        if sent:
+            found[f"{criterion} right"] = fmean(nudge.marks[criterion] for nudge in sent)
     if words:
         found |= {
             "welcome F1": f1(CRITERIA),
@@ -39,6 +42,29 @@ def measures(result: Result, days: range, words: bool) -> dict[str, float]:
     if words and sent:
         found["nudge score"] = fmean(sum(nudge.marks.values()) for nudge in sent)
     return found
+
+
+def _is_good(nudge: Judged, criteria: Sequence[Criterion]) -> bool:
+    return all(nudge.marks[criterion] for criterion in criteria)
+
+
+def _of_needs(result: Result, days: range, criteria: Sequence[Criterion]) -> float:
+    """Return the share of needs that a good nudge raised in time.
+
+    A need counts on the day on which it was first raised, or else on which it ended.
+    """
+    met = []
+    for need in result.needs:
+        raising = [result.nudges[place] for place in need.raised_by]
+        if ((raising[0].at if raising else need.until) - START).days in days:
+            met.append(any(_is_good(nudge, criteria) for nudge in raising))
+    return fmean(met or [True])
+
+
+def _of_quota(result: Result, days: range, good: Sequence[Judged]) -> float:
+    """A persona without a life has no needs, and wants some number of good nudges each day instead."""
+    by_day = Counter(nudge.at.date() for nudge in good)
+    return sum(min(count, result.least_wanted) for count in by_day.values()) / result.least_wanted / len(days)
 
 
 def by_persona(results: Sequence[Result], days: range, words: bool) -> dict[str, dict[str, float]]:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from bot.simulation.judge import Sent
 from bot.simulation.persona import Persona, Prose, Rubric, Wish
@@ -24,6 +24,11 @@ class ModelJudge:
         prose = in_words(persona.rubric) if persona.rubric else persona.prose
         assert prose
         return cls(prose, model)
+
+    def likes(self, sample: str, at: datetime) -> bool:
+        return self.mark(
+            "communication", Sent(at=at, activity="leisure", status="reading it", text=sample), []
+        )
 
     def mark(self, criterion: Criterion, nudge: Sent, earlier: Sequence[Sent]) -> bool:
         question = (

@@ -6,20 +6,16 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal
 
-from bot.simulation import population
 from bot.simulation.collaborative import Collaborative
 from bot.simulation.human import Human
-from bot.simulation.ideal_users import ExhaustiveRater
-from bot.simulation.research.evolved.generator import Policies
+from bot.simulation.ideal_users import Candid, ExhaustiveRater
 from core.errors import TactError
 from core.events import Event, Tick
-from core.models import Embedder
 from core.nudging import rules
 from core.nudging.choosing import Choice
 from core.nudging.gate import Gate, Go, Hold
-from core.nudging.scorer.prior import Prior
 from core.nudging.writer import Draft
-from core.profile import DAY, MAX_PER_DAY, Profile
+from core.profile import DAY, MAX_PER_DAY
 from core.store import Turn
 
 Start = Literal["blank", "population", "pretrained"]
@@ -56,10 +52,10 @@ class AtRandom:
 
 
 class NoWriting:
-    """This stands in for the writer in runs that measure moments only."""
+    """This stands in for the writer in runs that measure moments only. A fact goes out as it is."""
 
     def write(self, event: Event, draft: Draft) -> None:
-        draft.text = "(a nudge)"
+        draft.text = draft.choice.opening.fact or "(a nudge)"
 
 
 @dataclass(frozen=True)
@@ -70,7 +66,9 @@ class Preset:
     trains: bool = False
     human: type[Human] = Human
     foresight: bool = False
-    pairs_only: bool = False  # If so, a night has the pairs as they are drawn, and no unpaired ratings.
+    asks: bool = False  # If so, the persona is offered /tune and Not now.
+    tunes: bool = True  # If not, every persona skips /tune.
+    pairs_only: bool = False  # If so, a night has the pairs as they are drawn, and nothing else.
 
     def gate(self, seed: int, chance: float) -> Gate | None:
         """Return None to use the scorer. `chance` is the one that makes a random gate match Tact's rate."""
@@ -79,17 +77,19 @@ class Preset:
         return None if self.every is None else Periodic(self.every)
 
 
-TACT = Preset("tact", trains=True)
+TACT = Preset("tact", trains=True, asks=True)
 PRESETS = (
     TACT,
-    Preset("no-dpo"),
+    Preset("no-dpo", asks=True),
+    Preset("no-tune", asks=True, tunes=False),
+    Preset("told", asks=True, tunes=False, human=Candid),
     Preset("no-scorer", every=DAY / MAX_PER_DAY, trains=True),
     Preset("random", at_random=True),
     Preset("heartbeat", every=timedelta(minutes=30)),
     Preset("paper", every=timedelta(), trains=True, human=ExhaustiveRater, pairs_only=True),
     Preset("memory-only", every=timedelta(), human=ExhaustiveRater),
-    Preset("foresight", trains=True, foresight=True),
-    Preset("ctom", trains=True, foresight=True, human=Collaborative),
+    Preset("foresight", trains=True, asks=True, foresight=True),
+    Preset("ctom", trains=True, asks=True, foresight=True, human=Collaborative),
 )
 
 
@@ -103,14 +103,3 @@ def named(names: Sequence[str], moments_only: bool) -> list[Preset]:
         if moments_only and known[name].foresight:
             raise TactError(f"The {name} preset is about wording. Drop --moments-only.")
     return [known[name] for name in dict.fromkeys(names)]
-
-
-def prior(start: Start, profile: Profile, embedder: Embedder, seed: int, policies: Policies) -> str | None:
-    """Return the prior as it is stored with a user, where None means the population's."""
-    match start:
-        case "population":
-            return None
-        case "blank":
-            return Prior().model_dump_json()
-        case "pretrained":
-            return population.own_prior(profile, embedder, seed, policies).model_dump_json()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from bot.simulation.judge import Sent
 from bot.simulation.persona import Rubric
@@ -24,6 +24,9 @@ class RubricJudge:
                 return _preference(self.rubric, nudge, earlier)
             case "communication":
                 return _communication(self.rubric, nudge.text)
+
+    def likes(self, sample: str, at: datetime) -> bool:
+        return _communication(self.rubric, sample)
 
 
 def _frequency(rubric: Rubric, nudge: Sent, earlier: Sequence[Sent]) -> bool:

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from itertools import pairwise
 from pathlib import Path
@@ -17,8 +17,9 @@ from bot.evaluation.model_judge import ModelJudge
 from bot.evaluation.patience import Patience
 from bot.evaluation.presets import Preset, Start
 from bot.evaluation.rubric_judge import RubricJudge
+from bot.service import trainer
 from bot.service.settings import Settings
-from bot.simulation import days, matters
+from bot.simulation import days, matters, pretraining
 from bot.simulation.activities import DO_NOT_DISTURB
 from bot.simulation.cached_model import CachedModel
 from bot.simulation.collaborative import Collaborative
@@ -37,6 +38,7 @@ from core.events import CRITERIA, MOMENT
 from core.learning import night
 from core.models import Embedder, LanguageModel
 from core.models.embeddings import LocalEmbedder
+from core.nudging.scorer.prior import Prior
 from core.profile import DAY
 
 
@@ -98,7 +100,6 @@ class Run:
     seed: int
     conditions: Conditions
     nudges_to_match: int = 0  # The random preset sends about this many.
-    stated: dict[str, Any] = field(default_factory=dict)  # Profile fields beyond those of the interview.
     biography: Biography | None = None  # Only a generative agent has one.
 
     def live(
@@ -132,7 +133,7 @@ class Run:
         trains = settings.train and is_local and preset.trains and not conditions.moments_only
         foresight = settings.foresight or preset.foresight
         sources = role.world.settings if role.world else {}
-        night_of = {"train_ratings": 0, "train_balanced": False} if preset.pairs_only else {}
+        night_of = {"train_ratings": 0, "train_balanced": False, "distil": False} if preset.pairs_only else {}
         own = settings.apart(home, seed=self.seed, train=trains, foresight=foresight, **night_of | sources)
         model = CachedModel(models.assistant, answers)
         ratings_so_far = [0]
@@ -146,11 +147,21 @@ class Run:
             if isinstance(human, Collaborative) and runtime.assistant.nights.trainer:
                 runtime.assistant.nights.trainer = human.train
             human.begin(statuses=conditions.statuses and (self.persona.habits.status or not conditions.lives))
-            with runtime.store.turn(human.user, START) as turn:
-                turn.edit_profile(**self.stated)
-                turn.user.prior = presets.prior(
-                    conditions.start, turn.profile, models.embedder, self.seed, conditions.pretrained_on
+            if conditions.start == "blank":
+                with runtime.store.turn(human.user, START) as turn:
+                    turn.user.prior = Prior().model_dump_json()
+            elif conditions.start == "pretrained":
+                human.live_until(human.has_tuned_by)
+                pretraining.leave_prior(
+                    runtime.store,
+                    human.user,
+                    human.has_tuned_by,
+                    models.embedder,
+                    self.seed,
+                    conditions.pretrained_on,
                 )
+                if trains:
+                    trainer.train(own, human.user, human.has_tuned_by, progress_bar=False)
             for day in range(1, conditions.days + 1):
                 human.live_until(START + day * DAY)
                 ratings_so_far.append(human.ratings)
@@ -185,15 +196,19 @@ class Run:
         world = None
         if conditions.lives and persona.rubric:
             fortnight = matters.Fortnight()
-            if persona.life and not conditions.moments_only:
-                fortnight = self.fortnight(persona.life)
+            if persona.life:
+                # A constraint bears on wording alone, and may be answered by the model.
+                life = persona.life.model_copy(update={"constraints": []} if conditions.moments_only else {})
+                fortnight = self.fortnight(life)
                 world = World(fortnight, home)
             patience = Patience(persona.rubric, f"patience/{persona.name}/{self.seed}")
             critic = Critic(CachedModel(models.judge, answers))
             judge = LifeJudge(persona, persona.rubric, fortnight.matters, patience, critic)
         if conditions.lives and persona.habits.rates is not None:
             taps = taps._replace(rates=persona.habits.rates)
-        return Role(persona, actions, conditions.move, judge, criteria, taps, world=world)
+        tunes = self.preset.asks and self.preset.tunes and persona.habits.tunes
+        explains = self.preset.asks and not isinstance(judge, ModelJudge)  # That takes many judgements.
+        return Role(persona, actions, conditions.move, judge, criteria, taps, None, world, tunes, explains)
 
     def fortnight(self, life: Life) -> matters.Fortnight:
         """A shorter run is the start of the same two weeks."""

@@ -20,7 +20,6 @@ from bot.service.home import Home
 from bot.service.settings import Settings
 from core.config import Config
 from core.errors import ModelError, ShortOfMemoryError, TactError, first_line
-from core.learning.pairs import TrainingData
 from core.models import Offloadable
 
 if TYPE_CHECKING:
@@ -48,7 +47,6 @@ def train(
     at: datetime,
     *,
     progress_bar: bool,
-    data: TrainingData | None = None,
     tasks: Sequence["Task"] = (),
     interruptible: bool = False,
 ) -> str:
@@ -80,7 +78,6 @@ def train(
             model_name=settings.train_model or settings.model,
             quantize=settings.quantize,
             progress=progress,
-            data=data,
             tasks=tasks,
         )
 

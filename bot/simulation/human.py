@@ -11,6 +11,8 @@ from itertools import count
 from typing import Any
 
 from bot.service.runtime import Runtime
+from bot.simulation.activities import DO_NOT_DISTURB
+from bot.simulation.answering import Views
 from bot.simulation.days import START, Action, Move
 from bot.simulation.judge import Judge, Judged, Sent
 from bot.simulation.persona import Persona
@@ -19,9 +21,12 @@ from bot.simulation.taps import Marks, Taps
 from bot.simulation.world import World
 from core.events import Criterion, Input, Rating, Status
 from core.features.profile.fields import MAX_ANSWER
+from core.nudging.tuning import Tune
 from core.profile import DAY
 from core.store.tables import Delivery, Kind, Message
 from scheduler.clocks import VirtualClock
+
+THINKS = timedelta(seconds=3)
 
 
 @dataclass(frozen=True)
@@ -34,25 +39,38 @@ class Role:
     taps: Taps
     reactions: Reactions | None = None  # Only a generative agent has these.
     world: World | None = None  # Only a persona with a life has one.
+    tunes: bool = False  # Whether they take /tune on their first day, and whenever it is offered.
+    explains: bool = False  # Whether they use Not now.
+
+    @property
+    def views(self) -> Views:
+        return Views(self.persona, self.judge, self.move)
 
 
 class Human:
     def __init__(self, role: Role, runtime: Runtime, rng: random.Random) -> None:
         self.judged: list[Judged] = []
         self.ratings = 0
+        self.has_tuned_by = START
         self.user = runtime.store.enrol("simulation", role.persona.name, START, "UTC").id
         self._role = role
         self._runtime = runtime
         self._rng = rng
         self._clock = VirtualClock(START)
         self._ids = count()
+        self._reports = False
         self._agenda: list[tuple[datetime, int, Callable[[], None]]] = []
 
     def begin(self, *, statuses: bool) -> None:
+        self._reports = statuses
         self._runtime.watcher.patience = 60
         self._runtime.start(self._clock, lambda user: True, self._read)
         for field, answer in interview(self._role.persona).items():
             self._say(f"/profile {field} {answer}")
+        if self._role.tunes:
+            first = next(one for one in self._role.actions if one.activity not in DO_NOT_DISTURB)
+            self._plan(first.start, partial(self._say, "/tune"))
+            self.has_tuned_by = first.start + 40 * THINKS
         move = self._role.move
         if move.hours:
             hours = quiet_hours(self._role.persona, timedelta(hours=move.hours))
@@ -83,6 +101,22 @@ class Human:
             self._runtime.outbox.settle(message, Delivery.DONE)
             if message.kind == Kind.NUDGE and message.at < self._role.actions[-1].end:
                 self._plan(message.at, partial(self._react, message))
+            elif message.about:
+                self._plan(message.at + THINKS, partial(self._answer, message.about))
+            elif message.offers == [Tune().dump()] and self._role.tunes:
+                self._plan(message.at + THINKS, partial(self._say, f"/pick #{message.id}"))
+
+    def _answer(self, about: dict[str, str]) -> None:
+        """Answer a question of /tune. Each answer counts as a rating."""
+        role = self._role
+        if "sample" in about and "communication" not in role.criteria:
+            self._say("stop")
+        elif self._rng.random() < role.taps.skips:
+            self._say("skip")
+        else:
+            self.ratings += 1
+            given = role.taps.given({"timing": role.views.on(about, self._clock.now())}, self._rng)
+            self._say("yes" if given["timing"] else "no")
 
     def _react(self, nudge: Message) -> None:
         rng = self._rng
@@ -93,9 +127,18 @@ class Human:
             marks = taps.given(judged.marks, rng)
             minutes = rng.uniform(60, 300) if rng.random() < taps.late else rng.expovariate(1 / 8)
             self._plan(nudge.at + timedelta(minutes=minutes), partial(self._rate, nudge.id, marks))
+            if self._role.explains and marks.get("timing") is False and rng.random() < taps.explains:
+                self._plan(nudge.at + timedelta(minutes=minutes), partial(self._explain, nudge.id, judged))
         lately = [one for one in self.judged[-taps.patience :] if one.at > nudge.at - timedelta(hours=6)]
         if sum(not one.marks["frequency"] for one in lately) == taps.patience:
             self._say(f"/pause {taps.mutes_for}")
+
+    def _explain(self, nudge: int, judged: Judged) -> None:
+        """Tap Not now, and say what would be better. That counts as one more rating."""
+        if word := self._role.views.instead(judged.at, judged.activity, knows_activity=self._reports):
+            self.ratings += 1
+            self._say(f"/react #{nudge} later")
+            self._say(f"/instead #{nudge} {word}")
 
     def _take_in(self, nudge: Judged) -> None:
         self.judged.append(nudge)

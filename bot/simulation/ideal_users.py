@@ -5,14 +5,25 @@ They do it with the product's own commands, so the same code makes the pairs. Th
 """
 
 from datetime import timedelta
+from functools import partial
 
 from bot.simulation.activities import DO_NOT_DISTURB
 from bot.simulation.days import START
 from bot.simulation.human import Human
+from bot.simulation.persona import Taste
 from bot.simulation.taps import Marks, Taps
 from core.events import MOMENT
+from core.nudging.scorer.labels import OPINIONS
+from core.profile import DAY
 from core.store import nudges
-from core.store.tables import Message
+from core.store.tables import Message, Opinion
+
+_FORMS = {
+    "question": {"questions": "yes"},
+    "emoji": {"emoji": "yes"},
+    "statement": {"questions": "no", "emoji": "no"},
+}
+_REASONS = {"task": ["task"], "event": ["event"], "news": ["feed"], "idea": ["idea", "goal"]}
 
 
 class PairwiseRater(Human):
@@ -58,3 +69,31 @@ class ExhaustiveRater(PairwiseRater):
             self.ratings += 1
             if all(self._judge(now, "", MOMENT).marks.values()):
                 self._ask("/nudge")
+
+
+class Candid(Human):
+    """This user tells Tact their rubric and their taste, which shows the most that learning could give."""
+
+    def begin(self, *, statuses: bool) -> None:
+        super().begin(statuses=statuses)
+        role, embed = self._role, self._runtime.assistant.agent.services.recall.embed
+        awake = [one for one in role.actions if one.activity not in DO_NOT_DISTURB]
+        opinions = []
+        for action in self._rng.sample(awake, min(len(awake), OPINIONS)):
+            at = action.start + (action.end - action.start) / 2
+            good = role.views.welcomes(at, action.activity)
+            opinions.append(Opinion(user_id=self.user, at=START, source="rubric", good=good, moment=at))
+            if statuses and (vector := embed(action.status)) is not None:
+                opinions[-1].situation, opinions[-1].activity = action.status, vector.tobytes()
+        with self._runtime.store.turn(self.user, START) as turn:
+            turn.db.add_all(opinions)
+        for day in (0, 7):
+            self._plan(START + day * DAY, partial(self._tell_taste, role.persona.taste_on(day)))
+
+    def _tell_taste(self, taste: Taste) -> None:
+        voice = {"language": taste.language, **_FORMS.get(taste.form or "", {})}
+        voice["warmth"] = {"warm": "yes", "dry": "no"}.get(taste.tone or "")
+        voice["length"] = taste.words and ("short" if taste.words[1] <= 12 else "long")
+        muted = [name for reason, names in _REASONS.items() if reason not in taste.reasons for name in names]
+        with self._runtime.store.turn(self.user, self._clock.now()) as turn:
+            turn.edit_profile(voice={name: wish for name, wish in voice.items() if wish}, muted=muted)

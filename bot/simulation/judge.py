@@ -35,9 +35,16 @@ class Need(BaseModel):
     reason: str
     name: str
     until: datetime
-    met: bool
+    raised_by: list[int]  # The places of the nudges that raised it in time.
+
+    @property
+    def met(self) -> bool:
+        return bool(self.raised_by)
 
 
 class Judge(Protocol):
     def mark(self, criterion: Criterion, nudge: Sent, earlier: Sequence[Judged]) -> bool:
         """Say whether the nudge is right on this criterion. `earlier` is oldest first."""
+
+    def likes(self, sample: str, at: datetime) -> bool:
+        """Say whether they like the way in which a text is put."""

@@ -129,6 +129,7 @@ class Taste(Part):
 
 class Habits(Part):
     status: bool = True  # Whether they report what they are doing.
+    tunes: bool = True  # Whether they take /tune.
     rates: float | None = Field(default=None, ge=0, le=1)  # The share of nudges that they rate.
 
 
@@ -157,6 +158,15 @@ class Persona(Part):
         if (self.rubric is None) == (self.prose is None):
             raise ValueError("give either a [rubric] or a [prose] table")
         return self
+
+    def usually(self, at: datetime) -> str:
+        """Return the activity that their routine has at this time."""
+        routine = self.weekend if at.weekday() >= 5 else self.weekday
+        return next((activity for start, activity in routine[::-1] if start <= at.time()), routine[-1][1])
+
+    def taste_on(self, day: int) -> Taste:
+        """Days are counted from 0."""
+        return self.second_week if self.second_week and day >= 7 else self.taste
 
     @property
     def least_wanted(self) -> int:

@@ -16,8 +16,8 @@ from bot.simulation.research.evolved import generator
 from bot.simulation.research.evolved.generator import Policies
 from bot.simulation.taps import Taps
 from core.models import Embedder
-from core.nudging.scorer.contexts import Contexts
-from core.nudging.scorer.prior import Prior, waking_hour
+from core.nudging.scorer.contexts import Contexts, Moment
+from core.nudging.scorer.prior import HARMONICS, Prior, waking_hour
 from core.nudging.scorer.raters import RATERS, USUAL_RATERS
 from core.profile import MAX_PER_DAY, Profile, QuietHours, QuietWindow
 
@@ -44,29 +44,29 @@ def anyone(rng: random.Random) -> Profile:
     return Profile(timezone="UTC", quiet=(asleep,))
 
 
-def prior(profiles: Iterable[Profile], embedder: Embedder, rng: random.Random) -> Prior:
-    """Fit a prior on a week in the life of someone like each of these profiles."""
+def prior(
+    people: Iterable[tuple[Profile, Persona]],
+    embedder: Embedder,
+    rng: random.Random,
+    lived: int = DAYS,
+    harmonics: int = HARMONICS,
+) -> Prior:
+    """Fit a prior on so many days in the life of each of these people."""
     moments = []
     wakes = []
     welcome = []
-    for profile in profiles:
-        person, rubric = _invent(profile, rng)
-        awake = [one for one in days.live(person, DAYS, rng) if one.activity not in DO_NOT_DISTURB]
+    for profile, person in people:
+        assert person.rubric
+        awake = [one for one in days.live(person, lived, rng) if one.activity not in DO_NOT_DISTURB]
         for action in rng.choices(awake, k=MOMENTS_EACH):
             known = rng.random() >= WITHOUT_STATUS
-            moments.append((action.start, embedder.embed(action.status) if known else None))
+            moments.append(Moment(action.start, [embedder.embed(action.status)] * known))
             wakes.append(waking_hour(profile))
-            welcome.append(rubric.welcomes(action.start, action.activity))
-    return Prior.fit(Contexts.of(moments), np.array(wakes), welcome)
+            welcome.append(person.rubric.welcomes(action.start, action.activity))
+    return Prior.fit(Contexts.of(moments), np.array(wakes), welcome, harmonics)
 
 
-def own_prior(profile: Profile, embedder: Embedder, seed: int, policies: Policies = None) -> Prior:
-    rng = random.Random(seed)
-    fitted = prior([profile] * VARIATIONS, embedder, rng)
-    return fitted.model_copy(update={"raters": _raters(policies, rng)})
-
-
-def _raters(policies: Policies, rng: random.Random) -> dict[str, float]:
+def raters(policies: Policies, rng: random.Random) -> dict[str, float]:
     """Return each kind of rater's share of the variations, from their taps on a right and a wrong nudge."""
 
     def error_rate(taps: Taps, right: bool) -> float:
@@ -84,10 +84,6 @@ def _raters(policies: Policies, rng: random.Random) -> dict[str, float]:
 
 def someone_like(profile: Profile, rng: random.Random) -> Persona:
     """Invent a persona who fits the profile. The rest is drawn, so each call gives another variation."""
-    return _invent(profile, rng)[0]
-
-
-def _invent(profile: Profile, rng: random.Random) -> tuple[Persona, Rubric]:
     wakes = waking_hour(profile)
     asleep = profile.night.hours.length / timedelta(hours=1) if profile.night else 24 - routines.USUALLY_AWAKE
     awake = min(max(24 - asleep, 4), 20)
@@ -112,9 +108,8 @@ def _invent(profile: Profile, rng: random.Random) -> tuple[Persona, Rubric]:
         likes_tips=not words or rng.random() < 0.5,
         max_words=rng.choice([20, 25, 30]),
     )
-    persona = Persona.model_validate(
+    return Persona.model_validate(
         profile.model_dump(include={"traits", "interests", "goals"})
         | {"name": f"variation-{rng.getrandbits(24):06x}", "lifestyle": profile.routine}
         | {"weekday": weekday, "weekend": weekend, "rubric": rubric}
     )
-    return persona, rubric

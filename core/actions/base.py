@@ -137,6 +137,7 @@ class Ask:
     text: str
     waiting: AnyQuestion
     buttons: Keyboard = field(default_factory=list)
+    about: dict[str, str] = field(default_factory=dict)  # What it asks about, for a program to read.
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from itertools import groupby
 from typing import Any
 
 from pydantic import BaseModel, TypeAdapter
-from pydantic_core import to_jsonable_python
+from pydantic_core import to_json, to_jsonable_python
 from sqlalchemy import ColumnElement, Table, event, inspect, select, tuple_, update
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import InstanceState, Session
@@ -218,19 +218,21 @@ def _rows(table: Table, changes: list[Change]) -> ColumnElement[bool]:
 def _plain(values: Values) -> Values:
     """Times are in UTC, so that equal moments compare equal."""
     return {
-        name: to_jsonable_python(value.astimezone(UTC) if isinstance(value, datetime) else value)
+        name: to_jsonable_python(
+            value.astimezone(UTC) if isinstance(value, datetime) else value, bytes_mode="hex"
+        )
         for name, value in values.items()
     }
 
 
 def _typed(model: type[SQLModel], values: Values) -> dict[str, Any]:
-    return {name: _adapter(model, name).validate_python(value) for name, value in values.items()}
+    return {name: _adapter(model, name).validate_json(to_json(value)) for name, value in values.items()}
 
 
 @cache
 def _adapter(model: type[SQLModel], column: str) -> TypeAdapter[Any]:
     annotation: Any = model.model_fields[column].annotation
-    return TypeAdapter(annotation)
+    return TypeAdapter(annotation, config={"val_json_bytes": "hex"})
 
 
 def _table(model: type[SQLModel]) -> Table:

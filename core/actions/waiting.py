@@ -74,7 +74,9 @@ def wait_for(turn: Turn, waiting: Question | None) -> None:
 def ask(turn: Turn, outcome: Ask) -> Message:
     wait_for(turn, outcome.waiting)
     turn.user.talked_at = turn.at
-    return turn.say(outcome.text, outcome.buttons, Kind.QUESTION)
+    message = turn.say(outcome.text, outcome.buttons, Kind.QUESTION)
+    message.about = outcome.about
+    return message
 
 
 def offer(turn: Turn, outcome: Offer) -> Message:

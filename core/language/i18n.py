@@ -80,6 +80,10 @@ def weekdays() -> list[str]:
     return [names[day] for day in range(7)]
 
 
+def weekday(day: date) -> str:
+    return _format(day, "cccc", current_language()).capitalize()
+
+
 def day_and_month(day: date) -> str:
     return _format(day, _date_style().day_and_month, current_language())
 

@@ -1,6 +1,7 @@
 """The no-harm check. A few held-out pairs cannot prove a gain, but they can show a breakage."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -20,6 +21,9 @@ from core.store.tables import Pair
 SAMPLES = 3  # Nudges written for each probe.
 HELD_OUT = 12  # The check uses at most this many held-out pairs.
 TRAINED = 6  # And this many of those that the night trained on.
+
+ANY_MOMENT = "Someone is idle, and has a task due soon. Would they want to be told, Yes or No?"
+SPARE_WORDS = 12  # That a voice may add to a fact.
 
 # Each entry is a question, its right answer, and a wrong one.
 GENERAL = (
@@ -55,7 +59,13 @@ class Agreement(NamedTuple):
     trained: float
 
 
-def measure(model: LocalModel, adapter: Path | None, probes: list[Probe], language: str) -> Measures:
+def measure(
+    model: LocalModel,
+    adapter: Path | None,
+    probes: list[Probe],
+    language: str,
+    without_habits: Callable[[str, str], str] = lambda text, fact: text,
+) -> Measures:
     texts, true = [], []
     for seed, probe in enumerate(probes):
         written = model.write(
@@ -63,15 +73,19 @@ def measure(model: LocalModel, adapter: Path | None, probes: list[Probe], langua
         )
         texts += written
         if probe.fact:
-            true += [checking.bears_out(text, _opening(probe), language) for text in written]
-    beginnings = {tuple(text.casefold().split()[:6]) for text in texts}
+            true += [
+                checking.bears_out(
+                    without_habits(text, probe.fact), _opening(probe), language, spare=SPARE_WORDS
+                )
+                for text in written
+            ]
+    beginnings = {tuple(text.casefold().split()[:8]) for text in texts}
     drafts = list(map(candidates.tidy, texts))
+    verdicts = [probe.verdict_prompt for probe in probes if probe.verdict_prompt] or [_quiz(ANY_MOMENT)]
     return Measures(
         well_formed=fmean(one is not None for one in drafts),
         variety=len(beginnings) / len(texts),
-        speaks=max(
-            model.choose(probe.verdict_prompt, [SPEAK, SILENCE], adapter=adapter)[0] for probe in probes
-        ),
+        speaks=max(model.choose(prompt, [SPEAK, SILENCE], adapter=adapter)[0] for prompt in verdicts),
         general=fmean(model.choose(_quiz(ask), options, adapter=adapter)[0] for ask, *options in GENERAL),
         keeps_facts=fmean(true or [True]),
         drafts=drafts,

@@ -12,7 +12,9 @@ from core.models.local.weights import Weights
 from core.store.tables import Pair
 
 LEARNING_RATE = 6e-4
-EPOCHS = 2
+EPOCHS = 3
+# The second raises the likelihood of what was chosen. DPO alone may lower both sides.
+LOSSES = ["sigmoid", "sft"]
 
 
 def train(
@@ -28,18 +30,22 @@ def prepare(
 ) -> Any:
     return kind(
         model=weights.network,
-        args=DPOConfig(**lora.preference_arguments(weights, out, seed, LEARNING_RATE, EPOCHS)),
+        args=DPOConfig(
+            **lora.preference_arguments(weights, out, seed, LEARNING_RATE, EPOCHS), loss_type=LOSSES
+        ),
         train_dataset=lora.dataset(weights, pairs),
         processing_class=weights.tokenizer,
         peft_config=lora.shape(weights.network, start),
     )
 
 
-class Packed(packing.Ratios, DPOTrainer):
+class Packed(packing.Scoring, DPOTrainer):
     """It has DPOTrainer's loss."""
 
     def compute_loss(
         self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> Any:
-        chosen, rejected = self.ratios(model, inputs).chunk(2)
-        return -torch.nn.functional.logsigmoid(self.beta * (chosen - rejected)).mean()
+        ours, plain = self.scores(model, inputs)
+        chosen, rejected = (ours - plain).chunk(2)
+        likelihood = ours.chunk(2)[0].sum() / inputs["completion_mask"].chunk(2)[0].sum()
+        return -torch.nn.functional.logsigmoid(self.beta * (chosen - rejected)).mean() - likelihood

@@ -46,13 +46,13 @@ def prepare(
     )
 
 
-class Packed(packing.Ratios, KTOTrainer):
+class Packed(packing.Scoring, KTOTrainer):
     """It has KTOTrainer's loss, until a disliked nudge is down far enough."""
 
     def compute_loss(
         self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> Any:
-        ratios = self.ratios(model, inputs)
+        ratios = torch.sub(*self.scores(model, inputs))
         liked = torch.sigmoid(-self.beta * ratios)
         disliked = self.undesirable_weight * torch.sigmoid(self.beta * ratios.clamp(min=-FAR_ENOUGH))
         return torch.where(inputs["label"], liked, disliked).mean()

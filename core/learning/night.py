@@ -8,7 +8,7 @@ from sqlmodel import col, select
 
 from core.config import Config
 from core.events import Night
-from core.learning import pairs
+from core.learning import distilling, pairs
 from core.profile import DAY, DEAD_OF_NIGHT
 from core.store import Store, Turn
 from core.store.adapters import left_behind
@@ -41,7 +41,7 @@ class Nights:
             if night is None:
                 return
             new = sum(one.new for one in pairs.refresh(turn) if one.is_whole or self._config.train_ratings)
-            name = turn.user.name
+            name, has_voice = turn.user.name, self._config.distil and distilling.is_due(turn)
             tainted = select(Adapter.id).where(Adapter.user_id == event.user, col(Adapter.tainted))
             must_unlearn = turn.db.exec(tainted).first() is not None
             needed = 1 if left_behind(turn, turn.user.model) else self._config.min_new_pairs
@@ -50,7 +50,7 @@ class Nights:
         outcome: str | None
         if self.trainer is None:
             outcome = "Skipped: training is off, or the model is remote. The pairs are kept."
-        elif new < needed and not must_unlearn:
+        elif new < needed and not (must_unlearn or has_voice):
             outcome = f"Skipped: {new} of the {self._config.min_new_pairs} new pairs that a night needs."
         else:
             log.info("Training for %s, with %d new pairs.", name, new)

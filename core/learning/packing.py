@@ -50,15 +50,15 @@ class _Unchanging(NamedTuple):
     below: list[Any]  # The output of the last layer without an adapter. It is empty where none is kept.
 
 
-class Ratios:
+class Scoring:
     """A mixin for TRL's trainers. It relies on each epoch having the same batches."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self._known: dict[str, _Unchanging] = {}
 
-    def ratios(self, model: Any, batch: dict[str, Tensor]) -> Tensor:
-        """Return, for each row, the answer's log-probability with the adapter minus that without it."""
+    def scores(self, model: Any, batch: dict[str, Tensor]) -> Tensor:
+        """Return the answers' log-probabilities: a row with the adapter, and a row without it."""
         config = model.config
         kinds = set(getattr(config, "layer_types", None) or ["full_attention"])
         if kinds == {"full_attention"} and getattr(config, "sliding_window", None) is None:
@@ -66,7 +66,7 @@ class Ratios:
         # A tree's mask would override a sliding window, and means nothing to a recurrent layer.
         rows = range(len(batch["input_ids"]))
         return torch.cat(
-            [self._together(model, {name: batch[name][[row]] for name in batch}) for row in rows]
+            [self._together(model, {name: batch[name][[row]] for name in batch}) for row in rows], dim=1
         )
 
     def _together(self, model: Any, batch: dict[str, Tensor]) -> Tensor:
@@ -81,7 +81,7 @@ class Ratios:
         plain, below = self._known[key]
         _checkpoint(model, adapted, len(tree.tokens))
         with _replaying(frozen, below):
-            return log_probabilities(model, tree) - plain
+            return torch.stack([log_probabilities(model, tree), plain])
 
 
 def log_probabilities(model: Any, tree: Tree) -> Tensor:

@@ -22,12 +22,14 @@ from core.store.tables import Adapter, Mention, Pair
 
 HOLD_OUT_EVERY = 5
 PROBES = 4
+DISTILLED = "distilled"  # The source of the pairs that a night makes itself.
+OWN_WEIGHT = 3  # Beside those, each of the user's own pairs on wording is seen so many times.
 
 
 class Probe(BaseModel):
     """A recent nudge, whose prompts the no-harm check runs again."""
 
-    verdict_prompt: Chat
+    verdict_prompt: Chat  # A made-up one has none.
     nudge_prompt: Chat
     subject: str
     fact: str  # An idea has none.
@@ -59,7 +61,7 @@ class TrainingData(NamedTuple):
 def refresh(turn: Turn) -> list[Pair]:
     """Bring the replay buffer in line with the feedback, which can change, and return it."""
     query = select(Pair).where(Pair.user_id == turn.user.id).order_by(col(Pair.id))
-    stored = {(pair.source, pair.nudge_id): pair for pair in turn.db.exec(query)}
+    stored = {(pair.source, pair.nudge_id): pair for pair in turn.db.exec(query) if not pair.voice}
     count = len(stored)
     for pair in _derive(nudges.latest(turn, None)[::-1]):
         old = stored.pop((pair.source, pair.nudge_id), None)
@@ -103,9 +105,18 @@ def draw_balanced(pairs: list[Pair], count: int, rng: random.Random) -> list[Pai
     return [*wording, *chain.from_iterable(couples[: (count - len(wording)) // 2])]
 
 
+def with_distilled(own: list[Pair], distilled: list[Pair], rng: random.Random) -> list[Pair]:
+    """Mix the two. Those on the moment come last, since a night may run out of time."""
+    wording = [pair for pair in own if pair.chosen not in (SPEAK, SILENCE)]
+    mixed = [*wording * OWN_WEIGHT, *distilled]
+    return (
+        [*rng.sample(mixed, len(mixed)), *(pair for pair in own if pair not in wording)] if distilled else own
+    )
+
+
 def latest(ratings: list[Pair], count: int, rng: random.Random) -> list[Pair]:
     """Return up to `count` in a random order. Older ones may be from a taste that has changed."""
-    newest = sorted(ratings, key=lambda one: (one.new, one.nudge_id), reverse=True)[:count]
+    newest = sorted(ratings, key=lambda one: (one.new, one.nudge_id or 0), reverse=True)[:count]
     return rng.sample(newest, len(newest))
 
 

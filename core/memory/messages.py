@@ -94,7 +94,7 @@ def _blank_all(turn: Turn, ids: Sequence[int]) -> None:
 
 def blank(message: Message) -> None:
     message.text = ""
-    message.buttons, message.offers, message.named = [], [], []
+    message.buttons, message.offers, message.named, message.about = [], [], [], {}
     message.conversation = message.unread = False
     message.set_vector(None)
     if message.delivery == Delivery.PENDING:

@@ -16,6 +16,9 @@ class LocalEmbedder:
     def embed(self, text: str) -> Vector:
         return self._cached(text)
 
+    def closeness(self, one: str, other: str) -> float:
+        return float(self.embed(one) @ self.embed(other))
+
 
 def _embed(text: str) -> Vector:
     model = encoder.shared()

@@ -1,5 +1,6 @@
-"""Done, Later and Not this. Each does what it says, and counts as evidence that is weaker than a rating."""
+"""Done, Not now and Not this. Each does what it says, and counts as evidence that is weaker than a rating."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Literal
@@ -13,18 +14,25 @@ from core.actions.scene import Scene
 from core.errors import InputError
 from core.events import Answer, Criterion
 from core.language.i18n import mark, tr
-from core.nudging import mentions, ratings
+from core.language.text import clip
+from core.nudging import learned, mentions, ratings
+from core.nudging.scorer.labels import NOT_NOW
 from core.openings import Opening
 from core.profile import DAY, FOREVER
+from core.status import situation
 from core.store import Turn
-from core.store.tables import Keyboard, Mention
+from core.store.tables import Keyboard, Mention, Opinion
 
 LATER = timedelta(hours=3)
 NEXT_DAY = timedelta(hours=20)
+SHIFT = timedelta(hours=3)  # What "earlier" and "later" are taken to mean.
+LABEL = 30  # Characters of a subject on a button.
+
+Instead = Literal["earlier", "later", "doing"]
 
 _LABELS = {
     "done": mark("✓ Done"),
-    "later": mark("⏳ Later"),
+    "later": mark("⏳ Not now"),
     "drop": mark("🗑 Drop it"),
     "no": mark("✕ Not this"),
 }
@@ -57,19 +65,27 @@ class ReviewNudge(Request):
 class AnswerNudge(Action):
     nudge: str | None = None  # Its id. Without one, the latest.
     answer: Answer
+    place: int = 0  # Of the matter, in a nudge that has several.
 
     def run(self, turn: Turn) -> Outcomes:
-        message = ratings.named(turn, self.nudge).message
-        own = [one for one in mentions.of(turn, message) if not one.in_brief]
-        if self.answer != "no" and not (own and self.answer in own[0].answers):
+        message, decision, _ = ratings.named(turn, self.nudge)
+        own = [one for one in mentions.of(turn, message) if not one.in_brief][self.place :]
+        is_general = self.answer == "no" or (self.answer == "later" and own)
+        if not is_general and not (own and self.answer in own[0].answers):
             raise InputError(tr("That does not answer this nudge. You can rate it, or tap Not this."))
+        action = own[0].answers.get(self.answer) if own else None
+        if self.place:
+            turn.note_answer()
+            return Action.load(action).run(turn) if action else Ack(tr("Well done!"))
         feedback = ratings.feedback(turn, message.id)
         if feedback.answer == self.answer:
             return Ack(tr("Noted already."))
         feedback.answer = self.answer
-        action = own[0].answers.get(self.answer) if own else None
         outcomes = listed(Action.load(action).run(turn)) if action else []
-        keyboard = [ratings.rating_row(message.id, feedback.marks)]
+        keyboard = [row for row in message.buttons if _is_for_another(row[0][1])]
+        if self.answer == "later":
+            keyboard += _when_instead(message.id, is_known=bool(decision.activity))
+        keyboard.append(ratings.rating_row(message.id, feedback.marks))
         said = next((one for one in outcomes if isinstance(one, Done) and not one.silent), None)
         if said:
             return replace(said, on_tap=Ack(said.text, keyboard, ratings.keyboard(message)))
@@ -78,20 +94,72 @@ class AnswerNudge(Action):
 
     def _settle(self, turn: Turn, own: list[Mention]) -> str:
         if self.answer == "later":
-            own[0].rests_until = again = _again(turn, own[0])
-            return tr("All right. I may bring it up again after {time}.", time=turn.clock(again))
+            for mention in own:
+                mention.rests_until = _again(turn, mention)
+            for action in filter(None, (mention.answers.get("later") for mention in own[1:])):
+                Action.load(action).run(turn)
+            return tr(
+                "All right. I may bring it up again after {time}.", time=turn.clock(_again(turn, own[0]))
+            )
         if self.answer == "no":
             for mention in own:
-                mention.rests_until = FOREVER
+                if not mention.is_extra:
+                    mention.rests_until = FOREVER
             return tr("Noted. I'll leave that alone.")
         return tr("Well done!")
 
 
-def buttons(opening: Opening, nudge_id: int) -> Keyboard:
-    """Three at most. Something that can be dropped needs no Not this."""
-    answers = [*opening.answers, *(() if "drop" in opening.answers else ("no",))]
+class SayWhenInstead(Action):
+    """Mark a nudge's moment as wrong, and say which would be better."""
+
+    nudge: str | None = None
+    instead: Instead
+
+    def run(self, turn: Turn) -> Outcomes:
+        message, decision, _ = ratings.named(turn, self.nudge)
+        if self.instead == "doing":
+            if not decision.activity:
+                raise InputError(tr("I did not know what you were doing then. /status tells me."))
+            learned.note_activity(turn, decision.situation, decision.activity, good=False)
+            text = tr(
+                "Noted. I'll avoid moments like “{status}”.", status=situation.shown(decision.situation)
+            )
+        else:
+            moment = message.at + (SHIFT if self.instead == "later" else -SHIFT)
+            turn.db.add(Opinion(user_id=turn.user.id, at=turn.at, source=NOT_NOW, good=True, moment=moment))
+            text = tr("Noted. I'll try nearer to {time:%H:%M}.", time=moment.astimezone(turn.profile.zone))
+        marks = ratings.rate(turn, message.id, {"timing": False}).marks
+        keyboard = [row for row in message.buttons if _is_for_another(row[0][1])]
+        return Done(text, on_tap=Ack(text, [*keyboard, ratings.rating_row(message.id, marks)]))
+
+
+def buttons(openings: Sequence[Opening], extra: Sequence[Opening], nudge_id: int) -> Keyboard:
+    """Return three at most for the first opening, and one for each `extra` matter that can be done.
+
+    Something that can be dropped needs no Not this.
+    """
+    first = openings[0]
+    answers = [
+        one for one in _LABELS if one in (*first.answers, "later", "no" * ("drop" not in first.answers))
+    ]
     row = [(tr(_LABELS[answer]), f"/react #{nudge_id} {answer}") for answer in answers]
-    return [[(tr("🔄 Another"), f"/another #{nudge_id}"), *row] if opening.reason == "idea" else row]
+    others = [
+        [(f"✓ {clip(one.subject, LABEL)}", f"/react #{nudge_id} done {openings.index(one) + 1}")]
+        for one in extra
+        if "done" in one.answers
+    ]
+    return [[(tr("🔄 Another"), f"/another #{nudge_id}"), *row] if first.reason == "idea" else row, *others]
+
+
+def _is_for_another(command: str) -> bool:
+    return command.startswith("/react") and command[-1].isdigit()
+
+
+def _when_instead(nudge_id: int, *, is_known: bool) -> Keyboard:
+    """`is_known` says whether Tact knew what the user was doing."""
+    hours = [(tr("Earlier in the day"), "earlier"), (tr("Later in the day"), "later")]
+    rows = [hours, [(tr("Not while I do this"), "doing")]] if is_known else [hours]
+    return [[(label, f"/instead #{nudge_id} {word}") for label, word in row] for row in rows]
 
 
 def _again(turn: Turn, mention: Mention) -> datetime:

@@ -36,9 +36,6 @@ class Length(NamedTuple):
     most: int  # A nudge of this length has an even chance of being too long.
 
 
-BRIEF = Length(safe=14, most=18)  # For someone who has said "keep it short".
-
-
 def tidy(draft: str) -> str | None:
     """Return the draft as a short nudge, or None if it is not one."""
     text = _LABEL.sub("", " ".join(draft.split()))

@@ -10,7 +10,7 @@ from core.language.times import numbers
 from core.openings import Opening
 
 KEPT = 0.75  # The share of a subject's telling words that a draft has to have.
-MORE_WORDS, IF_CHATTY, FOR_A_STEP = 5, 10, 16  # Telling words that a draft may add.
+MORE_WORDS, FOR_A_STEP = 5, 16  # Telling words that a draft may add.
 
 _COMMAND = re.compile(r"(?<!\S)/\w+")
 _CLOCK = re.compile(r"\b\d{1,2}(?::\d\d|(?= ?[ap]\.?m\b))", re.IGNORECASE)
@@ -18,8 +18,11 @@ _CLOCK = re.compile(r"\b\d{1,2}(?::\d\d|(?= ?[ap]\.?m\b))", re.IGNORECASE)
 _AS_THE_USER = re.compile(r"(?<![Ll]et )\b(me|[Mm]y|mine)\b|^I (can|could|will|should|must|need)\b")
 
 
-def bears_out(draft: str, opening: Opening, language: str, *, is_chatty: bool = False) -> bool:
-    """It adds no name, number, day or link, and loses neither the subject nor the time."""
+def bears_out(draft: str, opening: Opening, language: str, *, spare: int = 0) -> bool:
+    """It adds no name, number, day or link, and loses neither the subject nor the time.
+
+    A voice may need some `spare` words.
+    """
     draft, fact = on_a_24_hour_clock(draft), on_a_24_hour_clock(opening.fact)
     if adds_name(draft, fact, language, is_rewording=True) or _adds_link_or_day(draft, fact):
         return False
@@ -28,7 +31,7 @@ def bears_out(draft: str, opening: Opening, language: str, *, is_chatty: bool = 
     if set(_counts(draft, language)) - {*_counts(fact, language), *numbers_in(fact)}:
         return False
     added = set(words.distinctive(draft)) - set(words.stems(fact))
-    if len(added) > (FOR_A_STEP if opening.wants_step else IF_CHATTY if is_chatty else MORE_WORDS):
+    if len(added) > spare + (FOR_A_STEP if opening.wants_step else MORE_WORDS):
         return False
     if not all(_names(draft, one) for one in (opening.subject, *opening.keep)):
         return False
@@ -41,7 +44,8 @@ def bears_out(draft: str, opening: Opening, language: str, *, is_chatty: bool = 
     only_asks = all(one.endswith("?") for one in words.sentences(fact))
     if only_asks and not all(one.endswith("?") for one in words.sentences(draft)):
         return False  # Asked how something went, a model tends to say that it went well.
-    return _clocks(draft) == _clocks(fact) and days_in(fact) <= days_in(draft)
+    forms = fact, on_a_24_hour_clock(opening.gist or opening.fact)
+    return any(_clocks(draft) == _clocks(one) and days_in(one) <= days_in(draft) for one in forms)
 
 
 def invents(idea: str, known: str, language: str) -> bool:

@@ -1,10 +1,10 @@
 """From all the features' openings to the one that is most worth raising now."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from itertools import islice
+from itertools import chain, islice
 
 from sqlmodel import col, select
 
@@ -12,12 +12,13 @@ from core.features import FEATURES, agenda, mail, news, routines, weather
 from core.language.meanings import Closeness
 from core.nudging import candidates, mentions
 from core.nudging.worth import Worth
-from core.openings import ORDINARY, PRESSING, Opening
+from core.openings import NOT_OWN_LIFE, ORDINARY, PRESSING, Opening
 from core.profile import DAY
 from core.store import Turn, sources
 from core.store.tables import Kind, Message
 
 CONSIDERED = 6  # Of the openings that hold.
+AT_ONCE = 3  # Matters in one nudge.
 AGAIN_TODAY = 0.6  # Each nudge for the same reason today leaves the next this share of its worth.
 HURRY = timedelta(hours=4)  # An opening whose window is this short counts half as much again.
 
@@ -26,7 +27,6 @@ HURRY = timedelta(hours=4)  # An opening whose window is this short counts half 
 WEEK = 7 * DAY
 FOR_A_REASON = 1 / 6
 SILENCE = 2 * DAY
-NOT_OWN_LIFE = ("follow-up", "goal", "question", "idea")  # Tact has these reasons with anyone.
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,11 @@ class Choice:
     opening: Opening
     along: Sequence[Opening] = ()  # Others on the same thing, which go in the same nudge.
     passed_over: Sequence[Opening] = ()
+    others: Sequence[Opening] = ()  # Other matters, which share its moment and get a line each.
+
+    @property
+    def openings(self) -> list[Opening]:
+        return [self.opening, *self.along, *self.others]
 
 
 def idea(now: datetime) -> Opening:
@@ -45,13 +50,12 @@ def idea(now: datetime) -> Opening:
     )
 
 
-def available(turn: Turn, *, requested: bool = False) -> list[Opening]:
+def available(turn: Turn, *, requested: bool = False, also: Sequence[Opening] = ()) -> list[Opening]:
     """Return all that is not raised or muted. Whoever asks also gets what the model has declined."""
     profile = turn.profile
     wanted = [
         opening
-        for feature in FEATURES
-        for opening in feature.openings(turn)
+        for opening in chain(*(feature.openings(turn) for feature in FEATURES), also)
         if opening.reason not in profile.muted
         and turn.at < opening.until
         and not candidates.holds_any(opening.fact, profile.avoid)
@@ -67,7 +71,7 @@ def ordered(turn: Turn) -> Opening | None:
     return None if "routine" in turn.profile.muted else next(iter(mentions.unraised(turn, waiting)), None)
 
 
-def ranked(turn: Turn, *, requested: bool) -> list[Opening]:
+def ranked(turn: Turn, *, requested: bool, also: Sequence[Opening] = ()) -> list[Opening]:
     """The best first, each with its worth to this person. Whoever asks for a nudge gets no question."""
     worth = Worth(turn)
     today = Counter(one.reason for one in worth.sent(turn.at - turn.midnight))
@@ -84,22 +88,40 @@ def ranked(turn: Turn, *, requested: bool) -> list[Opening]:
     if requested:
         timely = [one for one in available(turn, requested=True) if one.reason != "question"]
     else:
-        timely = [one for one in available(turn) if one.since is None or one.since <= turn.at]
+        timely = [one for one in available(turn, also=also) if one.since is None or one.since <= turn.at]
     found = sorted((one for one in map(weighed, timely) if one.worth), key=rank, reverse=True)
     return [*found, idea(turn.at)] if _idea_is_due(turn, worth) else found
 
 
-def choose(openings: Sequence[Opening], closeness: Closeness) -> Choice | None:
-    """It calls the embedding model, so it is for outside a turn."""
+def choices(openings: Sequence[Opening], closeness: Closeness, *, bundled: bool) -> Iterator[Choice]:
+    """Yield the nudges that could be sent, the best first. It calls the embedding model."""
     holding = list(islice((one for one in openings if one.holds(closeness)), CONSIDERED))
-    if not holding:
-        return None
-    best, *others = holding
-    about = set(best.named) if best.reason in ("event", "weather") else set()
-    along = [one for one in others if about.intersection(one.named)]
-    passed_over = [one for one in others if one not in along and one.reason != "idea"]
-    first, *rest = sorted([best, *along], key=lambda one: one.implied)
-    return Choice(replace(first, worth=best.worth), rest, passed_over)
+    left = holding
+    while left:
+        best, *rest = left
+        along = _on_the_same(best, rest)
+        others = _sharing([one for one in rest if one not in along]) if bundled and _is_a_line(best) else []
+        first, *along = sorted([best, *along], key=lambda one: one.implied)
+        told = [first, *along, *others]
+        passed_over = [one for one in holding if one not in told and one.reason != "idea"]
+        yield Choice(replace(first, worth=best.worth), along, passed_over, others)
+        left = [one for one in rest if one not in told]
+
+
+def _on_the_same(opening: Opening, others: Sequence[Opening]) -> list[Opening]:
+    about = set(opening.named) if opening.reason in ("event", "weather") else set()
+    return [one for one in others if about.intersection(one.named)]
+
+
+def _sharing(openings: Sequence[Opening]) -> list[Opening]:
+    """Return those that can be added as a line. One that has more to it waits for a nudge of its own."""
+    alone = (one for one in openings if _on_the_same(one, openings) in ([], [one]))
+    return [one for one in alone if _is_a_line(one) and not one.can_lapse][: AT_ONCE - 1]
+
+
+def _is_a_line(opening: Opening) -> bool:
+    """Whether it needs no question, offer or rating of its own."""
+    return opening.in_brief and not (opening.buttons or opening.offer or opening.traits or opening.for_brief)
 
 
 def has_reasons(turn: Turn) -> bool:

@@ -1,20 +1,24 @@
 """Nudging's commands and forgetting. It is built on the features, so it is not listed among them."""
 
+import re
+from typing import get_args
+
 from sqlmodel import col, func, select
 
 from core.actions import Action
 from core.errors import InputError
 from core.events import CRITERIA
 from core.features.base import Command, CommandLine, Feature
-from core.language.i18n import tr
+from core.language.i18n import mark, tr
 from core.language.text import leading_id
-from core.nudging import forgetting
-from core.nudging.answers import AnswerNudge, ReviewNudge
+from core.nudging import forgetting, learned, tuning
+from core.nudging.answers import AnswerNudge, Instead, ReviewNudge, SayWhenInstead
 from core.nudging.brief import SetBrief
 from core.nudging.explain import Why
 from core.nudging.muting import Mute
 from core.nudging.ratings import AskForAnother, AskForNudge, RateNudge, RewriteNudge, ShowCriteria
 from core.nudging.stats import ShowStats
+from core.nudging.voice import wishes
 from core.nudging.wishes.requests import SendBrief, Set, Wish, daily_brief
 from core.store import Turn
 from core.store.tables import Delivery, Feedback, Kind, Message
@@ -36,10 +40,19 @@ def _rate(line: CommandLine) -> Action:
 
 def _react(line: CommandLine) -> Action:
     nudge, rest = leading_id(line.argument)
-    match rest.casefold():
-        case "done" | "later" | "drop" | "no" as answer:
+    match rest.casefold().split():
+        case ["done" | "later" | "drop" | "no" as answer]:
             return AnswerNudge.model_validate({"nudge": nudge, "answer": answer})
+        case ["done", place] if re.fullmatch("[1-9]", place):
+            return AnswerNudge(nudge=nudge, answer="done", place=int(place) - 1)
     raise InputError(tr("Send /react with done, later, drop or no."))
+
+
+def _instead(line: CommandLine) -> Action:
+    nudge, rest = leading_id(line.argument)
+    if rest.casefold() not in get_args(Instead):
+        raise InputError(tr("Send /instead with earlier, later or doing."))
+    return SayWhenInstead.model_validate({"nudge": nudge, "instead": rest.casefold()})
 
 
 def _brief(line: CommandLine) -> Action:
@@ -73,15 +86,33 @@ def _summary(turn: Turn) -> str:
 
 
 FEATURE = Feature(
-    actions=[AskForNudge, ReviewNudge, Why, Mute, ShowStats, SendBrief, Wish, Set],
+    actions=[
+        AskForNudge,
+        ReviewNudge,
+        Why,
+        Mute,
+        ShowStats,
+        SendBrief,
+        Wish,
+        Set,
+        tuning.Tune,
+        wishes.SetVoice,
+    ],
     commands=(
         Command("brief", _brief, SendBrief.title),
         Command("unmute", lambda line: Mute(topic=line.argument, kind="on")),
+        Command(
+            "tune", lambda line: tuning.command(line.argument), mark("A minute of questions, to fit you")
+        ),
+        Command("voice", lambda line: wishes.command(line.argument)),
+        Command("moment", lambda line: learned.command(line.argument)),
         Command("react", _react),
+        Command("instead", _instead),
         Command("rate", _rate),
         Command("another", _another),
         Command("rewrite", _rewrite),
     ),
+    claim=wishes.claim,
     summary=_summary,
     holding=forgetting.holding,
     scrub=forgetting.scrub,

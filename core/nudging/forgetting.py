@@ -10,8 +10,9 @@ from sqlmodel import col, delete, select, update
 from core.language.i18n import tr
 from core.memory import messages
 from core.memory.target import Item, Role, Target
+from core.nudging.scorer.labels import TOLD
 from core.store import Turn
-from core.store.tables import Adapter, Decision, Feedback, Kind, Mention, Message, Pair
+from core.store.tables import Adapter, Decision, Feedback, Kind, Mention, Message, Opinion, Pair
 
 
 def holding(turn: Turn, target: Target) -> list[Item]:
@@ -37,6 +38,7 @@ def scrub(turn: Turn, target: Target) -> None:
         turn.user.doubt = None
     _decisions(turn, target)
     _mentions(turn, target)
+    _opinions(turn, target)
     _pairs(turn, target)
     _drafts(turn, target)
 
@@ -75,6 +77,15 @@ def _mentions(turn: Turn, target: Target) -> None:
             mention.passed_over = [one for one in row.passed_over if not target.found_in(one)]
             if target.found_in([row.subject, row.fact, row.source]):
                 mention.subject = mention.fact = mention.source = ""
+
+
+def _opinions(turn: Turn, target: Target) -> None:
+    """An answer on a moment stays, as one on its time. A correction was about the status alone."""
+    for opinion in turn.all(Opinion):
+        if target.found_in(opinion.situation):
+            opinion.situation, opinion.activity = "", None
+            if opinion.source == TOLD:
+                turn.db.delete(opinion)
 
 
 def _pairs(turn: Turn, target: Target) -> None:

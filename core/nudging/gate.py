@@ -19,6 +19,8 @@ class Go(NamedTuple):
     reason: str  # A sentence without its full stop.
     welcome: float | None = None  # The estimated chance that timing and frequency are both right.
     trust: float = 1  # How much the model's verdict counts, from 0 to 1.
+    is_break: bool = False
+    is_silent: bool = False  # The moment is doubtful, and the matter cannot wait for another.
 
 
 class Gate(Protocol):

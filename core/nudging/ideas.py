@@ -14,9 +14,10 @@ from core.features.beliefs.beliefs import FACT
 from core.memory.index import unpack
 from core.memory.recall import Recall
 from core.models import LanguageModel, Vector
-from core.nudging import candidates, checking, styles, taste, topics
+from core.nudging import candidates, checking, taste, topics
 from core.nudging.foresight import Foresight
 from core.nudging.scorer.contexts import kinds
+from core.nudging.voice.wording import Worder
 from core.snapshot import Snapshot
 from core.store.nudges import Nudge
 from core.store.tables import Decision
@@ -35,17 +36,22 @@ class Ideas:
     config: Config
     model: LanguageModel
     recall: Recall
-    snapshot: Snapshot
+    worder: Worder
     earlier: list[Nudge]  # Newest first.
     finished: list[Subject]
     rng: random.Random
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.worder.snapshot
 
     def write(self, decision: Decision, scene: Vector | None, memories: prompts.Memories) -> str | None:
         snapshot, earlier, rng = self.snapshot, self.earlier, self.rng
         said = [nudge.wording for nudge in earlier[:NOT_REPEATED]]
         kind = kinds().closest(unpack(decision.activity)) if decision.activity else ""
         options = self._topics(kind)
-        style, length = styles.pick(earlier, snapshot.profile)
+        liking = self.worder.liking
+        length = liking.posterior.length
         facts = snapshot.facts | {
             "words": length.safe,
             "phone_only": kind == topics.PHONE_ONLY,
@@ -55,19 +61,19 @@ class Ideas:
         for _ in range(ROUNDS):
             if again:
                 topic, first = again
-                prompt, decision.style, again = first.nudge_prompt, first.style, None
+                prompt, again = first.nudge_prompt, None
             else:
-                topic, decision.style = taste.pick_topic(options, earlier, scene, rng), style
+                topic = taste.pick_topic(options, earlier, scene, rng)
                 prompt = prompts.build(
                     "nudge", self.model, self.config.prompt_tokens, facts | {"topic": topic}, memories
                 )
-            styled = styles.applied(prompt, decision.style)
+            styled = liking.applied(prompt, with_rewrites=False)
             drafts = self.model.write(
                 styled,
                 count=self.config.candidates,
                 max_tokens=candidates.MAX_TOKENS,
                 seed=rng.getrandbits(31),
-                adapter=snapshot.adapter,
+                adapter=self.worder.adapter,
             )
             decision.topic, decision.topic_kind = str(topic), topic.kind
             decision.nudge_prompt, decision.candidates = prompt, drafts

@@ -1,17 +1,20 @@
 """One decision: the rules, the openings, the gate, the writer, and then the record."""
 
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from core.actions import waiting
-from core.events import Brief, Request, Tick
+from core.events import Brief, Event, Request, Tick
 from core.features.beliefs.exclusions import Exclusions
-from core.language.i18n import tr
+from core.language.i18n import speaking, tr
 from core.memory.recall import Recall
-from core.nudging import answers, brief, choosing, mentions, rules
+from core.nudging import answers, brief, choosing, mentions, rules, tuning
 from core.nudging.brief import Briefer
 from core.nudging.choosing import Choice
-from core.nudging.gate import Gate, Go
+from core.nudging.gate import Gate, Go, Hold
 from core.nudging.writer import EVEN, Draft, Writer
 from core.openings import PRESSING, Opening
 from core.status import situation
@@ -42,10 +45,14 @@ class Nudger:
         self._only_ideas: dict[int, tuple[int, datetime, list[Opening]]] = {}
 
     def tick(self, event: Tick) -> list[Message]:
-        chance = self.consider(event)
-        if chance is None:
-            return []
-        return self._briefer.send(event) if chance.is_brief else self._speak(event, chance)
+        with self._in_their_language(event):
+            chance = self.consider(event)
+            if chance is None:
+                return []
+            return self._briefer.send(event) if chance.is_brief else self._speak(event, chance)
+
+    def _in_their_language(self, event: Event) -> AbstractContextManager[None]:
+        return speaking(lambda: self._store.user(event.user).nudge_language)
 
     def consider(self, event: Tick) -> Chance | None:
         """The part of a tick that calls no language model."""
@@ -64,15 +71,36 @@ class Nudger:
                 return None
             doubt, next_brief = turn.user.doubt, brief.due_at(turn)
             openings = [] if obstacle else self._openings(turn, version)
-        choice = choosing.choose(openings, self._recall.closeness)
-        outcome = obstacle or self._gate.assess(event, choice)
-        if isinstance(outcome, Go):
-            return Chance(outcome, choice)
+            unembedded = situation.unembedded(turn)
+        self._embed(event, unembedded)
+        outcome = obstacle or self._weigh(event, openings)
+        if isinstance(outcome, Chance):
+            return outcome
         self._holds[event.user] = version, event.at, min(outcome.until, next_brief)
         if not obstacle and outcome.reason != doubt:
             with self._store.turn(event.user, event.at) as turn:
                 turn.user.doubt = outcome.reason
         return None
+
+    def _weigh(self, event: Tick, openings: list[Opening]) -> Chance | Hold:
+        """While the best matter waits for its moment, a lesser one may be unable to."""
+        holds = []
+        choices: list[Choice | None] = [*choosing.choices(openings, self._recall.closeness, bundled=True)]
+        for choice in choices or [None]:
+            outcome = self._gate.assess(event, choice)
+            if isinstance(outcome, Go):
+                return Chance(outcome, choice)
+            holds.append(outcome)
+        return Hold(holds[0].reason, min(hold.until for hold in holds))
+
+    def _embed(self, event: Tick, statuses: Sequence[str]) -> None:
+        """Store the vectors of new statuses, so that a turn can read the user's week."""
+        found = {
+            text: vector.tobytes() for text in statuses if (vector := self._recall.embed(text)) is not None
+        }
+        if found:
+            with self._store.turn(event.user, event.at) as turn:
+                situation.keep_vectors(turn, found)
 
     def _openings(self, turn: Turn, version: int) -> list[Opening]:
         """Asking every feature is most of a tick's work. With nothing but ideas, it is done less often."""
@@ -80,7 +108,7 @@ class Nudger:
             kept_version, since, openings = kept
             if kept_version == version and since <= turn.at < since + IDEAS_KEEP:
                 return openings
-        openings = choosing.ranked(turn, requested=False)
+        openings = choosing.ranked(turn, requested=False, also=tuning.openings(turn))
         if [one.reason for one in openings] == ["idea"] and not choosing.has_reasons(turn):
             self._only_ideas[turn.user.id] = version, turn.at, openings
         return openings
@@ -89,11 +117,15 @@ class Nudger:
         return self._briefer.send(event)
 
     def request(self, event: Request) -> list[Message]:
+        with self._in_their_language(event):
+            return self._on_request(event)
+
+    def _on_request(self, event: Request) -> list[Message]:
         with self._store.turn(event.user, event.at) as turn:
             if turn.handled(event):
                 return []
             openings = choosing.ranked(turn, requested=True)
-        choice = choosing.choose(openings, self._recall.closeness)
+        choice = next(choosing.choices(openings, self._recall.closeness, bundled=False), None)
         draft = self._draft(event, Chance(Go(tr("You asked for it")), choice))
         with self._store.turn(event.user, event.at) as turn:
             if turn.user.forgotten == draft.forgotten and turn.claim(event) and not _record(turn, draft):
@@ -111,7 +143,7 @@ class Nudger:
                 draft.text = None
                 draft.decision.reason = tr("By the time a nudge was written, {change}", change=change)
             if nudge := _record(turn, draft):
-                nudge.expires = turn.at + STALE_AFTER
+                nudge.expires, nudge.silent = turn.at + STALE_AFTER, chance.go.is_silent
             return turn.outgoing
 
     def _draft(self, event: Tick | Request, chance: Chance) -> Draft:
@@ -123,6 +155,7 @@ class Nudger:
             at=event.at,
             situation=doing,
             activity=None if activity is None else activity.tobytes(),
+            at_break=chance.go.is_break,
             requested=isinstance(event, Request) or bool(chance.choice and chance.choice.opening.ordered_for),
             instead_of=event.instead_of if isinstance(event, Request) else None,
             reason=chance.go.reason,
@@ -138,8 +171,13 @@ class Nudger:
         opening = draft.choice.opening
         if opening.ordered_for:  # No model was asked, so no time has passed.
             return None
-        if opening.fact and all(one.key != opening.key for one in choosing.available(turn)):
-            return tr("its reason had gone")
+        if opening.fact:
+            still_open = {one.key for one in choosing.available(turn, also=tuning.openings(turn))}
+            if opening.key not in still_open:
+                return tr("its reason had gone")
+            draft.choice = replace(
+                draft.choice, others=[one for one in draft.choice.others if one.key in still_open]
+            )
         if not opening.fact and draft.decision.nudge_prompt and Exclusions.of(turn).broken_by(text):
             return tr("your taste had changed")
         if situation.doing(turn) != draft.decision.situation:
@@ -176,10 +214,11 @@ def _record(turn: Turn, draft: Draft) -> Message | None:
 
 
 def _send(turn: Turn, draft: Draft, wording: str) -> Message:
-    opening, along = draft.choice.opening, draft.choice.along
-    together = opening, *along
+    choice = draft.choice
+    opening, together = choice.opening, choice.openings
     sources = dict.fromkeys(f"{one.source} {one.link}".strip() for one in together if one.source)
-    lines = [wording, *filter(None, [draft.caution]), *(one.fact for one in along if not one.implied)]
+    lines = [wording, *filter(None, [draft.caution]), *(one.fact for one in choice.along if not one.implied)]
+    lines += [f"• {one.fact}" for one in choice.others]
     if sources:
         lines.append(tr("From {source}", source=", ".join(sorted(sources, key=lambda one: "://" in one))))
     nudge = turn.say("\n".join(lines), opening.buttons, Kind.QUESTION if opening.buttons else Kind.NUDGE)
@@ -188,12 +227,12 @@ def _send(turn: Turn, draft: Draft, wording: str) -> Message:
     saw_outside = not opening.fact and situation.is_outside(draft.decision.situation)  # In writing an idea.
     nudge.outside = saw_outside or any(part.is_outside for part in together)
     if not opening.buttons:
-        nudge.buttons = answers.buttons(opening, nudge.id)
-        if opening.offer:
-            nudge.buttons = [waiting.attach(nudge, [opening.offer]), *nudge.buttons]
+        nudge.buttons = answers.buttons(together, choice.others, nudge.id)
         nudge.set_vector(draft.scene)
+    if opening.offer:
+        nudge.buttons = [waiting.attach(nudge, [opening.offer]), *nudge.buttons]
     waiting.wait_for(turn, None)  # A bare "yes" now answers the nudge, not an older question.
     for one in together:
-        mentions.note(turn, one, nudge, draft.choice.passed_over[:PASSED_OVER])
+        mentions.note(turn, one, nudge, choice.passed_over[:PASSED_OVER]).is_extra = one in choice.others
         one.raised(turn)
     return nudge

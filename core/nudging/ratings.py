@@ -90,7 +90,8 @@ class RewriteNudge(TextQuestion):
             question = tr("How would you have put this?") + f"\n\n{nudge.wording}"
             return Ask(question, RewriteNudge(nudge=f"#{nudge.message.id}"), [[cancel_button()]])
         check_length(self.text, MAX_REWRITE)
-        feedback(turn, nudge.message.id).rewrite = self.text
+        stored = feedback(turn, nudge.message.id)
+        stored.rewrite, stored.rewrite_style = self.text, None
         return Done(tr("Thank you. I'll learn from your wording."), summary=f"/rewrite {self.text}")
 
 

@@ -5,25 +5,21 @@ from datetime import date, timedelta
 from statistics import fmean
 from typing import ClassVar
 
-import numpy as np
 from pydantic import BaseModel
 
 from core.actions import Action, Effect, Outcomes, Show
 from core.events import CRITERIA
 from core.features import usage
 from core.language.i18n import mark, tr
-from core.memory.index import unpack
-from core.nudging import voice
+from core.nudging import learned
 from core.nudging.reasons import name_of
-from core.nudging.scorer.contexts import Contexts
 from core.nudging.scorer.user_model import UserModel
+from core.nudging.voice import adapter
 from core.nudging.worth import Worth
 from core.profile import DAY
 from core.store import Turn, nudges
 from core.store.adapters import left_behind
 from core.store.nudges import Nudge
-
-ACTIVITIES = 12  # The latest ones, over which each hour is averaged.
 
 
 class Stats(BaseModel):
@@ -46,12 +42,15 @@ class ShowStats(Action):
         user_model = UserModel.of(turn)
         if rated := sum(bool(nudge.marks) for nudge in history):
             basis = tr("You have rated {n} of {total} nudges.", n=rated, total=len(history))
+        elif user_model.ratings:
+            basis = tr("This goes by your answers so far.")
         else:
             basis = tr("With no ratings yet, this is a guess.")
         pace = tr("I think that you want {pace}", pace=user_model.pace.describe())
-        welcome = _week(turn, user_model, history)
+        welcome = _week(turn, user_model)
         figures = Stats(welcome=welcome, criteria=_criteria(turn, history), language=turn.user.language)
-        text = f"{basis} {pace}."
+        lines, buttons = learned.describe(turn, user_model)
+        text = "\n".join([f"{basis} {pace}.", *lines])
         if liked := Worth(turn).learned():
             shares = ", ".join(f"{name_of(reason)} {chance:.0%}" for reason, chance in liked.items())
             text += "\n" + tr("How likely you are to like each reason: {shares}.", shares=shares)
@@ -63,22 +62,20 @@ class ShowStats(Action):
                 new=turn.user.model,
             )
         return Show(
-            "\n".join([text, *voice.describe(turn), *usage.describe(turn)]), chart=figures.model_dump_json()
+            "\n".join([text, *adapter.describe(turn), *usage.describe(turn)]),
+            buttons,
+            chart=figures.model_dump_json(),
         )
 
 
-def _week(turn: Turn, user_model: UserModel, history: list[Nudge]) -> list[list[float | None]]:
-    seen = list(dict.fromkeys(nudge.decision.activity for nudge in history))[:ACTIVITIES] or [None]
+def _week(turn: Turn, user_model: UserModel) -> list[list[float | None]]:
     monday = turn.local.replace(hour=0, minute=30) - turn.local.weekday() * DAY
     hours = [monday + timedelta(hours=hour) for hour in range(7 * 24)]
-    chances = [
-        user_model.timing.estimate(Contexts.of([(at, unpack(one) if one else None) for at in hours])).chance
-        for one in seen
-    ]
+    chances = user_model.chances([user_model.week.usual(at)._replace(as_of=turn.at) for at in hours])
     profile = turn.profile
     cells = [
         None if profile.hushed(at) else round(float(chance), 2)
-        for at, chance in zip(hours, np.mean(chances, axis=0), strict=True)
+        for at, chance in zip(hours, chances, strict=True)
     ]
     return [cells[day * 24 : day * 24 + 24] for day in range(7)]
 

@@ -8,13 +8,15 @@ from typing import NamedTuple
 from sqlmodel import col, select
 
 from core.nudging.reasons import REASONS
+from core.openings import NOT_OWN_LIFE
 from core.profile import DAY
 from core.store import Turn
 from core.store.tables import Delivery, Feedback, Mention, Message
 
 LIKED = 0.75  # The chance that a reason is liked, before any evidence.
-PRIOR_WEIGHT = 3  # That counts as this many marks.
-UNWANTED = 0.4  # Below this chance, a reason is not raised. Three 👎 get there, and they fade.
+PRIOR_WEIGHT = 3  # That counts as this many marks,
+FOR_ANYONE = 1.5  # or this many for a reason that Tact has with anyone, such as an idea.
+UNWANTED = 0.4  # Below this chance, a reason is not raised. Two or three 👎 get there, and they fade.
 HALF_LIFE = 30 * DAY
 LOOKS_BACK = 4 * HALF_LIFE
 BESIDE_TRAITS = 0.1  # A mark for one sender's mail says this little of mail as a whole.
@@ -56,7 +58,8 @@ class Worth:
     def liked(self, reason: str) -> float:
         """The mean of a Beta posterior."""
         likes, dislikes = self._evidence[reason]
-        return (PRIOR_WEIGHT * LIKED + likes) / (PRIOR_WEIGHT + likes + dislikes)
+        weight = FOR_ANYONE if reason in NOT_OWN_LIFE else PRIOR_WEIGHT
+        return (weight * LIKED + likes) / (weight + likes + dislikes)
 
     def factor(self, *names: str) -> float:
         """What an opening's worth is multiplied by, for its reason and traits. It starts at 1."""

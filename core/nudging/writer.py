@@ -2,7 +2,6 @@
 
 import logging
 import random
-import re
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -12,16 +11,16 @@ from core.errors import ModelError
 from core.events import Event
 from core.features.agenda import finished_lately
 from core.features.beliefs import allergies
-from core.language import grounding, words
 from core.language.i18n import tr
-from core.language.text import links_in
 from core.memory.recall import Recall
 from core.memory.timeline import score, timeline
-from core.models import Chat, LanguageModel, Vector
+from core.models import LanguageModel, Vector
 from core.models.calling import is_capable
-from core.nudging import candidates, checking, styles
+from core.nudging import candidates
 from core.nudging.choosing import Choice
 from core.nudging.ideas import Ideas
+from core.nudging.voice.liking import REMEMBERED, Liking, read_rewrites
+from core.nudging.voice.wording import Worder, Wording
 from core.openings import Opening
 from core.snapshot import Snapshot
 from core.status.defanging import has_bait
@@ -32,7 +31,6 @@ from core.store.tables import Decision
 
 log = logging.getLogger(__name__)
 
-REMEMBERED = 200  # The latest nudges, whose ratings steer the topic and the style.
 LATELY = 2  # Lines of the timeline that bear on an opening. A CPU takes a second to read each.
 EVEN = 0.5  # A verdict below this is a No.
 LONGEST_FACT = 200  # Characters. A longer one, such as a whole list, goes out as it is.
@@ -65,10 +63,12 @@ class ModelWriter:
     adapters: Adapters
 
     def write(self, event: Event, draft: Draft) -> None:
+        read_rewrites(self.store, event.user, event.at, self.recall.closeness)
         with self.store.turn(event.user, event.at) as turn:
-            snapshot = Snapshot.of(turn, self.adapters, self.model.name)
+            snapshot = Snapshot.of(turn, self.adapters, self.model.name, for_nudge=True)
             lines = timeline(turn, self.config)
             earlier = nudges.latest(turn, REMEMBERED)
+            liking = Liking.of(turn, earlier)
             done_with = finished_lately(turn)
         decision, opening = draft.decision, draft.choice.opening
         decision.adapter = snapshot.adapter_version
@@ -83,23 +83,31 @@ class ModelWriter:
         # No id goes into the seed, so that every channel decides alike.
         last = earlier[0].message.text if earlier else ""
         rng = random.Random(f"{self.config.seed}/{event.at.timestamp()}/{last}")
+        worder = Worder(snapshot, liking, self.recall.closeness)
+        written: list[Wording] = []
         try:
             if not self._agrees(draft, snapshot, memories, rng):
                 return
-            if opening.fact:
-                draft.text = self._reword(decision, opening, snapshot, earlier, rng) or opening.fact
-            else:
-                ideas = Ideas(self.config, self.model, self.recall, snapshot, earlier, done_with, rng)
-                draft.text = ideas.write(decision, draft.scene, memories)
-            if draft.text is None:
-                decision.reason = tr("I couldn't come up with anything new that is worth your time")
+            if not opening.fact:
+                ideas = Ideas(self.config, self.model, self.recall, worder, earlier, done_with, rng)
+                written = (
+                    [worder.read(text)] if (text := ideas.write(decision, draft.scene, memories)) else []
+                )
+                if not written:
+                    decision.reason = tr("I couldn't come up with anything new that is worth your time")
+            elif not _keeps_its_words(opening):
+                written = self._reword(decision, opening, worder, rng)
         except ModelError as error:
             if opening.fact:
-                log.warning("A nudge goes out in its plain wording. %s", error)
-                draft.text = opening.fact
+                log.warning("A nudge goes out as code words it. %s", error)
             else:
                 log.warning("No nudge. %s", error)
                 decision.reason = str(error).rstrip(".")
+        if _keeps_its_words(opening):
+            draft.text, decision.style = opening.fact, liking.language
+        elif written or opening.fact:
+            draft.text, traits = worder.best(written, opening, rng.getrandbits(8))
+            decision.style = traits.style
         # Any other opening is the user's own matter, and no suggestion of ours.
         if draft.text and (opening.reason in ("idea", "feed") or opening.wants_step):
             draft.caution = allergies.caution(snapshot.exclusions, draft.text)
@@ -124,64 +132,27 @@ class ModelWriter:
         return False
 
     def _reword(
-        self,
-        decision: Decision,
-        opening: Opening,
-        snapshot: Snapshot,
-        earlier: list[Nudge],
-        rng: random.Random,
-    ) -> str | None:
-        """Return None for the plain wording. A question keeps its words."""
-        if opening.buttons or opening.verbatim or len(opening.fact) > LONGEST_FACT:
-            return None
-        if opening.quotes and has_bait(opening.subject):
-            return None
-        style, length = styles.pick(earlier, snapshot.profile)
-        decision.nudge_prompt = self._prompt(snapshot, opening)
+        self, decision: Decision, opening: Opening, worder: Worder, rng: random.Random
+    ) -> list[Wording]:
+        """Return the model's sound drafts. It is not asked to word what a stranger may have written."""
+        if opening.verbatim or (opening.quotes and has_bait(opening.subject)):
+            return []
+        liking = worder.liking
+        decision.nudge_prompt = worder.prompt(opening, self.model, self.config.prompt_tokens)
         decision.candidates = self.model.write(
-            styles.applied(decision.nudge_prompt, style),
-            # The plain wording is there to fall back on, which is a loss only if another style is liked.
-            count=1 if style == styles.PLAIN else self.config.candidates,
+            worder.voiced(decision.nudge_prompt, opening),
+            # The plain wording is there to fall back on, which is a loss only if it is not liked.
+            count=self.config.candidates if liking.key or liking.marked_down else 1,
             max_tokens=candidates.MAX_TOKENS,
             seed=rng.getrandbits(31),
-            adapter=snapshot.adapter,
+            adapter=worder.adapter,
         )
-        longest = max(length.most, len(opening.fact.split()))
-        # A copy of the fact has no style, and its marks would be held against the one that was asked for.
-        for text in map(candidates.tidy, (one for one in decision.candidates if one != opening.fact)):
-            if text and len(text.split()) <= longest and _is_fit(text, opening, snapshot, style):
-                decision.style = style
-                return text
-        return None
-
-    def _prompt(self, snapshot: Snapshot, opening: Opening) -> Chat:
-        constraints = [one for one in snapshot.exclusions.constraints if one.always_holds]
-        facts = snapshot.facts | {"opening": opening, "constraints": constraints}
-        return prompts.build("opening", self.model, self.config.prompt_tokens, facts, {})
+        return worder.sound(decision.candidates, opening)
 
 
-def _is_fit(text: str, opening: Opening, snapshot: Snapshot, style: str) -> bool:
-    """The user's own task may name what they have ruled out. The model may not bring that in."""
-    if snapshot.exclusions.broken_by(text) and not snapshot.exclusions.broken_by(opening.fact):
-        return False
-    if allergies.promises_safety(snapshot.exclusions, text):
-        return False
-    if candidates.holds_any(text, snapshot.profile.avoid) or grounding.adds_companion(text, opening.fact):
-        return False
-    if not set(links_in(opening.fact)) <= set(links_in(text)):
-        return False
-    if (opening.quotes or opening.reason == "event") and not _keeps_quotation(text, opening):
-        return False
-    return checking.bears_out(text, opening, snapshot.language, is_chatty=style == "chatty")
-
-
-def _keeps_quotation(text: str, opening: Opening) -> bool:
-    """Whether a title that the fact quotes is still quoted, and not said again outside the marks."""
-    quotation = re.compile(rf"[\"“„«]{re.escape(opening.subject)}[.,]?[\"”“»]", re.IGNORECASE)
-    if not quotation.search(opening.fact):
-        return True
-    theirs = set(words.distinctive(opening.subject)) - set(words.stems(quotation.sub(" ", opening.fact)))
-    return bool(quotation.search(text)) and theirs.isdisjoint(words.stems(quotation.sub(" ", text)))
+def _keeps_its_words(opening: Opening) -> bool:
+    """A question does, and so do a long list and what the user has ordered."""
+    return bool(opening.buttons or opening.ordered_for or len(opening.fact) > LONGEST_FACT)
 
 
 def _scene(snapshot: Snapshot) -> str:

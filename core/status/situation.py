@@ -1,8 +1,10 @@
 """What the user is doing. Every reading expires, and not knowing is normal."""
 
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
-from sqlmodel import col, select
+from sqlalchemy import ColumnElement
+from sqlmodel import col, select, update
 
 from core.language.i18n import tr
 from core.language.text import check_length
@@ -15,6 +17,7 @@ from core.store.outbox import withdraw_nudges
 from core.store.tables import LastReading, Situation
 
 MAX_STATUS = 200
+RECENT = 7 * DAY
 
 
 def current(turn: Turn) -> Situation | None:
@@ -66,8 +69,37 @@ def _begin(turn: Turn, reading: LastReading | None) -> Situation | None:
     situation = Situation(
         **reading.model_dump(include={"user_id", "text", "busy", "source", "until"}), since=turn.at
     )
+    alike = select(Situation.activity).where(*_recent(turn), Situation.text == reading.text)
+    situation.activity = turn.db.exec(alike.where(col(Situation.activity).is_not(None)).limit(1)).first()
     turn.db.add(situation)
     return situation
+
+
+def lately(turn: Turn, within: timedelta = RECENT) -> Sequence[Situation]:
+    """Return those that have not been over for longer than this, oldest first."""
+    return turn.db.exec(select(Situation).where(*_recent(turn, within)).order_by(col(Situation.until))).all()
+
+
+def unembedded(turn: Turn) -> Sequence[str]:
+    query = select(Situation.text).where(*_recent(turn), col(Situation.activity).is_(None))
+    return turn.db.exec(query.distinct()).all()
+
+
+def keep_vectors(turn: Turn, vectors: Mapping[str, bytes]) -> None:
+    for text, vector in vectors.items():
+        turn.db.exec(
+            update(Situation).where(*_recent(turn), col(Situation.text) == text).values(activity=vector)
+        )
+
+
+def drop_old_vectors(turn: Turn) -> None:
+    old = col(Situation.until).between(turn.at - 5 * RECENT, turn.at - RECENT)
+    mine = col(Situation.user_id) == turn.user.id, col(Situation.activity).is_not(None)
+    turn.db.exec(update(Situation).where(old, *mine).values(activity=None))
+
+
+def _recent(turn: Turn, within: timedelta = RECENT) -> tuple[ColumnElement[bool], ...]:
+    return col(Situation.user_id) == turn.user.id, col(Situation.until) > turn.at - within
 
 
 def is_outside(status: str) -> bool:

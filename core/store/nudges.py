@@ -1,14 +1,14 @@
 """Reading nudges back, each with the decision behind it and the user's feedback."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement
-from sqlmodel import col, select
+from sqlmodel import col, or_, select
 
 from core.errors import InputError
-from core.events import Criterion
+from core.events import CRITERIA, Criterion
 from core.language.i18n import tr
 from core.store.tables import Decision, Delivery, Feedback, Kind, Message
 from core.store.turn import Turn
@@ -55,6 +55,13 @@ def between(turn: Turn, start: datetime, end: datetime) -> list[Nudge]:
 def latest(turn: Turn, count: int | None) -> list[Nudge]:
     """Newest first; all of them if `count` is None."""
     return _select(turn, limit=count)
+
+
+def latest_rated(turn: Turn, count: int) -> Sequence[Feedback]:
+    """Return the feedback on the latest nudges that have marks, newest first."""
+    has_marks = or_(*(getattr(Feedback, criterion).is_not(None) for criterion in CRITERIA))
+    query = select(Feedback).join(Message).where(Message.user_id == turn.user.id, has_marks)
+    return turn.db.exec(query.order_by(col(Feedback.nudge_id).desc()).limit(count)).all()
 
 
 def _select(turn: Turn, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Nudge]:

@@ -86,6 +86,12 @@ class User(Row, table=True):
         return code(self.profile.get("language") or self.locale or "")
 
     @property
+    def nudge_language(self) -> str:
+        """That of their nudges. /tune may have found it to be another than the one that they write in."""
+        found: str | None = self.profile.get("voice", {}).get("language")
+        return found if found and not self.profile.get("language") else self.language
+
+    @property
     def name(self) -> str:
         return f"{self.channel}:{self.address}" if self.address else self.channel
 
@@ -113,6 +119,7 @@ class Situation(UserRow, table=True):
     source: str
     since: datetime
     until: datetime
+    activity: bytes | None = None  # The text's vector. Only those of the last days have one.
 
 
 class LastReading(SQLModel, table=True):
@@ -157,6 +164,8 @@ class Message(UserRow, table=True):
     reason: str | None = None  # Of a nudge: the kind of its opening.
     chart: str | None = None  # The figures for a picture, as JSON. The channel draws it.
     export: bool = False  # The channel attaches the user's data.
+    silent: bool = False  # It arrives without a sound.
+    about: dict[str, str] = Field(default_factory=dict, sa_type=JSON)  # What a question of /tune asks about.
     conversation: bool = False  # Chat and nudges are shown to the model; the output of commands is not.
     outside: bool = False  # It holds someone else's words, or a model wrote it after reading some.
     delivery: str = Field(default=Delivery.PENDING, index=True)
@@ -181,12 +190,13 @@ class Decision(UserRow, table=True):
     at: datetime
     situation: str  # Empty when unknown.
     activity: bytes | None = None  # The situation's vector.
+    at_break: bool = False  # An event had just ended, or the user had just arrived or written.
     requested: bool
     instead_of: int | None = Field(default=None, foreign_key="message.id")
     nudge_id: int | None = Field(default=None, foreign_key="message.id", unique=True)
     topic: str | None = None
     topic_kind: str | None = None
-    style: str | None = None
+    style: str | None = None  # See `Traits.style`.
     reason: str = ""
     welcome: float | None = None  # The scorer's estimate.
     verdict: float | None = None  # The model's.
@@ -207,6 +217,7 @@ class Mention(UserRow, table=True):
     at: datetime
     message_id: int | None = Field(default=None, foreign_key="message.id")
     in_brief: bool = False
+    is_extra: bool = False  # It only shared the moment of a nudge about something else.
     subject: str = ""
     fact: str = ""
     source: str = ""
@@ -227,11 +238,28 @@ class Feedback(SQLModel, table=True):
     timing: bool | None = None
     communication: bool | None = None
     rewrite: str | None = None
+    rewrite_style: str | None = None  # See `Traits.style`. It is read before the next nudge.
     answer: str | None = None  # Such as "done" or "later".
 
     @property
     def marks(self) -> dict[Criterion, bool]:
         return {name: mark for name in CRITERIA if (mark := getattr(self, name)) is not None}
+
+
+class Opinion(UserRow, table=True):
+    """What the user thinks of a moment, or of a sample of a voice, apart from any nudge's rating."""
+
+    __table_args__ = (Index("ix_opinion_user", "user_id"), {"sqlite_autoincrement": True})
+
+    at: datetime
+    source: str  # "tune", "not-now", or "told" for a correction or a wish.
+    number: int = 0  # Its place among the questions of one /tune.
+    good: bool | None = None  # None for a question without an answer.
+    moment: datetime | None = None
+    situation: str = ""
+    activity: bytes | None = None  # The situation's vector.
+    sample: str = ""
+    style: str = ""  # See `Traits.style`.
 
 
 class Pair(UserRow, table=True):
@@ -243,7 +271,8 @@ class Pair(UserRow, table=True):
     __table_args__ = (UniqueConstraint("user_id", "source", "nudge_id"), {"info": NOT_EXPORTED})
 
     source: str
-    nudge_id: int = Field(foreign_key="message.id")
+    nudge_id: int | None = Field(default=None, foreign_key="message.id")  # A distilled pair has none.
+    voice: str = ""  # The one that a distilled pair teaches.
     prompt: Chat = Field(sa_type=JSON)
     chosen: str
     rejected: str

@@ -85,7 +85,8 @@ class DiscordSender:
         for number, text in enumerate(texts, start=1):
             # Discord drops a second message with the same nonce, so a retry doubles nothing.
             nonce = f"{message.id}/{number}/{message.at:%H%M%S}"
-            await chat.send(text, nonce=nonce, suppress_embeds=True, **last if number == len(texts) else {})
+            extras = last if number == len(texts) else {}
+            await chat.send(text, nonce=nonce, suppress_embeds=True, silent=message.silent, **extras)
 
 
 def view(buttons: Keyboard) -> discord.ui.View | None:

@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import httpx
 from telegram import Bot, LinkPreviewOptions
@@ -56,14 +57,20 @@ class TelegramSender:
                 chat, document.data, message.text, filename=document.name, write_timeout=120
             )
             return
+        buttons = api.markup(message.buttons)
         if message.chart:
             picture = await asyncio.to_thread(charts.draw, message.chart)
-            await self.bot.send_photo(chat, picture, caption=message.text)
-            return
+            if len(list(pieces(message.text, MessageLimit.CAPTION_LENGTH.value))) == 1:
+                await self.bot.send_photo(chat, picture, caption=message.text, reply_markup=buttons)
+                return
+            await self.bot.send_photo(chat, picture)
         *leading, last = pieces(message.text, MessageLimit.MAX_TEXT_LENGTH.value)
-        no_preview = LinkPreviewOptions(is_disabled=True)
-        for piece in leading:
-            await self.bot.send_message(chat, piece, link_preview_options=no_preview)
-        await self.bot.send_message(
-            chat, last, link_preview_options=no_preview, reply_markup=api.markup(message.buttons)
+        send = partial(
+            self.bot.send_message,
+            chat,
+            link_preview_options=LinkPreviewOptions(is_disabled=True),
+            disable_notification=message.silent or None,
         )
+        for piece in leading:
+            await send(piece)
+        await send(last, reply_markup=buttons)

@@ -67,14 +67,17 @@ def _news(turn: Turn, coming: Sequence[Appointment]) -> Iterator[Opening]:
                 old = clock(turn, event.moved_from) if same_day else near_time(turn, event.moved_from)
                 text = tr("“{subject}” has moved: it is now {when}, not {old}.")
                 fact = text.format(subject=event.subject, when=when, old=old)
+                gist = tr("“{subject}” moved: {when}.", subject=event.subject, when=when)
             else:
                 fact = tr("New on your calendar: “{subject}”, {when}.", subject=event.subject, when=when)
+                gist = tr("New: “{subject}”, {when}.", subject=event.subject, when=when)
             worth = (
                 PRESSING if min(event.starts, event.moved_from or event.starts) < turn.at + DAY else USEFUL
             )
             opening = _about(event, f"news/{event.starts:%Y%m%d%H%M}", fact, worth)
             yield replace(
                 opening,
+                gist=gist,
                 implied=event.moved_from is None,
                 until=min(event.starts, event.changed_at + NEWS_LASTS),
             )

@@ -82,6 +82,7 @@ def _stuck(turn: Turn) -> Iterator[Opening]:
         yield replace(
             _about(task, f"stuck/{turn.today}", fact, USEFUL, turn.at + DAY),
             wants_step=True,
+            recurs=True,
             answers={"done": TickOff(which=which), "later": None, "drop": Delete(which=which)},
             raised=partial(_raised, task.id, afresh=True),
         )
@@ -122,6 +123,7 @@ def _for_free_time(turn: Turn, now: Situation | None) -> Iterator[Opening]:
             _about(task, f"free/{turn.today}", fact, USEFUL if evident else NICE, ends),
             # One with a due day and no length gets its word when it is due.
             since=FOREVER if task.due and not length else task.created_at + (HOUR if evident else SETTLES),
+            recurs=True,
             holds=lambda closeness: not doing or kind_of(doing, "status", closeness) == "free",
         )
 
@@ -160,6 +162,7 @@ def _whole_list(turn: Turn, name: str, until: datetime) -> Opening:
         worth=NOW_OR_NEVER,
         until=until,
         keep=texts,
+        traits={"list": 1},  # A 👎 for a list in the wrong place says little of tasks that are due.
         outside=any(task.outside for task in lists.with_ids(turn, shown)),
         named=[f"task#{number}" for number in shown],
     )

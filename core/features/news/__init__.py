@@ -93,6 +93,7 @@ def _openings(turn: Turn) -> list[Opening]:
             key=f"story#{story.id}",
             subject=defanged(story.title),
             fact=_fact(story, has_several_topics),
+            gist="" if story.affects else f"“{defanged(story.title)}”",
             source=defanged(story.feed) or tr("your feeds"),
             link=story.link,
             quotes=True,

@@ -132,7 +132,7 @@ def _go_on(turn: Turn, answered: Field, preface: str = "") -> Outcome:
 
 def _finish(turn: Turn, preface: str = "") -> Show:
     waiting.wait_for(turn, None)
-    rows = [[(tr("Give me a nudge now"), "/nudge")]]
+    rows = [[(tr("Tune it to me (a minute)"), "/tune")], [(tr("Give me a nudge now"), "/nudge")]]
     if turn.profile.brief_at is None:
         rows.append([(tr("Brief at {time}", time=one), f"/brief {one}") for one in _BRIEF_TIMES])
     if not turn.profile.traits:
@@ -140,6 +140,7 @@ def _finish(turn: Turn, preface: str = "") -> Show:
     text = tr(
         "All set. Tell me what you are doing with /status, and nudges will fit it. /profile edits this."
     )
+    text += " " + tr("With /tune, a minute of taps teaches me your moments and my voice.")
     if turn.profile.brief_at is None:
         text += "\n\n" + tr(
             "Would you like your day on one screen each morning? Tap a time, or send /brief 07:30."

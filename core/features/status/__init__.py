@@ -9,6 +9,7 @@ from core.features.status.actions import SetStatus, ShowStatus, describe
 from core.features.status.pausing import Pause, Resume
 from core.language.i18n import mark
 from core.language.times import finding
+from core.status import situation
 
 
 def _status(line: CommandLine) -> Action:
@@ -27,5 +28,6 @@ FEATURE = Feature(
     actions=[SetStatus, Pause, Resume],
     commands=[Command("status", _status, mark("Say or see what you are doing"))],
     summary=describe,
+    upkeep=situation.drop_old_vectors,
     holding=forgetting.holding,
 )

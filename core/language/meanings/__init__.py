@@ -8,7 +8,16 @@ from importlib.resources import files
 Closeness = Callable[[str, str], float]  # The cosine of two texts' meanings.
 
 # Words that are further than this from every example are of no kind. Short statuses are all rather alike.
-_LEAST = {"wish": 0.4, "job": 0.5, "status": 0.6, "setting": 0.4, "stakes": 0.5, "page": 0.45, "deed": 0.35}
+_LEAST = {
+    "wish": 0.4,
+    "job": 0.5,
+    "status": 0.6,
+    "setting": 0.4,
+    "stakes": 0.5,
+    "page": 0.45,
+    "deed": 0.35,
+    "tone": 0.6,
+}
 
 
 def kind_of(text: str, question: str, closeness: Closeness) -> str | None:

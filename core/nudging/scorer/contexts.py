@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, cached_property
 from importlib.resources import files
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,6 +48,13 @@ def kinds() -> Kinds:
     return Kinds.model_validate_json(files(__package__).joinpath("kinds.json").read_bytes())
 
 
+class Moment(NamedTuple):
+    local: datetime
+    activities: Sequence[Vector] = ()  # The user was doing one of these. Without any, it is unknown.
+    is_break: bool = False
+    as_of: datetime | None = None  # When it was spoken of, if not then. Old marks fade from that time.
+
+
 @dataclass(frozen=True)
 class Contexts:
     """The scorer's inputs, with a row for each moment. A last column flags an unknown activity."""
@@ -54,15 +62,25 @@ class Contexts:
     day: Array  # Days since 1970.
     hour: Array
     weekday: Array
+    is_break: Array
     meaning: Array  # The activity's embedding.
     kind: Array  # The activity's share in each kind.
 
     @classmethod
-    def of(cls, moments: Sequence[tuple[datetime, Vector | None]]) -> "Contexts":
-        times = [(at.timestamp() / 86400, at.hour + at.minute / 60, at.weekday()) for at, _ in moments]
-        vectors = [np.zeros(DIMENSIONS) if vector is None else vector for _, vector in moments]
-        meaning = np.array(vectors, dtype=float).reshape(-1, DIMENSIONS)
-        unknown = ~meaning.any(1, keepdims=True)
-        day, hour, weekday = np.array(times).reshape(-1, 3).T
-        kind = kinds().shares(meaning) * ~unknown
-        return cls(day, hour, weekday, np.hstack([meaning, unknown]), np.hstack([kind, unknown]))
+    def of(cls, moments: Sequence[Moment]) -> "Contexts":
+        times = [
+            ((as_of or at).timestamp() / 86400, at.hour + at.minute / 60, at.weekday(), is_break)
+            for at, _, is_break, as_of in moments
+        ]
+        counts = np.array([len(moment.activities) for moment in moments], dtype=int)
+        vectors = np.array([vector for moment in moments for vector in moment.activities], dtype=float)
+        vectors = vectors.reshape(-1, DIMENSIONS)
+        owners = np.repeat(np.arange(len(moments)), counts)
+
+        def mean(rows: Array) -> Array:
+            sums = np.zeros((len(moments), rows.shape[1]))
+            np.add.at(sums, owners, rows / counts[owners, None])
+            return np.hstack([sums, counts[:, None] == 0])
+
+        day, hour, weekday, is_break = np.array(times).reshape(-1, 4).T
+        return cls(day, hour, weekday, is_break, mean(vectors), mean(kinds().shares(vectors)))

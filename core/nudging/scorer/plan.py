@@ -1,4 +1,4 @@
-"""Whether to spend a nudge now or keep it for a better moment, by dynamic programming over the day."""
+"""When to send ideas to someone of whose life Tact knows nothing, by dynamic programming over the day."""
 
 from datetime import timedelta
 from typing import NamedTuple
@@ -19,26 +19,11 @@ MISSED = 1.2  # A welcome nudge is worth this much more while the day has had to
 DISCOUNT = 0.99  # A nudge keeps this share of its value for each slot that it waits.
 PACE_EXPLORATION = 0.5  # The weight of learning about frequency, against 1 for learning about timing.
 
-# For an opening with a reason of its own.
-KEEPS = 0.96  # The share of its value that is left after a slot, since a free moment may not come again.
-FORGIVEN = 0.25  # The share of its value that it has even if it comes too soon after the last nudge.
-HOPE = 0.5  # How far its chance is raised towards the upper confidence bound.
-TOMORROW = 0.3  # The chance that it is welcome tomorrow, if its window lasts past noon.
-MORNING_SLOTS = 48
-
 
 class RewardTerms(NamedTuple):
     cost: float  # Every interruption costs this much.
     exploration: float  # The weight on what a rating would teach.
     wasted: int  # The number of today's nudges that were marked unwelcome.
-
-
-class Stake(NamedTuple):
-    """An opening that is worth more than an idea."""
-
-    worth: float
-    last_slot: int  # Of its window.
-    rivals: int  # Other openings that wait.
 
 
 class Value(NamedTuple):
@@ -50,7 +35,6 @@ class Value(NamedTuple):
 class Plan:
     def __init__(self, forecast: Estimate, pace: Pace, reward_terms: RewardTerms, limit: int) -> None:
         """`forecast` has a row for each slot left in the day, and a column for each way that it may go."""
-        self._forecast = forecast
         self._pace = pace
         self._reward_terms = reward_terms
         self._good = 1 + MISSED * pace.wanting(np.arange(MAX_PER_DAY) - float(reward_terms.wasted))[:, None]
@@ -73,30 +57,6 @@ class Plan:
         waited = min(int(minutes / SLOT_MINUTES) + 1, len(SINCE) - 1)
         advantage = now + then[sent + 1, 1] - then[sent, waited]
         return Value(estimate.chance[0] * allowed[sent, 0], now, advantage)
-
-    def value_of(self, stake: Stake, estimate: Estimate, slot: int, sent: int, gap: timedelta) -> Value:
-        """Optimal stopping: raise it now, unless a later moment in its window is expected to be better."""
-        slots = len(self._forecast.chance)
-        later = np.arange(slot + 1, min(stake.last_slot, slots))
-        minutes = gap / timedelta(minutes=1) + np.append(0, later - slot) * SLOT_MINUTES
-        allowed = self._pace.chance(minutes)[sent]
-
-        def gain(chance: Array, optimistic: Array, allowed: float) -> Array:
-            hoped = chance + HOPE * (optimistic - chance)
-            return stake.worth * hoped * (FORGIVEN + (1 - FORGIVEN) * allowed) - self._reward_terms.cost
-
-        keeps = KEEPS ** (1 + stake.rivals)
-        has_tomorrow = stake.last_slot > slots + MORNING_SLOTS
-        waiting = max(stake.worth * TOMORROW - self._reward_terms.cost, 0) * has_tomorrow
-        for place in reversed(range(len(later))):
-            then = gain(
-                self._forecast.chance[later[place]],
-                self._forecast.optimistic[later[place]],
-                allowed[place + 1],
-            )
-            waiting = keeps * np.maximum(then, waiting).mean()
-        now = gain(estimate.chance, estimate.optimistic, allowed[0])[0]
-        return Value(estimate.chance[0] * allowed[0], now, now - waiting)
 
     def _immediate(self, chance: Array, optimistic: Array, allowed: Array) -> Array:
         to_learn = (optimistic - chance) * allowed + PACE_EXPLORATION * allowed * (1 - allowed)

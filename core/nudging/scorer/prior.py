@@ -26,16 +26,17 @@ class Prior(BaseModel):
     raters: dict[str, float] = USUAL_RATERS  # How likely each kind of rater is.
 
     @classmethod
-    def fit(cls, contexts: Contexts, wakes: Array, welcome: Sequence[bool]) -> "Prior":
-        x = np.hstack([_waves(contexts.hour - wakes), contexts.kind])
+    def fit(cls, contexts: Contexts, wakes: Array, welcome: Sequence[bool], harmonics: int) -> "Prior":
+        x = np.hstack([_waves(contexts.hour - wakes, harmonics), contexts.kind])
         ridge = np.eye(x.shape[1]) * len(x) / 1000
         weights = np.linalg.solve(x.T @ x + ridge, x.T @ np.where(welcome, 1.0, -1.0)).round(3).tolist()
-        by_kind = dict(zip(_names(), weights[2 * HARMONICS :], strict=True))
-        return cls(kinds=by_kind, waves=weights[: 2 * HARMONICS])
+        by_kind = dict(zip(_names(), weights[2 * harmonics :], strict=True))
+        return cls(kinds=by_kind, waves=weights[: 2 * harmonics])
 
     def mean(self, contexts: Contexts, wakes: float) -> Array:
         by_kind = np.array([self.kinds.get(name, 0) for name in _names()])
-        mean: Array = contexts.kind @ by_kind + _waves(contexts.hour - wakes) @ np.array(self.waves)
+        by_hour = _waves(contexts.hour - wakes, len(self.waves) // 2) @ np.array(self.waves)
+        mean: Array = contexts.kind @ by_kind + by_hour
         return mean
 
 
@@ -61,6 +62,6 @@ def _names() -> list[str]:
     return [*kinds().directions, UNKNOWN]
 
 
-def _waves(hours: Array) -> Array:
-    angles = np.outer(hours * math.tau / 24, np.arange(1, HARMONICS + 1))
+def _waves(hours: Array, harmonics: int) -> Array:
+    angles = np.outer(hours * math.tau / 24, np.arange(1, harmonics + 1))
     return np.hstack([np.sin(angles), np.cos(angles)])

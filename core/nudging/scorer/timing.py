@@ -1,20 +1,21 @@
 """When a nudge is welcome: Gaussian-process classifiers over the hour, the weekday and the activity."""
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from core.nudging.scorer.contexts import Array, Contexts
-from core.nudging.scorer.raters import RATERS, Rater
+from core.nudging.scorer.raters import Rater
 
-HINT = Rater(down=0.3, up=0.3)
 NOISE = 0.05  # The variance of what no kernel explains.
 HOURS_ALIKE = 1.35  # How far apart two times of day can be and still say much about each other.
 PRIOR_SCALE = 1.0  # Standard deviations for a prior mean of 1.
 SAME_KIND = 0.8  # The share of two activities' likeness that goes by kind. The rest goes by wording.
 TASTE_LASTS = 120  # Days
+AT_A_BREAK = 0.3  # The prior mean is this much higher there.
+BREAKS_DIFFER = 0.1  # The share of a break's variance that it has in common with other breaks alone.
 
 # Each row is a hypothesis about a person: how much the hour matters, the activity, and the two together.
 KERNEL_WEIGHTS = np.array([(0.8, 0.05, 0.05), (0.4, 0.3, 0.2), (0.05, 0.8, 0.05)])
@@ -38,20 +39,19 @@ class Timing:
         seen: Contexts,
         welcome: Sequence[bool],
         prior_mean: Callable[[Contexts], Array],
-        rater: Rater = RATERS["careful"],
-        hints: Collection[int] = (),
+        raters: Sequence[Rater],
     ) -> None:
-        """`hints` has the places of those marks that were only read from an answer, such as Later."""
+        """`raters` says how far each mark can be trusted."""
         self._seen = seen
         self._prior_mean = prior_mean
         kernels = _kernels(seen, seen)
-        means = PRIOR_SCALE * prior_mean(seen)
+        means = self._start(seen)
         # For a kernel row k, the mean moves by k @ alpha and the variance is 1 - k @ precision @ k.
         self._alpha = np.zeros(kernels.shape[:2])
         self._precision = np.zeros(kernels.shape)
         evidence = np.zeros(len(kernels))
         for n, sign in enumerate(np.where(welcome, 1, -1)):
-            down, up = HINT if n in hints else rater
+            down, up = raters[n]
             alike = kernels[:, n, : n + 1]
             # These two are views, so the updates below change the whole arrays.
             alpha = self._alpha[:, : n + 1]
@@ -71,13 +71,28 @@ class Timing:
     def estimate(self, contexts: Contexts) -> Estimate:
         """Return the chance that the timing is right, for each moment."""
         alike = _kernels(contexts, self._seen)
-        mean = PRIOR_SCALE * self._prior_mean(contexts) + np.einsum("kqn,kn->kq", alike, self._alpha)
+        mean = self._start(contexts) + np.einsum("kqn,kn->kq", alike, self._alpha)
         variance = np.maximum(1 - ((alike @ self._precision) * alike).sum(-1), 0)
         spread = np.sqrt(variance + NOISE)
         return Estimate(
             chance=self._weights @ _normal(mean / spread),
             optimistic=self._weights @ _normal((mean + variance) / spread),
         )
+
+    def gains(self, contexts: Contexts) -> Array:
+        """Return, for each moment, how far an answer about it would move the estimates of them all."""
+        alike = _kernels(contexts, self._seen)
+        mean = self._start(contexts) + np.einsum("kqn,kn->kq", alike, self._alpha)
+        covariance = _kernels(contexts, contexts) - alike @ self._precision @ alike.transpose(0, 2, 1)
+        variance = np.maximum(np.einsum("kqq->kq", covariance), 0) + NOISE
+        chance = 0.05 + 0.9 * _normal(mean / np.sqrt(variance))
+        slope = np.exp(-mean * mean / variance / 2) ** 2 / variance
+        moved = np.einsum("kqr,kr->kq", covariance**2, slope) * slope / (chance * (1 - chance))
+        gains: Array = self._weights @ moved
+        return gains
+
+    def _start(self, contexts: Contexts) -> Array:
+        return PRIOR_SCALE * self._prior_mean(contexts) + AT_A_BREAK * contexts.is_break
 
 
 def _kernels(one: Contexts, other: Contexts) -> Array:
@@ -93,7 +108,11 @@ def _kernels(one: Contexts, other: Contexts) -> Array:
     by_hour, by_activity, by_both = KERNEL_WEIGHTS.T[..., None, None]
     habit = hour * (by_hour + by_both * activity) * np.exp(-days / HABITS_LAST[:, None, None, None])
     taste = (1 - by_hour - by_both - by_activity + by_activity * activity) * np.exp(-days / TASTE_LASTS)
-    return np.concatenate(habit + taste)
+    shared = np.sqrt(np.outer(1 - BREAKS_DIFFER * one.is_break, 1 - BREAKS_DIFFER * other.is_break))
+    alike: Array = shared * np.concatenate(habit + taste) + BREAKS_DIFFER * np.outer(
+        one.is_break, other.is_break
+    )
+    return alike
 
 
 def _unit(rows: Array) -> Array:

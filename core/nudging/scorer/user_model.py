@@ -2,19 +2,20 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import partial
 
 import numpy as np
 
-from core.memory.index import unpack
-from core.nudging.scorer import prior
-from core.nudging.scorer.contexts import Contexts
+from core.nudging.scorer import labels, prior
+from core.nudging.scorer.contexts import Array, Contexts, Moment
 from core.nudging.scorer.pace import DAILY, Mark, Pace
 from core.nudging.scorer.plan import RewardTerms
 from core.nudging.scorer.raters import RATERS
 from core.nudging.scorer.timing import Timing
+from core.nudging.scorer.week import Week
 from core.profile import DAY
 from core.store import Turn, nudges
 from core.store.nudges import Nudge
@@ -37,57 +38,50 @@ HARSHNESS_ALLOWANCE = 2.5  # It scales a rater's excess of wrong 👎 into the c
 class UserModel:
     timing: Timing
     pace: Pace
-    ratings: int  # The number of timing marks.
+    ratings: int  # The number of marks and answers on timing.
     reward_terms: RewardTerms
     trust: float  # How much the language model's verdict counts, from 0 to 1.
+    week: Week
 
     @classmethod
     def of(cls, turn: Turn) -> "UserModel":
         history = nudges.latest(turn, HISTORY)[::-1]
-        profile = turn.profile
-        moments = []
-        welcome: list[bool] = []
-        hints = set()
-        marks = []
-        sent_on: Counter[date] = Counter()
-        previous = None
-        for nudge in history:
-            local = nudge.message.at.astimezone(profile.zone)
-            decision = nudge.decision
-            if not decision.requested:
-                sent_on[local.date()] += 1
-            timing = nudge.marks.get("timing")
-            if timing is None and decision.requested and decision.instead_of is None:
-                timing = True  # Asking for a nudge shows that the moment is a good one.
-            if timing is None and nudge.answer in ("done", "later"):
-                hints.add(len(welcome))
-                timing = nudge.answer == "done"
-            if timing is not None:
-                moments.append((local, unpack(decision.activity) if decision.activity else None))
-                welcome.append(timing)
-            if "frequency" in nudge.marks and not decision.requested:
-                gap = decision.at - previous if previous else DAY
-                age = abs(turn.at - decision.at)
-                marks.append(Mark(gap, sent_on[local.date()], nudge.marks["frequency"], age))
-            previous = decision.at
-        unasked = [nudge for nudge in history if not nudge.decision.requested]
-        expected = prior.of(turn)
-        prior_mean = partial(expected.mean, wakes=prior.waking_hour(profile))
-        pace = Pace(marks, profile.per_day, expected.raters)
-        return cls(
-            timing=Timing(Contexts.of(moments), welcome, prior_mean, pace.rater, hints),
-            pace=pace,
-            ratings=len(welcome),
-            reward_terms=_reward_terms(turn, unasked, pace),
-            trust=_trust(history),
+        profile, expected, week = turn.profile, prior.of(turn), Week.of(turn)
+        pace = Pace(_frequency_marks(turn, history), profile.per_day, expected.raters)
+        found = labels.gather(turn, history, week)
+        timing = Timing(
+            Contexts.of([label.moment for label in found]),
+            [label.welcome for label in found],
+            partial(expected.mean, wakes=prior.waking_hour(profile)),
+            [label.rater or pace.rater for label in found],
         )
+        ratings = sum(label.rater is None for label in found)
+        unasked = [nudge for nudge in history if not nudge.decision.requested]
+        answers = sum(label.rater is None and label.moment.as_of is not None for label in found)
+        return cls(timing, pace, ratings, _reward_terms(turn, unasked, answers, pace), _trust(history), week)
+
+    def chances(self, moments: Sequence[Moment]) -> Array:
+        """Return the chance that the timing is right, for each moment."""
+        return self.timing.estimate(Contexts.of(moments)).chance
+
+
+def _frequency_marks(turn: Turn, history: list[Nudge]) -> Iterator[Mark]:
+    sent_on: Counter[date] = Counter()
+    previous, zone = None, turn.profile.zone
+    for nudge in history:
+        decision, day = nudge.decision, nudge.message.at.astimezone(zone).date()
+        sent_on[day] += not decision.requested
+        if "frequency" in nudge.marks and not decision.requested:
+            gap = decision.at - previous if previous else DAY
+            yield Mark(gap, sent_on[day], nudge.marks["frequency"], abs(turn.at - decision.at))
+        previous = decision.at
 
 
 def _unwelcome(nudge: Nudge) -> bool:
     return False in (nudge.marks.get("timing"), nudge.marks.get("frequency"))
 
 
-def _reward_terms(turn: Turn, sent: list[Nudge], pace: Pace) -> RewardTerms:
+def _reward_terms(turn: Turn, sent: list[Nudge], answers: int, pace: Pace) -> RewardTerms:
     """Exploration is high at first, and again when the last days have had too few welcome nudges.
 
     The cost falls with each day of silence, so that no estimate, however sure, ends the nudges for good.
@@ -96,7 +90,7 @@ def _reward_terms(turn: Turn, sent: list[Nudge], pace: Pace) -> RewardTerms:
     def within(span: timedelta) -> list[Nudge]:
         return [nudge for nudge in sent if nudge.message.at > turn.at - span]
 
-    experience = sum(1 if nudge.marks else 0.5 for nudge in within(28 * DAY))
+    experience = answers + sum(1 if nudge.marks else 0.5 for nudge in within(28 * DAY))
     wanted = pace.wanting(DAILY - 1.0).sum() * (LATELY / DAY)
     # A harsh rater finds fault with many a nudge that they were glad of.
     credit = min(HARSHNESS_ALLOWANCE * max(pace.rater.down - RATERS["careful"].down, 0), 1)

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Sequence
 from statistics import fmean
 
-import regex
-
 from core.language.i18n import tr
+from core.nudging.voice.attributes import EMOJI
 from core.store import Turn
 from core.store.tables import Adapter
 
@@ -34,7 +33,7 @@ def _changes(before: Sequence[str], after: Sequence[str]) -> list[str]:
 
     words = change(lambda text: len(text.split()))
     questions = change(lambda text: "?" in text)
-    emoji = change(lambda text: bool(regex.search(r"\p{Extended_Pictographic}", text)))
+    emoji = change(lambda text: bool(EMOJI.search(text)))
     changes = {
         tr("shorter"): words <= -WORDS,
         tr("longer"): words >= WORDS,

@@ -1,0 +1,81 @@
+"""Putting a text into a voice by code: for a prompt's worked examples, for samples, and as a fallback."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+
+from core.language.i18n import mark, speaking, tr
+from core.models import Chat
+from core.nudging.voice.attributes import CASUAL, FORMAL, LONG, NEUTRAL, SHORT, USUAL_WORDS, Traits, Voice
+
+_OPENERS = {
+    NEUTRAL: ("",),
+    FORMAL: (mark("Please note:"), mark("For your information:"), mark("Kindly note:")),
+    CASUAL: (mark("Hey there:"), mark("Heads up:"), mark("Psst:")),
+}
+_QUESTIONS = (mark("Does that help?"), mark("Is that useful?"), mark("Was that on your mind?"))
+_WARM = (mark("Have a lovely day!"), mark("Take good care!"), mark("Wishing you well!"))
+_MORE = (
+    mark("I thought that you would want to have it in mind."),
+    mark("It seemed worth a word before the day moves on."),
+    mark("I mention it now so that it does not slip by."),
+)
+VARIANTS = 3
+
+_REQUESTS = {
+    SHORT: "Use as few words as you can.",
+    LONG: "Write about 25 words, in two full sentences.",
+    FORMAL: "Be formal.",
+    CASUAL: "Be casual.",
+    "question": "Put it as a question.",
+    "warm": "End with warm, encouraging words.",
+    "emoji": "Start with one fitting emoji.",
+}
+
+
+def dressed(text: str, has: Traits, voice: Voice, emoji: str, variant: int = 0) -> tuple[str, Traits]:
+    """Add what the text lacks of the voice, and return it with its traits. No word of it is changed."""
+    formality = voice.formality if has.formality == NEUTRAL else has.formality
+    before = [emoji * (voice.emoji and not has.emoji)]
+    before += [tr(_pick(_OPENERS[formality], variant))] * (formality != has.formality)
+    after = [tr(_pick(_QUESTIONS, variant))] * (voice.question and not has.question)
+    after += [tr(_pick(_WARM, variant))] * (voice.warm and not has.warm)
+    middle = [text + "." * bool((after or voice.length == LONG) and text[-1] not in ".!?…")]
+    for number in range(VARIANTS - 1) if voice.length == LONG else ():
+        if len(" ".join([*before, *middle, *after]).split()) < USUAL_WORDS[LONG] - 3:
+            middle.append(tr(_pick(_MORE, variant + number)))
+    whole = " ".join(filter(None, [*before, *middle, *after]))
+    return whole, Traits.of(whole, has._replace(warm=has.warm or voice.warm, formality=formality).style)
+
+
+def applied(prompt: Chat, voice: Voice) -> Chat:
+    """Return the prompt with the voice in it. A small model follows examples far better than a request."""
+    if voice.is_plain:
+        return prompt
+    asked = {*str(voice).split()}
+    request = " ".join(text for name, text in _REQUESTS.items() if name in asked)
+
+    def in_voice(number: int, role: str, content: str) -> str:
+        if role == "user":
+            return f"{request}\n{content}"
+        return _example(content, voice, number // 2) if content in _examples() else content
+
+    return [turn | {"content": in_voice(number, **turn)} for number, turn in enumerate(prompt)]
+
+
+def _example(plain: str, voice: Voice, variant: int) -> str:
+    parts = _examples()[plain]
+    form = "_".join([SHORT] * (voice.length == SHORT) + ["question"] * voice.question)
+    text = [parts.get(form, plain), parts["more"] * (voice.length == LONG), parts["warm"] * voice.warm]
+    whole = " ".join(filter(None, text))
+    with speaking(lambda: "en"):
+        return dressed(whole, Traits.of(whole, "warm" * voice.warm), voice, parts["emoji"], variant)[0]
+
+
+def _pick(options: tuple[str, ...], variant: int) -> str:
+    return options[variant % len(options)]
+
+
+@cache
+def _examples() -> dict[str, dict[str, str]]:
+    return tomllib.loads(files(__package__).joinpath("examples.toml").read_text("utf-8"))

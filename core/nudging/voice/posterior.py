@@ -1,0 +1,146 @@
+"""Which voice a user likes: a posterior over what they wish of each attribute.
+
+A text is liked if it meets every wish, so one 👎 does not say which attribute was off. The grid keeps them
+together, and several answers tell them apart.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.language.i18n import LANGUAGES
+from core.nudging.candidates import Length
+from core.nudging.voice.attributes import CASUAL, FORMAL, LONG, NEUTRAL, SHORT, Traits, Voice, voices
+from core.profile import DAY
+
+Array = NDArray[np.floating]
+
+ANY, YES, NO = "any", "yes", "no"
+
+# The least and the most words that a person likes, and how common each range is.
+RANGES = {
+    (0, 9): 0.04, (0, 10): 0.05, (0, 12): 0.05, (0, 15): 0.05, (0, 18): 0.07, (0, 21): 0.12, (0, 26): 0.18,
+    (0, 32): 0.16, (0, 80): 0.16, (16, 32): 0.04, (17, 80): 0.04, (20, 80): 0.04,
+}  # fmt: skip
+LEAST, MOST = np.array(list(RANGES)).T
+_LENGTHS = [SHORT if most <= 12 else LONG if least else ANY for least, most in RANGES]
+
+# For each attribute, the wishes that a person may have and their shares before any evidence.
+WISHES: dict[str, Sequence[tuple[str, float]]] = {
+    "length": list(zip(_LENGTHS, RANGES.values(), strict=True)),
+    "emoji": [(ANY, 0.7), (YES, 0.13), (NO, 0.17)],
+    "questions": [(ANY, 0.74), (YES, 0.12), (NO, 0.14)],
+    "warmth": [(ANY, 0.72), (YES, 0.15), (NO, 0.13)],
+    "formality": [(ANY, 0.9), (FORMAL, 0.05), (CASUAL, 0.05)],
+    "language": [("", 0.91), *((code, 0.03) for code in LANGUAGES)],
+}
+
+FRILL = 0.9  # A text keeps this share of its appeal for each way in which it is not plain.
+HALF_RIGHT = 0.25  # How well a neutral text suits a wish for a formal or a casual one.
+PLAIN_WORDS = 18
+CHANGES = 0.02  # The chance that a taste changes within a day.
+SURE = 0.75  # From this chance on, a wish counts as known.
+
+
+class Noise(NamedTuple):
+    """The chances of a 👍 for a text that meets their wishes, and for one that does not."""
+
+    right: float
+    wrong: float
+
+
+SAMPLE = Noise(0.94, 0.05)
+RATING = Noise(0.85, 0.06)  # A nudge can be badly put for other reasons too.
+REWRITE = Noise(1, 0.005)
+REWRITTEN = Noise(0.4, 0.02)  # They may have changed something that is no attribute.
+
+
+class Evidence(NamedTuple):
+    at: datetime
+    traits: Traits
+    liked: bool
+    noise: Noise
+
+
+class Posterior:
+    def __init__(self, evidence: Iterable[Evidence], stated: Mapping[str, str], own_language: str) -> None:
+        """`stated` has the wishes that the user has put into words. No rating overrules those."""
+        self.stated = stated
+        self.count = 0
+        shares = [
+            np.array([share * (stated.get(name, wish) == wish != own_language) for wish, share in wishes])
+            for name, wishes in WISHES.items()
+        ]
+        prior = _grid([one / one.sum() for one in shares])
+        self._joint, previous = prior, None
+        for at, traits, liked, noise in sorted(evidence):
+            kept = (1 - CHANGES) ** ((at - (previous or at)) / DAY)
+            chance = _chances(traits, noise)
+            joint = (kept * self._joint + (1 - kept) * prior) * (chance if liked else 1 - chance)
+            self._joint, previous = joint / joint.sum(), at
+            self.count += 1
+
+    def chance(self, traits: Traits) -> float:
+        """Return the chance that a text meets their wishes."""
+        return float(reduce(lambda joint, suits: joint @ suits, _suits(traits)[::-1], self._joint))
+
+    def appeal(self, traits: Traits) -> float:
+        """Return that chance, less a cost for each frill, so that none is added without a reason."""
+        frills = traits.emoji + traits.question + traits.warm + (traits.formality != NEUTRAL)
+        return self.chance(traits) * FRILL ** (frills + (traits.words > PLAIN_WORDS))
+
+    def ranked(self, language: str = "") -> list[Voice]:
+        """Return the voices, the likeliest first."""
+        return sorted(
+            voices(language),
+            key=lambda voice: -self.appeal(voice.traits) * FRILL ** (2 * (voice.length == SHORT)),
+        )
+
+    def wishes(self, name: str) -> dict[str, float]:
+        """Return the chance of each wish for one attribute."""
+        chances = dict.fromkeys((wish for wish, _ in WISHES[name]), 0.0)
+        for (wish, _), chance in zip(WISHES[name], self._marginal(name), strict=True):
+            chances[wish] += chance
+        return chances
+
+    @property
+    def known(self) -> dict[str, str]:
+        """The wishes that are fairly sure."""
+        found = ((name, wish, chance) for name in WISHES for wish, chance in self.wishes(name).items())
+        return {name: wish for name, wish, chance in found if chance >= SURE and wish not in (ANY, "")}
+
+    @property
+    def length(self) -> Length:
+        order = np.argsort(MOST, kind="stable")
+        below = self._marginal("length")[order].cumsum()
+        return Length(*MOST[order][np.searchsorted(below, [0.2, 0.5])].tolist())
+
+    def _marginal(self, name: str) -> Array:
+        others = tuple(axis for axis, other in enumerate(WISHES) if other != name)
+        marginal: Array = self._joint.sum(others)
+        return marginal
+
+
+def _chances(traits: Traits, noise: Noise) -> Array:
+    return noise.wrong + (noise.right - noise.wrong) * _grid(_suits(traits))
+
+
+def _suits(traits: Traits) -> list[Array]:
+    """Return, for each attribute, how well the text suits each wish."""
+
+    def switch(has_it: bool) -> list[float]:
+        return [1, has_it, not has_it]
+
+    formality = {NEUTRAL: [1, HALF_RIGHT, HALF_RIGHT], FORMAL: [1, 1, 0], CASUAL: [1, 0, 1]}
+    length = (traits.words >= LEAST) & (traits.words <= MOST)
+    language = [wish == traits.language for wish, _ in WISHES["language"]]
+    rows = [length, *map(switch, traits[1:4]), formality[traits.formality], language]
+    return [np.array(row, dtype=float) for row in rows]
+
+
+def _grid(axes: Sequence[Array]) -> Array:
+    return reduce(np.multiply.outer, axes)

@@ -1,0 +1,82 @@
+"""The sample voices that /tune shows."""
+
+from collections.abc import Collection
+
+from core.language.i18n import mark, speaking, tr
+from core.nudging.voice import dressing, liking, wishes
+from core.nudging.voice.attributes import SHORT, Traits, Voice, voices
+from core.nudging.voice.posterior import Posterior
+from core.nudging.voice.wording import Wording
+from core.store import Turn, nudges
+from core.store.tables import Opinion
+
+FEWEST = 3  # Questions
+CLEAR = 0.88  # It ends when a voice suits them with this chance.
+EVEN = 0.55  # A little over a half, so that they see more that they like.
+
+# Each has an emoji, and then a statement, a question, and the short forms of both.
+_SAMPLES = (
+    (
+        "📚",
+        mark("Remember to take the books back to the library by tomorrow evening."),
+        mark("Could you take the books back to the library by tomorrow evening?"),
+        mark("Tomorrow: library books."),
+        mark("Library books tomorrow?"),
+    ),
+    (
+        "🪴",
+        mark("Watering the plants on the balcony is still on your to-do list."),
+        mark("Do you have time to water the plants on the balcony?"),
+        mark("Still open: water plants."),
+        mark("Water the plants?"),
+    ),
+    (
+        "📦",
+        mark("The parcel has to be picked up from the shop this evening."),
+        mark("Can you pick up the parcel on your way home this evening?"),
+        mark("Today: collect the parcel."),
+        mark("Collect the parcel today?"),
+    ),
+)
+
+
+def most_telling(turn: Turn, shown: Collection[str]) -> Wording | None:
+    """Return the sample whose answer is the most in doubt, or None once the voice is clear."""
+    posterior = _posterior(turn)
+    languages = [code for code, chance in posterior.wishes("language").items() if chance]
+    surest = max(posterior.chance(posterior.ranked(code)[0].traits) for code in languages)
+    if len(shown) >= FEWEST and surest >= CLEAR:
+        return None
+    options = [one for code in languages for one in _samples(turn, code, len(shown)) if one.text not in shown]
+    chances = {one: posterior.chance(one.traits) for one in options}
+    return min(options, key=lambda one: abs(chances[one] - EVEN))
+
+
+def settle_language(turn: Turn) -> None:
+    """Keep the language that the answers have shown. It takes a liked sample: ratings never change it."""
+    liked = {Traits.of("", one.style).language for one in turn.all(Opinion) if one.good and one.sample}
+    found = _posterior(turn).known.get("language")
+    others = {name: wish for name, wish in turn.profile.voice.items() if name != "language"}
+    turn.edit_profile(voice=others | ({"language": found} if found in liked else {}))
+
+
+def _posterior(turn: Turn) -> Posterior:
+    """Unlike the writer's, it leaves the language open, unless the user has set one."""
+    stated = {name: wish for name, wish in wishes.stated(turn.profile).items() if name != "language"}
+    stated |= {"language": ""} if turn.profile.language else {}
+    return Posterior(
+        liking.evidence(turn, nudges.latest(turn, liking.REMEMBERED)), stated, turn.user.language
+    )
+
+
+def _samples(turn: Turn, language: str, variant: int) -> list[Wording]:
+    emoji, *forms = _SAMPLES[variant % len(_SAMPLES)]
+    with speaking(lambda: language or turn.user.language):
+        return [
+            _sample(tr(forms[2 * (voice.length == SHORT) + voice.question]), voice, emoji, variant)
+            for voice in voices(language)
+        ]
+
+
+def _sample(text: str, voice: Voice, emoji: str, variant: int) -> Wording:
+    return Wording(*dressing.dressed(text, Traits.of(text, voice.language), voice, emoji, variant))
