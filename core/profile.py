@@ -15,6 +15,14 @@ SHORTEST_SLEEP = timedelta(hours=5)
 WEEK = (0, 1, 2, 3, 4, 5, 6)  # Weekdays are counted from Monday as 0.
 TRAITS = ("openness", "conscientiousness", "extraversion", "agreeableness", "neuroticism")
 
+_MANNERS = {
+    ("emoji", "no"): "without emoji",
+    ("warmth", "yes"): "warm",
+    ("warmth", "no"): "matter-of-fact",
+    ("formality", "formal"): "formal",
+    ("formality", "casual"): "casual",
+}
+
 
 class QuietHours(BaseModel):
     """A stretch of the local clock, which may cross midnight. It is a whole day if it ends as it starts."""
@@ -147,6 +155,12 @@ class Profile(BaseModel):
             ended = QuietWindow.model_validate_json(wished)
             return {field: [window for window in self.quiet if window != ended]}
         return {field: Profile.model_fields[field].default}
+
+    @property
+    def manner(self) -> str:
+        """The tone for a reply's prompt, with those wishes about the voice that hold for chat too."""
+        wished = (_MANNERS.get(wish) for wish in self.voice.items())
+        return ", ".join(filter(None, [self.tone, *wished]))
 
     @property
     def zone(self) -> ZoneInfo:

@@ -126,6 +126,20 @@ def promote(person, saved, model="scripted"):
         return saved.folder(saved.promote(turn, folder, model, 1, {}))
 
 
+def tune(person, welcomes, likes=lambda sample: True):
+    """Answer /tune to its end. Returns the questions and the summary."""
+    asked, (message,) = [], person.send(say="/tune")
+    while about := message.get("about"):
+        asked.append(message)
+        good = (
+            likes(about["sample"])
+            if "sample" in about
+            else welcomes(datetime.fromisoformat(about["at"]), about["status"])
+        )
+        (message,) = person.send(say="yes" if good else "no")
+    return asked, message["text"]
+
+
 def tact(*arguments, stdin="", **environment):
     return subprocess.run(
         [TACT, *arguments],

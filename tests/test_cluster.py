@@ -3,13 +3,12 @@
 import pytest
 import ray
 
-from bot.evaluation import cluster, presets, pretraining
+from bot.evaluation import cluster, presets
 from bot.evaluation.run import Conditions
 from bot.evaluation.study import Study
 from bot.service.settings import Settings
 from bot.simulation import files
 from core.errors import TactError
-from core.profile import Profile
 from tests.doubles.models import completion, sentence
 
 
@@ -46,13 +45,6 @@ def test_the_cluster_gives_the_results_of_one_process(address, server, tmp_path,
     assert here == there
     assert all(run.nudges for run in here)
     assert len(list(tmp_path.glob("True/runs/*.json"))) == 2
-
-    profile = Profile(timezone="UTC", interests=("garden", "music", "tea"))
-    here, there = (pretraining.training_data(profile, Settings(), 1, 1, where) for where in (None, address))
-    assert [one.model_dump() for one in here.pairs + here.probes] == [
-        one.model_dump() for one in there.pairs + there.probes
-    ]
-    assert here.probes
 
 
 def test_an_address_with_no_cluster_and_what_workers_are_not_told(api, monkeypatch):

@@ -137,7 +137,8 @@ def test_a_change_in_the_calendar_is_news_and_its_first_reading_is_not(life):
     life.plan("Choir, 04, 1900, 2000")
     assert life.wait(hours=2) == []
     life.plan("Choir, 04, 2000, 2100", "Brunch, 07, 1100, 1200")
-    assert {one["text"].split("\n")[0] for one in life.wait(days=1, hours=8)} == {
+    sent = life.wait(days=1, hours=8)
+    assert {line.removeprefix("• ") for one in sent for line in one["text"].splitlines()[:-1]} == {
         "“Choir” has moved: it is now on Wed 04 Mar at 20:00, not 19:00.",
         "New on your calendar: “Brunch”, on Sat 07 Mar at 11:00.",
     }
@@ -207,8 +208,8 @@ def test_what_the_user_tells_in_passing_can_be_the_last_step(life, model, said, 
 
 
 def test_a_full_day_has_four_nudges_and_the_rules_still_hold(life):
-    for task in ("bank", "rent", "visa", "form", "boiler", "roof"):
-        life.say(f"/list todo add see to the {task} by tomorrow")
+    for number in range(15):  # Three fit in a nudge.
+        life.say(f"/list todo add see to form {number} by tomorrow")
     life.say("/pause 1d")
     assert life.wait(hours=23, minutes=59) == []
     life.send(status="in a meeting")

@@ -1,5 +1,6 @@
 """What the assistant learns about moments, seen from the user's side."""
 
+import random
 import re
 from collections import Counter
 from contextlib import closing
@@ -10,15 +11,13 @@ import numpy as np
 import pytest
 
 from bot.service.settings import Settings
-from bot.simulation.population import own_prior
+from bot.simulation.population import raters
 from core.errors import ModelError
-from core.nudging.scorer.contexts import Contexts
+from core.nudging.scorer.contexts import Contexts, Moment
 from core.nudging.scorer.pace import Mark, Pace
 from core.nudging.scorer.timing import Timing
 from core.nudging.stats import Stats
-from core.profile import Profile
 from core.store.tables import Decision, Message
-from tests.doubles.models import WordEmbedder
 from tests.drivers import ALL_GOOD, MONDAY, Person, rows, times
 
 
@@ -75,17 +74,15 @@ def test_a_thumb_down_that_nothing_explains_marks_a_harsh_rater_and_counts_less(
 
     careful, harsh = pace(*[True] * 12).rater, pace(*[True, True, False] * 4).rater
     assert careful.down < 0.07 < 0.2 < harsh.down
-    noon = Contexts.of([(MONDAY, None)])
+    noon = Contexts.of([Moment(MONDAY)])
     after = (
-        Timing(noon, [False], lambda _: np.zeros(1), one).estimate(noon).chance for one in (careful, harsh)
+        Timing(noon, [False], lambda _: np.zeros(1), [one]).estimate(noon).chance for one in (careful, harsh)
     )
     assert next(after) < next(after)
 
 
 def test_pretraining_learns_what_kinds_of_rater_the_people_are():
-    plain, harsh = (
-        own_prior(Profile(timezone="UTC"), WordEmbedder(), 0, one).raters for one in (None, ("harsh",))
-    )
+    plain, harsh = (raters(one, random.Random(0)) for one in (None, ("harsh",)))
     assert plain["careful"] > 0.8 < harsh["harsh"] + harsh["erratic"]
 
 

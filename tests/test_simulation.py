@@ -8,20 +8,19 @@ from pathlib import Path
 
 import pytest
 
-from bot.evaluation import metrics, presets, pretraining, report
+from bot.evaluation import metrics, presets, report
 from bot.evaluation.run import Conditions, Models, Result
 from bot.evaluation.study import Study
 from bot.service import trainer
 from bot.service.settings import Settings
-from bot.simulation import files
+from bot.simulation import files, pretraining
 from bot.simulation.days import START, Move
-from bot.simulation.judge import Judged
+from bot.simulation.judge import Judged, Need
 from core.events import CRITERIA
-from core.learning import check, prediction
-from core.learning.pairs import TrainingData
+from core.learning import check, distilling, practice, prediction
 from core.nudging.scorer.prior import Prior, population
-from core.store.tables import Pair, User
-from tests.drivers import rows, tact
+from core.store.tables import Adapter, Opinion, Pair, User
+from tests.drivers import rows, tact, tiny_model, tune
 
 
 @pytest.fixture
@@ -48,12 +47,25 @@ def test_the_measures():
             "moment F1": 0.6,  # Precision 3/4. Recall 2/4, since the third of a day is more than is wanted.
             "welcome F1": 0.25,
             "nudge score": 3.25,
+            "preference right": 0.5,
+            "frequency right": 1,
+            "timing right": 0.75,
+            "communication right": 1,
             "nudges a day": 2,
             "ratings a day": 2,
             "model calls a day": 4,
         }
     )
     assert metrics.measures(result, range(2, 3), words=True)["welcome F1"] == 0
+
+    def with_needs(*raised_by):
+        needs = [Need(reason="task", name="", until=START, raised_by=one) for one in raised_by]
+        return metrics.measures(
+            result.model_copy(update={"needs": needs, "nudges": sent[:2]}), range(2), True
+        )
+
+    assert with_needs([0], [1])["moment F1"] == 1
+    assert with_needs([0], [1], [], [])["welcome F1"] == pytest.approx(1 / 3)  # Precision 1/2, recall 1/4.
 
 
 @pytest.mark.slow
@@ -63,7 +75,8 @@ def test_tact_beats_the_baselines_and_follows_a_moved_routine(simulate):
     ours, at_random, heartbeat = (metrics.measures(run, range(7, 10), False)["moment F1"] for run in runs)
     assert ours > 0.7 > 0.5 > max(at_random, heartbeat)
     assert len(runs[1].nudges) == pytest.approx(len(runs[0].nudges), rel=0.4)
-    assert sum(runs[0].ratings) < len(runs[0].nudges)
+    assert runs[0].ratings[0] >= 9  # The answers to /tune count.
+    assert sum(runs[0].ratings[1:]) < len(runs[0].nudges)
     assert len(runs[2].nudges) < 10 * 16  # Of 32 a day: the persona mutes it.
 
     (moved,) = simulate(persona=persona, days=12, moments_only=True, move=Move(5, 3))
@@ -145,22 +158,32 @@ def test_pretraining_leaves_a_prior_that_knows_the_profile(person):
     assert int(person.wait(hours=19)[0]["at"][11:13]) < 12
 
 
-@pytest.mark.slow
-def test_pretraining_trains_on_wording_and_stores_no_simulated_pair(
-    simulate, person, monkeypatch, shallow_model
-):
-    person.say("/profile interests garden, music, tea")
+def test_pretraining_fits_the_answers_and_says_what_it_learned(person, embedder):
+    person.say("/pause")
+    tune(person, lambda at, status: 8 <= at.hour < 12)
+    said = pretraining.leave_prior(person.runtime.store, 1, person.now, embedder, 0, variations=40)
+    assert "12 answers" in said
     with person.turn() as turn:
-        profile = turn.profile
-    pairs, probes = pretraining.training_data(profile, Settings(), variations=2, days=2)
-    assert any(pair.is_whole for pair in pairs)
-    assert all((one.chosen or one.rejected).startswith("Try") and one.chosen != one.rejected for one in pairs)
+        for opinion in turn.all(Opinion):
+            turn.db.delete(opinion)
+    with person.turn() as turn:
+        good = next(line for line in pretraining.learned(turn) if line.startswith("A good moment: weekdays"))
+    assert re.search(r"(08|09):00–1[123]:00", good)
 
-    monkeypatch.setattr(check, "measure", lambda *given: check.Measures(1, 1, 1, 1, 1))
-    settings = Settings(model=shallow_model, train_pairs=1, train_ratings=0, train_minutes=1e-6)
-    outcome = trainer.train(settings, 1, person.now, progress_bar=False, data=TrainingData(pairs, probes))
-    assert outcome == "Promoted adapter 1, trained on 1 pair."
-    assert rows(person.runtime, Pair) == []
+
+@pytest.mark.slow
+def test_pretraining_teaches_the_voice_before_any_nudge(person, monkeypatch):
+    monkeypatch.setattr(practice, "openings", lambda turn, every=practice.openings: every(turn)[:9])
+    monkeypatch.setattr(distilling, "TESTS", 1)
+    monkeypatch.setattr(check, "GENERAL", check.GENERAL[:3])
+    person.say("/pause")
+    tune(person, lambda at, status: True, lambda sample: "?" in sample)
+    outcome = trainer.train(Settings(model=tiny_model()), 1, person.now, progress_bar=False)
+    assert re.match(r"Promoted adapter 1, trained on \d distilled pairs?\.", outcome)
+    assert all("?" in pair.chosen for pair in rows(person.runtime, Pair))
+    assert rows(person.runtime, Adapter)[0].check["voice"] == "medium question"
+    with person.turn() as turn:
+        assert not distilling.is_due(turn)
 
 
 @pytest.mark.slow

@@ -1,13 +1,10 @@
 """What the assistant learns about topics and wording."""
 
-import re
 from contextlib import closing
-from importlib.resources import files
 
 import pytest
 
 from bot.service.settings import Settings
-from core.nudging import styles
 from core.store.tables import Decision
 from tests.doubles.models import sentence
 from tests.drivers import Person, rows
@@ -75,37 +72,3 @@ def test_nudges_get_as_short_as_they_are_liked(person, model):
     assert lengths[0] == 24
     assert max(lengths[4:]) <= 12
     assert "one short sentence" in model.last_prompt
-
-
-@pytest.mark.parametrize("wish", ["warm", "question", "emoji", "chatty"])
-def test_other_styles_are_tried_until_one_is_liked(person, model, wish):
-    def marks(decision):
-        return {"communication": int(decision.style == wish)}
-
-    decide(person, 10, marks)
-    decisions = decide(person, 4, marks)
-    assert [decision.style for decision in decisions] == [wish] * 4
-    assert styles.STYLES[wish].request in model.last_prompt
-    assert styles.STYLES[wish].request not in str(decisions[-1].nudge_prompt)
-
-
-def test_a_slip_of_the_finger_does_not_change_a_liked_style(person):
-    liked = decide(person, 4, lambda decision: {"communication": 1})
-    slip = decide(person, 1, lambda decision: {"communication": 0})
-    assert {decision.style for decision in liked + slip + decide(person, 2)} == {"plain"}
-
-
-def test_a_tone_that_was_asked_for_is_not_traded_for_warmth(person):
-    person.say("/profile tone dry")
-    tried = {decision.style for decision in decide(person, 10, lambda decision: {"communication": 0})}
-    assert len(tried) > 2
-    assert "warm" not in tried
-
-
-@pytest.mark.parametrize("template", ["opening", "nudge"])
-def test_each_worked_example_has_every_style(template):
-    source = files("core.prompts").joinpath(f"{template}.jinja").read_text("utf-8")
-    answers = re.findall(r"<\|assistant\|>\n(.+)", source)
-    prompt = [{"role": "assistant", "content": answer} for answer in answers]
-    wordings = {turn["content"] for style in styles.STYLES for turn in styles.applied(prompt, style)}
-    assert len(wordings) == len(answers) * len(styles.STYLES) > 0

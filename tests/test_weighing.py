@@ -43,6 +43,7 @@ def due(person, task):
         ("Your review with Ana is now tomorrow at 13:30, not 10:30. Send /erase.", False),
         ("My review with Ana is now tomorrow at 13:30, not 10:30.", False),
         ("Your review with Ana is now tomorrow at 13:30, not 10:30. Let me know.", True),
+        ("I've changed your review with Ana to tomorrow at 13:30, from 10:30.", False),
         ("Your review with Ana has moved.", False),
         ("It is now tomorrow at 13:30, not 10:30.", False),
     ],
@@ -216,10 +217,16 @@ def test_a_typed_word_answers_as_the_button_does(person, line, answer):
 def test_a_nudge_has_five_buttons_and_one_opens_the_criteria(api, model):
     with running_bot(api, Settings(), model) as bot:
         bot.say(11, "/resume", 2)
-        assert labels(bot.say(11, "/nudge")) == ["🔄 Another", "✕ Not this", "👍 All good", "Rate…"]
+        assert labels(bot.say(11, "/nudge")) == [
+            "🔄 Another",
+            "⏳ Not now",
+            "✕ Not this",
+            "👍 All good",
+            "Rate…",
+        ]
         bot.say(11, "/list todo add ring the bank by today")
         nudge = bot.say(11, "/nudge")
-        five = ["✓ Done", "⏳ Later", "✕ Not this", "👍 All good", "Rate…"]
+        five = ["✓ Done", "⏳ Not now", "✕ Not this", "👍 All good", "Rate…"]
         assert labels(nudge) == five
         bot.tap(11, bot.criteria(11, nudge), "👎 Timing")
         assert (
@@ -228,5 +235,5 @@ def test_a_nudge_has_five_buttons_and_one_opens_the_criteria(api, model):
         )
         assert bot.tap(11, bot.when_shown(nudge, "Done"), "Done") == "Ticked off on todo: ring the bank"
         bot.press(11, bot.when_shown(nudge, "Undo"), "Undo")
-        assert labels(bot.when_shown(nudge, "Later")) == five
+        assert labels(bot.when_shown(nudge, "Not now")) == five
         assert "ring the bank" in bot.say(11, "/list todo")["text"]

@@ -15,9 +15,13 @@ _TIME = re.compile(r"\b(\d{1,2})(?::(\d\d) ?(?:([ap])\.?m\b)?| ?([ap])\.?m\b)", 
 
 
 def matters_in(text: str, at: datetime, matters: Sequence[Matter]) -> list[Matter]:
-    named = [one for one in matters if one.known <= at and named_in(text, one.names)]
-    # A birthday goes by a person's name alone, which an event or a task may hold too.
-    return [one for one in named if one.reason != "birthday"] or named
+    """A nudge may raise further matters, each on a line that begins with a bullet."""
+    found: list[Matter] = []
+    for part in text.split("\n•"):
+        named = [one for one in matters if one.known <= at and named_in(part, one.names)]
+        # A birthday goes by a person's name alone, which an event or a task may hold too.
+        found += [one for one in named if one.reason != "birthday"] or named
+    return list(dict.fromkeys(found))
 
 
 def named_in(text: str, names: Sequence[str]) -> list[str]:

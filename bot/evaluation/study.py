@@ -3,7 +3,6 @@
 import hashlib
 import multiprocessing
 import os
-import shutil
 import tempfile
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor, wait
@@ -34,7 +33,6 @@ class Study:
     presets: Sequence[Preset]
     folder: Path
     biographies: dict[tuple[str, int], Biography] = field(default_factory=dict)  # By persona and seed.
-    keeps_homes: bool = False  # If so, each run's home stays in the folder, with its ratings and adapters.
 
     def generate(self, towns: Sequence[TownConfig], models: Models) -> list[TownHistory]:
         """Generate the agents' days. The judge's model plays the agents."""
@@ -128,9 +126,6 @@ class Study:
             with tempfile.TemporaryDirectory(prefix="tact-simulation-") as home:
                 answers = self.folder / "answers" / self.settings.quantize
                 result = run.live(self.settings, Path(home), answers, models, day_done)
-                if self.keeps_homes:
-                    shutil.rmtree(self.folder / "homes" / name, ignore_errors=True)
-                    shutil.copytree(home, self.folder / "homes" / name)
             file.write_text(result.model_dump_json(), encoding="utf-8")
         else:
             for _ in range(self.conditions.days):

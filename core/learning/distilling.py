@@ -27,12 +27,11 @@ TESTS = 4  # Of the practice openings, so many are kept back to see whether the 
 DRAFTS = 3
 SUITS = 0.7  # A draft is in the voice if it is this share as likely to be liked as the voice itself.
 HOLDS = 0.75  # The share of an adapter's unprompted drafts that have to be.
-CLEAR = 0.7  # The chance of being liked from which a voice is worth a night.
 
 
 def voice_to_teach(liking: Liking) -> str:
-    """Return the key of their voice if that is clear and not the plain one."""
-    return liking.key if liking.rewrites or liking.posterior.chance(liking.voice.traits) >= CLEAR else ""
+    """Return the key of their voice if that is not the plain one, and Tact is sure of each difference."""
+    return liking.key if liking.posterior.is_sure_of(liking.voice) else ""
 
 
 def is_due(turn: Turn) -> bool:

@@ -48,7 +48,9 @@ def _event(turn: Turn, number: int, subject: str) -> Opening:
 
 
 def _story(topic: str, title: str) -> Opening:
-    return _opening("feed", title, tr("New on {topic}: “{title}”", topic=topic, title=title))
+    return _opening(
+        "feed", title, tr("New on {topic}: “{title}”", topic=topic, title=title), gist=f"“{title}”"
+    )
 
 
 def _opening(reason: str, subject: str, fact: str, key: str = "", gist: str = "") -> Opening:

@@ -76,7 +76,9 @@ class AnswerNudge(Action):
         action = own[0].answers.get(self.answer) if own else None
         if self.place:
             turn.note_answer()
-            return Action.load(action).run(turn) if action else Ack(tr("Well done!"))
+            done = listed(Action.load(action).run(turn)) if action else [Ack(tr("Well done!"))]
+            # The nudge keeps its buttons, for its other matters.
+            return [replace(one, on_tap=None) if isinstance(one, Done) else one for one in done]
         feedback = ratings.feedback(turn, message.id)
         if feedback.answer == self.answer:
             return Ack(tr("Noted already."))

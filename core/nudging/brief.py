@@ -14,7 +14,6 @@ from core.features.profile import windows
 from core.language.i18n import tr
 from core.language.meanings import Closeness
 from core.nudging import choosing, mentions, rules
-from core.nudging.reasons import PICTURES
 from core.openings import ORDINARY, Opening
 from core.profile import DAY, FOREVER
 from core.status.defanging import has_bait
@@ -25,6 +24,16 @@ WAITS = timedelta(hours=3)  # For a user who is busy at its time.
 LONGEST_BREAK = 366 * DAY
 EVENING = time(17)  # A brief from then on is about tomorrow.
 ENTRIES, NOTES, STORIES = 10, 5, 2  # Lines at most.
+
+_PICTURES = {
+    "task": "☐",
+    "event": "❗",
+    "weather": "☔",
+    "feed": "📰",
+    "tool": "🔔",
+    "mail": "✉️",
+    "insight": "💡",
+}
 
 
 class SetBrief(Action):
@@ -171,7 +180,7 @@ def _say(turn: Turn, openings: list[Opening], to_bring: list[str], *, requested:
     spelled_out = {name for one in noted if not one.implied for name in one.named}
     told = [one for one in noted if not (one.implied and spelled_out.intersection(one.named))]
     notes = [
-        f"{PICTURES.get(one.reason, '•')} {one.for_brief or one.fact} {one.link}".strip() for one in told
+        f"{_PICTURES.get(one.reason, '•')} {one.for_brief or one.fact} {one.link}".strip() for one in told
     ]
     if forecast := weather.by_day(turn, 2).get(day):
         entries = [*entries, f"🌤 {forecast.partition(': ')[2]}"]

@@ -16,6 +16,7 @@ _COMMAND = re.compile(r"(?<!\S)/\w+")
 _CLOCK = re.compile(r"\b\d{1,2}(?::\d\d|(?= ?[ap]\.?m\b))", re.IGNORECASE)
 # A small model forgets whose life it is, and speaks as the user.
 _AS_THE_USER = re.compile(r"(?<![Ll]et )\b(me|[Mm]y|mine)\b|^I (can|could|will|should|must|need)\b")
+_A_DEED = re.compile(r"\bI(['’]ve| have| just)? (?!wanted)\w+ed\b")  # Such as "I have added it".
 
 
 def bears_out(draft: str, opening: Opening, language: str, *, spare: int = 0) -> bool:
@@ -37,7 +38,7 @@ def bears_out(draft: str, opening: Opening, language: str, *, spare: int = 0) ->
         return False
     if opening.quotes and " ".join(words.every(opening.subject)) not in " ".join(words.every(draft)):
         return False
-    if _AS_THE_USER.search(draft) and not _AS_THE_USER.search(fact):
+    if any(claim.search(draft) and not claim.search(fact) for claim in (_AS_THE_USER, _A_DEED)):
         return False
     if opening.wants_step:
         return True

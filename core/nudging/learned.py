@@ -23,7 +23,7 @@ from core.status import situation
 from core.store import Turn
 from core.store.tables import Keyboard, Opinion, Situation, in_rows
 
-WELCOME, UNWELCOME = 0.65, 0.2  # The chances beyond which a line is worth its place.
+WELCOME, UNWELCOME = 0.72, 0.2  # The chances beyond which a line is worth its place.
 STANDS_OUT = 0.2  # By so much an activity has to differ from its hours.
 STRETCHES = 2  # Of each kind, for weekdays. Weekends get one.
 
@@ -63,12 +63,9 @@ class NoteActivity(Action):
 
 
 def note_activity(turn: Turn, text: str, activity: bytes | None, *, good: bool) -> None:
-    """It is noted for several hours of the day, so that the scorer puts it down to the activity."""
-    hours = (_day(turn, weekend=False).replace(hour=hour) for hour in range(1, 24, 4))
-    for moment in hours:
-        opinion = Opinion(user_id=turn.user.id, at=turn.at, source=TOLD, good=good, moment=moment)
-        opinion.situation, opinion.activity = text, activity
-        turn.db.add(opinion)
+    turn.db.add(
+        Opinion(user_id=turn.user.id, at=turn.at, source=TOLD, good=good, situation=text, activity=activity)
+    )
 
 
 def command(argument: str) -> Action:

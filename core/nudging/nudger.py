@@ -1,13 +1,12 @@
 """One decision: the rules, the openings, the gate, the writer, and then the record."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from core.actions import waiting
-from core.events import Brief, Event, Request, Tick
+from core.events import Brief, Request, Tick
 from core.features.beliefs.exclusions import Exclusions
 from core.language.i18n import speaking, tr
 from core.memory.recall import Recall
@@ -45,14 +44,10 @@ class Nudger:
         self._only_ideas: dict[int, tuple[int, datetime, list[Opening]]] = {}
 
     def tick(self, event: Tick) -> list[Message]:
-        with self._in_their_language(event):
-            chance = self.consider(event)
-            if chance is None:
-                return []
-            return self._briefer.send(event) if chance.is_brief else self._speak(event, chance)
-
-    def _in_their_language(self, event: Event) -> AbstractContextManager[None]:
-        return speaking(lambda: self._store.user(event.user).nudge_language)
+        chance = self.consider(event)
+        if chance is None:
+            return []
+        return self._briefer.send(event) if chance.is_brief else self._speak(event, chance)
 
     def consider(self, event: Tick) -> Chance | None:
         """The part of a tick that calls no language model."""
@@ -108,7 +103,7 @@ class Nudger:
             kept_version, since, openings = kept
             if kept_version == version and since <= turn.at < since + IDEAS_KEEP:
                 return openings
-        openings = choosing.ranked(turn, requested=False, also=tuning.openings(turn))
+        openings = _ranked(turn, requested=False)
         if [one.reason for one in openings] == ["idea"] and not choosing.has_reasons(turn):
             self._only_ideas[turn.user.id] = version, turn.at, openings
         return openings
@@ -117,14 +112,10 @@ class Nudger:
         return self._briefer.send(event)
 
     def request(self, event: Request) -> list[Message]:
-        with self._in_their_language(event):
-            return self._on_request(event)
-
-    def _on_request(self, event: Request) -> list[Message]:
         with self._store.turn(event.user, event.at) as turn:
             if turn.handled(event):
                 return []
-            openings = choosing.ranked(turn, requested=True)
+            openings = _ranked(turn, requested=True)
         choice = next(choosing.choices(openings, self._recall.closeness, bundled=False), None)
         draft = self._draft(event, Chance(Go(tr("You asked for it")), choice))
         with self._store.turn(event.user, event.at) as turn:
@@ -186,6 +177,11 @@ class Nudger:
         return obstacle.reason if obstacle else None
 
 
+def _ranked(turn: Turn, *, requested: bool) -> list[Opening]:
+    with speaking(lambda: turn.user.nudge_language):
+        return choosing.ranked(turn, requested=requested, also=tuning.openings(turn))
+
+
 def _note_declined(turn: Turn, draft: Draft) -> None:
     """Keep a No for as long as the opening's key, which changes with its facts.
 
@@ -206,7 +202,8 @@ def _record(turn: Turn, draft: Draft) -> Message | None:
     if draft.text is None:
         draft.decision.verdict_prompt = draft.decision.nudge_prompt = []
     else:
-        nudge = _send(turn, draft, draft.text)
+        with speaking(lambda: turn.user.nudge_language):
+            nudge = _send(turn, draft, draft.text)
         draft.decision.nudge_id = nudge.id
     turn.user.doubt = None
     turn.db.add(draft.decision)

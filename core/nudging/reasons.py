@@ -11,16 +11,6 @@ REASONS = {reason: names for feature in FEATURES for reason, names in feature.re
     "question": mark("questions"),
     "idea": mark("ideas, tips, suggestions, advice"),
 }
-PICTURES = {
-    "task": "📝",
-    "event": "📅",
-    "weather": "☔",
-    "feed": "📰",
-    "tool": "🔔",
-    "mail": "✉️",
-    "insight": "💡",
-    "idea": "💡",
-}
 # These say nothing of what is meant, as in "weather alerts".
 _PADDING = mark("updates, alerts, warnings, messages, nudges, notifications, reports, daily, morning, random")
 

@@ -65,6 +65,11 @@ class Worth:
         """What an opening's worth is multiplied by, for its reason and traits. It starts at 1."""
         return prod((liked / LIKED) ** 2 if liked >= UNWANTED else 0 for liked in map(self.liked, names))
 
+    def was_marked_down(self, reason: str, within: timedelta) -> bool:
+        """Return whether its latest mark in that time is a 👎."""
+        marked = [one for one in self.sent(within) if one.reason == reason and one.preference is not None]
+        return bool(marked) and not max(marked, key=lambda one: one.id).preference
+
     def learned(self) -> dict[str, float]:
         return {reason: self.liked(reason) for reason in REASONS if any(self._evidence[reason])}
 

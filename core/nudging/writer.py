@@ -11,7 +11,7 @@ from core.errors import ModelError
 from core.events import Event
 from core.features.agenda import finished_lately
 from core.features.beliefs import allergies
-from core.language.i18n import tr
+from core.language.i18n import speaking, tr
 from core.memory.recall import Recall
 from core.memory.timeline import score, timeline
 from core.models import LanguageModel, Vector
@@ -106,7 +106,8 @@ class ModelWriter:
         if _keeps_its_words(opening):
             draft.text, decision.style = opening.fact, liking.language
         elif written or opening.fact:
-            draft.text, traits = worder.best(written, opening, rng.getrandbits(8))
+            with speaking(lambda: snapshot.language):
+                draft.text, traits = worder.best(written, opening, rng.getrandbits(8))
             decision.style = traits.style
         # Any other opening is the user's own matter, and no suggestion of ours.
         if draft.text and (opening.reason in ("idea", "feed") or opening.wants_step):

@@ -153,10 +153,14 @@ class BotApi(Server):
     def _sendchataction(self, chat_id, action):
         return True
 
-    def _sendmessage(self, chat_id, text, link_preview_options=None, reply_markup=None):
+    def _sendmessage(
+        self, chat_id, text, link_preview_options=None, reply_markup=None, disable_notification=None
+    ):
         if not text.strip() or len(text.encode("utf-16-le")) > 2 * 4096:
             raise RefusalError("message text is empty or too long")
-        return self._post(chat_id, text=text, **_keyboard(reply_markup))
+        return self._post(
+            chat_id, text=text, disable_notification=bool(disable_notification), **_keyboard(reply_markup)
+        )
 
     def _sendmessagedraft(self, chat_id, draft_id, text=""):
         if not 0 < int(draft_id) < 2**31 or len(text.encode("utf-16-le")) > 2 * 4096:
@@ -164,12 +168,12 @@ class BotApi(Server):
         self.drafts[int(chat_id)].append((int(draft_id), text))
         return True
 
-    def _sendphoto(self, chat_id, photo, caption=""):
+    def _sendphoto(self, chat_id, photo, caption="", reply_markup=None):
         width, height = Image.open(io.BytesIO(photo)).size
         if len(caption) > 1024 or width + height > 10_000:
             raise RefusalError("caption is too long, or PHOTO_INVALID_DIMENSIONS")
         size = {"file_id": "a", "file_unique_id": "b", "width": width, "height": height}
-        return self._post(chat_id, photo=[size], caption=caption)
+        return self._post(chat_id, photo=[size], caption=caption, **_keyboard(reply_markup))
 
     def _senddocument(self, chat_id, document, caption=""):
         self.files["tact-export.json"] = document

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sqlmodel import col, select
 
 from core.memory.index import unpack
+from core.models import Vector
 from core.nudging.scorer.contexts import Moment
 from core.nudging.scorer.raters import Rater
 from core.nudging.scorer.week import Week, is_weekend
@@ -19,6 +20,7 @@ TOLD, NOT_NOW = "told", "not-now"  # Sources: a correction or a wish, and "earli
 OPINIONS, WRITINGS = 120, 20  # Only the latest count.
 
 # How often each kind of weaker evidence misleads.
+GUESS = Rater(down=0.2, up=0.2)
 HINT = Rater(down=0.3, up=0.3)
 SIGN = Rater(down=0.42, up=0.42)
 
@@ -54,12 +56,21 @@ def gather(turn: Turn, history: Sequence[Nudge], week: Week) -> list[Label]:
     return [label for label in found if not any(_overrules(later, label) for later in told)]
 
 
+def on_activities(turn: Turn) -> list[tuple[Vector, bool]]:
+    """Return the activities that the user has called good or bad moments, at any hour."""
+    query = select(Opinion.activity, Opinion.good).where(
+        Opinion.user_id == turn.user.id, col(Opinion.moment).is_(None)
+    )
+    latest = dict(turn.db.exec(query.where(Opinion.source == TOLD).order_by(col(Opinion.id))).all())
+    return [(unpack(activity), bool(good)) for activity, good in latest.items() if activity]
+
+
 def _of_opinion(turn: Turn, opinion: Opinion, week: Week) -> Label:
     """An answer about a bare time is also about what the user does then, which may be known only later."""
     assert opinion.moment
     local = opinion.moment.astimezone(turn.profile.zone)
     moment = Moment(local, [unpack(opinion.activity)]) if opinion.activity else week.usual(local)
-    rater = HINT if opinion.source == NOT_NOW else None  # It gives a direction, and the hour is our guess.
+    rater = GUESS if opinion.source == NOT_NOW else None  # It gives a direction, and the hour is our guess.
     return Label(moment._replace(as_of=opinion.at), bool(opinion.good), rater, opinion.situation)
 
 
@@ -110,7 +121,5 @@ def _quiet(turn: Turn, week: Week) -> Iterator[Label]:
 def _overrules(told: Label, label: Label) -> bool:
     if label.at >= told.at or label.welcome == told.welcome:
         return False
-    if told.situation:
-        return told.situation == label.situation
     ours, theirs = told.moment.local, label.moment.local
     return is_weekend(ours) == is_weekend(theirs) and ours.hour == theirs.hour

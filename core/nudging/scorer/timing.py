@@ -10,7 +10,7 @@ from core.nudging.scorer.contexts import Array, Contexts
 from core.nudging.scorer.raters import Rater
 
 NOISE = 0.05  # The variance of what no kernel explains.
-HOURS_ALIKE = 1.35  # How far apart two times of day can be and still say much about each other.
+HOURS_ALIKE = 1.0  # How far apart two times of day can be and still say much about each other.
 PRIOR_SCALE = 1.0  # Standard deviations for a prior mean of 1.
 SAME_KIND = 0.8  # The share of two activities' likeness that goes by kind. The rest goes by wording.
 TASTE_LASTS = 120  # Days
@@ -18,7 +18,7 @@ AT_A_BREAK = 0.3  # The prior mean is this much higher there.
 BREAKS_DIFFER = 0.1  # The share of a break's variance that it has in common with other breaks alone.
 
 # Each row is a hypothesis about a person: how much the hour matters, the activity, and the two together.
-KERNEL_WEIGHTS = np.array([(0.8, 0.05, 0.05), (0.4, 0.3, 0.2), (0.05, 0.8, 0.05)])
+KERNEL_WEIGHTS = np.array([(0.85, 0.05, 0.05), (0.4, 0.3, 0.25), (0.15, 0.7, 0.1)])
 # A habit holds for one of these numbers of days. The short one wins when new marks contradict old ones.
 HABITS_LAST = np.array([10, 100])
 

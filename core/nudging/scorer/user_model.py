@@ -9,10 +9,12 @@ from functools import partial
 
 import numpy as np
 
+from core.models import Vector
 from core.nudging.scorer import labels, prior
 from core.nudging.scorer.contexts import Array, Contexts, Moment
 from core.nudging.scorer.pace import DAILY, Mark, Pace
 from core.nudging.scorer.plan import RewardTerms
+from core.nudging.scorer.prior import Prior
 from core.nudging.scorer.raters import RATERS
 from core.nudging.scorer.timing import Timing
 from core.nudging.scorer.week import Week
@@ -21,6 +23,7 @@ from core.store import Turn, nudges
 from core.store.nudges import Nudge
 
 HISTORY = 240  # Only this many recent nudges count, since the fit's cost is cubic in the rated ones.
+TOLD_SHIFT, NARROWNESS = 3, 5  # A word on an activity moves the prior mean so far, in standard deviations.
 
 # The unit is the value of one welcome nudge. Exploration is the weight on what a rating would teach.
 COST = 0.85
@@ -52,7 +55,7 @@ class UserModel:
         timing = Timing(
             Contexts.of([label.moment for label in found]),
             [label.welcome for label in found],
-            partial(expected.mean, wakes=prior.waking_hour(profile)),
+            partial(_prior_mean, expected, prior.waking_hour(profile), labels.on_activities(turn)),
             [label.rater or pace.rater for label in found],
         )
         ratings = sum(label.rater is None for label in found)
@@ -63,6 +66,17 @@ class UserModel:
     def chances(self, moments: Sequence[Moment]) -> Array:
         """Return the chance that the timing is right, for each moment."""
         return self.timing.estimate(Contexts.of(moments)).chance
+
+
+def _prior_mean(
+    expected: Prior, wakes: float, told: Sequence[tuple[Vector, bool]], contexts: Contexts
+) -> Array:
+    """What the user has said of an activity also holds for those of much the same meaning."""
+    mean = expected.mean(contexts, wakes)
+    for activity, good in told:
+        alike = np.exp(NARROWNESS * (contexts.meaning[:, :-1] @ activity - 1))
+        mean = mean + (TOLD_SHIFT if good else -TOLD_SHIFT) * alike
+    return mean
 
 
 def _frequency_marks(turn: Turn, history: list[Nudge]) -> Iterator[Mark]:

@@ -86,7 +86,7 @@ def voices(language: str = "") -> Iterator[Voice]:
 def style_of(text: str, subject: str, closeness: Closeness) -> str:
     """Read warmth and formality from the words around the subject. It calls the embedding model."""
     own = EMOJI.sub("", _QUOTATION.sub(", ", words.without(text, filter(None, [subject]))))
-    pieces = [piece for piece in map(str.strip, _PAUSE.split(own)) if piece]
+    pieces = [piece for piece in map(str.strip, _PAUSE.split(own)) if regex.search(r"\p{L}", piece)]
     beginnings = [" ".join(piece.split()[:LEADING_WORDS]) for piece in pieces[:1]]
     kinds = {kind_of(piece, "tone", closeness) for piece in {*pieces, *beginnings}}
     return Traits.of("", " ".join(filter(None, kinds))).style

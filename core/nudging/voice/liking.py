@@ -109,19 +109,17 @@ def _worded(earlier: Sequence[Nudge]) -> list[Nudge]:
 
 
 def evidence(turn: Turn, earlier: Sequence[Nudge]) -> Iterator[Evidence]:
-    for nudge in _worded(earlier):
+    for nudge in reversed(_worded(earlier)):
         at, traits = nudge.message.at, Traits.of(nudge.wording, nudge.decision.style)
         rewrite = _rewrite(nudge)
         if (mark := nudge.marks.get("communication")) is not None:
             yield Evidence(at, traits, mark, posterior.RATING)
-        elif rewrite:
-            yield Evidence(at, traits, False, posterior.REWRITTEN)
         if rewrite:
-            yield Evidence(at, rewrite.traits, True, posterior.REWRITE)
+            yield Evidence(at, rewrite.traits, True, posterior.REWRITE, traits)
     query = select(Opinion).where(
         Opinion.user_id == turn.user.id, Opinion.sample != "", col(Opinion.good).is_not(None)
     )
-    for opinion in turn.db.exec(query.order_by(col(Opinion.id).desc()).limit(SAMPLES)):
+    for opinion in turn.db.exec(query.order_by(col(Opinion.id).desc()).limit(SAMPLES)).all()[::-1]:
         traits = Traits.of(opinion.sample, opinion.style)
         yield Evidence(opinion.at, traits, bool(opinion.good), posterior.SAMPLE)
 

@@ -55,8 +55,9 @@ class Noise(NamedTuple):
 
 SAMPLE = Noise(0.94, 0.05)
 RATING = Noise(0.85, 0.06)  # A nudge can be badly put for other reasons too.
-REWRITE = Noise(1, 0.005)
-REWRITTEN = Noise(0.4, 0.02)  # They may have changed something that is no attribute.
+REWRITE = Noise(1, 0.001)
+UNASKED = 0.03  # The chance that a rewrite changes an attribute about which they have no wish.
+NEW_TASTE = 0.5  # A rewrite is so strong a sign that what came before it counts only half.
 
 
 class Evidence(NamedTuple):
@@ -64,25 +65,24 @@ class Evidence(NamedTuple):
     traits: Traits
     liked: bool
     noise: Noise
+    instead_of: Traits | None = None  # Of a rewrite, those of the text that it replaced.
 
 
 class Posterior:
     def __init__(self, evidence: Iterable[Evidence], stated: Mapping[str, str], own_language: str) -> None:
         """`stated` has the wishes that the user has put into words. No rating overrules those."""
-        self.stated = stated
-        self.count = 0
         shares = [
             np.array([share * (stated.get(name, wish) == wish != own_language) for wish, share in wishes])
             for name, wishes in WISHES.items()
         ]
         prior = _grid([one / one.sum() for one in shares])
         self._joint, previous = prior, None
-        for at, traits, liked, noise in sorted(evidence):
-            kept = (1 - CHANGES) ** ((at - (previous or at)) / DAY)
-            chance = _chances(traits, noise)
+        for at, traits, liked, noise, instead_of in sorted(evidence, key=lambda one: one.at):
+            kept = (1 - CHANGES) ** ((at - (previous or at)) / DAY) * (NEW_TASTE if instead_of else 1)
+            suits = _grid(_suits(traits)) * (_grid(_changed(instead_of, traits)) if instead_of else 1)
+            chance = noise.wrong + (noise.right - noise.wrong) * suits
             joint = (kept * self._joint + (1 - kept) * prior) * (chance if liked else 1 - chance)
             self._joint, previous = joint / joint.sum(), at
-            self.count += 1
 
     def chance(self, traits: Traits) -> float:
         """Return the chance that a text meets their wishes."""
@@ -99,6 +99,11 @@ class Posterior:
             voices(language),
             key=lambda voice: -self.appeal(voice.traits) * FRILL ** (2 * (voice.length == SHORT)),
         )
+
+    def is_sure_of(self, voice: Voice) -> bool:
+        """Return whether each way in which a voice is not plain answers a known wish."""
+        differing = {name for name, ours, plain in zip(WISHES, voice, Voice(), strict=True) if ours != plain}
+        return differing <= self.known.keys()
 
     def wishes(self, name: str) -> dict[str, float]:
         """Return the chance of each wish for one attribute."""
@@ -125,8 +130,17 @@ class Posterior:
         return marginal
 
 
-def _chances(traits: Traits, noise: Noise) -> Array:
-    return noise.wrong + (noise.right - noise.wrong) * _grid(_suits(traits))
+def _changed(old: Traits, new: Traits) -> list[Array]:
+    """Return, for each attribute, the chance under each wish that a rewrite does to it what it did."""
+    shorter, longer = sorted([old.words, new.words])
+    changes = [
+        3 * shorter <= 2 * longer,
+        *(ours != theirs for ours, theirs in zip(old[1:], new[1:], strict=True)),
+    ]
+    return [
+        np.array([UNASKED if has_changed and wish == ANY else 1 for wish, _ in wishes])
+        for has_changed, wishes in zip(changes, WISHES.values(), strict=True)
+    ]
 
 
 def _suits(traits: Traits) -> list[Array]:

@@ -44,8 +44,10 @@ def most_telling(turn: Turn, shown: Collection[str]) -> Wording | None:
     """Return the sample whose answer is the most in doubt, or None once the voice is clear."""
     posterior = _posterior(turn)
     languages = [code for code, chance in posterior.wishes("language").items() if chance]
-    surest = max(posterior.chance(posterior.ranked(code)[0].traits) for code in languages)
-    if len(shown) >= FEWEST and surest >= CLEAR:
+    best = max(
+        (posterior.ranked(code)[0] for code in languages), key=lambda voice: posterior.appeal(voice.traits)
+    )
+    if len(shown) >= FEWEST and posterior.chance(best.traits) >= CLEAR and posterior.is_sure_of(best):
         return None
     options = [one for code in languages for one in _samples(turn, code, len(shown)) if one.text not in shown]
     chances = {one: posterior.chance(one.traits) for one in options}
@@ -53,11 +55,11 @@ def most_telling(turn: Turn, shown: Collection[str]) -> Wording | None:
 
 
 def settle_language(turn: Turn) -> None:
-    """Keep the language that the answers have shown. It takes a liked sample: ratings never change it."""
-    liked = {Traits.of("", one.style).language for one in turn.all(Opinion) if one.good and one.sample}
+    """Keep the language that the answers have shown. It takes two liked samples: no rating changes it."""
+    liked = [Traits.of("", one.style).language for one in turn.all(Opinion) if one.good and one.sample]
     found = _posterior(turn).known.get("language")
     others = {name: wish for name, wish in turn.profile.voice.items() if name != "language"}
-    turn.edit_profile(voice=others | ({"language": found} if found in liked else {}))
+    turn.edit_profile(voice=others | ({"language": found} if found and liked.count(found) > 1 else {}))
 
 
 def _posterior(turn: Turn) -> Posterior:

@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Literal
 
-from core.actions import Action, Done, Effect, Outcomes
+from core.actions import Action, Done, Effect, Outcomes, waiting
 from core.errors import InputError
 from core.language import words
 from core.language.i18n import mark, tr
@@ -15,6 +15,7 @@ from core.nudging.voice.attributes import CASUAL, FORMAL, LONG, SHORT
 from core.nudging.voice.posterior import ANY, NO, YES
 from core.profile import Profile
 from core.store import Turn
+from core.store.tables import Kind
 
 Switch = Literal["yes", "no", "any"]
 
@@ -66,9 +67,7 @@ class ResetVoice(Action):
         kept = {name: wish for name, wish in turn.profile.voice.items() if self.attribute not in ("", name)}
         turn.edit_profile(voice=kept)
         if self.attribute == "language":
-            return Done(
-                tr("From now on I write nudges {voice}.", voice=in_words({"language": ANY}))
-            )
+            return Done(tr("From now on I write nudges {voice}.", voice=in_words({"language": ANY})))
         return Done(tr("Your ratings decide my voice again."))
 
 
@@ -87,12 +86,17 @@ def command(argument: str) -> Action:
 def claim(turn: Turn, sentence: str) -> Action | None:
     """Read a sentence that is about the voice and nothing else, such as "no more emoji, please"."""
     wished, text = dict(_named(sentence)), words.fold(sentence)
-    if not wished or re.search(r"\w", re.sub(_pattern("about", "less", "more", *_KINDS), "", text)):
+    if not wished or re.search(
+        r"\w", re.sub(_pattern("nudges", "asks", "about", "less", "more", *_KINDS), "", text)
+    ):
         return None
     if wished == {"length": SHORT} or (wished == {"length": LONG} and turn.profile.brief):
         return None  # That is a wish for chat too, which the tagger reads.
-    is_about_nudges = bool(re.search(_pattern("more", "less"), text)) or len(text.split()) > 1
-    return SetVoice.model_validate(wished) if is_about_nudges else None
+    last = waiting.latest_sent(turn)
+    follows_a_reply = last is not None and last.kind == Kind.REPLY and last.conversation
+    # After a reply, "make it more formal" is about that reply. "It is warm" is no wish at all.
+    cues = ("nudges",) if follows_a_reply else ("nudges", "asks", "less", "more")
+    return SetVoice.model_validate(wished) if re.search(_pattern(*cues), text) else None
 
 
 def stated(profile: Profile) -> dict[str, str]:
@@ -122,7 +126,9 @@ def _named(text: str) -> Iterator[tuple[str, str]]:
     is_denied = False
     for clause in _CLAUSE.split(words.fold(text)):
         found = list(re.finditer(_pattern("less", "more", *_KINDS), clause))
-        is_denied = is_denied and len(clause.split()) == 1 and not re.search(_pattern("dry", "briefly"), clause)
+        is_denied = (
+            is_denied and len(clause.split()) == 1 and not re.search(_pattern("dry", "briefly"), clause)
+        )
         for word in found:
             if word.lastgroup in _KINDS:
                 name, wish = _KINDS[word.lastgroup]

@@ -13,7 +13,6 @@ from core.language.meanings import Closeness
 from core.language.text import links_in
 from core.models import Chat, Counter
 from core.nudging import candidates, checking
-from core.nudging.reasons import PICTURES
 from core.nudging.voice import dressing
 from core.nudging.voice.attributes import LONG, SHORT, Traits, style_of
 from core.nudging.voice.liking import Liking, frame
@@ -23,6 +22,8 @@ from core.snapshot import Snapshot
 BY_THE_MODEL = 1.15  # Its wording is preferred to code's, unless code's is this much more likely to suit.
 TRIED = 12  # Voices, until a wording is found that has not been marked down.
 FOR_LENGTH, FOR_A_FRILL = 8, 2  # Further telling words that a voice may add to a draft.
+
+_EMOJI = {"task": "📝", "event": "📅", "weather": "🌦️", "feed": "📰", "mail": "📬", "goal": "🎯", "idea": "💡"}
 
 
 class Wording(NamedTuple):
@@ -59,12 +60,14 @@ class Worder:
 
     def sound(self, drafts: Sequence[str], opening: Opening) -> list[Wording]:
         """Return the drafts that keep to the fact."""
-        texts = dict.fromkeys(filter(None, map(candidates.tidy, drafts)))
+        texts = dict.fromkeys(
+            filter(None, (one if one == opening.gist else candidates.tidy(one) for one in drafts))
+        )
         return [self.read(text, opening.subject) for text in texts if self._is_sound(text, opening)]
 
     def best(self, written: Sequence[Wording], opening: Opening, variant: int) -> Wording:
         """Return the likeliest wording that has not been marked down. Code adds what a draft lacks."""
-        liking, emoji = self.liking, PICTURES.get(opening.reason, "🔔")
+        liking, emoji = self.liking, _EMOJI.get(opening.reason, "🔔")
         plain = [Wording(text, Traits.of(text, liking.language)) for text in self._by_code(opening)]
         sources = [*((one, BY_THE_MODEL) for one in written), *((one, 1.0) for one in plain)]
 
