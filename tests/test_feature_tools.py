@@ -49,6 +49,7 @@ CHANGES = [
 ]
 # The tool for each other command of the menu.
 TOOLS = {
+    "tune": "tune",
     "nudge": "ask_for_nudge",
     "why": "why",
     "stats": "show_stats",

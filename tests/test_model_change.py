@@ -11,8 +11,9 @@ from bot.service import trainer
 from bot.service.home import Home
 from bot.service.settings import Settings
 from core.errors import InputError
-from core.learning import check, pairs
+from core.learning import check, distilling, pairs
 from core.models.local import LocalModel
+from core.nudging.voice.liking import Liking
 from core.store.tables import Adapter, Pair
 from tests.drivers import Person, promote, rows
 
@@ -75,6 +76,7 @@ def smollm3(shallow_model, tmp_path):
 
 def learn_all(person):
     with person.turn() as turn:
+        turn.user.taught = distilling.voice_to_teach(Liking.of(turn))
         for pair in pairs.refresh(turn):
             pair.new = False
 

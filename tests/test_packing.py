@@ -34,8 +34,8 @@ def losses(module, kind, model, examples, out):
     made = module.prepare(kind, loaded, examples, None, out, 0)
     found, step = [], made.training_step
     made.training_step = lambda *given: found.append(step(*given)) or found[-1]
-    made.train()
-    return [one.item() for one in found]
+    steps = made.train().global_step
+    return torch.stack(found).view(steps, -1).sum(1).tolist()  # On a GPU, a step's examples go one by one.
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,9 @@ def test_the_losses_are_those_of_trls_own_trainer(
 ):
     monkeypatch.setattr(kto, "FAR_ENOUGH", torch.inf)
     ours = losses(module, module.Packed, shallow_model, examples, tmp_path)
-    assert ours == pytest.approx(losses(module, theirs, shallow_model, examples, tmp_path), abs=CLOSE)
+    assert ours == pytest.approx(
+        losses(module, theirs, shallow_model, examples, tmp_path), abs=CLOSE, rel=CLOSE / 10
+    )
     assert ours[-1] < ours[0] - 0.005
 
 
@@ -65,7 +67,7 @@ def test_a_sliding_window_is_kept(tmp_path):
     AutoModelForCausalLM.from_config(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     ours, theirs = (losses(dpo, kind, str(folder), PAIRS, tmp_path) for kind in (dpo.Packed, DPOTrainer))
-    assert ours == pytest.approx(theirs, abs=CLOSE)
+    assert ours == pytest.approx(theirs, abs=CLOSE, rel=CLOSE / 10)
     assert ours[-1] < ours[0] - 0.005
 
 

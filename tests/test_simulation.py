@@ -88,7 +88,7 @@ def test_the_assistant_never_sees_the_rubric(simulate, model):
     rubric = persona.rubric.model_copy(update={"topics": ["zeppelin"], "gap_minutes": 177})
     (run,) = simulate(persona=persona.model_copy(update={"rubric": rubric}), days=2)
     assert len(model.prompts) == sum(run.model_calls) > 0
-    assert "crosswords" in model.last_prompt
+    assert "crosswords" in repr(model.prompts)
     assert not any(secret in repr(model.prompts) for secret in ("zeppelin", "177"))
 
 

@@ -120,7 +120,7 @@ def test_a_second_night_builds_on_the_first_and_the_budget_stops_it(taught, home
     )
     for minutes in (60, 1e-6):
         trainer.train(Settings(train_minutes=minutes), 1, taught.now, progress_bar=False)
-    assert steps == [1, 2, 1]
+    assert steps == [1, 2, 3, 1]
     (pair,), model = rows(taught.runtime, Pair), LocalModel(Settings().model)
     plain, first, second = (margin(model, pair, one) for one in (None, *sorted(home.glob("adapters/1/*"))))
     assert plain < first < second
@@ -162,6 +162,7 @@ def test_an_adapter_that_learned_the_opposite_is_refused_without_any_held_out_pa
 
 
 def test_ratings_without_a_partner_train_beside_the_pairs(taught, model, home, unchecked, monkeypatch):
+    monkeypatch.setattr(dpo, "LEARNING_RATE", 0)  # Its likelihood term raises any sentence in this model.
     texts = "Open a window for some air.", "Drink one glass of water.", "Hurry, you lazy slob!"
     model.outputs = [text for text in texts for _ in range(2)]
     taught.nudge("/another", communication=1)

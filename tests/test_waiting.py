@@ -122,7 +122,9 @@ def test_one_thumb_down_rests_suggestions_for_a_week_if_there_are_real_reasons(e
     eager.say("/list todo add send the report by 8 March")
     eager.say("/profile goals run a 10k, learn Spanish")
     eager.say("/mute ideas")
-    eager.say("/profile frequency 1")
-    (first,) = eager.wait(days=2, hours=1)
-    eager.rate(first, preference=0)
-    assert (first["reason"], eager.wait(days=2)) == ("goal", [])
+    eager.say("/pause")
+    eager.wait(days=2, hours=1)
+    assert eager.nudge(preference=0)["reason"] == "goal"
+    eager.say("/resume")
+    assert eager.wait(days=2) == []
+    assert eager.nudge()["reason"] == "goal"

@@ -36,9 +36,7 @@ def voice_to_teach(liking: Liking) -> str:
 
 def is_due(turn: Turn) -> bool:
     """Return whether there is a voice that no night has trained on yet."""
-    voice = voice_to_teach(Liking.of(turn))
-    taught = select(Pair.id).where(Pair.user_id == turn.user.id, Pair.voice == voice, ~col(Pair.new))
-    return bool(voice) and turn.db.exec(taught.limit(1)).first() is None
+    return voice_to_teach(Liking.of(turn)) not in ("", turn.user.taught)
 
 
 @dataclass(frozen=True)

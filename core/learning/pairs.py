@@ -85,6 +85,7 @@ def offer_to(turn: Turn, model: str) -> None:
     if model != (turn.user.model or (newest and newest.model)):
         for pair in turn.all(Pair):
             pair.new = True
+        turn.user.taught = ""
     turn.user.model = model
 
 

@@ -69,4 +69,5 @@ def _tensors(loaded: Weights, batch: Batch) -> dict[str, torch.Tensor]:
         "completion_mask": marks,
         "attention_mask": list(map(torch.ones_like, rows)),
     }
-    return {name: pad_sequence(column, batch_first=True) for name, column in columns.items()}
+    device = loaded.network.device
+    return {name: pad_sequence(column, batch_first=True).to(device) for name, column in columns.items()}

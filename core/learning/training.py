@@ -69,6 +69,8 @@ def train_user(
     held_out = [pair for pair in buffer if pair.held_out][-check.HELD_OUT :]
     probes = probes or (distiller.probes() if distilled else [])
     if not (drawn or ratings) or not probes:
+        with store.turn(user, at) as turn:
+            turn.user.taught = voice
         return "Skipped: there are no pairs to train on yet. Send /tune, or rate or rewrite a few nudges."
 
     model.unload()
@@ -114,6 +116,7 @@ def train_user(
         if turn.user.forgotten != snapshot.forgotten:
             shutil.rmtree(workspace, ignore_errors=True)
             return "Not promoted: something was forgotten meanwhile. The next run leaves it out."
+        turn.user.taught = voice
         # Pairs that were drawn but not reached in time stay new. All others stop being new.
         unseen = {pair.id for pair in drawn[seen:] + ratings[rated:]}
         for pair in buffer:

@@ -38,7 +38,7 @@ _STOP = ("stop", "enough", "stopp", "стоп", "хватит")
 class Tune(Action):
     """Start a minute of yes-or-no questions on when nudges are welcome and how they should sound."""
 
-    effect = Effect.READ
+    effect = Effect.UNDOABLE
 
     def run(self, turn: Turn) -> Outcomes:
         return _next(turn, 0)

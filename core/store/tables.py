@@ -75,6 +75,7 @@ class User(Row, table=True):
     forgotten: int = 0  # How often something was. Work that was under way meanwhile is dropped.
     adapters_made: int = 0  # So that no version is used twice.
     model: str | None = None  # The one that served them at the last start or training.
+    taught: str = ""  # The voice that a night has last tried to teach that model.
     insight_due: datetime | None = None  # The next weekly one. None while coaching is off.
 
     @property

@@ -132,7 +132,7 @@ def _go_on(turn: Turn, answered: Field, preface: str = "") -> Outcome:
 
 def _finish(turn: Turn, preface: str = "") -> Show:
     waiting.wait_for(turn, None)
-    rows = [[(tr("Tune it to me (a minute)"), "/tune")], [(tr("Give me a nudge now"), "/nudge")]]
+    rows = [[(tr("Give me a nudge now"), "/nudge")], [(tr("Tune it to me (a minute)"), "/tune")]]
     if turn.profile.brief_at is None:
         rows.append([(tr("Brief at {time}", time=one), f"/brief {one}") for one in _BRIEF_TIMES])
     if not turn.profile.traits:

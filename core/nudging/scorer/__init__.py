@@ -155,7 +155,9 @@ def _for_a_reason(turn: Turn, choice: Choice, present: Present) -> Hold | Go:
         stopping.appeal(window, allowed[1:, None]),
         way_out if needed else 0,
     )
-    if now >= min(stopping.GOOD, waiting) and (needed or now >= stopping.FAIR):
+    now += stopping.benefit_of_doubt(expected.user_model.ratings)
+    is_fair = now >= stopping.FAIR
+    if (now >= min(stopping.GOOD, waiting) and (needed or is_fair)) or (is_closing and is_fair):
         return present.go(tr("It seemed to matter, and I expected no better moment for it") if needed else "")
     if needed and is_closing and not is_briefed:
         if any(one.worth >= PRESSING and one.until - turn.at <= IMMINENT for one in needed):

@@ -14,6 +14,7 @@ FAIR = 0.55  # What can lapse is not raised below this chance.
 HOPE = 0.25  # How far a chance is raised towards its upper confidence bound, so that new hours are tried.
 KEEPS = 0.997  # The share of a matter's value that is left after a slot.
 FORGIVEN = 0.5  # The share of its value that a nudge has even if it comes too soon after the last.
+DOUBT, DOUBTS_FOR = 0.15, 8  # A chance, and the number of ratings by which it is gone.
 CLOSING = timedelta(minutes=90)
 # Each of these ways out is as good as a moment with this chance.
 LAST_MINUTE, IN_THE_BRIEF = 0.5, 0.7
@@ -29,6 +30,11 @@ def appeal(timing: Estimate, allowed: Array) -> Array:
     """Return what moments are worth. `allowed` is the chance that a nudge is not too frequent then."""
     hoped = timing.chance + HOPE * (timing.optimistic - timing.chance)
     return hoped * (FORGIVEN + (1 - FORGIVEN) * allowed)
+
+
+def benefit_of_doubt(ratings: int) -> float:
+    """Return what the present gains over the future while the estimates are little more than the prior."""
+    return DOUBT * max(1 - ratings / DOUBTS_FOR, 0)
 
 
 def outlook(now: float, window: Array, way_out: float) -> Outlook:

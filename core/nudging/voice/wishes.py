@@ -126,9 +126,7 @@ def _named(text: str) -> Iterator[tuple[str, str]]:
     is_denied = False
     for clause in _CLAUSE.split(words.fold(text)):
         found = list(re.finditer(_pattern("less", "more", *_KINDS), clause))
-        is_denied = (
-            is_denied and len(clause.split()) == 1 and not re.search(_pattern("dry", "briefly"), clause)
-        )
+        is_denied = is_denied and len(clause.split()) == 1 and not re.search(_pattern("dry", "short"), clause)
         for word in found:
             if word.lastgroup in _KINDS:
                 name, wish = _KINDS[word.lastgroup]

@@ -29,6 +29,7 @@ def upgrade() -> None:
     op.add_column("message", sa.Column("about", sa.JSON(), nullable=False, server_default="{}"))
     op.add_column("decision", sa.Column("at_break", sa.Boolean(), nullable=False, server_default=sa.false()))
     op.add_column("mention", sa.Column("is_extra", sa.Boolean(), nullable=False, server_default=sa.false()))
+    op.add_column("user", sa.Column("taught", sa.String(), nullable=False, server_default=""))
     op.add_column("feedback", sa.Column("rewrite_style", sa.String()))
     with op.batch_alter_table("pair") as pair:
         pair.alter_column("nudge_id", existing_type=sa.Integer(), nullable=True)
