@@ -35,6 +35,18 @@ def test_matters_that_share_a_moment_go_in_one_message(settled):
     )
 
 
+def test_a_matter_that_the_model_declines_does_not_ride_along(settled, model, monkeypatch):
+    monkeypatch.setattr(
+        model, "choose", lambda chat, *rest, adapter: [int("rent" not in chat[-1]["content"]), 0]
+    )
+    settled.say("/moment yes weekdays 13-15")
+    for task in ("ring the bank", "pay the rent"):
+        settled.say(f"/list todo add {task} by today")
+    assert [one["text"] for one in settled.wait(hours=11)] == [
+        "Due today: ring the bank.\nFrom your todo list"
+    ]
+
+
 def test_each_matter_of_a_shared_message_has_its_own_done(api, model):
     with running_bot(api, Settings(), model) as bot:
         bot.say(11, "/moment yes weekdays 9-13", 2)
@@ -120,6 +132,7 @@ def test_a_quick_answer_and_writing_first_are_weak_signs(person):
 
 def test_one_thumb_down_rests_suggestions_for_a_week_if_there_are_real_reasons(eager):
     eager.say("/list todo add send the report by 8 March")
+    eager.say("/mute tasks")
     eager.say("/profile goals run a 10k, learn Spanish")
     eager.say("/mute ideas")
     eager.say("/pause")

@@ -2,7 +2,7 @@
 
 import logging
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from core import prompts
@@ -14,7 +14,7 @@ from core.features.beliefs import allergies
 from core.language.i18n import speaking, tr
 from core.memory.recall import Recall
 from core.memory.timeline import score, timeline
-from core.models import LanguageModel, Vector
+from core.models import Chat, LanguageModel, Vector
 from core.models.calling import is_capable
 from core.nudging import candidates
 from core.nudging.choosing import Choice
@@ -88,6 +88,8 @@ class ModelWriter:
         try:
             if not self._agrees(draft, snapshot, memories, rng):
                 return
+            others = [one for one in draft.choice.others if self._verdict(one, snapshot, memories)[0] >= EVEN]
+            draft.choice = replace(draft.choice, others=others)  # The rest wait for a verdict of their own.
             if not opening.fact:
                 ideas = Ideas(self.config, self.model, self.recall, worder, earlier, done_with, rng)
                 written = (
@@ -117,13 +119,10 @@ class ModelWriter:
         self, draft: Draft, snapshot: Snapshot, memories: prompts.Memories, rng: random.Random
     ) -> bool:
         decision = draft.decision
-        # Constraints bear on what is said, and not on when.
-        facts = snapshot.facts | {"constraints": [], "fact": draft.choice.opening.fact}
-        prompt = prompts.build("verdict", self.model, self.config.prompt_tokens, facts, memories)
-        decision.verdict_prompt = prompt
         if decision.requested:
+            decision.verdict_prompt = self._verdict_prompt(draft.choice.opening, snapshot, memories)
             return True
-        verdict, _ = self.model.choose(prompt, [prompts.SPEAK, prompts.SILENCE], adapter=snapshot.adapter)
+        verdict, decision.verdict_prompt = self._verdict(draft.choice.opening, snapshot, memories)
         # A capable model's No is final. So is a flat one, which is also what a garbled answer comes to.
         is_final = not verdict or (verdict < EVEN and is_capable(self.model))
         decision.verdict, decision.chance = verdict, 0 if is_final else verdict**draft.trust
@@ -131,6 +130,20 @@ class ModelWriter:
             return True
         decision.reason = tr("The model did not judge it a good moment")
         return False
+
+    def _verdict(
+        self, opening: Opening, snapshot: Snapshot, memories: prompts.Memories
+    ) -> tuple[float, Chat]:
+        """Return the model's chance that the user wants to hear it, and the prompt."""
+        prompt = self._verdict_prompt(opening, snapshot, memories)
+        return self.model.choose(prompt, [prompts.SPEAK, prompts.SILENCE], adapter=snapshot.adapter)[
+            0
+        ], prompt
+
+    def _verdict_prompt(self, opening: Opening, snapshot: Snapshot, memories: prompts.Memories) -> Chat:
+        # Constraints bear on what is said, and not on when.
+        facts = snapshot.facts | {"constraints": [], "fact": opening.fact}
+        return prompts.build("verdict", self.model, self.config.prompt_tokens, facts, memories)
 
     def _reword(
         self, decision: Decision, opening: Opening, worder: Worder, rng: random.Random
