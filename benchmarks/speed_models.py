@@ -18,7 +18,6 @@ from core.learning import dpo, lora, pairs
 from core.models import hub, memory, output
 from core.models.local import LocalModel, weights
 from core.nudging.candidates import MAX_TOKENS
-from core.store.tables import Pair
 from tests.doubles.models import ScriptedModel
 from tests.drivers import Person
 
@@ -136,13 +135,8 @@ def whole_night():
                 person.nudge(timing=number % 2)
                 person.say(f"/rewrite A gentle reminder: {task or 'stand up and stretch'}, when you can.")
                 person.wait(minutes=40)
-            with person.turn() as turn:
-                found, probes = pairs.TrainingData.of(turn)
-        chosen = [Pair(**one.model_dump() | {"held_out": False}) for one in found]
-        data = pairs.TrainingData(chosen, probes)
-        outcome, seconds = timed(
-            trainer.train, Settings(home=home, train_pairs=30), 1, person.now, progress_bar=True, data=data
-        )
+        settings = Settings(home=home, train_pairs=30, distil=False)
+        outcome, seconds = timed(trainer.train, settings, 1, person.now, progress_bar=True)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
     print(f"whole night: {outcome} {seconds / 60:.1f} minutes, peak {peak:.1f} GB.")
 

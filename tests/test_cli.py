@@ -80,7 +80,7 @@ def test_doctor_passes_and_fails_with_remedies(api, server):
 
 def test_the_terminal_gives_a_nudge_and_takes_its_rating(server):
     server.script = ["Open a \x1b[2Jwindow for two minutes."] * 2
-    result = tact("run", stdin="/b\n/a\n/4\n/9\n/1\n")
+    result = tact("run", stdin="/b\n/a\n/5\n/9\n/1\n")
     assert "💡 Open a [2Jwindow" in result.stdout
     assert "Noted: preference 👍, frequency 👍, timing 👎, communication 👍" in result.stdout
     assert result.returncode == 0

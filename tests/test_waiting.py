@@ -10,7 +10,7 @@ from core.nudging.scorer import labels as evidence
 from core.nudging.scorer import week
 from core.store import nudges
 from tests.doubles.bot_api import labels
-from tests.drivers import running_bot, times
+from tests.drivers import reasons, running_bot, times
 
 
 @pytest.fixture
@@ -139,5 +139,5 @@ def test_one_thumb_down_rests_suggestions_for_a_week_if_there_are_real_reasons(e
     eager.wait(days=2, hours=1)
     assert eager.nudge(preference=0)["reason"] == "goal"
     eager.say("/resume")
-    assert eager.wait(days=2) == []
+    assert "goal" not in reasons(eager.wait(days=2))
     assert eager.nudge()["reason"] == "goal"

@@ -14,7 +14,7 @@ from torch import Tensor
 
 from core.learning import lora
 
-KEEPS_ACTIVATIONS = 1.2e9  # Bytes, on a CPU. A larger tree has some activations computed again instead.
+KEEPS_ACTIVATIONS = 0.5e9  # Bytes, on a CPU. A larger tree has some activations computed again instead.
 
 
 class Tree(NamedTuple):

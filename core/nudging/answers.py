@@ -95,6 +95,8 @@ class AnswerNudge(Action):
         return Done(text, on_tap=Ack(text, keyboard, ratings.keyboard(message)))
 
     def _settle(self, turn: Turn, own: list[Mention]) -> str:
+        if self.answer == "later" and not own[0].fact:  # An idea does not come back.
+            return tr("Noted. I'll leave that alone.")
         if self.answer == "later":
             for mention in own:
                 mention.rests_until = _again(turn, mention)
