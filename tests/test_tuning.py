@@ -7,6 +7,8 @@ import pytest
 
 from bot.service.settings import Settings
 from core.nudging import tuning
+from core.nudging.scorer.contexts import Moment
+from core.nudging.scorer.user_model import UserModel
 from core.store.tables import Feedback, Message, Opinion
 from tests.doubles.bot_api import labels
 from tests.drivers import Person, holding, rows, running_bot, times, tune
@@ -176,3 +178,21 @@ def test_a_correction_can_be_undone_and_a_bad_one_is_explained(person):
     assert rows(person.runtime, Opinion) == []
     assert "as in /moment yes weekdays" in person.say("/moment yes weekdays 25-3")
     assert "no longer have that status" in person.say("/moment no #77")
+
+
+@pytest.mark.parametrize(
+    ("wish", "better", "worse"), [("evenings are best for nudges", 19, 10), ("not before lunch", 13, 17)]
+)
+def test_a_wish_in_words_moves_the_estimate(person, wish, better, worse):
+    def lead():
+        with person.turn() as turn:
+            moments = [Moment(turn.local.replace(hour=hour)) for hour in (better, worse)]
+            first, second = UserModel.of(turn).chances(moments)
+            return first - second, turn.profile.hushed(moments[0].local)
+
+    person.say("/pause")
+    before, _ = lead()
+    if person.send(say=wish)[-1]["kind"] == "question":
+        person.say("yes")
+    after, is_quiet = lead()
+    assert (after > before + 0.02, is_quiet) == (True, False)

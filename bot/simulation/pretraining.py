@@ -54,7 +54,7 @@ def leave_prior(
     rng = random.Random(seed)
     people = [
         population.someone_like(profile, rng)
-        for _ in tqdm(range(INVENTED * variations), "Simulating", disable=None)
+        for _ in tqdm(range(INVENTED * variations), "Simulating", delay=0, leave=False)
     ]
     fits = np.array([_fit(person, answers, events) for person in people])
     kept = rng.choices(people, np.exp(fits - fits.max()).tolist(), k=variations)

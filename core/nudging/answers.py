@@ -16,7 +16,7 @@ from core.events import Answer, Criterion
 from core.language.i18n import mark, tr
 from core.language.text import clip
 from core.nudging import learned, mentions, ratings
-from core.nudging.scorer.labels import NOT_NOW
+from core.nudging.scorer.labels import GUESSED
 from core.openings import Opening
 from core.profile import DAY, FOREVER
 from core.status import situation
@@ -130,7 +130,7 @@ class SayWhenInstead(Action):
             )
         else:
             moment = message.at + (SHIFT if self.instead == "later" else -SHIFT)
-            turn.db.add(Opinion(user_id=turn.user.id, at=turn.at, source=NOT_NOW, good=True, moment=moment))
+            turn.db.add(Opinion(user_id=turn.user.id, at=turn.at, source=GUESSED, good=True, moment=moment))
             text = tr("Noted. I'll try nearer to {time:%H:%M}.", time=moment.astimezone(turn.profile.zone))
         marks = ratings.rate(turn, message.id, {"timing": False}).marks
         keyboard = [row for row in message.buttons if _is_for_another(row[0][1])]

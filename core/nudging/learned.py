@@ -12,7 +12,7 @@ from core.actions import Action, Done, Outcomes
 from core.errors import InputError
 from core.language.i18n import tr
 from core.language.text import clip
-from core.nudging.scorer.labels import HOUR, TOLD
+from core.nudging.scorer.labels import GUESSED, HOUR, TOLD
 from core.nudging.scorer.user_model import UserModel
 from core.nudging.scorer.week import is_weekend, moment_in
 from core.nudging.voice import wishes
@@ -40,13 +40,26 @@ class NoteHours(Action):
     weekend: bool
     start: int
     end: int
+    is_best: bool = False  # Then the day's other hours are taken to be less good.
 
     def run(self, turn: Turn) -> Outcomes:
         day = _day(turn, weekend=self.weekend)
-        for hour in range(self.start, self.end if self.end > self.start else self.end + 24):
-            moment = day.replace(hour=hour % 24)
-            turn.db.add(Opinion(user_id=turn.user.id, at=turn.at, source=TOLD, good=self.good, moment=moment))
-        return Done(tr("Noted. {line}", line=_hours_line(self).text))
+        awake = [hour for hour in range(24) if not turn.profile.hushed(day.replace(hour=hour))]
+        named = (
+            hour % 24 for hour in range(self.start, self.end if self.end > self.start else self.end + 24)
+        )
+        if not (hours := [hour for hour in named if hour in awake]):
+            raise InputError(tr("Those are quiet hours. /quiet changes them."))
+        others = [hour for hour in awake if hour not in hours][1::3] if self.is_best else []
+        for hour in (*hours, *others):
+            source, good = (TOLD, self.good) if hour in hours else (GUESSED, False)
+            turn.db.add(
+                Opinion(
+                    user_id=turn.user.id, at=turn.at, source=source, good=good, moment=day.replace(hour=hour)
+                )
+            )
+        line = _hours_line(self.with_(start=hours[0], end=hours[-1] + 1))
+        return Done(tr("Noted. {line}", line=line.text))
 
 
 class NoteActivity(Action):

@@ -253,7 +253,7 @@ class Opinion(UserRow, table=True):
     __table_args__ = (Index("ix_opinion_user", "user_id"), {"sqlite_autoincrement": True})
 
     at: datetime
-    source: str  # "tune", "not-now", or "told" for a correction or a wish.
+    source: str  # "tune", "told" for a correction or a wish, or "guessed", as from "later in the day".
     number: int = 0  # Its place among the questions of one /tune.
     good: bool | None = None  # None for a question without an answer.
     moment: datetime | None = None

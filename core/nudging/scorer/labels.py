@@ -16,7 +16,7 @@ from core.store import Turn
 from core.store.nudges import Nudge
 from core.store.tables import Kind, Message, Opinion
 
-TOLD, NOT_NOW = "told", "not-now"  # Sources: a correction or a wish, and "earlier" or "later".
+TOLD, GUESSED = "told", "guessed"  # Sources: a correction or a wish, and an hour that only follows from one.
 OPINIONS, WRITINGS = 120, 20  # Only the latest count.
 
 # How often each kind of weaker evidence misleads.
@@ -70,7 +70,7 @@ def _of_opinion(turn: Turn, opinion: Opinion, week: Week) -> Label:
     assert opinion.moment
     local = opinion.moment.astimezone(turn.profile.zone)
     moment = Moment(local, [unpack(opinion.activity)]) if opinion.activity else week.usual(local)
-    rater = GUESS if opinion.source == NOT_NOW else None  # It gives a direction, and the hour is our guess.
+    rater = GUESS if opinion.source == GUESSED else None
     return Label(moment._replace(as_of=opinion.at), bool(opinion.good), rater, opinion.situation)
 
 

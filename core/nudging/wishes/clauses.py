@@ -107,7 +107,7 @@ class Clause:
             return "quiet"
         if self.has("only"):
             return "only"
-        if self.has("allow", "welcome") or (
+        if self.has("allow", "welcome", "prefers") or (
             (self.is_order or self.has("brief")) and self.has("again", "also")
         ):
             return "allow"

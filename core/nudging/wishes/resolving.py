@@ -14,6 +14,7 @@ from core.language.times import windows
 from core.language.times.windows import Phrase
 from core.nudging import reasons
 from core.nudging.brief import SetBrief, SetBriefDays, SkipBriefs
+from core.nudging.learned import NoteHours
 from core.nudging.muting import Mute
 from core.nudging.wishes import clauses
 from core.nudging.wishes.clauses import EXCEPT, INSTEAD, Clause, QuietWish
@@ -74,6 +75,8 @@ def _for_nudges(scene: Scene, wish: QuietWish) -> list[Action]:
     named, excepted, replaced = (
         _windows(scene, wish, phrases, around) for phrases in (*clause.split(EXCEPT, wanted), given_up)
     )
+    if wish.stance == "allow" and clause.has("prefers"):
+        return [note for window in named for note in _good_hours(window)]
     if wish.stance == "allow":
         return [*_lifts(wish, named, night), *_adding(excepted)]
     if named and wish.stance == "quiet" and (reason := _reason_in(clause.words)):
@@ -108,6 +111,13 @@ def _reason_in(clause: str) -> str | None:
     """Return the reason to which a wish is limited, as in "weather messages" or "about my tasks"."""
     named = (reasons.named(word) for match in _LIMITED.finditer(clause) if (word := match[1] or match[2]))
     return next((reason for reason in named if reason not in (None, "brief", "idea", "follow-up")), None)
+
+
+def _good_hours(window: QuietWindow) -> list[Action]:
+    """Return what tells the scorer of hours that the user prefers. It lifts no quiet."""
+    start, end = window.hours.start.hour, window.hours.end.hour + bool(window.hours.end.minute)
+    parts = sorted({day >= 5 for day in window.days})
+    return [NoteHours(good=True, weekend=weekend, start=start, end=end, is_best=True) for weekend in parts]
 
 
 def _adding(added: list[QuietWindow]) -> list[Action]:
