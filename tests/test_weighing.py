@@ -114,6 +114,15 @@ def test_the_verdict_sees_the_opening_and_a_no_stands(person, model):
     assert "Due today: ring the bank." in model.last_prompt
 
 
+def test_a_small_models_leaning_to_no_does_not_cost_the_user_their_own_matters(person, model):
+    model.willing = 0.05
+    person.say("/mute ideas")
+    for name in ("Mira", "Jonas", "Odile"):
+        person.say(f"My friend {name}'s birthday is on 5 March")
+    sent = str(person.wait(days=2))
+    assert [name for name in ("Mira", "Jonas", "Odile") if name not in sent] == []
+
+
 def test_a_task_that_is_done_while_it_is_worded_is_not_sent(person, model):
     def finish():
         with person.turn() as turn:

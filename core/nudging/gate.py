@@ -7,6 +7,8 @@ from core.events import Tick
 from core.nudging.choosing import Choice
 from core.store import Turn
 
+FIRST_TRUST = 0.3  # How much the model's verdict counts before any rating.
+
 
 class Hold(NamedTuple):
     """No nudge, and no need to ask again before `until` unless something is stored meanwhile."""

@@ -18,6 +18,7 @@ from core.models import Chat, LanguageModel, Vector
 from core.models.calling import is_capable
 from core.nudging import candidates
 from core.nudging.choosing import Choice
+from core.nudging.gate import FIRST_TRUST
 from core.nudging.ideas import Ideas
 from core.nudging.voice.liking import REMEMBERED, Liking, read_rewrites
 from core.nudging.voice.wording import Worder, Wording
@@ -33,6 +34,7 @@ log = logging.getLogger(__name__)
 
 LATELY = 2  # Lines of the timeline that bear on an opening. A CPU takes a second to read each.
 EVEN = 0.5  # A verdict below this is a No.
+FIRM = 0.02  # A small model leans to No. Only below this does it mean one.
 LONGEST_FACT = 200  # Characters. A longer one, such as a whole list, goes out as it is.
 
 
@@ -88,7 +90,10 @@ class ModelWriter:
         try:
             if not self._agrees(draft, snapshot, memories, rng):
                 return
-            others = [one for one in draft.choice.others if self._verdict(one, snapshot, memories)[0] >= EVEN]
+            least = EVEN if is_capable(self.model) else FIRM
+            others = [
+                one for one in draft.choice.others if self._verdict(one, snapshot, memories)[0] >= least
+            ]
             draft.choice = replace(draft.choice, others=others)  # The rest wait for a verdict of their own.
             if not opening.fact:
                 ideas = Ideas(self.config, self.model, self.recall, worder, earlier, done_with, rng)
@@ -125,7 +130,11 @@ class ModelWriter:
         verdict, decision.verdict_prompt = self._verdict(draft.choice.opening, snapshot, memories)
         # A capable model's No is final. So is a flat one, which is also what a garbled answer comes to.
         is_final = not verdict or (verdict < EVEN and is_capable(self.model))
-        decision.verdict, decision.chance = verdict, 0 if is_final else verdict**draft.trust
+        trust = draft.trust
+        if verdict >= FIRM and not draft.choice.opening.can_lapse:
+            # A mere leaning costs the user a matter of their own only once it has foretold their marks.
+            trust = max(trust - FIRST_TRUST, 0) / (1 - FIRST_TRUST)
+        decision.verdict, decision.chance = verdict, 0 if is_final else verdict**trust
         if rng.random() < decision.chance:
             return True
         decision.reason = tr("The model did not judge it a good moment")

@@ -161,7 +161,8 @@ def _whole_list(turn: Turn, name: str, until: datetime) -> Opening:
         source=_source(name),
         worth=NOW_OR_NEVER,
         until=until,
-        keep=texts,
+        verbatim=True,  # A model may add an item.
+        is_own_text=True,
         traits={"list": 1},  # A 👎 for a list in the wrong place says little of tasks that are due.
         outside=any(task.outside for task in lists.with_ids(turn, shown)),
         named=[f"task#{number}" for number in shown],

@@ -10,6 +10,7 @@ from functools import partial
 import numpy as np
 
 from core.models import Vector
+from core.nudging.gate import FIRST_TRUST
 from core.nudging.scorer import labels, prior
 from core.nudging.scorer.contexts import Array, Contexts, Moment
 from core.nudging.scorer.pace import DAILY, Mark, Pace
@@ -125,5 +126,5 @@ def _trust(history: list[Nudge]) -> float:
     rated = [one for one in history if one.decision.verdict is not None and "timing" in one.marks]
     both = np.array([(one.decision.verdict, one.marks["timing"]) for one in rated], dtype=float)
     correlation = np.corrcoef(both.T)[0, 1] if len(both) > 2 and both.std(0).all() else 0
-    # The estimate starts at 0.3, and that start weighs as much as ten ratings.
-    return float(np.clip((0.3 * 10 + 2 * correlation * len(both)) / (10 + len(both)), 0, 1))
+    # The start weighs as much as ten ratings.
+    return float(np.clip((FIRST_TRUST * 10 + 2 * correlation * len(both)) / (10 + len(both)), 0, 1))

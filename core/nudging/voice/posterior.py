@@ -54,7 +54,7 @@ class Noise(NamedTuple):
 
 
 SAMPLE = Noise(0.94, 0.05)
-RATING = Noise(0.85, 0.06)  # A nudge can be badly put for other reasons too.
+RATING = Noise(0.78, 0.06)  # A nudge can be badly put for other reasons too.
 REWRITE = Noise(1, 0.001)
 UNASKED = 0.03  # The chance that a rewrite changes an attribute about which they have no wish.
 NEW_TASTE = 0.5  # A rewrite is so strong a sign that what came before it counts only half.
