@@ -191,8 +191,10 @@ def test_a_wish_in_words_moves_the_estimate(person, wish, better, worse):
             return first - second, turn.profile.hushed(moments[0].local)
 
     person.say("/pause")
+    person.nudge()
     before, _ = lead()
     if person.send(say=wish)[-1]["kind"] == "question":
         person.say("yes")
     after, is_quiet = lead()
-    assert (after > before + 0.02, is_quiet) == (True, False)
+    assert not is_quiet
+    assert after > before + 0.02
