@@ -181,7 +181,7 @@ def test_a_correction_can_be_undone_and_a_bad_one_is_explained(person):
 
 
 @pytest.mark.parametrize(
-    ("wish", "better", "worse"), [("evenings are best for nudges", 19, 10), ("not before lunch", 13, 17)]
+    ("wish", "better", "worse"), [("evenings are best for nudges", 19, 10), ("no nudges before lunch", 13, 17)]
 )
 def test_a_wish_in_words_moves_the_estimate(person, wish, better, worse):
     def lead():
@@ -191,7 +191,6 @@ def test_a_wish_in_words_moves_the_estimate(person, wish, better, worse):
             return first - second, turn.profile.hushed(moments[0].local)
 
     person.say("/pause")
-    person.nudge()
     before, _ = lead()
     if person.send(say=wish)[-1]["kind"] == "question":
         person.say("yes")
