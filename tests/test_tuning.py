@@ -181,7 +181,8 @@ def test_a_correction_can_be_undone_and_a_bad_one_is_explained(person):
 
 
 @pytest.mark.parametrize(
-    ("wish", "better", "worse"), [("evenings are best for nudges", 19, 10), ("no nudges before lunch", 13, 17)]
+    ("wish", "better", "worse"),
+    [("evenings are best for nudges", 19, 10), ("no nudges before lunch", 13, 17)],
 )
 def test_a_wish_in_words_moves_the_estimate(person, wish, better, worse):
     def lead():
