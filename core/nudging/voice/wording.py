@@ -20,6 +20,7 @@ from core.openings import Opening
 from core.snapshot import Snapshot
 
 BY_THE_MODEL = 1.15  # Its wording is preferred to code's, unless code's is this much more likely to suit.
+OUT_OF_TURN = 0.95  # Code's phrases take turns, unless another fits the liked length better.
 TRIED = 12  # Voices, until a wording is found that has not been marked down.
 FOR_LENGTH, FOR_A_FRILL = 8, 2  # Further telling words that a voice may add to a draft.
 
@@ -77,9 +78,10 @@ class Worder:
                     for other in range(dressing.VARIANTS):
                         whole = Wording(*dressing.dressed(*source, voice, emoji, variant + other))
                         if frame(whole.text, opening.subject) not in liking.marked_down:
-                            touched = whole.text != source.text
-                            yield liking.posterior.appeal(whole.traits) * (1 if touched else bonus), whole
-                            break
+                            weight = (bonus if whole.text == source.text else 1) * (
+                                OUT_OF_TURN if other else 1
+                            )
+                            yield liking.posterior.appeal(whole.traits) * weight, whole
 
         found = list(options(1)) or list(options(TRIED))
         return max(found, key=lambda option: option[0])[1] if found else sources[0][0]
