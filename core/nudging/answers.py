@@ -21,7 +21,7 @@ from core.openings import Opening
 from core.profile import DAY, FOREVER
 from core.status import situation
 from core.store import Turn
-from core.store.tables import Keyboard, Mention, Opinion
+from core.store.tables import Keyboard, Mention, Message, Opinion
 
 LATER = timedelta(hours=3)
 NEXT_DAY = timedelta(hours=20)
@@ -84,7 +84,7 @@ class AnswerNudge(Action):
             return Ack(tr("Noted already."))
         feedback.answer = self.answer
         outcomes = listed(Action.load(action).run(turn)) if action else []
-        keyboard = [row for row in message.buttons if _is_for_another(row[0][1])]
+        keyboard = _for_other_matters(message)
         if self.answer == "later":
             keyboard += _when_instead(message.id, is_known=bool(decision.activity))
         keyboard.append(ratings.rating_row(message.id, feedback.marks))
@@ -133,7 +133,7 @@ class SayWhenInstead(Action):
             turn.db.add(Opinion(user_id=turn.user.id, at=turn.at, source=GUESSED, good=True, moment=moment))
             text = tr("Noted. I'll try nearer to {time:%H:%M}.", time=moment.astimezone(turn.profile.zone))
         marks = ratings.rate(turn, message.id, {"timing": False}).marks
-        keyboard = [row for row in message.buttons if _is_for_another(row[0][1])]
+        keyboard = _for_other_matters(message)
         return Done(text, on_tap=Ack(text, [*keyboard, ratings.rating_row(message.id, marks)]))
 
 
@@ -155,8 +155,8 @@ def buttons(openings: Sequence[Opening], extra: Sequence[Opening], nudge_id: int
     return [[(tr("🔄 Another"), f"/another #{nudge_id}"), *row] if first.reason == "idea" else row, *others]
 
 
-def _is_for_another(command: str) -> bool:
-    return command.startswith("/react") and command[-1].isdigit()
+def _for_other_matters(nudge: Message) -> Keyboard:
+    return [row for row in nudge.buttons if row[0][1].startswith("/react") and row[0][1][-1].isdigit()]
 
 
 def _when_instead(nudge_id: int, *, is_known: bool) -> Keyboard:

@@ -116,7 +116,7 @@ def _hours(turn: Turn, user_model: UserModel) -> Iterator[Line]:
     for weekend in (False, True):
         day = _day(turn, weekend=weekend)
         times = [day + hour * HOUR for hour in range(24)]
-        chances = user_model.chances([user_model.week.usual(at)._replace(as_of=turn.at) for at in times])
+        chances = user_model.chances([user_model.week.usual(at) for at in times])
         verdicts = [
             None if turn.profile.hushed(at) or UNWELCOME < chance < WELCOME else bool(chance >= WELCOME)
             for at, chance in zip(times, chances, strict=True)
@@ -142,10 +142,8 @@ def _activities(turn: Turn, user_model: UserModel) -> Iterator[Line]:
     if not own:
         return
     times = [one.since.astimezone(turn.profile.zone) for one in own]
-    chances = user_model.chances(
-        [moment_in(at, [one])._replace(as_of=turn.at) for at, one in zip(times, own, strict=True)]
-    )
-    lead = chances - user_model.chances([moment_in(at, own)._replace(as_of=turn.at) for at in times])
+    chances = user_model.chances([moment_in(at, [one]) for at, one in zip(times, own, strict=True)])
+    lead = chances - user_model.chances([moment_in(at, own) for at in times])
     best, worst = int(np.argmax(lead)), int(np.argmin(lead))
     if lead[best] >= STANDS_OUT and chances[best] >= WELCOME:
         yield _activity_line(own[best], good=True)

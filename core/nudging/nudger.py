@@ -179,7 +179,7 @@ class Nudger:
 
 def _ranked(turn: Turn, *, requested: bool) -> list[Opening]:
     with speaking(lambda: turn.user.nudge_language):
-        return choosing.ranked(turn, requested=requested, also=tuning.openings(turn))
+        return choosing.ranked(turn, requested=requested, also=() if requested else tuning.openings(turn))
 
 
 def _note_declined(turn: Turn, draft: Draft) -> None:

@@ -71,7 +71,7 @@ class ShowStats(Action):
 def _week(turn: Turn, user_model: UserModel) -> list[list[float | None]]:
     monday = turn.local.replace(hour=0, minute=30) - turn.local.weekday() * DAY
     hours = [monday + timedelta(hours=hour) for hour in range(7 * 24)]
-    chances = user_model.chances([user_model.week.usual(at)._replace(as_of=turn.at) for at in hours])
+    chances = user_model.chances([user_model.week.usual(at) for at in hours])
     profile = turn.profile
     cells = [
         None if profile.hushed(at) else round(float(chance), 2)

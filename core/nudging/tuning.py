@@ -1,6 +1,7 @@
 """/tune: a minute of questions on moments and voice. Each is the one whose answer is hardest to foresee."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from datetime import timedelta
 
 import numpy as np
@@ -13,7 +14,7 @@ from core.language.i18n import mark, tr
 from core.nudging import learned
 from core.nudging.scorer.contexts import Contexts
 from core.nudging.scorer.user_model import UserModel
-from core.nudging.scorer.week import moment_in
+from core.nudging.scorer.week import is_weekend, moment_in
 from core.nudging.voice import samples
 from core.openings import USEFUL, Opening
 from core.profile import DAY
@@ -124,9 +125,7 @@ def _moment(turn: Turn, asked: Sequence[Opinion]) -> Opinion | None:
     """Return the question that is expected to tell the most about the whole week."""
     user_model = UserModel.of(turn)
     week, zone = user_model.week, turn.profile.zone
-    taken = {
-        (at.weekday() > 4, at.hour) for one in asked if one.moment and (at := one.moment.astimezone(zone))
-    }
+    taken = {(is_weekend(at), at.hour) for one in asked if one.moment and (at := one.moment.astimezone(zone))}
     options = []
     for local in week.coming(turn, EVERY):
         seen = [one for one in week.like(local) if one and one.activity and not one.busy]
@@ -135,9 +134,7 @@ def _moment(turn: Turn, asked: Sequence[Opinion]) -> Opinion | None:
     if not options:
         return None
     contexts = Contexts.of([moment_in(local, [doing])._replace(as_of=turn.at) for local, doing in options])
-    gains = user_model.timing.gains(contexts) * [
-        (at.weekday() > 4, at.hour) not in taken for at, _ in options
-    ]
+    gains = user_model.timing.gains(contexts) * [(is_weekend(at), at.hour) not in taken for at, _ in options]
     if not gains.any():
         return None
     local, doing = options[int(np.argmax(gains))]
@@ -156,11 +153,11 @@ def _asked(turn: Turn) -> Sequence[Opinion]:
 def openings(turn: Turn) -> list[Opening]:
     """Offer it when the ratings have turned bad."""
     rated = nudges.latest_rated(turn, LATEST)
-    if not any(sum(marks) >= FAULTS for marks in _faults(rated)):
+    if not _have_turned_bad(rated):
         return []
     last = next((one.at for one in _asked(turn)), None)
     since = [one for one in rated if last is None or one.at > last]
-    if (last and turn.at - last < RESTS) or not any(sum(marks) >= FAULTS for marks in _faults(since)):
+    if (last and turn.at - last < RESTS) or not _have_turned_bad(since):
         return []
     offers = select(Mention.at).where(Mention.user_id == turn.user.id, col(Mention.key).startswith("tune/"))
     if any(
@@ -181,5 +178,6 @@ def openings(turn: Turn) -> list[Opening]:
     ]
 
 
-def _faults(rated: Sequence[Feedback]) -> Iterator[list[bool]]:
-    return ([one.marks.get(criterion) is False for one in rated] for criterion in ("timing", "communication"))
+def _have_turned_bad(rated: Sequence[Feedback]) -> bool:
+    faults = Counter(criterion for one in rated for criterion, good in one.marks.items() if not good)
+    return max(faults["timing"], faults["communication"]) >= FAULTS

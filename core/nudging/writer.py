@@ -20,8 +20,9 @@ from core.nudging import candidates
 from core.nudging.choosing import Choice
 from core.nudging.gate import FIRST_TRUST
 from core.nudging.ideas import Ideas
+from core.nudging.voice.attributes import Wording
 from core.nudging.voice.liking import REMEMBERED, Liking, read_rewrites
-from core.nudging.voice.wording import Worder, Wording
+from core.nudging.voice.wording import Worder
 from core.openings import Opening
 from core.snapshot import Snapshot
 from core.status.defanging import has_bait

@@ -150,11 +150,10 @@ def _for_a_reason(turn: Turn, choice: Choice, present: Present) -> Hold | Go:
         turn, first.until
     )
     way_out = stopping.IN_THE_BRIEF if is_briefed else stopping.LAST_MINUTE
-    now, waiting, is_closing = stopping.outlook(
-        float(stopping.appeal(present.timing, allowed[:1])[0]),
-        stopping.appeal(window, allowed[1:, None]),
-        way_out if needed else 0,
+    waiting, is_closing = stopping.outlook(
+        stopping.appeal(window, allowed[1:, None]), way_out if needed else 0
     )
+    now = float(stopping.appeal(present.timing, allowed[:1])[0])
     now += stopping.benefit_of_doubt(expected.user_model.ratings)
     is_fair = now >= stopping.FAIR
     if (now >= min(stopping.GOOD, waiting) and (needed or is_fair)) or (is_closing and is_fair):

@@ -21,8 +21,7 @@ LAST_MINUTE, IN_THE_BRIEF = 0.5, 0.7
 
 
 class Outlook(NamedTuple):
-    now: float  # The worth of this moment, from 0 to 1.
-    later: float  # That of waiting.
+    waiting: float  # What it is worth, from 0 to 1.
     is_closing: bool  # No free time is left in the window, but for its last minutes.
 
 
@@ -37,9 +36,9 @@ def benefit_of_doubt(ratings: int) -> float:
     return DOUBT * max(1 - ratings / DOUBTS_FOR, 0)
 
 
-def outlook(now: float, window: Array, way_out: float) -> Outlook:
+def outlook(window: Array, way_out: float) -> Outlook:
     """`window` has the appeal of each later slot (rows) on each day that it may be like, or 0 if taken."""
     waiting = way_out
     for row in window[::-1]:
         waiting = KEEPS * np.maximum(row, waiting).mean()
-    return Outlook(now, float(waiting), not window[CLOSING // SLOT :].any())
+    return Outlook(float(waiting), not window[CLOSING // SLOT :].any())

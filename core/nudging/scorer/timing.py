@@ -70,8 +70,7 @@ class Timing:
 
     def estimate(self, contexts: Contexts) -> Estimate:
         """Return the chance that the timing is right, for each moment."""
-        alike = _kernels(contexts, self._seen)
-        mean = self._start(contexts) + np.einsum("kqn,kn->kq", alike, self._alpha)
+        alike, mean = self._mean(contexts)
         variance = np.maximum(1 - ((alike @ self._precision) * alike).sum(-1), 0)
         spread = np.sqrt(variance + NOISE)
         return Estimate(
@@ -81,8 +80,7 @@ class Timing:
 
     def gains(self, contexts: Contexts) -> Array:
         """Return, for each moment, how far an answer about it would move the estimates of them all."""
-        alike = _kernels(contexts, self._seen)
-        mean = self._start(contexts) + np.einsum("kqn,kn->kq", alike, self._alpha)
+        alike, mean = self._mean(contexts)
         covariance = _kernels(contexts, contexts) - alike @ self._precision @ alike.transpose(0, 2, 1)
         variance = np.maximum(np.einsum("kqq->kq", covariance), 0) + NOISE
         chance = 0.05 + 0.9 * _normal(mean / np.sqrt(variance))
@@ -90,6 +88,11 @@ class Timing:
         moved = np.einsum("kqr,kr->kq", covariance**2, slope) * slope / (chance * (1 - chance))
         gains: Array = self._weights @ moved
         return gains
+
+    def _mean(self, contexts: Contexts) -> tuple[Array, Array]:
+        """Return the moments' likeness to the marked ones, and their mean under each hypothesis."""
+        alike = _kernels(contexts, self._seen)
+        return alike, self._start(contexts) + np.einsum("kqn,kn->kq", alike, self._alpha)
 
     def _start(self, contexts: Contexts) -> Array:
         return PRIOR_SCALE * self._prior_mean(contexts) + AT_A_BREAK * contexts.is_break

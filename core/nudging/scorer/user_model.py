@@ -65,8 +65,10 @@ class UserModel:
         return cls(timing, pace, ratings, _reward_terms(turn, unasked, answers, pace), _trust(history), week)
 
     def chances(self, moments: Sequence[Moment]) -> Array:
-        """Return the chance that the timing is right, for each moment."""
-        return self.timing.estimate(Contexts.of(moments)).chance
+        """Return the chance that the timing is right for each moment, as Tact sees it now."""
+        return self.timing.estimate(
+            Contexts.of([one._replace(as_of=self.week.now) for one in moments])
+        ).chance
 
 
 def _prior_mean(

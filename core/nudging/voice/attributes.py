@@ -52,6 +52,11 @@ class Traits(NamedTuple):
         return " ".join(filter(None, [WARM * self.warm, self.formality.replace(NEUTRAL, ""), self.language]))
 
 
+class Wording(NamedTuple):
+    text: str
+    traits: Traits
+
+
 class Voice(NamedTuple):
     """A way to word things."""
 

@@ -6,7 +6,17 @@ from importlib.resources import files
 
 from core.language.i18n import mark, speaking, tr
 from core.models import Chat
-from core.nudging.voice.attributes import CASUAL, FORMAL, LONG, NEUTRAL, SHORT, USUAL_WORDS, Traits, Voice
+from core.nudging.voice.attributes import (
+    CASUAL,
+    FORMAL,
+    LONG,
+    NEUTRAL,
+    SHORT,
+    USUAL_WORDS,
+    Traits,
+    Voice,
+    Wording,
+)
 
 _OPENERS = {
     NEUTRAL: ("",),
@@ -33,7 +43,7 @@ _REQUESTS = {
 }
 
 
-def dressed(text: str, has: Traits, voice: Voice, emoji: str, variant: int = 0) -> tuple[str, Traits]:
+def dressed(text: str, has: Traits, voice: Voice, emoji: str, variant: int = 0) -> Wording:
     """Add what the text lacks of the voice, and return it with its traits. No word of it is changed."""
     formality = voice.formality if has.formality == NEUTRAL else has.formality
     before = [emoji * (voice.emoji and not has.emoji)]
@@ -45,7 +55,9 @@ def dressed(text: str, has: Traits, voice: Voice, emoji: str, variant: int = 0) 
         if len(" ".join([*before, *middle, *after]).split()) < USUAL_WORDS[LONG] - 3:
             middle.append(tr(_pick(_MORE, variant + number)))
     whole = " ".join(filter(None, [*before, *middle, *after]))
-    return whole, Traits.of(whole, has._replace(warm=has.warm or voice.warm, formality=formality).style)
+    return Wording(
+        whole, Traits.of(whole, has._replace(warm=has.warm or voice.warm, formality=formality).style)
+    )
 
 
 def applied(prompt: Chat, voice: Voice) -> Chat:

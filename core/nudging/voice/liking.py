@@ -14,7 +14,7 @@ from core.language.meanings import Closeness
 from core.language.text import digest
 from core.models import Chat
 from core.nudging.voice import dressing, posterior, wishes
-from core.nudging.voice.attributes import EMOJI, Traits, Voice, style_of
+from core.nudging.voice.attributes import EMOJI, Traits, Voice, Wording, style_of
 from core.nudging.voice.posterior import Evidence, Posterior
 from core.store import Store, Turn, nudges
 from core.store.nudges import Nudge
@@ -46,7 +46,7 @@ class Liking:
         user = turn.user
         language = "" if user.nudge_language == user.language else user.nudge_language
         stated = wishes.stated(turn.profile) | {"language": language}
-        found = Posterior([*evidence(turn, worded)], stated, user.language)
+        found = Posterior(evidence(turn, earlier), stated, user.language)
         rewrites = [
             Rewrite(one.decision.nudge_prompt[-1]["content"], rewrite.text)
             for one in worded
@@ -99,11 +99,6 @@ class Liking:
         return [system, *own, prompt[-1]] if len(rewrites) > 1 else [system, *examples, *own, question]
 
 
-class _Written(NamedTuple):
-    text: str
-    traits: Traits
-
-
 def _worded(earlier: Sequence[Nudge]) -> list[Nudge]:
     return [one for one in earlier if one.message.reason not in ("brief", "routine") and one.wording]
 
@@ -145,11 +140,11 @@ def frame(text: str, subject: str) -> str:
     return " ".join([*kept, "?" * ("?" in own), "☺" * bool(EMOJI.search(own))]).strip()
 
 
-def _rewrite(nudge: Nudge) -> _Written | None:
+def _rewrite(nudge: Nudge) -> Wording | None:
     if not (nudge.feedback and (text := nudge.feedback.rewrite)) or text == nudge.wording:
         return None
     language = Traits.of("", nudge.decision.style).language
-    return _Written(text, Traits.of(text, f"{nudge.feedback.rewrite_style or ''} {language}"))
+    return Wording(text, Traits.of(text, f"{nudge.feedback.rewrite_style or ''} {language}"))
 
 
 def _marked_down(turn: Turn, worded: Sequence[Nudge]) -> frozenset[str]:

@@ -4,9 +4,8 @@ from collections.abc import Collection
 
 from core.language.i18n import mark, speaking, tr
 from core.nudging.voice import dressing, liking, wishes
-from core.nudging.voice.attributes import SHORT, Traits, Voice, voices
+from core.nudging.voice.attributes import SHORT, Traits, Voice, Wording, voices
 from core.nudging.voice.posterior import Posterior
-from core.nudging.voice.wording import Wording
 from core.store import Turn, nudges
 from core.store.tables import Opinion
 
@@ -81,4 +80,4 @@ def _samples(turn: Turn, language: str, variant: int) -> list[Wording]:
 
 
 def _sample(text: str, voice: Voice, emoji: str, variant: int) -> Wording:
-    return Wording(*dressing.dressed(text, Traits.of(text, voice.language), voice, emoji, variant))
+    return dressing.dressed(text, Traits.of(text, voice.language), voice, emoji, variant)

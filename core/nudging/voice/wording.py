@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from core import prompts
 from core.features.beliefs import allergies
@@ -14,7 +13,7 @@ from core.language.text import links_in
 from core.models import Chat, Counter
 from core.nudging import candidates, checking
 from core.nudging.voice import dressing
-from core.nudging.voice.attributes import LONG, SHORT, Traits, style_of
+from core.nudging.voice.attributes import LONG, SHORT, Traits, Wording, style_of
 from core.nudging.voice.liking import Liking, frame
 from core.openings import Opening
 from core.snapshot import Snapshot
@@ -25,11 +24,6 @@ TRIED = 12  # Voices, until a wording is found that has not been marked down.
 FOR_LENGTH, FOR_A_FRILL = 8, 2  # Further telling words that a voice may add to a draft.
 
 _EMOJI = {"task": "📝", "event": "📅", "weather": "🌦️", "feed": "📰", "mail": "📬", "goal": "🎯", "idea": "💡"}
-
-
-class Wording(NamedTuple):
-    text: str
-    traits: Traits
 
 
 @dataclass(frozen=True)
@@ -76,7 +70,7 @@ class Worder:
             for voice in liking.ranked[:tried]:
                 for source, bonus in sources:
                     for other in range(dressing.VARIANTS):
-                        whole = Wording(*dressing.dressed(*source, voice, emoji, variant + other))
+                        whole = dressing.dressed(*source, voice, emoji, variant + other)
                         if frame(whole.text, opening.subject) not in liking.marked_down:
                             weight = (bonus if whole.text == source.text else 1) * (
                                 OUT_OF_TURN if other else 1
