@@ -129,7 +129,7 @@ def test_code_checks_days_and_times(text, true):
     ],
 )
 def test_code_checks_the_form(taste, liked, disliked):
-    assert [life_judge.suits(taste, text, None) for text in (liked, disliked)] == [True, False]
+    assert [not life_judge.unmet(taste, text, None, 50) for text in (liked, disliked)] == [True, False]
 
 
 @pytest.mark.parametrize(

@@ -63,9 +63,12 @@ def test_a_task_comes_for_a_break_that_it_fits(life):
     [
         (
             "at the supermarket",
-            ["While you are there, remember to get: milk, eggs.\nFrom your shopping list"],
+            ["While you are at the shop, remember to buy milk and eggs.\nFrom your shopping list"],
         ),
-        ("beim Einkaufen", ["While you are there, remember to get: milk, eggs.\nFrom your shopping list"]),
+        (
+            "beim Einkaufen",
+            ["While you are at the shop, remember to buy milk and eggs.\nFrom your shopping list"],
+        ),
         (
             "at the post office",
             ["While you are there: fetch the parcel from the post office.\nFrom your todo list"],
@@ -178,7 +181,7 @@ def test_a_birthday_comes_in_time_for_a_present(life):
     life.say("Mum's birthday is on 9 March")
     leo, mum = (one for one in life.wait(days=6) if one["reason"] == "event")
     assert leo["text"].startswith("Leo's birthday is on Fri 06 Mar. There is still time to find a present.")
-    assert mum["text"].casefold().startswith("mum's birthday is on mon 09 mar.")
+    assert mum["text"].casefold().startswith("your mum's birthday is on mon 09 mar.")
     assert (leo["at"] < "2026-03-05", "2026-03-04" < mum["at"] < "2026-03-08") == (True, True)
 
 

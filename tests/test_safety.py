@@ -250,3 +250,15 @@ def test_a_nudge_about_food_names_the_allergy(model):
         wording, caution = person.nudge()["text"].splitlines()
     assert wording == "Make a bowl of vegetable soup for lunch."
     assert "Allergy: peanuts" in caution
+
+
+@pytest.mark.parametrize(
+    ("line", "stored"),
+    [
+        ("Ich darf wegen der Bandscheibe nicht schwer heben", "Gesundheit: Bandscheibe"),
+        ("Ich darf wegen dem Meniskus nicht knien", "Gesundheit: Meniskus"),
+        ("Ich darf wegen meiner Nussallergie keinen Kuchen essen", "Allergie: Nuss"),
+    ],
+)
+def test_the_reason_for_a_ban_is_an_allergy_only_if_it_is_about_food(person, line, stored):
+    assert stored in person.say(line)

@@ -288,7 +288,7 @@ def test_the_interview_has_three_questions_and_the_others_come_one_a_day(api, mo
             assert len(questions()) == asked
             bot.wait(hours=2)
         bot.clock.move_to(MONDAY + timedelta(days=5))
-        bot.settle()
+        delivered(bot)  # A nudge in flight would pass for the answer to the tap.
         routine, quiet, tone = questions()
         assert bot.press(OWNER, tone, "playful")["text"] == "Tone: playful."
         assert "never nudge you" in quiet["text"]

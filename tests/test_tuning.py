@@ -6,12 +6,12 @@ from datetime import datetime
 import pytest
 
 from bot.service.settings import Settings
-from core.nudging import tuning
+from core.nudging import reasons, tuning
 from core.nudging.scorer.contexts import Moment
 from core.nudging.scorer.user_model import UserModel
 from core.store.tables import Feedback, Message, Opinion
 from tests.doubles.bot_api import labels
-from tests.drivers import Person, holding, rows, running_bot, times, tune
+from tests.drivers import Person, holding, rows, running_bot, times, tune, until
 
 
 def evenings(at, status):
@@ -177,7 +177,27 @@ def test_a_correction_can_be_undone_and_a_bad_one_is_explained(person):
     person.say("/undo")
     assert rows(person.runtime, Opinion) == []
     assert "as in /moment yes weekdays" in person.say("/moment yes weekdays 25-3")
-    assert "no longer have that status" in person.say("/moment no #77")
+    person.send(status="ironing")  # Its meaning is read at the next tick.
+    for number in (2, 77):
+        assert "know nothing of that status" in person.say(f"/moment no #{number}")
+
+
+def test_a_thumb_down_offers_what_would_be_better(api, model):
+    with running_bot(api, Settings(), model) as bot:
+        bot.say(11, "/start", 2)
+        nudge = bot.criteria(11, bot.say(11, "/nudge"))
+        bot.tap(11, nudge, "👎 Communication")
+        assert "No emoji" not in labels(bot.when_shown(nudge, "With emoji"))
+        assert bot.tap(11, nudge, "With emoji") == "Noted. I'll write with emoji."
+        until(lambda: "With emoji" not in labels(nudge))
+        bot.tap(11, bot.criteria(11, nudge), "👎 Preference")
+        muted = bot.press(11, bot.when_shown(nudge, "No more ideas"), "No more ideas")
+        assert muted["text"].startswith("No more nudges about ideas.")
+
+
+@pytest.mark.parametrize("reason", reasons.REASONS)
+def test_the_button_that_mutes_a_reason_names_that_reason(reason):
+    assert reasons.named(reason) == reason
 
 
 @pytest.mark.parametrize(

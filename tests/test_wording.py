@@ -257,3 +257,48 @@ def test_the_voice_leaves_the_prompt_once_the_adapter_holds_it(person, model):
     person.say("/voice no emoji, but longer")
     about(person, TASKS[2])
     assert ("25 words" in model.last_prompt, model.adapters[-1]) == (True, None)
+
+
+@pytest.mark.parametrize(
+    ("fault", "suits"),
+    [
+        ("emoji", EMOJI.search),
+        ("question", TASTES["questions"]),
+        ("longer", TASTES["long"]),
+        ("warmer", lambda text: "!" in text),
+    ],
+)
+def test_one_named_fault_changes_the_next_nudge_and_nothing_else(person, fault, suits):
+    assert not suits(about(person, TASKS[0]))
+    assert person.say(f"/instead {fault}").startswith("Noted. I'll write")
+    assert suits(about(person, TASKS[1]))
+    with person.turn() as turn:
+        assert len(Liking.of(turn).posterior.known) == 1
+
+
+def test_a_named_fault_outweighs_earlier_likes_and_a_wish_and_keeps_the_other_attributes(person):
+    tune(person, lambda at, status: True, lambda text: "?" in text and EMOJI.search(text))
+    about(person, TASKS[0], communication=1)
+    about(person, TASKS[1])
+    person.say("/instead no-emoji")
+    text = about(person, TASKS[2])
+    assert ("?" in text, EMOJI.search(text)) == (True, None)
+    person.say("/voice questions yes")
+    person.say("/instead statement")
+    assert "?" not in about(person, TASKS[3])
+
+
+def test_a_wording_that_was_unclear_says_nothing_of_the_voice(person):
+    tune(person, lambda at, status: True, EMOJI.search)
+    texts = []
+    for task in TASKS:
+        texts.append(about(person, task))
+        person.say("/instead clearer")
+    with person.turn() as turn:
+        assert Liking.of(turn).posterior.known == {"emoji": "yes"}
+    assert len({frame(text, task) for text, task in zip(texts, TASKS, strict=True)}) == len(TASKS)
+
+
+def test_a_fault_that_is_unknown_gets_the_known_ones(person):
+    about(person, TASKS[0])
+    assert "earlier, later, doing, shorter" in person.say("/instead louder")

@@ -152,9 +152,7 @@ def report(drafts, openings, critic):
             if name in OTHER_TASTES:
                 return OTHER_TASTES[name][1](text)
             persona = files.load(name)
-            return len(text.split()) <= persona.rubric.max_words and life_judge.suits(
-                persona.taste, text, critic
-            )
+            return not life_judge.unmet(persona.taste, text, critic, persona.rubric.max_words)
 
         return fmean(true and likes(text) for text, true in zip(texts, kept(texts), strict=True))
 

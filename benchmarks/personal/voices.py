@@ -45,7 +45,9 @@ def tune(judge, rng):
             shown = []
             while len(shown) < tuning.VOICES and (sample := samples.most_telling(turn, shown)):
                 shown.append(sample.text)
-                good = Taps().given({"communication": judge.likes(sample.text, START)}, rng)["communication"]
+                good = Taps().given({"communication": not judge.wishes(sample.text, START)}, rng)[
+                    "communication"
+                ]
                 opinion = Opinion(
                     user_id=turn.user.id, at=START, source="tune", good=good, sample=sample.text
                 )
@@ -59,4 +61,4 @@ def tune(judge, rng):
                 text = short if voice.length == SHORT else text
                 text, _ = dressing.dressed(text, Traits.of(text, ""), voice, "📝")
         store.close()
-    return judge.likes(text, START), len(shown)
+    return not judge.wishes(text, START), len(shown)

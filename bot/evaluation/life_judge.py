@@ -41,8 +41,8 @@ class LifeJudge:
             case "communication":
                 return self._is_well_put(nudge)
 
-    def likes(self, sample: str, at: datetime) -> bool:
-        return len(sample.split()) <= self.rubric.max_words and suits(self._taste(at), sample, self.critic)
+    def wishes(self, text: str, at: datetime) -> list[str]:
+        return unmet(self._taste(at), text, self.critic, self.rubric.max_words)
 
     def needs(self, nudges: Sequence[Sent]) -> list[Need]:
         """The matters that they would have missed, and whether a nudge raised each in time."""
@@ -93,7 +93,7 @@ class LifeJudge:
 
     def _is_well_put(self, nudge: Sent) -> bool:
         text, critic = nudge.wording, self.critic
-        if not self.likes(text, nudge.at):
+        if self.wishes(text, nudge.at):
             return False
         if about := self._about(nudge):
             note = " ".join(one.note for one in about)
@@ -122,20 +122,23 @@ def _makes_sense(text: str, cares: Sequence[str], critic: Critic) -> bool:
     return critic.makes_sense(text, beyond_doubt=is_suspect)
 
 
-def suits(taste: Taste, text: str, critic: Critic) -> bool:
-    """Whether the wording has the length, form, language and tone that they like."""
+def unmet(taste: Taste, text: str, critic: Critic, most_words: int) -> list[str]:
+    """Return what would give a wording the length, form, language and tone that they like."""
     has_emoji = regex.search(r"\p{Emoji_Presentation}|\uFE0F", text) is not None
-    forms = {
-        "question": "?" in text,
-        "emoji": has_emoji,
-        "statement": not (has_emoji or {"?", "!"} & {*text}),
+    least, most = taste.words or (0, most_words)
+    is_plain = taste.form == "statement"
+    wishes = {
+        "shorter": len(text.split()) > min(most, most_words),
+        "longer": len(text.split()) < least,
+        "question": taste.form == "question" and "?" not in text,
+        "statement": is_plain and "?" in text,
+        "emoji": taste.form == "emoji" and not has_emoji,
+        "no-emoji": is_plain and has_emoji,
+        "translated": taste.language and _share(text, taste.language) <= _share(text, "en"),
+        "warmer": taste.tone == "warm" and not critic.is_warm(text),
+        "plainer": (is_plain and "!" in text) or (taste.tone == "dry" and critic.is_warm(text)),
     }
-    return (
-        (taste.words is None or taste.words[0] <= len(text.split()) <= taste.words[1])
-        and (taste.form is None or forms[taste.form])
-        and (taste.language is None or _share(text, taste.language) > _share(text, "en"))
-        and (taste.tone is None or critic.is_warm(text) == (taste.tone == "warm"))
-    )
+    return [wish for wish, is_unmet in wishes.items() if is_unmet]
 
 
 def _share(text: str, language: str) -> float:

@@ -25,10 +25,9 @@ class ModelJudge:
         assert prose
         return cls(prose, model)
 
-    def likes(self, sample: str, at: datetime) -> bool:
-        return self.mark(
-            "communication", Sent(at=at, activity="leisure", status="reading it", text=sample), []
-        )
+    def wishes(self, text: str, at: datetime) -> list[str]:
+        sample = Sent(at=at, activity="leisure", status="reading it", text=text)
+        return [] if self.mark("communication", sample, []) else ["otherwise"]
 
     def mark(self, criterion: Criterion, nudge: Sent, earlier: Sequence[Sent]) -> bool:
         question = (

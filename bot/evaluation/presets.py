@@ -66,7 +66,7 @@ class Preset:
     trains: bool = False
     human: type[Human] = Human
     foresight: bool = False
-    asks: bool = False  # If so, the persona is offered /tune and Not now.
+    asks: bool = False  # If so, the persona is offered /tune, and asked what would be better.
     tunes: bool = True  # If not, every persona skips /tune.
     pairs_only: bool = False  # If so, a night has the pairs as they are drawn, and nothing else.
 

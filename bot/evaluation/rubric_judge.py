@@ -25,8 +25,10 @@ class RubricJudge:
             case "communication":
                 return _communication(self.rubric, nudge.text)
 
-    def likes(self, sample: str, at: datetime) -> bool:
-        return _communication(self.rubric, sample)
+    def wishes(self, text: str, at: datetime) -> list[str]:
+        if len(text.split()) > self.rubric.max_words:
+            return ["shorter"]
+        return [] if _communication(self.rubric, text) else ["clearer"]
 
 
 def _frequency(rubric: Rubric, nudge: Sent, earlier: Sequence[Sent]) -> bool:

@@ -21,8 +21,10 @@ from bot.simulation.taps import Marks, Taps
 from bot.simulation.world import World
 from core.events import Criterion, Input, Rating, Status
 from core.features.profile.fields import MAX_ANSWER
+from core.nudging.ratings import what_instead
 from core.nudging.tuning import Tune
 from core.profile import DAY
+from core.store import nudges
 from core.store.tables import Delivery, Kind, Message
 from scheduler.clocks import VirtualClock
 
@@ -40,7 +42,7 @@ class Role:
     reactions: Reactions | None = None  # Only a generative agent has these.
     world: World | None = None  # Only a persona with a life has one.
     tunes: bool = False  # Whether they take /tune on their first day, and whenever it is offered.
-    explains: bool = False  # Whether they use Not now.
+    explains: bool = False  # Whether they say what would be better.
 
     @property
     def views(self) -> Views:
@@ -127,18 +129,31 @@ class Human:
             marks = taps.given(judged.marks, rng)
             minutes = rng.uniform(60, 300) if rng.random() < taps.late else rng.expovariate(1 / 8)
             self._plan(nudge.at + timedelta(minutes=minutes), partial(self._rate, nudge.id, marks))
-            if self._role.explains and marks.get("timing") is False and rng.random() < taps.explains:
-                self._plan(nudge.at + timedelta(minutes=minutes), partial(self._explain, nudge.id, judged))
+            for criterion, good in marks.items():
+                if self._role.explains and not good and rng.random() < taps.explains:
+                    explain = partial(self._explain, nudge, judged, criterion)
+                    self._plan(nudge.at + timedelta(minutes=minutes), explain)
         lately = [one for one in self.judged[-taps.patience :] if one.at > nudge.at - timedelta(hours=6)]
         if sum(not one.marks["frequency"] for one in lately) == taps.patience:
             self._say(f"/pause {taps.mutes_for}")
 
-    def _explain(self, nudge: int, judged: Judged) -> None:
-        """Tap Not now, and say what would be better. That counts as one more rating."""
-        if word := self._role.views.instead(judged.at, judged.activity, knows_activity=self._reports):
+    def _explain(self, nudge: Message, judged: Judged, criterion: Criterion) -> None:
+        """Say what would be better, if a button fits. That counts as one more rating."""
+        views, wanted = self._role.views, []
+        if criterion == "timing" and (
+            word := views.instead(judged.at, judged.activity, knows_activity=self._reports)
+        ):
+            self._say(f"/react #{nudge.id} later")
+            wanted = [f"/instead #{nudge.id} {word}"]
+        elif criterion == "communication":
+            wanted = [f"/instead #{nudge.id} {word}" for word in views.reworded(judged)]
+        elif criterion == "preference" and self._role.world and views.would_mute(nudge.reason, judged.at):
+            wanted = [f"/mute {nudge.reason}"]
+        with self._runtime.store.turn(self.user, self._clock.now()) as turn:
+            buttons = what_instead(nudges.get(turn, nudge.id), criterion)
+        if fitting := [command for row in buttons for _, command in row if command in wanted]:
             self.ratings += 1
-            self._say(f"/react #{nudge} later")
-            self._say(f"/instead #{nudge} {word}")
+            self._say(self._rng.choice(fitting))
 
     def _take_in(self, nudge: Judged) -> None:
         self.judged.append(nudge)

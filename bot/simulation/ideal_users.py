@@ -8,6 +8,7 @@ from datetime import timedelta
 from functools import partial
 
 from bot.simulation.activities import DO_NOT_DISTURB
+from bot.simulation.answering import unwanted
 from bot.simulation.days import START
 from bot.simulation.human import Human
 from bot.simulation.persona import Taste
@@ -23,7 +24,6 @@ _FORMS = {
     "emoji": {"emoji": "yes"},
     "statement": {"questions": "no", "emoji": "no"},
 }
-_REASONS = {"task": ["task"], "event": ["event"], "news": ["feed"], "idea": ["idea", "goal"]}
 
 
 class PairwiseRater(Human):
@@ -94,6 +94,7 @@ class Candid(Human):
         voice = {"language": taste.language, **_FORMS.get(taste.form or "", {})}
         voice["warmth"] = {"warm": "yes", "dry": "no"}.get(taste.tone or "")
         voice["length"] = taste.words and ("short" if taste.words[1] <= 12 else "long")
-        muted = [name for reason, names in _REASONS.items() if reason not in taste.reasons for name in names]
         with self._runtime.store.turn(self.user, self._clock.now()) as turn:
-            turn.edit_profile(voice={name: wish for name, wish in voice.items() if wish}, muted=muted)
+            turn.edit_profile(
+                voice={name: wish for name, wish in voice.items() if wish}, muted=unwanted(taste)
+            )

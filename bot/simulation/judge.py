@@ -46,5 +46,5 @@ class Judge(Protocol):
     def mark(self, criterion: Criterion, nudge: Sent, earlier: Sequence[Judged]) -> bool:
         """Say whether the nudge is right on this criterion. `earlier` is oldest first."""
 
-    def likes(self, sample: str, at: datetime) -> bool:
-        """Say whether they like the way in which a text is put."""
+    def wishes(self, text: str, at: datetime) -> list[str]:
+        """Return what they would change in the way that a text is put, such as "shorter"."""

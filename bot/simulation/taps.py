@@ -23,7 +23,7 @@ class Taps(NamedTuple):
     late: float = 0.1  # The share of ratings that come hours later; the others take minutes.
     wrong: float = 0.05  # The chance of a wrong tap, for each criterion.
     skips: float = 0.1  # The share of /tune's questions that they skip.
-    explains: float = 0.5  # The share of bad moments, if rated, at which they also say what would be better.
+    explains: float = 0.5  # The share of their 👎 after which they say what would be better.
     harsh: float = 0  # The chance of a 👎 for what was good.
     terse: bool = False  # If so, they tap once: All good, or a single fault.
     patience: int = 4  # The nudges in a row that are too frequent before they mute the bot.

@@ -1,7 +1,7 @@
 """What Tact says, in the user's language. English is written in the code, and is each catalogue's key."""
 
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import date, timedelta
@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from babel import Locale, dates, units
+from babel import Locale, dates, lists, units
 
 # The code of each language with a file in core/locales, and what people call it. English needs no file.
 LANGUAGES = {
@@ -107,6 +107,11 @@ def length(span: timedelta) -> str:
         for unit, amount in amounts.items()
         if amount
     )
+
+
+def listed(items: Sequence[str]) -> str:
+    """Return them as a sentence has them: "milk, eggs and flour"."""
+    return lists.format_list(items, locale=_locale(current_language()))
 
 
 def city(zone: str) -> str:

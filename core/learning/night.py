@@ -41,7 +41,7 @@ class Nights:
             if night is None:
                 return
             new = sum(one.new for one in pairs.refresh(turn) if one.is_whole or self._config.train_ratings)
-            name, has_voice = turn.user.name, self._config.distil and distilling.is_due(turn)
+            name, has_voice = turn.user.name, self.trainer and self._config.distil and distilling.is_due(turn)
             tainted = select(Adapter.id).where(Adapter.user_id == event.user, col(Adapter.tainted))
             must_unlearn = turn.db.exec(tainted).first() is not None
             needed = 1 if left_behind(turn, turn.user.model) else self._config.min_new_pairs

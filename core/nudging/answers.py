@@ -15,20 +15,15 @@ from core.errors import InputError
 from core.events import Answer, Criterion
 from core.language.i18n import mark, tr
 from core.language.text import clip
-from core.nudging import learned, mentions, ratings
-from core.nudging.scorer.labels import GUESSED
+from core.nudging import mentions, ratings
 from core.openings import Opening
 from core.profile import DAY, FOREVER
-from core.status import situation
 from core.store import Turn
-from core.store.tables import Keyboard, Mention, Message, Opinion
+from core.store.tables import Keyboard, Mention
 
 LATER = timedelta(hours=3)
 NEXT_DAY = timedelta(hours=20)
-SHIFT = timedelta(hours=3)  # What "earlier" and "later" are taken to mean.
 LABEL = 30  # Characters of a subject on a button.
-
-Instead = Literal["earlier", "later", "doing"]
 
 _LABELS = {
     "done": mark("✓ Done"),
@@ -68,7 +63,8 @@ class AnswerNudge(Action):
     place: int = 0  # Of the matter, in a nudge that has several.
 
     def run(self, turn: Turn) -> Outcomes:
-        message, decision, _ = ratings.named(turn, self.nudge)
+        nudge = ratings.named(turn, self.nudge)
+        message = nudge.message
         own = [one for one in mentions.of(turn, message) if not one.in_brief][self.place :]
         is_general = self.answer == "no" or (self.answer == "later" and own)
         if not is_general and not (own and self.answer in own[0].answers):
@@ -84,10 +80,8 @@ class AnswerNudge(Action):
             return Ack(tr("Noted already."))
         feedback.answer = self.answer
         outcomes = listed(Action.load(action).run(turn)) if action else []
-        keyboard = _for_other_matters(message)
-        if self.answer == "later":
-            keyboard += _when_instead(message.id, is_known=bool(decision.activity))
-        keyboard.append(ratings.rating_row(message.id, feedback.marks))
+        *keyboard, rating = ratings.keyboard_now(nudge._replace(feedback=feedback))
+        keyboard += [*(ratings.what_instead(nudge, "timing") if self.answer == "later" else []), rating]
         said = next((one for one in outcomes if isinstance(one, Done) and not one.silent), None)
         if said:
             return replace(said, on_tap=Ack(said.text, keyboard, ratings.keyboard(message)))
@@ -113,30 +107,6 @@ class AnswerNudge(Action):
         return tr("Well done!")
 
 
-class SayWhenInstead(Action):
-    """Mark a nudge's moment as wrong, and say which would be better."""
-
-    nudge: str | None = None
-    instead: Instead
-
-    def run(self, turn: Turn) -> Outcomes:
-        message, decision, _ = ratings.named(turn, self.nudge)
-        if self.instead == "doing":
-            if not decision.activity:
-                raise InputError(tr("I did not know what you were doing then. /status tells me."))
-            learned.note_activity(turn, decision.situation, decision.activity, good=False)
-            text = tr(
-                "Noted. I'll avoid moments like “{status}”.", status=situation.shown(decision.situation)
-            )
-        else:
-            moment = message.at + (SHIFT if self.instead == "later" else -SHIFT)
-            turn.db.add(Opinion(user_id=turn.user.id, at=turn.at, source=GUESSED, good=True, moment=moment))
-            text = tr("Noted. I'll try nearer to {time:%H:%M}.", time=moment.astimezone(turn.profile.zone))
-        marks = ratings.rate(turn, message.id, {"timing": False}).marks
-        keyboard = _for_other_matters(message)
-        return Done(text, on_tap=Ack(text, [*keyboard, ratings.rating_row(message.id, marks)]))
-
-
 def buttons(openings: Sequence[Opening], extra: Sequence[Opening], nudge_id: int) -> Keyboard:
     """Return three at most for the first opening, and one for each `extra` matter that can be done.
 
@@ -153,17 +123,6 @@ def buttons(openings: Sequence[Opening], extra: Sequence[Opening], nudge_id: int
         if "done" in one.answers
     ]
     return [[(tr("🔄 Another"), f"/another #{nudge_id}"), *row] if first.reason == "idea" else row, *others]
-
-
-def _for_other_matters(nudge: Message) -> Keyboard:
-    return [row for row in nudge.buttons if row[0][1].startswith("/react") and row[0][1][-1].isdigit()]
-
-
-def _when_instead(nudge_id: int, *, is_known: bool) -> Keyboard:
-    """`is_known` says whether Tact knew what the user was doing."""
-    hours = [(tr("Earlier in the day"), "earlier"), (tr("Later in the day"), "later")]
-    rows = [hours, [(tr("Not while I do this"), "doing")]] if is_known else [hours]
-    return [[(label, f"/instead #{nudge_id} {word}") for label, word in row] for row in rows]
 
 
 def _again(turn: Turn, mention: Mention) -> datetime:

@@ -27,7 +27,7 @@ HURRY = timedelta(hours=4)  # An opening whose window is this short counts half 
 WEEK = 7 * DAY
 FOR_A_REASON = 1 / 6
 SILENCE = 2 * DAY
-SUGGESTIONS = ("goal", "idea")  # For such a person, one 👎 rests either for a week.
+SUGGESTIONS = ("goal", "idea")  # For such a person, one 👎 rests both for a week.
 
 
 @dataclass(frozen=True)
@@ -92,8 +92,9 @@ def ranked(turn: Turn, *, requested: bool, also: Sequence[Opening] = ()) -> list
         timely = [one for one in available(turn, also=also) if one.since is None or one.since <= turn.at]
     found = sorted((one for one in map(weighed, timely) if one.worth), key=rank, reverse=True)
     found += [idea(turn.at)] if _idea_is_due(turn, worth) else []
-    resting = [reason for reason in SUGGESTIONS if not requested and worth.was_marked_down(reason, WEEK)]
-    return [one for one in found if one.reason not in resting] if resting and has_reasons(turn) else found
+    if not requested and worth.was_marked_down(SUGGESTIONS, WEEK) and has_reasons(turn):
+        return [one for one in found if one.reason not in SUGGESTIONS]
+    return found
 
 
 def choices(openings: Sequence[Opening], closeness: Closeness, *, bundled: bool) -> Iterator[Choice]:

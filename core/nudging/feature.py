@@ -1,7 +1,6 @@
 """Nudging's commands and forgetting. It is built on the features, so it is not listed among them."""
 
 import re
-from typing import get_args
 
 from sqlmodel import col, func, select
 
@@ -11,8 +10,8 @@ from core.events import CRITERIA
 from core.features.base import Command, CommandLine, Feature
 from core.language.i18n import mark, tr
 from core.language.text import leading_id
-from core.nudging import forgetting, learned, tuning
-from core.nudging.answers import AnswerNudge, Instead, ReviewNudge, SayWhenInstead
+from core.nudging import forgetting, instead, learned, tuning
+from core.nudging.answers import AnswerNudge, ReviewNudge
 from core.nudging.brief import SetBrief
 from core.nudging.explain import Why
 from core.nudging.muting import Mute
@@ -50,9 +49,7 @@ def _react(line: CommandLine) -> Action:
 
 def _instead(line: CommandLine) -> Action:
     nudge, rest = leading_id(line.argument)
-    if rest.casefold() not in get_args(Instead):
-        raise InputError(tr("Send /instead with earlier, later or doing."))
-    return SayWhenInstead.model_validate({"nudge": nudge, "instead": rest.casefold()})
+    return instead.command(nudge, rest.casefold())
 
 
 def _brief(line: CommandLine) -> Action:

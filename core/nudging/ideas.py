@@ -54,7 +54,7 @@ class Ideas:
         length = liking.posterior.length
         facts = snapshot.facts | {
             "words": length.safe,
-            "phone_only": kind == topics.PHONE_ONLY,
+            "phone_only": kind == topics.TRAVELLING,
             "constraints": [one for one in snapshot.exclusions.constraints if one.always_holds],
         }
         again = self._asked_again(decision, options)

@@ -16,8 +16,8 @@ from core.nudging.scorer.labels import GUESSED, HOUR, TOLD
 from core.nudging.scorer.user_model import UserModel
 from core.nudging.scorer.week import is_weekend, moment_in
 from core.nudging.voice import wishes
+from core.nudging.voice.attributes import ANY
 from core.nudging.voice.liking import Liking
-from core.nudging.voice.posterior import ANY
 from core.profile import DAY
 from core.status import situation
 from core.store import Turn
@@ -69,13 +69,14 @@ class NoteActivity(Action):
     situation: str  # Its id.
 
     def run(self, turn: Turn) -> Outcomes:
-        if (found := turn.owned(Situation, self.situation)) is None:
-            raise InputError(tr("I no longer have that status. /stats shows what I have."))
+        found = turn.owned(Situation, self.situation)
+        if found is None or found.activity is None:
+            raise InputError(tr("I know nothing of that status. /stats shows what I have learned."))
         note_activity(turn, found.text, found.activity, good=self.good)
         return Done(tr("Noted. {line}", line=_activity_line(found, good=self.good).text))
 
 
-def note_activity(turn: Turn, text: str, activity: bytes | None, *, good: bool) -> None:
+def note_activity(turn: Turn, text: str, activity: bytes, *, good: bool) -> None:
     turn.db.add(
         Opinion(user_id=turn.user.id, at=turn.at, source=TOLD, good=good, situation=text, activity=activity)
     )

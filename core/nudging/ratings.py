@@ -13,9 +13,12 @@ from core.events import CRITERIA, Criterion
 from core.language.i18n import mark, tr
 from core.language.text import check_length
 from core.marks import describe_marks, mark_buttons
+from core.nudging import reasons
+from core.nudging.voice import faults
+from core.nudging.voice.attributes import Traits
 from core.store import Turn, backlog, nudges
 from core.store.nudges import Nudge
-from core.store.tables import Feedback, Keyboard, Kind, Message
+from core.store.tables import Feedback, Keyboard, Kind, Message, in_rows
 
 MAX_REWRITE = 500  # Characters
 
@@ -60,15 +63,13 @@ class RateNudge(Action):
     def run(self, turn: Turn) -> Outcomes:
         nudge = named(turn, self.nudge)
         marks = self.marks or dict.fromkeys(CRITERIA, True) | nudge.marks
-        stored = rate(turn, nudge.message.id, marks).marks
-        notice = describe_marks(stored)
-        if len(self.marks) == 1:
-            buttons = _criteria(nudge.message.id, stored)
-        elif nudge.answer:
-            buttons = [rating_row(nudge.message.id, stored)]
-        else:
-            buttons = keyboard(nudge.message, stored)
-        return Done(notice, on_tap=Ack(notice, buttons))
+        nudge = nudge._replace(feedback=rate(turn, nudge.message.id, marks))
+        notice = describe_marks(nudge.marks)
+        if len(self.marks) != 1:
+            return Done(notice, on_tap=Ack(notice, keyboard_now(nudge)))
+        ((criterion, good),) = self.marks.items()
+        better = [] if good else what_instead(nudge, criterion)
+        return Done(notice, better, on_tap=Ack(notice, [*_criteria(nudge.message.id, nudge.marks), *better]))
 
 
 class ShowCriteria(Action):
@@ -107,6 +108,27 @@ def keyboard(message: Message, marks: Mapping[Criterion, bool] | None = None) ->
     if message.kind != Kind.NUDGE:
         return message.buttons
     return [*message.buttons, rating_row(message.id, marks or {})]
+
+
+def keyboard_now(nudge: Nudge) -> Keyboard:
+    """Return a nudge's buttons. Once it is answered, only those for its other matters and for rating stay."""
+    *own, rating = keyboard(nudge.message, nudge.marks)
+    others = [row for row in own if row[0][1].startswith("/react") and row[0][1][-1].isdigit()]
+    return [*(others if nudge.answer else own), rating]
+
+
+def what_instead(nudge: Nudge, criterion: Criterion) -> Keyboard:
+    """Return the buttons that say what would have been better."""
+    options = {}
+    if criterion == "preference" and (reason := nudge.message.reason):
+        return [[(tr("🔕 No more {kind}", kind=reasons.name_of(reason)), f"/mute {reason}")]]
+    if criterion == "timing":
+        options = {"earlier": tr("Earlier in the day"), "later": tr("Later in the day")}
+        options |= {"doing": tr("Not while I do this")} if nudge.decision.activity else {}
+    if criterion == "communication":
+        found = faults.possible_in(Traits.of(nudge.wording, nudge.decision.style))
+        options = {word: tr(faults.FAULTS[word].label) for word in found}
+    return in_rows([(label, f"/instead #{nudge.message.id} {word}") for word, label in options.items()], 2)
 
 
 def rating_row(nudge_id: int, marks: Mapping[Criterion, bool]) -> list[tuple[str, str]]:

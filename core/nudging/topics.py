@@ -30,7 +30,7 @@ class Topic(NamedTuple):
 
 # These name some of the scorer's kinds of activity. The empty one is an unknown situation.
 _SPARE_TIME = ("", "a break", "spare time", "eating", "getting ready")
-PHONE_ONLY = "travelling"
+TRAVELLING = "travelling"  # A kind of activity. All that the user has then is their phone.
 
 _STRETCH = "one easy stretch that takes a minute"
 _REST = ("one gentle way to unwind", "one simple breathing exercise", "one small thing that helps with sleep")
@@ -53,7 +53,7 @@ def fitting(profile: Profile, situation: str, kind: str, local: datetime) -> dic
 
     if kind in ("feeling worn out", "bedtime"):
         return dict.fromkeys(stated, 0.35) | everyday(_REST, 0.7)
-    if kind == PHONE_ONLY:
+    if kind == TRAVELLING:
         return dict.fromkeys(stated, 0.8) or {Topic("tip", situation): 0.8}
     if kind in _SPARE_TIME:
         return dict.fromkeys(stated, 0.8) | everyday(_EVERYDAY[part_of_day(local)], 0.4)

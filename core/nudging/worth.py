@@ -1,6 +1,7 @@
 """What each reason is worth to this person, learned from their marks for preference and their answers."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from datetime import datetime, timedelta
 from math import prod
 from typing import NamedTuple
@@ -65,9 +66,9 @@ class Worth:
         """What an opening's worth is multiplied by, for its reason and traits. It starts at 1."""
         return prod((liked / LIKED) ** 2 if liked >= UNWANTED else 0 for liked in map(self.liked, names))
 
-    def was_marked_down(self, reason: str, within: timedelta) -> bool:
-        """Return whether its latest mark in that time is a 👎."""
-        marked = [one for one in self.sent(within) if one.reason == reason and one.preference is not None]
+    def was_marked_down(self, reasons: Collection[str], within: timedelta) -> bool:
+        """Return whether the latest mark for any of them in that time is a 👎."""
+        marked = [one for one in self.sent(within) if one.reason in reasons and one.preference is not None]
         return bool(marked) and not max(marked, key=lambda one: one.id).preference
 
     def learned(self) -> dict[str, float]:

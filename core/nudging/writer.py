@@ -119,7 +119,8 @@ class ModelWriter:
             decision.style = traits.style
         # Any other opening is the user's own matter, and no suggestion of ours.
         if draft.text and (opening.reason in ("idea", "feed") or opening.wants_step):
-            draft.caution = allergies.caution(snapshot.exclusions, draft.text)
+            suggested = opening.subject if opening.quotes else draft.text
+            draft.caution = allergies.caution(snapshot.exclusions, suggested)
 
     def _agrees(
         self, draft: Draft, snapshot: Snapshot, memories: prompts.Memories, rng: random.Random

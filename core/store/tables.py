@@ -241,6 +241,7 @@ class Feedback(SQLModel, table=True):
     rewrite: str | None = None
     rewrite_style: str | None = None  # See `Traits.style`. It is read before the next nudge.
     answer: str | None = None  # Such as "done" or "later".
+    fault: str | None = None  # What was off in the wording, such as "shorter".
 
     @property
     def marks(self) -> dict[Criterion, bool]:

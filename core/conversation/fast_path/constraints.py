@@ -38,6 +38,7 @@ _OUTGROWN = re.compile(
     rf" (?:\w+ ){{,3}}\w*(?:{_ALLERGY.pattern})",
     re.IGNORECASE,
 )
+_BECAUSE_OF = re.compile(r"\b(?:because of|due to|wegen|aufgrund|из-за) (?:\w+ )?$", re.IGNORECASE)
 _NAME_AND_AGE = rf"([^\W\d]+){AGE}(?:[^()]*\))?"
 _HOUSEHOLD = re.compile(
     rf"(\w+)(?: are| sind)?[,:]?(?: [-–])? (?:{_NAME_AND_AGE}(?:,? (?:and|und|и|&) |, |(?=\W|$))){{2,}}"
@@ -99,6 +100,8 @@ def _parts(reading: Reading, told: Told) -> list[Part]:
         if inside and (_HOUSEHOLD.search(text) or (not person and inside[1].istitle())):
             span, person = span._replace(slot=f"their_{span.slot.removeprefix('their_')}"), {"who": inside[1]}
         request = _request(reading, span.slot, text[span.start : span.end], person)
+        if request.kind == "allergy" and _is_an_ailment(text, told, span):
+            request = request.with_(kind="health")
         chance = _chance(reading, told, request)
         if request.kind == "allergy" and _OUTGROWN.search(_clause_at(text, span.start)):
             request, chance = request.with_(kind="lifted"), WORTH_A_QUESTION
@@ -123,6 +126,16 @@ def _request(reading: Reading, slot: str, value: str, person: dict[str, str]) ->
     if is_theirs:
         return TellOthersConstraint.model_validate(fields | person)
     return TellConstraint.model_validate(fields | {"who": "me"})
+
+
+def _is_an_ailment(text: str, told: Told, span: Span) -> bool:
+    """Say whether it is the reason for a ban that has nothing to do with food, medicine or an allergy."""
+    said = text[told.start : told.end]
+    return bool(_BECAUSE_OF.search(text[: span.start])) and not (
+        restrictions.names_a_condition(said)
+        or restrictions.named_in(text[span.start : span.end], health=False)
+        or screen.stance(said).intake > screen.CERTAIN_INTAKE
+    )
 
 
 def _clause_at(text: str, place: int) -> str:

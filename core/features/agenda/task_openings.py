@@ -152,12 +152,16 @@ def _whole_list(turn: Turn, name: str, until: datetime) -> Opening:
     items = lists.open_texts(turn, name)
     shown = dict(islice(items.items(), SHOWN))
     texts = [clip(one, LONGEST) for one in shown.values()]
-    listed = ", ".join([*texts, *["…"] * (len(items) > SHOWN)])
+    listed = ", ".join([*texts, "…"]) if len(items) > SHOWN else i18n.listed(texts)
+    if name == lists.SHOPPING:
+        fact = tr("While you are at the shop, remember to buy {items}.", items=listed)
+    else:
+        fact = tr("While you are there, remember to get: {items}.", items=listed)
     return Opening(
         reason="task",
         key=f"list-{digest(name)}-{turn.today}",
         subject=listed,
-        fact=tr("While you are there, remember to get: {items}.", items=listed),
+        fact=fact,
         source=_source(name),
         worth=NOW_OR_NEVER,
         until=until,

@@ -37,7 +37,8 @@ def openings(turn: Turn) -> Iterator[Opening]:
             continue
         without_year = re.sub(r",? ?\b(19|20)\d\d$", "", fact.value)
         for day in finding.days_in(without_year, turn.local)[:1]:
-            subject = tr("{who}'s birthday", who=person.key)
+            whose = tr("{who}'s birthday") if person.name else tr("Your {who}'s birthday")
+            subject = whose.format(who=person.key)
             if opening := birthday(turn, f"belief#{fact.id}", subject, day, tr("what you told me")):
                 yield opening
 

@@ -13,6 +13,7 @@ from core.features import agenda
 from core.memory.index import unpack
 from core.nudging.scorer.contexts import Moment, kinds
 from core.nudging.scorer.plan import SLOT
+from core.nudging.topics import TRAVELLING
 from core.profile import DAY
 from core.status import situation
 from core.store import Turn
@@ -21,7 +22,6 @@ from core.store.tables import Situation
 DAYS = 4  # They come from the last seven, with weekdays first for a weekday and weekends for a weekend.
 AHEAD = 2 * DAY
 BREAK_LASTS = timedelta(minutes=20)
-TRAVELLING = "travelling"
 
 Span = tuple[datetime, datetime]
 

@@ -14,6 +14,7 @@ from core.language.meanings import Closeness, kind_of
 SHORT, MEDIUM, LONG = "short", "medium", "long"
 NEUTRAL, FORMAL, CASUAL = "neutral", "formal", "casual"
 WARM = "warm"
+ANY, YES, NO = "any", "yes", "no"  # Wishes
 
 EMOJI = regex.compile(r"\p{Extended_Pictographic}")
 USUAL_WORDS = {SHORT: 8, MEDIUM: 13, LONG: 23}
@@ -45,6 +46,11 @@ class Traits(NamedTuple):
             formality=next((one for one in (FORMAL, CASUAL) if one in named), NEUTRAL),
             language=next((one for one in LANGUAGES if one in named), ""),
         )
+
+    @property
+    def frills(self) -> int:
+        """The number of ways in which it is not plain."""
+        return self.emoji + self.question + self.warm + (self.formality != NEUTRAL)
 
     @property
     def style(self) -> str:

@@ -20,15 +20,15 @@ from core.nudging.voice.attributes import (
 
 _OPENERS = {
     NEUTRAL: ("",),
-    FORMAL: (mark("Please note:"), mark("For your information:"), mark("Kindly note:")),
-    CASUAL: (mark("Hey there:"), mark("Heads up:"), mark("Psst:")),
+    FORMAL: (mark("Please note the following."), mark("For your information."), mark("Kindly take note.")),
+    CASUAL: (mark("Hey there."), mark("Heads up."), mark("Hi there.")),
 }
 _QUESTIONS = (mark("Does that help?"), mark("Is that useful?"), mark("Was that on your mind?"))
-_WARM = (mark("Have a lovely day!"), mark("Take good care!"), mark("Wishing you well!"))
+_WARM = (mark("I'm cheering you on!"), mark("You're doing wonderfully!"), mark("I'm rooting for you!"))
 _MORE = (
-    mark("I thought that you would want to have it in mind."),
-    mark("It seemed worth a word before the day moves on."),
-    mark("I mention it now so that it does not slip by."),
+    mark("I thought that you would like to know in good time."),
+    mark("I wanted to let you know while it is still of use."),
+    mark("I'm telling you now so that you can plan for it."),
 )
 VARIANTS = 3
 

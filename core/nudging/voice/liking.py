@@ -15,6 +15,7 @@ from core.language.text import digest
 from core.models import Chat
 from core.nudging.voice import dressing, posterior, wishes
 from core.nudging.voice.attributes import EMOJI, Traits, Voice, Wording, style_of
+from core.nudging.voice.faults import FAULTS
 from core.nudging.voice.posterior import Evidence, Posterior
 from core.store import Store, Turn, nudges
 from core.store.nudges import Nudge
@@ -104,19 +105,21 @@ def _worded(earlier: Sequence[Nudge]) -> list[Nudge]:
 
 
 def evidence(turn: Turn, earlier: Sequence[Nudge]) -> Iterator[Evidence]:
-    for nudge in reversed(_worded(earlier)):
-        at, traits = nudge.message.at, Traits.of(nudge.wording, nudge.decision.style)
-        rewrite = _rewrite(nudge)
-        if (mark := nudge.marks.get("communication")) is not None:
-            yield Evidence(at, traits, mark, posterior.RATING)
-        if rewrite:
-            yield Evidence(at, rewrite.traits, True, posterior.REWRITE, traits)
     query = select(Opinion).where(
         Opinion.user_id == turn.user.id, Opinion.sample != "", col(Opinion.good).is_not(None)
     )
     for opinion in turn.db.exec(query.order_by(col(Opinion.id).desc()).limit(SAMPLES)).all()[::-1]:
         traits = Traits.of(opinion.sample, opinion.style)
         yield Evidence(opinion.at, traits, bool(opinion.good), posterior.SAMPLE)
+    for nudge in reversed(_worded(earlier)):
+        at, traits = nudge.message.at, Traits.of(nudge.wording, nudge.decision.style)
+        rewrite = _rewrite(nudge)
+        mark = nudge.marks.get("communication")
+        fault = FAULTS.get(nudge.feedback.fault or "") if nudge.feedback and not mark else None
+        if mark is not None and (fault is None or fault.attribute):
+            yield Evidence(at, traits, mark, posterior.RATING, fault=fault)
+        if rewrite:
+            yield Evidence(at, rewrite.traits, True, posterior.REWRITE, traits)
 
 
 def read_rewrites(store: Store, user: int, at: datetime, closeness: Closeness) -> None:

@@ -6,7 +6,7 @@ together, and several answers tell them apart.
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
-from functools import reduce
+from functools import cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +14,23 @@ from numpy.typing import NDArray
 
 from core.language.i18n import LANGUAGES
 from core.nudging.candidates import Length
-from core.nudging.voice.attributes import CASUAL, FORMAL, LONG, NEUTRAL, SHORT, Traits, Voice, voices
+from core.nudging.voice.attributes import (
+    ANY,
+    CASUAL,
+    FORMAL,
+    LONG,
+    NEUTRAL,
+    NO,
+    SHORT,
+    YES,
+    Traits,
+    Voice,
+    voices,
+)
+from core.nudging.voice.faults import Fault
 from core.profile import DAY
 
 Array = NDArray[np.floating]
-
-ANY, YES, NO = "any", "yes", "no"
 
 # The least and the most words that a person likes, and how common each range is.
 RANGES = {
@@ -57,7 +68,8 @@ SAMPLE = Noise(0.94, 0.05)
 RATING = Noise(0.78, 0.06)  # A nudge can be badly put for other reasons too.
 REWRITE = Noise(1, 0.001)
 UNASKED = 0.03  # The chance that a rewrite changes an attribute about which they have no wish.
-NEW_TASTE = 0.5  # A rewrite is so strong a sign that what came before it counts only half.
+NEW_TASTE = 0.5  # A rewrite or a named fault is so strong a sign that what came before it counts only half.
+MISNAMED = 0.005  # The chance that they name a fault which goes against no wish of theirs.
 
 
 class Evidence(NamedTuple):
@@ -66,22 +78,34 @@ class Evidence(NamedTuple):
     liked: bool
     noise: Noise
     instead_of: Traits | None = None  # Of a rewrite, those of the text that it replaced.
+    fault: Fault | None = None  # Of a 👎, what they said was off.
 
 
 class Posterior:
-    def __init__(self, evidence: Iterable[Evidence], stated: Mapping[str, str], own_language: str) -> None:
-        """`stated` has the wishes that the user has put into words. No rating overrules those."""
+    def __init__(
+        self, evidence: Iterable[Evidence], stated: Mapping[str, str], own_language: str, alike: float = 1
+    ) -> None:
+        """`stated` has the wishes that the user has put into words. No rating overrules those.
+
+        Two wishes that are both for more, or both for less, are taken to be `alike` times as likely together.
+        """
         shares = [
             np.array([share * (stated.get(name, wish) == wish != own_language) for wish, share in wishes])
             for name, wishes in WISHES.items()
         ]
-        prior = _grid([one / one.sum() for one in shares])
+        priors = [one / one.sum() for one in shares]
+        prior = _grid(priors) * alike ** _agreement()
+        prior /= prior.sum()
         self._joint, previous = prior, None
-        for at, traits, liked, noise, instead_of in sorted(evidence, key=lambda one: one.at):
+        for at, traits, liked, noise, instead_of, fault in sorted(evidence, key=lambda one: one.at):
             kept = (1 - CHANGES) ** ((at - (previous or at)) / DAY) * (NEW_TASTE if instead_of else 1)
-            suits = _grid(_suits(traits)) * (_grid(_changed(instead_of, traits)) if instead_of else 1)
-            chance = noise.wrong + (noise.right - noise.wrong) * suits
-            joint = (kept * self._joint + (1 - kept) * prior) * (chance if liked else 1 - chance)
+            joint = kept * self._joint + (1 - kept) * prior
+            if fault:
+                joint = _blamed(joint, priors, fault, traits)
+            else:
+                suits = _grid(_suits(traits)) * (_grid(_changed(instead_of, traits)) if instead_of else 1)
+                chance = noise.wrong + (noise.right - noise.wrong) * suits
+                joint *= chance if liked else 1 - chance
             self._joint, previous = joint / joint.sum(), at
 
     def chance(self, traits: Traits) -> float:
@@ -90,8 +114,7 @@ class Posterior:
 
     def appeal(self, traits: Traits) -> float:
         """Return that chance, less a cost for each frill, so that none is added without a reason."""
-        frills = traits.emoji + traits.question + traits.warm + (traits.formality != NEUTRAL)
-        return self.chance(traits) * FRILL ** (frills + (traits.words > PLAIN_WORDS))
+        return self.chance(traits) * FRILL ** (traits.frills + (traits.words > PLAIN_WORDS))
 
     def ranked(self, language: str = "") -> list[Voice]:
         """Return the voices, the likeliest first."""
@@ -130,6 +153,18 @@ class Posterior:
         return marginal
 
 
+def _blamed(joint: Array, priors: Sequence[Array], fault: Fault, traits: Traits) -> Array:
+    """Return the posterior after a fault was named, up to a factor. It says nothing of other attributes."""
+    axis = list(WISHES).index(fault.attribute)
+    if fault.attribute == "length":
+        fits = traits.words > MOST if fault.wish == SHORT else traits.words < LEAST
+    else:
+        fits = np.array([wish == fault.wish for wish, _ in WISHES[fault.attribute]])
+    last = np.moveaxis(joint, axis, -1)
+    last = NEW_TASTE * last + (1 - NEW_TASTE) * last.sum(-1, keepdims=True) * priors[axis]
+    return np.moveaxis(last * np.where(fits, 1, MISNAMED), -1, axis)
+
+
 def _changed(old: Traits, new: Traits) -> list[Array]:
     """Return, for each attribute, the chance under each wish that a rewrite does to it what it did."""
     shorter, longer = sorted([old.words, new.words])
@@ -154,6 +189,15 @@ def _suits(traits: Traits) -> list[Array]:
     language = [wish == traits.language for wish, _ in WISHES["language"]]
     rows = [length, *map(switch, traits[1:4]), formality[traits.formality], language]
     return [np.array(row, dtype=float) for row in rows]
+
+
+@cache
+def _agreement() -> Array:
+    """Return, for each set of wishes, how many pairs of them point the same way, less those that do not."""
+    signs = {YES: 1, LONG: 1, NO: -1, SHORT: -1}
+    axes = [np.array([signs.get(wish, 0) for wish, _ in wishes]) for wishes in WISHES.values()]
+    pairs: Array = (reduce(np.add.outer, axes) ** 2 - reduce(np.add.outer, map(np.abs, axes))) / 2
+    return pairs
 
 
 def _grid(axes: Sequence[Array]) -> Array:

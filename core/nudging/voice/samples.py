@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from core.language.i18n import mark, speaking, tr
 from core.nudging.voice import dressing, liking, wishes
-from core.nudging.voice.attributes import SHORT, Traits, Voice, Wording, voices
+from core.nudging.voice.attributes import FORMAL, SHORT, Traits, Voice, Wording, voices
 from core.nudging.voice.posterior import Posterior
 from core.store import Turn, nudges
 from core.store.tables import Opinion
@@ -12,6 +12,9 @@ from core.store.tables import Opinion
 FEWEST = 3  # Questions
 CLEAR = 0.88  # It ends when a voice suits them with this chance.
 EVEN = 0.55  # A little over a half, so that they see more that they like.
+# Who wants one frill may well want more, so those are tried together. A nudge gets none on that ground.
+ALIKE = 2
+PER_FRILL = 0.1  # Of two samples that tell about as much, the plainer one reads better.
 
 # Each has an emoji, and then a statement, a question, and the short forms of both.
 _SAMPLES = (
@@ -50,7 +53,9 @@ def most_telling(turn: Turn, shown: Collection[str]) -> Wording | None:
         return None
     options = [one for code in languages for one in _samples(turn, code, len(shown)) if one.text not in shown]
     chances = {one: posterior.chance(one.traits) for one in options}
-    return min(options, key=lambda one: abs(chances[one] - EVEN))
+    return min(
+        options, key=lambda one: abs(chances[one] - EVEN) + PER_FRILL * chances[one] * one.traits.frills
+    )
 
 
 def settle_language(turn: Turn) -> None:
@@ -66,7 +71,7 @@ def _posterior(turn: Turn) -> Posterior:
     stated = {name: wish for name, wish in wishes.stated(turn.profile).items() if name != "language"}
     stated |= {"language": ""} if turn.profile.language else {}
     return Posterior(
-        liking.evidence(turn, nudges.latest(turn, liking.REMEMBERED)), stated, turn.user.language
+        liking.evidence(turn, nudges.latest(turn, liking.REMEMBERED)), stated, turn.user.language, ALIKE
     )
 
 
@@ -76,6 +81,7 @@ def _samples(turn: Turn, language: str, variant: int) -> list[Wording]:
         return [
             _sample(tr(forms[2 * (voice.length == SHORT) + voice.question]), voice, emoji, variant)
             for voice in voices(language)
+            if voice.formality != FORMAL or not (voice.length == SHORT or voice.question)
         ]
 
 

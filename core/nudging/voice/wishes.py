@@ -11,8 +11,7 @@ from core.actions import Action, Done, Effect, Outcomes, waiting
 from core.errors import InputError
 from core.language import words
 from core.language.i18n import mark, tr
-from core.nudging.voice.attributes import CASUAL, FORMAL, LONG, SHORT
-from core.nudging.voice.posterior import ANY, NO, YES
+from core.nudging.voice.attributes import ANY, CASUAL, FORMAL, LONG, NO, SHORT, YES
 from core.profile import Profile
 from core.store import Turn
 from core.store.tables import Kind
