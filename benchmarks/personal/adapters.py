@@ -93,7 +93,7 @@ def after_a_night(settings, home):
 
 
 def strangers_openings(first_day, models):
-    """Return the first openings of the stranger's week, each with its time and its matters."""
+    """Return the first openings of the stranger's life, each with its time and its matters."""
     raised = []
 
     class Recording(presets.NoWriting):
@@ -102,7 +102,7 @@ def strangers_openings(first_day, models):
             raised.append((draft.choice.opening, event.at))
 
     persona, settings = files.load(STRANGER), first_day.settings
-    week = first_day.conditions.model_copy(update={"days": 8, "moments_only": True})
+    week = first_day.conditions.model_copy(update={"days": 14, "moments_only": True})
     run, home = Run(persona, first_day.presets[0], settings.seed, week), FOLDER / "homes" / STRANGER
     shutil.rmtree(home, ignore_errors=True)
     home.mkdir(parents=True)
@@ -139,37 +139,42 @@ def written(settings, models, home, openings):
 
 
 def report(drafts, openings, critic):
-    def kept(texts):
+    def are_true(texts):
+        """Code checks the matter, the days and the times."""
         return [
-            bool(facts.matters_in(text, at, about))
-            and facts.is_true(text, at, about)
-            and life_judge.is_sound_report(text, about[0].note, [], critic)
+            bool(facts.matters_in(text, at, about)) and facts.is_true(text, at, about)
             for text, (_, at, about) in zip(texts, openings, strict=True)
         ]
 
-    def share(name, texts):
-        def likes(text):
-            if name in OTHER_TASTES:
-                return OTHER_TASTES[name][1](text)
-            persona = files.load(name)
-            return not life_judge.unmet(persona.taste, text, critic, persona.rubric.max_words)
+    def are_sound(texts):
+        return [
+            is_true and life_judge.is_sound_report(text, about[0].note, [], critic)
+            for text, is_true, (_, _, about) in zip(texts, are_true(texts), openings, strict=True)
+        ]
 
-        return fmean(true and likes(text) for text, true in zip(texts, kept(texts), strict=True))
+    def suits(name, text):
+        if name in OTHER_TASTES:
+            return OTHER_TASTES[name][1](text)
+        persona = files.load(name)
+        return not life_judge.unmet(persona.taste, text, critic, persona.rubric.max_words)
 
     rows = defaultdict(dict)
     for name, own in drafts.items():
-        found = {writer: share(name, texts) for writer, texts in own.items()}
-        found["others"] = fmean(
-            [share(name, drafts[other]["adapter"]) for other in drafts if other != name] or [0]
-        )
-        change = fmean(kept(own["adapter"])) - fmean(kept(own["plain"]))
-        shares = ", ".join(f"{writer} {value:.0%}" for writer, value in found.items())
-        print(
-            f"{PERSONAS.get(name, name)}: {shares}; facts kept {fmean(kept(own['plain'])):.0%}, {change:+.0%}"
-        )
-        if name in PERSONAS:
-            rows["change in facts kept"][name] = change
-            for writer in ("adapter", "prompt", "others"):
-                rows[f"gain, {writer}"][name] = found[writer] - found["plain"]
+        others = [drafts[other]["adapter"] for other in drafts if other != name]
+        print(PERSONAS.get(name, name))
+        for measure, passed in {"true": are_true, "true and sound": are_sound}.items():
+
+            def share(texts, name=name, passed=passed):
+                return fmean(ok and suits(name, text) for text, ok in zip(texts, passed(texts), strict=True))
+
+            found = {writer: share(texts) for writer, texts in own.items()}
+            found["others"] = fmean([*map(share, others)] or [0])
+            plain, adapted = (fmean(passed(own[writer])) for writer in ("plain", "adapter"))
+            shares = ", ".join(f"{writer} {value:.0%}" for writer, value in found.items())
+            print(f"  liked and {measure}: {shares}; {measure} at all: {plain:.0%}, adapter {adapted:.0%}")
+            if name in PERSONAS:
+                rows[f"{measure}, change"][name] = adapted - plain
+                for writer in ("adapter", "prompt", "others"):
+                    rows[f"liked and {measure}, gain of {writer}"][name] = found[writer] - found["plain"]
     for row, values in rows.items():
         print(f"{row}: {interval(values)}")
