@@ -51,7 +51,7 @@ class Ideas:
         kind = kinds().closest(unpack(decision.activity)) if decision.activity else ""
         options = self._topics(kind)
         liking = self.worder.liking
-        length = liking.posterior.length
+        length = liking.length
         facts = snapshot.facts | {
             "words": length.safe,
             "phone_only": kind == topics.TRAVELLING,

@@ -18,6 +18,7 @@ ANY, YES, NO = "any", "yes", "no"  # Wishes
 
 EMOJI = regex.compile(r"\p{Extended_Pictographic}")
 USUAL_WORDS = {SHORT: 8, MEDIUM: 13, LONG: 23}
+MOST_IF_SHORT = 12
 LEADING_WORDS = 3  # Formality mostly shows in how a text begins.
 
 _QUOTATION = re.compile(r"[“„«\"][^“”«»\"]*[”“»\"]")
@@ -49,8 +50,8 @@ class Traits(NamedTuple):
 
     @property
     def frills(self) -> int:
-        """The number of ways in which it is not plain."""
-        return self.emoji + self.question + self.warm + (self.formality != NEUTRAL)
+        """The number of ways in which it is not plain. Formality jars the most if it is unwanted."""
+        return self.emoji + self.question + self.warm + 2 * (self.formality != NEUTRAL)
 
     @property
     def style(self) -> str:

@@ -19,16 +19,16 @@ from core.nudging.voice.attributes import (
 )
 
 _OPENERS = {
-    NEUTRAL: ("",),
-    FORMAL: (mark("Please note the following."), mark("For your information."), mark("Kindly take note.")),
-    CASUAL: (mark("Hey there."), mark("Heads up."), mark("Hi there.")),
+    FORMAL: (mark("Please note"), mark("For your information"), mark("Kindly note")),
+    CASUAL: (mark("Hey there"), mark("Heads up"), mark("Hi there")),
 }
+_ASIDES = (mark("By the way"), mark("A quick note"), mark("Before I forget"))
 _QUESTIONS = (mark("Does that help?"), mark("Is that useful?"), mark("Was that on your mind?"))
 _WARM = (mark("I'm cheering you on!"), mark("You're doing wonderfully!"), mark("I'm rooting for you!"))
 _MORE = (
-    mark("I thought that you would like to know in good time."),
-    mark("I wanted to let you know while it is still of use."),
-    mark("I'm telling you now so that you can plan for it."),
+    mark("I thought that you would like to know in good time, so that it does not slip by."),
+    mark("I wanted to let you know now, while it is still of some use to you."),
+    mark("I'm telling you now, so that you can keep it in mind."),
 )
 VARIANTS = 3
 
@@ -47,17 +47,22 @@ def dressed(text: str, has: Traits, voice: Voice, emoji: str, variant: int = 0) 
     """Add what the text lacks of the voice, and return it with its traits. No word of it is changed."""
     formality = voice.formality if has.formality == NEUTRAL else has.formality
     before = [emoji * (voice.emoji and not has.emoji)]
-    before += [tr(_pick(_OPENERS[formality], variant))] * (formality != has.formality)
+    if formality != has.formality:
+        before.append(_opener(_pick(_OPENERS[formality], variant), text))
     after = [tr(_pick(_QUESTIONS, variant))] * (voice.question and not has.question)
     after += [tr(_pick(_WARM, variant))] * (voice.warm and not has.warm)
     middle = [text + "." * bool((after or voice.length == LONG) and text[-1] not in ".!?…")]
-    for number in range(VARIANTS - 1) if voice.length == LONG else ():
-        if len(" ".join([*before, *middle, *after]).split()) < USUAL_WORDS[LONG] - 3:
-            middle.append(tr(_pick(_MORE, variant + number)))
+    if voice.length == LONG and len(" ".join([*before, *middle, *after]).split()) < USUAL_WORDS[LONG] - 3:
+        middle.append(tr(_pick(_MORE, variant)))
     whole = " ".join(filter(None, [*before, *middle, *after]))
     return Wording(
         whole, Traits.of(whole, has._replace(warm=has.warm or voice.warm, formality=formality).style)
     )
+
+
+def varied(text: str) -> list[str]:
+    """Return other ways to begin a text that leave its voice as it is."""
+    return [f"{_opener(aside, text)} {text}" for aside in _ASIDES]
 
 
 def applied(prompt: Chat, voice: Voice) -> Chat:
@@ -82,6 +87,10 @@ def _example(plain: str, voice: Voice, variant: int) -> str:
     whole = " ".join(filter(None, text))
     with speaking(lambda: "en"):
         return dressed(whole, Traits.of(whole, "warm" * voice.warm), voice, parts["emoji"], variant)[0]
+
+
+def _opener(phrase: str, text: str) -> str:
+    return tr(phrase) + ("." if ": " in text else ":")
 
 
 def _pick(options: tuple[str, ...], variant: int) -> str:

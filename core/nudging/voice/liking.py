@@ -13,8 +13,9 @@ from core.language import grounding, words
 from core.language.meanings import Closeness
 from core.language.text import digest
 from core.models import Chat
+from core.nudging.candidates import Length
 from core.nudging.voice import dressing, posterior, wishes
-from core.nudging.voice.attributes import EMOJI, Traits, Voice, Wording, style_of
+from core.nudging.voice.attributes import EMOJI, MOST_IF_SHORT, SHORT, Traits, Voice, Wording, style_of
 from core.nudging.voice.faults import FAULTS
 from core.nudging.voice.posterior import Evidence, Posterior
 from core.store import Store, Turn, nudges
@@ -63,6 +64,12 @@ class Liking:
     @property
     def voice(self) -> Voice:
         return self.ranked[0]
+
+    @property
+    def length(self) -> Length:
+        """The limits on an idea. In a short voice they are tight, even before that is sure."""
+        limits = self.posterior.length
+        return Length(*(min(one, MOST_IF_SHORT) for one in limits)) if self.voice.length == SHORT else limits
 
     @property
     def key(self) -> str:

@@ -19,6 +19,7 @@ from core.nudging.voice.attributes import (
     CASUAL,
     FORMAL,
     LONG,
+    MOST_IF_SHORT,
     NEUTRAL,
     NO,
     SHORT,
@@ -38,7 +39,7 @@ RANGES = {
     (0, 32): 0.16, (0, 80): 0.16, (16, 32): 0.04, (17, 80): 0.04, (20, 80): 0.04,
 }  # fmt: skip
 LEAST, MOST = np.array(list(RANGES)).T
-_LENGTHS = [SHORT if most <= 12 else LONG if least else ANY for least, most in RANGES]
+_LENGTHS = [SHORT if most <= MOST_IF_SHORT else LONG if least else ANY for least, most in RANGES]
 
 # For each attribute, the wishes that a person may have and their shares before any evidence.
 WISHES: dict[str, Sequence[tuple[str, float]]] = {
@@ -50,7 +51,7 @@ WISHES: dict[str, Sequence[tuple[str, float]]] = {
     "language": [("", 0.91), *((code, 0.03) for code in LANGUAGES)],
 }
 
-FRILL = 0.9  # A text keeps this share of its appeal for each way in which it is not plain.
+FRILL = 0.8  # A text keeps this share of its appeal for each way in which it is not plain.
 HALF_RIGHT = 0.25  # How well a neutral text suits a wish for a formal or a casual one.
 PLAIN_WORDS = 18
 CHANGES = 0.02  # The chance that a taste changes within a day.
@@ -120,7 +121,7 @@ class Posterior:
         """Return the voices, the likeliest first."""
         return sorted(
             voices(language),
-            key=lambda voice: -self.appeal(voice.traits) * FRILL ** (2 * (voice.length == SHORT)),
+            key=lambda voice: -self.appeal(voice.traits) * FRILL ** (voice.length == SHORT),
         )
 
     def is_sure_of(self, voice: Voice) -> bool:

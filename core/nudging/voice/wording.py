@@ -20,6 +20,7 @@ from core.snapshot import Snapshot
 
 BY_THE_MODEL = 1.15  # Its wording is preferred to code's, unless code's is this much more likely to suit.
 OUT_OF_TURN = 0.95  # Code's phrases take turns, unless another fits the liked length better.
+WITH_AN_ASIDE = 0.7  # "By the way" is for when the bare fact has been marked down.
 TRIED = 12  # Voices, until a wording is found that has not been marked down.
 FOR_LENGTH, FOR_A_FRILL = 8, 2  # Further telling words that a voice may add to a draft.
 
@@ -63,8 +64,10 @@ class Worder:
     def best(self, written: Sequence[Wording], opening: Opening, variant: int) -> Wording:
         """Return the likeliest wording that has not been marked down. Code adds what a draft lacks."""
         liking, emoji = self.liking, _EMOJI.get(opening.reason, "🔔")
-        plain = [Wording(text, Traits.of(text, liking.language)) for text in self._by_code(opening)]
-        sources = [*((one, BY_THE_MODEL) for one in written), *((one, 1.0) for one in plain)]
+        sources = [(one, BY_THE_MODEL) for one in written]
+        sources += [
+            (Wording(text, Traits.of(text, liking.language)), bonus) for text, bonus in self._by_code(opening)
+        ]
 
         def options(tried: int) -> Iterator[tuple[float, Wording]]:
             for voice in liking.ranked[:tried]:
@@ -80,11 +83,11 @@ class Worder:
         found = list(options(1)) or list(options(TRIED))
         return max(found, key=lambda option: option[0])[1] if found else sources[0][0]
 
-    def _by_code(self, opening: Opening) -> Iterator[str]:
-        if opening.fact:
-            yield opening.fact
-        if opening.gist and self.liking.voice.length == SHORT:
-            yield opening.gist
+    def _by_code(self, opening: Opening) -> Iterator[tuple[str, float]]:
+        gist = opening.gist if self.liking.voice.length == SHORT else ""
+        for text in filter(None, [opening.fact, gist]):
+            yield text, 1
+            yield from ((other, WITH_AN_ASIDE) for other in dressing.varied(text))
 
     def _is_sound(self, text: str, opening: Opening) -> bool:
         """The user's own task may name what they have ruled out. The model may not bring that in."""
