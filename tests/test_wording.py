@@ -48,6 +48,10 @@ def test_samples_find_a_taste_of_up_to_three_attributes(person, taste):
     asked, _ = tune(person, lambda at, status: True, TASTES[taste])
     assert len(asked) <= 12 + 10
     assert TASTES[taste](about(person, TASKS[0]))
+    if len(asked) < 12 + 10:  # It has ended by itself, so the night must have a voice to teach.
+        person.come_back(days=1)
+        with person.turn() as turn:
+            assert distilling.is_due(turn)
 
 
 @pytest.mark.parametrize("taste", ["emoji", "questions", "long"])

@@ -124,10 +124,10 @@ class Posterior:
             key=lambda voice: -self.appeal(voice.traits) * FRILL ** (voice.length == SHORT),
         )
 
-    def is_sure_of(self, voice: Voice) -> bool:
+    def is_sure_of(self, voice: Voice, least: float = SURE) -> bool:
         """Return whether each way in which a voice is not plain answers a known wish."""
         differing = {name for name, ours, plain in zip(WISHES, voice, Voice(), strict=True) if ours != plain}
-        return differing <= self.known.keys()
+        return differing <= self._known(least).keys()
 
     def wishes(self, name: str) -> dict[str, float]:
         """Return the chance of each wish for one attribute."""
@@ -139,8 +139,11 @@ class Posterior:
     @property
     def known(self) -> dict[str, str]:
         """The wishes that are fairly sure."""
+        return self._known(SURE)
+
+    def _known(self, least: float) -> dict[str, str]:
         found = ((name, wish, chance) for name in WISHES for wish, chance in self.wishes(name).items())
-        return {name: wish for name, wish, chance in found if chance >= SURE and wish not in (ANY, "")}
+        return {name: wish for name, wish, chance in found if chance >= least and wish not in (ANY, "")}
 
     @property
     def length(self) -> Length:

@@ -11,6 +11,7 @@ from core.store.tables import Opinion
 
 FEWEST = 3  # Questions
 CLEAR = 0.88  # It ends when a voice suits them with this chance.
+FIRM = 0.85  # And when each of its wishes has this one, so that it is still known after a few days.
 EVEN = 0.55  # A little over a half, so that they see more that they like.
 # Who wants one frill may well want more, so those are tried together. A nudge gets none on that ground.
 ALIKE = 2
@@ -49,8 +50,9 @@ def most_telling(turn: Turn, shown: Collection[str]) -> Wording | None:
     best = max(
         (posterior.ranked(code)[0] for code in languages), key=lambda voice: posterior.appeal(voice.traits)
     )
-    if len(shown) >= FEWEST and posterior.chance(best.traits) >= CLEAR and posterior.is_sure_of(best):
+    if len(shown) >= FEWEST and posterior.chance(best.traits) >= CLEAR and posterior.is_sure_of(best, FIRM):
         return None
+    posterior = _posterior(turn, ALIKE)
     options = [one for code in languages for one in _samples(turn, code, len(shown)) if one.text not in shown]
     chances = {one: posterior.chance(one.traits) for one in options}
     return min(
@@ -66,12 +68,12 @@ def settle_language(turn: Turn) -> None:
     turn.edit_profile(voice=others | ({"language": found} if found and liked.count(found) > 1 else {}))
 
 
-def _posterior(turn: Turn) -> Posterior:
+def _posterior(turn: Turn, alike: float = 1) -> Posterior:
     """Unlike the writer's, it leaves the language open, unless the user has set one."""
     stated = {name: wish for name, wish in wishes.stated(turn.profile).items() if name != "language"}
     stated |= {"language": ""} if turn.profile.language else {}
     return Posterior(
-        liking.evidence(turn, nudges.latest(turn, liking.REMEMBERED)), stated, turn.user.language, ALIKE
+        liking.evidence(turn, nudges.latest(turn, liking.REMEMBERED)), stated, turn.user.language, alike
     )
 
 
