@@ -58,10 +58,15 @@ def test_an_album_is_answered_once(bot, api, captioned):
         api.say(OWNER, None, photo=PHOTO, media_group_id="7", **caption)
     (answer,) = until(lambda: api.sent[OWNER])
     assert ("could not fetch it" if captioned is None else "Added to shopping") in answer["text"]
-    api.say(OWNER, None, photo=PHOTO, media_group_id="7")  # It was slow to come.
+    api.say(OWNER, None, video=PHOTO[0] | {"duration": 1}, media_group_id="7")  # It was slow to come.
     until(lambda: not api.updates)
-    bot.say(OWNER, "/help")
+    assert "/nudge" in bot.say(OWNER, "/help")["text"]
     assert len(api.sent[OWNER]) == 2
+
+
+def test_a_late_photo_of_an_album_is_read_since_it_may_be_a_page(bot):
+    for _ in range(2):
+        assert "could not fetch it" in bot.say(OWNER, None, photo=PHOTO, media_group_id="7")["text"]
 
 
 def test_a_calendar_file_is_offered_and_added_once(bot):

@@ -228,7 +228,13 @@ def test_a_bad_place_is_refused_with_the_remedy(person, place):
 def test_the_demo_plays_a_day_and_leaves_the_real_home_alone(home, site):
     result = tact("demo", "--plain", TACT_FEEDS=site.url)
     assert result.returncode == 0, result.stderr
-    for shown in ("📅 Team meeting", "comet", "oat milk, lemons, basil", "Rain is forecast", "The source:"):
+    for shown in (
+        "📅 Team meeting",
+        "comet",
+        "oat milk, lemons, and basil",
+        "Rain is forecast",
+        "The source:",
+    ):
         assert shown in result.stdout
     assert ("Mail from Ana Ruiz" in result.stdout, "consent form" in result.stdout) == (True, True)
     assert "sofas" not in result.stdout.casefold()

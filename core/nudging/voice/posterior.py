@@ -166,7 +166,8 @@ def _blamed(joint: Array, priors: Sequence[Array], fault: Fault, traits: Traits)
         fits = np.array([wish == fault.wish for wish, _ in WISHES[fault.attribute]])
     last = np.moveaxis(joint, axis, -1)
     last = NEW_TASTE * last + (1 - NEW_TASTE) * last.sum(-1, keepdims=True) * priors[axis]
-    return np.moveaxis(last * np.where(fits, 1, MISNAMED), -1, axis)
+    blamed: Array = np.moveaxis(last * np.where(fits, 1, MISNAMED), -1, axis)
+    return blamed
 
 
 def _changed(old: Traits, new: Traits) -> list[Array]:
