@@ -50,7 +50,7 @@ def with_the_model(settings, *names):
 def moments_alone(settings, *names):
     """Personas who never take /tune are left out, so that every preset has the same people."""
     people = [name for name in HELD_OUT if files.load(name).habits.tunes]
-    for name in names or ("no-dpo", "no-tune", "told", "heartbeat"):
+    for name in names or ("no-dpo", "no-tune", "told"):
         show(name, live(study(settings, name, moments_only=True), people, os.cpu_count()))
 
 
