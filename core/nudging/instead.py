@@ -12,7 +12,8 @@ from core.nudging.voice import wishes
 from core.nudging.voice.faults import FAULTS
 from core.status import situation
 from core.store import Turn
-from core.store.tables import Message, Opinion
+from core.store.nudges import Nudge
+from core.store.tables import Opinion
 
 SHIFT = timedelta(hours=3)  # What "earlier" and "later" are taken to mean.
 
@@ -38,8 +39,7 @@ class SayWhenInstead(Action):
             moment = message.at + (SHIFT if self.instead == "later" else -SHIFT)
             turn.db.add(Opinion(user_id=turn.user.id, at=turn.at, source=GUESSED, good=True, moment=moment))
             text = tr("Noted. I'll try nearer to {time:%H:%M}.", time=moment.astimezone(turn.profile.zone))
-        ratings.rate(turn, message.id, {"timing": False})
-        return _noted(turn, message, text)
+        return _noted(Nudge(message, decision, ratings.rate(turn, message.id, {"timing": False})), text)
 
 
 class SayHowInstead(Action):
@@ -49,17 +49,17 @@ class SayHowInstead(Action):
     fault: str
 
     def run(self, turn: Turn) -> Outcomes:
-        message = ratings.named(turn, self.nudge).message
-        ratings.rate(turn, message.id, {"communication": False}).fault = self.fault
+        message, decision, _ = ratings.named(turn, self.nudge)
+        feedback = ratings.rate(turn, message.id, {"communication": False})
+        feedback.fault = self.fault
+        nudge = Nudge(message, decision, feedback)
         _, attribute, wish = FAULTS[self.fault]
         if not attribute:
-            return _noted(turn, message, tr("Noted. I won't put it that way again."))
+            return _noted(nudge, tr("Noted. I won't put it that way again."))
         # A wish in words outweighs every rating, so the tap has to replace it.
         if wishes.stated(turn.profile).get(attribute, wish) != wish:
             wishes.SetVoice.model_validate({attribute: wish}).run(turn)
-        return _noted(
-            turn, message, tr("Noted. I'll write {voice}.", voice=wishes.in_words({attribute: wish}))
-        )
+        return _noted(nudge, tr("Noted. I'll write {voice}.", voice=wishes.in_words({attribute: wish})))
 
 
 def command(nudge: str | None, word: str) -> Action:
@@ -71,5 +71,5 @@ def command(nudge: str | None, word: str) -> Action:
     raise InputError(tr("Send /instead with one of: {words}.", words=", ".join([*get_args(When), *FAULTS])))
 
 
-def _noted(turn: Turn, message: Message, text: str) -> Done:
-    return Done(text, on_tap=Ack(text, ratings.keyboard_now(ratings.named(turn, f"#{message.id}"))))
+def _noted(nudge: Nudge, text: str) -> Done:
+    return Done(text, on_tap=Ack(text, ratings.keyboard_now(nudge)))

@@ -18,7 +18,7 @@ ANY, YES, NO = "any", "yes", "no"  # Wishes
 
 EMOJI = regex.compile(r"\p{Extended_Pictographic}")
 USUAL_WORDS = {SHORT: 8, MEDIUM: 13, LONG: 23}
-MOST_IF_SHORT = 12
+MOST_IF_SHORT, LEAST_IF_LONG = 12, 20
 LEADING_WORDS = 3  # Formality mostly shows in how a text begins.
 
 _QUOTATION = re.compile(r"[“„«\"][^“”«»\"]*[”“»\"]")

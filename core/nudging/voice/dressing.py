@@ -9,10 +9,10 @@ from core.models import Chat
 from core.nudging.voice.attributes import (
     CASUAL,
     FORMAL,
+    LEAST_IF_LONG,
     LONG,
     NEUTRAL,
     SHORT,
-    USUAL_WORDS,
     Traits,
     Voice,
     Wording,
@@ -52,7 +52,7 @@ def dressed(text: str, has: Traits, voice: Voice, emoji: str, variant: int = 0) 
     after = [tr(_pick(_QUESTIONS, variant))] * (voice.question and not has.question)
     after += [tr(_pick(_WARM, variant))] * (voice.warm and not has.warm)
     middle = [text + "." * bool((after or voice.length == LONG) and text[-1] not in ".!?…")]
-    if voice.length == LONG and len(" ".join([*before, *middle, *after]).split()) < USUAL_WORDS[LONG] - 3:
+    if voice.length == LONG and len(" ".join([*before, *middle, *after]).split()) < LEAST_IF_LONG:
         middle.append(tr(_pick(_MORE, variant)))
     whole = " ".join(filter(None, [*before, *middle, *after]))
     return Wording(

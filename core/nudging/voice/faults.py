@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from core.language.i18n import mark
-from core.nudging.voice.attributes import LONG, NO, SHORT, USUAL_WORDS, YES, Traits
+from core.nudging.voice.attributes import LEAST_IF_LONG, LONG, NO, SHORT, USUAL_WORDS, YES, Traits
 
 
 class Fault(NamedTuple):
@@ -30,7 +30,7 @@ def possible_in(text: Traits) -> list[str]:
     """Return the faults that a text can have. One without an emoji cannot have too many."""
     return [
         *["shorter"] * (text.words > USUAL_WORDS[SHORT] + 1),
-        *["longer"] * (text.words < USUAL_WORDS[LONG] - 3),
+        *["longer"] * (text.words < LEAST_IF_LONG),
         "plainer" if text.warm else "warmer",
         "no-emoji" if text.emoji else "emoji",
         "statement" if text.question else "question",

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from core.language.i18n import mark, speaking, tr
 from core.nudging.voice import dressing, liking, wishes
 from core.nudging.voice.attributes import FORMAL, SHORT, Traits, Voice, Wording, voices
-from core.nudging.voice.posterior import Posterior
+from core.nudging.voice.posterior import Evidence, Posterior
 from core.store import Turn, nudges
 from core.store.tables import Opinion
 
@@ -45,14 +45,15 @@ _SAMPLES = (
 
 def most_telling(turn: Turn, shown: Collection[str]) -> Wording | None:
     """Return the sample whose answer is the most in doubt, or None once the voice is clear."""
-    posterior = _posterior(turn)
+    evidence = _evidence(turn)
+    posterior = _posterior(turn, evidence)
     languages = [code for code, chance in posterior.wishes("language").items() if chance]
     best = max(
         (posterior.ranked(code)[0] for code in languages), key=lambda voice: posterior.appeal(voice.traits)
     )
     if len(shown) >= FEWEST and posterior.chance(best.traits) >= CLEAR and posterior.is_sure_of(best, FIRM):
         return None
-    posterior = _posterior(turn, ALIKE)
+    posterior = _posterior(turn, evidence, ALIKE)
     options = [one for code in languages for one in _samples(turn, code, len(shown)) if one.text not in shown]
     chances = {one: posterior.chance(one.traits) for one in options}
     return min(
@@ -63,18 +64,20 @@ def most_telling(turn: Turn, shown: Collection[str]) -> Wording | None:
 def settle_language(turn: Turn) -> None:
     """Keep the language that the answers have shown. It takes two liked samples: no rating changes it."""
     liked = [Traits.of("", one.style).language for one in turn.all(Opinion) if one.good and one.sample]
-    found = _posterior(turn).known.get("language")
+    found = _posterior(turn, _evidence(turn)).known.get("language")
     others = {name: wish for name, wish in turn.profile.voice.items() if name != "language"}
     turn.edit_profile(voice=others | ({"language": found} if found and liked.count(found) > 1 else {}))
 
 
-def _posterior(turn: Turn, alike: float = 1) -> Posterior:
+def _evidence(turn: Turn) -> list[Evidence]:
+    return list(liking.evidence(turn, nudges.latest(turn, liking.REMEMBERED)))
+
+
+def _posterior(turn: Turn, evidence: list[Evidence], alike: float = 1) -> Posterior:
     """Unlike the writer's, it leaves the language open, unless the user has set one."""
     stated = {name: wish for name, wish in wishes.stated(turn.profile).items() if name != "language"}
     stated |= {"language": ""} if turn.profile.language else {}
-    return Posterior(
-        liking.evidence(turn, nudges.latest(turn, liking.REMEMBERED)), stated, turn.user.language, alike
-    )
+    return Posterior(evidence, stated, turn.user.language, alike)
 
 
 def _samples(turn: Turn, language: str, variant: int) -> list[Wording]:
