@@ -9,6 +9,7 @@ import pytest
 from bot.channels.telegram import channel
 from bot.service.settings import Settings
 from core.models import tagger
+from core.nudging.nudger import STALE_AFTER
 from core.store.tables import Decision, Feedback, Message, User
 from tests.doubles.bot_api import labels
 from tests.doubles.gates import Eager
@@ -277,18 +278,21 @@ def test_the_interview_has_three_questions_and_the_others_come_one_a_day(api, mo
     def questions():
         return [one for one in api.sent[OWNER] if one["text"].startswith("A question")]
 
+    def live_until(moment):
+        """In short steps, since a question that the clock jumps past is dropped as stale."""
+        while bot.clock.now() < moment:
+            bot.clock.move_to(bot.clock.now() + STALE_AFTER / 2)
+            delivered(bot)
+
     with running_bot(api, Settings(), model, gate=Eager()) as bot:
         assert bot.say(OWNER, "/start", 2)["text"].startswith("1/3")
         *_, last = (bot.say(OWNER, answer) for answer in ("Berlin", "chess", "run a 10k"))
         assert "All good" in "".join(labels(bot.press(OWNER, last, "Give me a nudge now")))
         bot.say(OWNER, "/profile frequency 2")
         for asked in range(3):
-            bot.clock.move_to(MONDAY + timedelta(days=asked, hours=22))
-            bot.settle()
+            live_until(MONDAY + timedelta(days=asked, hours=22))
             assert len(questions()) == asked
-            bot.wait(hours=2)
-        bot.clock.move_to(MONDAY + timedelta(days=5))
-        delivered(bot)  # A nudge in flight would pass for the answer to the tap.
+        live_until(MONDAY + timedelta(days=5))
         routine, quiet, tone = questions()
         assert bot.press(OWNER, tone, "playful")["text"] == "Tone: playful."
         assert "never nudge you" in quiet["text"]
