@@ -259,6 +259,10 @@ class RunningBot:
     def settle(self):
         until(lambda: all(message.delivery != "pending" for message in rows(self.runtime, Message)))
 
+    def delivered(self):
+        """Wait until nothing is on its way, since that would pass for the next answer."""
+        until(lambda: all(one.delivery in ("done", "dropped") for one in rows(self.runtime, Message)))
+
 
 @contextmanager
 def running_bot(api, settings, model=None, embedder=None, at=MONDAY, gate=None, loads=False):

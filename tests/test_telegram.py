@@ -32,10 +32,6 @@ def texts(api, user=OWNER):
     return [message["text"] for message in api.sent[user]]
 
 
-def delivered(bot):
-    until(lambda: all(message.delivery == "done" for message in rows(bot.runtime, Message)))
-
-
 def test_the_menu_is_set(bot, api):
     assert {"status", "nudge", "pause", "resume", "quiet", "why", "help", "profile"} <= set(
         until(lambda: api.menus.get(None))
@@ -282,7 +278,7 @@ def test_the_interview_has_three_questions_and_the_others_come_one_a_day(api, mo
         """In short steps, since a question that the clock jumps past is dropped as stale."""
         while bot.clock.now() < moment:
             bot.clock.move_to(bot.clock.now() + STALE_AFTER / 2)
-            delivered(bot)
+            bot.delivered()
 
     with running_bot(api, Settings(), model, gate=Eager()) as bot:
         assert bot.say(OWNER, "/start", 2)["text"].startswith("1/3")
@@ -329,9 +325,9 @@ def test_one_day_through_the_pipe_and_through_telegram_stores_the_same_decisions
     with running_bot(api, Settings(), model) as bot:
         for minutes, text in DAY:
             bot.wait(minutes=minutes)
-            delivered(bot)
+            bot.delivered()
             bot.say(OWNER, text, 1 if minutes else 2)
-            delivered(bot)
+            bot.delivered()
 
     piped, chatted = (
         [decision.model_dump(exclude={"nudge_id"}) for decision in rows(runtime, Decision)]

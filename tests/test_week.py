@@ -56,12 +56,13 @@ def test_on_telegram_with_a_restart(api, model):
             bot.say(11, line)
         assert bot.tap(11, bot.say(11, "/list shopping"), "milk") == "Ticked off on shopping: milk"
         bot.clock.move_to(MONDAY + timedelta(days=3, hours=4))
-        bot.settle()
+        bot.delivered()
     with running_bot(api, Settings(), model, at=bot.clock.now()) as bot:
         assert (
             bot.press(11, api.sent[11][-1], "Done")["text"] == "Done: buy eggs\nClosed too: eggs (shopping)"
         )
         bot.clock.move_to(MONDAY + timedelta(days=7))
+        bot.delivered()
         assert "☐ tax return (was due Fri 06 Mar)" in bot.say(11, "/today")["text"]
         assert "nothing on shopping" in bot.say(11, "/list shopping")["text"]
     texts = [message["text"].splitlines()[0] for message in api.sent[11]]
