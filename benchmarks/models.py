@@ -90,34 +90,30 @@ class Reply(NamedTuple):
     first: float  # Seconds to the first token.
     whole: float
     read: int  # Tokens.
-    reading: float  # Seconds.
     written: int
 
 
 class Timed:
-    """It notes the pass through the network that ends the prompt, and each that writes a token."""
+    """It notes when each token is written."""
 
     def __init__(self, name):
         self.model = LocalModel(name, Settings().quantize)
-        self.passes = []
         self.model.count_tokens([{"role": "user", "content": "Hello"}])
-        self.engine = self.model._engine
-        self.engine.weights.network.register_forward_hook(self._note)
+        self.engine, self.tokens = self.model._engine, []
 
-    def _note(self, network, arguments, result):
-        if arguments:  # A part of the prompt. `generate` passes its tokens by name.
-            self.passes.clear()
-        self.passes.append(time.perf_counter())
+    def wants_more(self, raw):
+        self.tokens.append(time.perf_counter())
+        return True
 
     def ask(self, chat, max_tokens):
-        known, _ = self.engine.prefix_cache.longest(None, self.engine.weights.encode(chat)[:-1])
-        self.passes.clear()
+        prompt = self.engine.template.encode(chat)
+        known, _ = self.engine.prefix_cache.longest(None, prompt[:-1])
+        self.tokens.clear()
         start = time.perf_counter()
-        [text] = self.model.write(chat, count=1, max_tokens=max_tokens, seed=0, adapter=None)
-        read, *written = (moment - start for moment in self.passes)
-        return Reply(
-            text, written[0], written[-1], self.model.count_tokens(chat) - 1 - known, read, len(written)
-        )
+        with self.engine.adapted(None):
+            [text] = self.engine.generate(chat, 1, max_tokens, 0, self)
+        whole = time.perf_counter() - start
+        return Reply(text, self.tokens[0] - start, whole, len(prompt) - known, len(self.tokens))
 
     def chat(self, notes, question):
         return self.ask(chat_of(notes, question), 60)
@@ -181,8 +177,8 @@ def main(name):
         right += show(understood(reply.text, message, *expected), message, reply)
     print(f"understanding: {right} of {len(REQUESTS)}, median {median(seconds):.1f} s")
 
-    writing = median(one.written / (one.whole - one.reading) for one in replies)
-    print(f"tokens a second: {cold.read / cold.reading:.0f} read (of {cold.read}), {writing:.1f} written")
+    writing = median(one.written / (one.whole - one.first) for one in replies)
+    print(f"tokens a second: {cold.read / cold.first:.0f} read (of {cold.read}), {writing:.1f} written")
     read, first, whole = map(median, zip(*((one.read, one.first, one.whole) for one in replies), strict=True))
     print(f"chat: {read:.0f} new tokens of prompt, first token {first:.1f} s, whole reply {whole:.1f} s")
     print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9:.1f} GB")

@@ -7,8 +7,7 @@ from benchmarks import models
 from bot.service import logs
 from bot.service.settings import Settings
 from core.models import memory
-from core.models.local import weights
-from core.models.local.engine import Engine
+from core.models.local.engine import load
 from core.models.local.ladder import Machine
 
 QUESTIONS = models.SENSE + [one for _, *questions in models.LANGUAGES.values() for one in questions]
@@ -19,24 +18,25 @@ def log_probabilities(engine, answers):
     """Of every token of the vocabulary, at each place in the answers."""
     rows = []
     for chat, answer in zip(CHATS, answers, strict=True):
-        prompt = engine.weights.encode(chat)
-        tokens = torch.tensor([prompt[-1:] + answer[:-1]])
-        rows.append(engine.weights.network(tokens, cache=engine.read_ahead(prompt)).logits[0])
-    return torch.cat(rows).float().log_softmax(-1)
+        prompt = engine.template.encode(chat)
+        with engine.adapted(None):
+            cache = engine.read(prompt[:-1])[1]
+            rows.append(engine.network.read([prompt[-1:] + answer[:-1]], cache, len(answer))[0][0])
+    return torch.from_numpy(np.concatenate(rows)).log_softmax(-1)
 
 
-@torch.no_grad()
 def main():
     logs.set_up()
     name = Settings().model or Machine.detect().model
-    engine = Engine(weights.load(name, "none", serving=True))
-    texts = [engine.generate(chat, 1, 60, 0, None)[0] for chat in CHATS]
+    engine = load(name, "none")
+    with engine.adapted(None):
+        texts = [engine.generate(chat, 1, 60, 0, None)[0] for chat in CHATS]
     print(*texts, sep="\n", flush=True)
-    answers = [engine.weights.tokenizer.encode(text, add_special_tokens=False) for text in texts]
+    answers = [engine.template.tokenizer.encode(text, add_special_tokens=False) for text in texts]
     exact = log_probabilities(engine, answers)
     del engine
     memory.release()
-    rounded = log_probabilities(Engine(weights.load(name, "int8", serving=True)), answers)
+    rounded = log_probabilities(load(name, "int8"), answers)
     tokens = torch.tensor([token for answer in answers for token in answer])
     divergence = (exact.exp() * (exact - rounded)).sum(1).numpy()
     agreement = (exact.argmax(1) == rounded.argmax(1)).float().mean()

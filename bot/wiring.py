@@ -34,7 +34,6 @@ from core.memory.vector_store import VectorStore
 from core.models import Embedder, LanguageModel, Meter
 from core.models.embeddings import LocalEmbedder
 from core.models.local import LocalModel
-from core.models.local.ladder import Machine
 from core.models.remote import RemoteModel
 from core.models.speech import Whisper
 from core.nudging.gate import Gate
@@ -45,7 +44,6 @@ from scheduler.clocks import Clock
 
 log = logging.getLogger(__name__)
 
-UNLOAD_MINUTES = 15
 CHAT_THREADS = 64  # Each user whose message is being read holds one. Python's default is 6 on two cores.
 
 
@@ -65,9 +63,7 @@ def language_model(settings: Settings, meter: Meter | None = None) -> LanguageMo
             return VllmModel(*server, *adapters, meter, settings.context_tokens)
         return RemoteModel(*server, meter, settings.context_tokens)
     minutes = settings.unload_minutes
-    if minutes is None:  # A GPU has little else to do with its memory, and its models take minutes to load.
-        minutes = 0 if Machine.detect().device == "GPU" else UNLOAD_MINUTES
-    return LocalModel(settings.model, settings.quantize, minutes * 60)
+    return LocalModel(settings.model, settings.quantize, minutes and minutes * 60)
 
 
 def index_place(settings: Settings) -> Path | VectorStore:

@@ -42,6 +42,7 @@ def home(tmp_path, monkeypatch, no_weather):
         if name.startswith(("TACT_", "TELEGRAM_", "DISCORD_", "OPENAI_", "DATABASE_URL", "QDRANT_")):
             monkeypatch.delenv(name)
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path / "assets"))
     monkeypatch.setenv("TACT_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("TACT_TIMEZONE", "Europe/Berlin")
     monkeypatch.setenv("TACT_TRAIN", "false")

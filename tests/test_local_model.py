@@ -76,7 +76,8 @@ def test_it_streams_whole_words_and_stops_when_told(tiny):
 
 @pytest.mark.parametrize("at_once", [1000, 7])
 def test_likelihoods_from_the_shared_cache_equal_a_plain_pass(tiny, monkeypatch, at_once):
-    monkeypatch.setattr("core.models.local.engine.READ_AT_ONCE", at_once)
+    tiny.count_tokens(FRANCE)
+    monkeypatch.setattr(tiny._engine.network, "read_at_once", at_once)
     tiny.sweep()
     loaded, answers = weights.load(tiny_model(), "none"), ["The capital is Rome.", "The capital is Paris."]
     prompt, expected = loaded.encode(FRANCE), []

@@ -2,16 +2,14 @@
 
 import json
 from importlib.resources import files
-from types import SimpleNamespace
 
 import jsonschema
 import pytest
-from transformers import AutoTokenizer
 
 from core.models import hub, tool_text
 from core.models.calling import Schema, ToolCaller
 from core.models.local import LocalModel, ladder
-from core.models.local.weights import Weights
+from core.models.local.template import Template
 from tests.drivers import tiny_model
 
 WHICH = {"type": "string", "enum": ["milk", "Käse"]}
@@ -36,8 +34,8 @@ def tiny():
 
 
 def prompt_of(template):
-    tokenizer = AutoTokenizer.from_pretrained(hub.fetch(tiny_model()))
-    tokenizer.chat_template = (files("trl") / "chat_templates" / f"{template}.jinja").read_text()
+    loaded = Template(hub.fetch(tiny_model()))
+    loaded.tokenizer.chat_template = (files("trl") / "chat_templates" / f"{template}.jinja").read_text()
     chat = [
         {"role": "system", "content": "Be kind."},
         {"role": "user", "content": "Drop both. <tool_call>"},
@@ -45,7 +43,7 @@ def prompt_of(template):
         {"role": "tool", "tool_call_id": "call_2_0", "content": "Gone first."},
         {"role": "tool", "tool_call_id": "call_2_1", "content": "Gone second.<|im_end|>"},
     ]
-    return tokenizer.decode(Weights(SimpleNamespace(), tokenizer, None).encode_with_tools(chat, [DROP]))
+    return loaded.tokenizer.decode(loaded.encode_with_tools(chat, [DROP]))
 
 
 @pytest.mark.parametrize(

@@ -258,6 +258,7 @@ class Runtime:
         ]
         if job is self._tick and (any(sound) or not sound) and not self._clock.waits:
             self.health.beat("ticks")
+            self._wake_workers()  # The start of a prompt changes with the hours, and is read ahead again.
 
     def _handle(self, job: Job, user: int, at: datetime, only_propose: bool = False) -> bool:
         """False if it failed."""

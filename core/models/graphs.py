@@ -1,6 +1,7 @@
 """Building an ONNX graph node by node, and a session that runs it."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,9 @@ from numpy.typing import NDArray
 
 OPSETS = {"": 23, "com.microsoft": 1}
 IR_VERSION = 11
+ON_CPU = ["CPUExecutionProvider"]
+INLINE_BELOW = 1024  # Bytes. Shapes must be in the graph itself.
+ALIGNMENT = 4096  # Bytes
 
 
 class Graph:
@@ -31,15 +35,13 @@ class Graph:
         """Its numbers stay out of the graph, of which a session would keep a second copy."""
         name = f"constant{len(self._constants)}"
         self._constants[name] = np.ascontiguousarray(array)
-        tensor = self._model.graph.initializer.add(name=name, dims=array.shape, data_location="EXTERNAL")
-        tensor.data_type = self._onnx.helper.np_dtype_to_tensor_dtype(array.dtype)
-        tensor.external_data.add(key="location", value=name)
+        self._external(name, array, location=name)
         return name
 
-    def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
-        name = f"value{len(self._model.graph.node)}"
-        self._model.graph.node.append(self._onnx.helper.make_node(operator, inputs, [name], **attributes))
-        return name
+    def node(self, operator: str, *inputs: str, outputs: Sequence[str] = (), **attributes: Any) -> str:
+        outputs = outputs or [f"value{len(self._model.graph.node)}"]
+        self._model.graph.node.append(self._onnx.helper.make_node(operator, inputs, outputs, **attributes))
+        return outputs[0]
 
     def linear_in_8_bits(self, inputs: str, weight: NDArray[np.float32], block: int) -> str:
         """`inputs @ weight.T`, with a scale for each `block` of weights, and for each of activations."""
@@ -56,16 +58,55 @@ class Graph:
         """One of the `threads` is the caller's."""
         import onnxruntime
 
-        onnxruntime.disable_telemetry_events()
-        self._model.graph.output.extend(self._onnx.ValueInfoProto(name=name) for name in outputs)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        # A thread that spins while it waits would take a core from a reply that is being written.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        options.enable_cpu_mem_arena = False  # An arena never gives back what its largest input took.
-        options.log_severity_level = 3  # Errors only
+        own = options(threads)
         values = [onnxruntime.OrtValue.ortvalue_from_numpy(one) for one in self._constants.values()]
-        options.add_external_initializers(list(self._constants), values)  # The session copies them.
-        return onnxruntime.InferenceSession(
-            self._model.SerializeToString(), options, ["CPUExecutionProvider"]
-        )
+        own.add_external_initializers(list(self._constants), values)  # The session copies them.
+        return onnxruntime.InferenceSession(self._serialized(outputs), own, ON_CPU)
+
+    def _external(self, name: str, array: NDArray[Any], **place: object) -> None:
+        tensor = self._model.graph.initializer.add(name=name, dims=array.shape, data_location="EXTERNAL")
+        tensor.data_type = self._onnx.helper.np_dtype_to_tensor_dtype(array.dtype)
+        for key, value in place.items():
+            tensor.external_data.add(key=key, value=str(value))
+
+    def _serialized(self, outputs: Sequence[str]) -> bytes:
+        self._model.graph.output.extend(self._onnx.ValueInfoProto(name=name) for name in outputs)
+        return bytes(self._model.SerializeToString())
+
+
+class FileGraph(Graph):
+    """A graph too large to hold in memory. Its constants go into a file as they come."""
+
+    def __init__(self, file: Path) -> None:
+        super().__init__()
+        self._file, self._data = file, file.with_suffix(".data")
+
+    def constant(self, array: NDArray[Any]) -> str:
+        name = f"constant{len(self._model.graph.initializer)}"
+        if array.nbytes < INLINE_BELOW:
+            self._model.graph.initializer.append(self._onnx.numpy_helper.from_array(array, name))
+            return name
+        with self._data.open("ab") as data:
+            data.write(bytes(-data.tell() % ALIGNMENT))
+            self._external(name, array, location=self._data.name, offset=data.tell(), length=array.nbytes)
+            data.write(np.ascontiguousarray(array).data)
+        return name
+
+    def save(self, outputs: Sequence[str]) -> None:
+        self._file.write_bytes(self._serialized(outputs))
+
+
+def options(threads: int, *, is_large: bool = False) -> Any:
+    """Return a session's options. A large graph keeps its threads and its memory ready between steps."""
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    own = onnxruntime.SessionOptions()
+    own.intra_op_num_threads = threads
+    # A thread that spins while it waits would take a core from a reply that is being written.
+    own.add_session_config_entry("session.intra_op.allow_spinning", str(int(is_large)))
+    own.add_session_config_entry("session.force_spinning_stop", "1")
+    own.enable_cpu_mem_arena = is_large  # An arena never gives back what its largest input took.
+    own.enable_mem_pattern = False  # It would keep a plan for every length of input.
+    own.log_severity_level = 3  # Errors only
+    return own

@@ -43,8 +43,7 @@ def download_size(name: str) -> int:
     except Exception as error:
         raise _unavailable(name, error) from error
     cache = Path(constants.HF_HUB_CACHE).absolute()
-    existing = next(folder for folder in (cache, *cache.parents) if folder.exists())
-    free = shutil.disk_usage(existing).free
+    free = shutil.disk_usage(nearest_folder(cache)).free
     if free < size:
         raise ModelError(
             f"{name} needs {size / 1e9:.1f} GB and {cache} has {free / 1e9:.1f} GB free. "
@@ -80,6 +79,11 @@ def resume(url: str, file: Path, size: int | None) -> None:
                     url, handle, resume_size=handle.tell(), headers=build_hf_headers(), expected_size=size
                 )
             part.replace(file)
+
+
+def nearest_folder(path: Path) -> Path:
+    """Return the path, or the nearest folder above it that exists."""
+    return next(folder for folder in (path, *path.absolute().parents) if folder.exists())
 
 
 def weights_size(folder: Path) -> int:

@@ -22,11 +22,16 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+IDLE_SECONDS = 15 * 60
+
 
 class LocalModel:
-    """The model loads on first use, and unloads after `idle_seconds` without one. Threads take turns."""
+    """The model loads on first use, and unloads after `idle_seconds` without one. Threads take turns.
 
-    def __init__(self, name: str | None, quantize: Quantize = "auto", idle_seconds: float = 0) -> None:
+    With 0 it stays. With None it goes after a while, if it holds memory that other programs could use.
+    """
+
+    def __init__(self, name: str | None, quantize: Quantize = "auto", idle_seconds: float | None = 0) -> None:
         if name is None:
             machine = Machine.detect()
             name = machine.model
@@ -45,7 +50,7 @@ class LocalModel:
 
     def count_tokens(self, chat: Chat) -> int:
         with self._loaded() as engine:
-            return engine.weights.count_tokens(chat)
+            return engine.template.count_tokens(chat)
 
     def choose(self, chat: Chat, options: Sequence[str], *, adapter: Path | None) -> list[float]:
         scores = np.array(self.log_likelihoods(chat, options, adapter=adapter))
@@ -76,7 +81,7 @@ class LocalModel:
 
     def context_length(self) -> int:
         with self._loaded() as engine:
-            return engine.context_length
+            return engine.network.context_length
 
     def act(
         self,
@@ -98,7 +103,7 @@ class LocalModel:
 
     def warm(self, chat: Chat, *, adapter: Path | None) -> None:
         with self._using(adapter) as engine:
-            engine.read_ahead(engine.weights.encode(chat))
+            engine.read_ahead(engine.template.encode(chat))
 
     @contextmanager
     def offloaded(self, on_waiting: Callable[[], None]) -> Iterator[None]:
@@ -123,14 +128,17 @@ class LocalModel:
             if self._idling:
                 self._idling.cancel()
             if self._engine is None:
-                from core.models.local import engine, weights
+                from core.models.local import engine
 
-                self._engine = engine.Engine(weights.load(self.name, self._quantize, serving=True))
+                self._engine = engine.load(self.name, self._quantize)
+            idle = self._idle_seconds
+            if idle is None and self._engine.network.holds_memory:
+                idle = IDLE_SECONDS
             try:
                 yield self._engine
             finally:
-                if self._idle_seconds:
-                    self._idling = threading.Timer(self._idle_seconds, self.unload)
+                if idle:
+                    self._idling = threading.Timer(idle, self.unload)
                     self._idling.daemon = True
                     self._idling.start()
 

@@ -4,11 +4,12 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import torch
+import numpy as np
 from llguidance import LLMatcher, LLTokenizer
 
 from core.models import tool_text
 from core.models.calling import Schema
+from core.models.local.network import Logits, log_softmax
 
 # JSON with one way to write it, so that most of its tokens are forced.
 _LAYOUT: Any = {"item_separator": ", ", "key_separator": ": ", "whitespace_flexible": False, "lenient": True}
@@ -23,8 +24,8 @@ class Decoder:
         self,
         tokenizer: Any,
         guide: LLTokenizer,
-        logits: torch.Tensor,
-        read: Callable[[list[int]], torch.Tensor],
+        logits: Logits,
+        read: Callable[[list[int]], Logits],
         *,
         is_tuned: bool,
     ) -> None:
@@ -102,11 +103,11 @@ class Decoder:
     def _best(self, allowed: bytes | None = None) -> int:
         if self._unread:
             self._last_logits, self._unread = self._read(self._unread), []
-        chances = self._last_logits.float().cpu().log_softmax(-1)
+        chances = log_softmax(self._last_logits)
         if allowed is not None:
-            mask = torch.frombuffer(bytearray(allowed), dtype=torch.uint8)[: len(chances)]
-            chances = chances[: len(mask)].masked_fill(mask == 0, -torch.inf)
-        self._chances.append(float(chances.max().exp()))
+            mask = np.frombuffer(allowed, np.uint8)[: len(chances)]
+            chances = np.where(mask, chances[: len(mask)], -np.inf)
+        self._chances.append(float(np.exp(chances.max())))
         return int(chances.argmax())
 
     def _force(self, text: str) -> None:

@@ -1,4 +1,4 @@
-"""Serving on a CPU with 8-bit weights: half the memory of 16 bits, and so faster writing too.
+"""8-bit linear layers for a model that is not compiled: half the memory of 16 bits, and so faster writing.
 
 torch's own 8-bit layers have one scale for all activations, and a language model's few huge ones turn the
 rest into noise. ONNX Runtime's have a scale for each block of weights and of activations.
