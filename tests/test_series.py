@@ -241,3 +241,11 @@ def test_the_next_time_of_a_monthly_reminder_moves_to_a_date(person):
     assert "next Sat 04 Jul at 09:00" in person.say("actually make it the 4th")
     assert "next tomorrow (Thu 04 Jun)" in person.say("move it to tomorrow")
     assert "pay rent" in person.say("/week 1 August")
+
+
+def test_the_alarm_is_not_another_reminder_that_comes_on_the_day_named(person):
+    person.say(ALARM)
+    person.say("remind me every day at 6pm to feed the cat")
+    first, *_, last = person.say("from Monday, move the alarm to 7").splitlines()
+    assert first.endswith(": Alarm")
+    assert last == "By the rule: from Mon 08 Jun at 07:00"

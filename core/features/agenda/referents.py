@@ -149,7 +149,11 @@ def find_reminder(scene: Scene, tables: list[Table], which: str, place: str = ""
         named = [one for one in every if words.distinctive(one.text) and words.names(scene.text, one.text)]
         return Found(named or of_the_kind_said(scene, every), sure=False)
     things = without_followers(scene.turn, things)
-    return Found(of_the_kind_said(scene, things) or things, sure)
+    if its_kind := of_the_kind_said(scene, things):
+        return Found(its_kind, sure)
+    # While there is an alarm, a time alone does not make another reminder "the alarm".
+    has_rival = old and not which and of_the_kind_said(scene, open_things(scene.turn, [REMINDER]))
+    return Found(things, sure and not has_rival)
 
 
 def tables_meant(scene: Scene, *others: Table) -> list[Table]:
