@@ -9,7 +9,7 @@ from core.language.text import Spans, links, masked, tokens
 from core.language.times import finding
 from core.models.tagger import Span
 
-TIMES = ("when", "old")  # The slots that hold words about time.
+TIMES = ("when", "old", "at")  # The slots that hold words about time.
 _PHRASES = ("which", "value", "like", "dislike", "dropped")  # Of these, two that adjoin are one.
 _ANY_DAY = datetime(2001, 1, 1, 12, tzinfo=UTC)  # Where a time starts and ends does not depend on the day.
 ITEM = "item"
