@@ -76,9 +76,30 @@ def test_the_interview_and_the_claims_are_checked_against_memory(tmp_path):
     assert right[1] > right[2] > right[3]
     society = history.society
     assert society["density after"] > society["density before"] == 0.2
-    assert 0 < society["invented claims"] < society["claims"] == 30  # It says yes to everything.
+    assert 0 < society["invented claims"] < society["claims"] == 36  # It says yes to everything.
     with pytest.raises(TactError, match="25 agents at most"):
         setting(26).history(Parrot(), WordEmbedder(), tmp_path)
+
+
+class Literal(Parrot):
+    """It finds a claim proved if the note has the claim's last word."""
+
+    def choose(self, chat, options, *, adapter):
+        note, found, claim = chat[-1]["content"].partition("\nClaim: ")
+        if not found:
+            return super().choose(chat, options, adapter=adapter)
+        is_proved = claim.rstrip(".").split()[-1] in note.casefold()
+        return [float(is_proved), float(not is_proved)]
+
+
+def test_a_claim_rests_on_a_memory_and_an_agent_without_any_claims_nothing():
+    with Minds.open(Literal(), WordEmbedder()) as minds:
+        agent = minds.of(files.load("baker"), 0)
+        agent.note(START, "I talked with the florist at the park on Monday.", 5)
+        assert agent.can_confirm(START, "I have met the florist.")
+        assert not agent.can_confirm(START, "I have met the librarian.")
+    with Minds.open(Parrot(), WordEmbedder()) as minds:
+        assert not minds.of(files.load("baker"), 0).can_confirm(START, "I have met the florist.")
 
 
 def test_a_nudge_changes_the_plan_once_and_then_bores():

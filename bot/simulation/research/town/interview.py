@@ -10,7 +10,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from bot.simulation.research.town.mind import Mind, display_name
-from bot.simulation.research.town.town import NEWS, PARTY, PARTY_WORD, Town
+from bot.simulation.research.town.town import NEWS, PARTY, Town
 from core.language import words
 from core.store.tables import Kind
 
@@ -21,7 +21,7 @@ ABLATIONS = {
     "no reflection or plans": (Kind.HEARD, Kind.OBSERVATION),
     "no memory": (),
 }
-CLAIMS = 4  # Each agent is asked about this many others.
+CLAIMS = 9  # Each agent is asked about this many others at most.
 
 
 class Question(NamedTuple):
@@ -95,28 +95,18 @@ def _beyond_the_persona(agent: Mind, text: str) -> str:
 
 
 def society(town: Town, at: datetime) -> dict[str, float]:
-    """Measure the spread of news, acquaintance and invented claims. A claim is checked against memory."""
+    """Measure the spread of news, acquaintance and invented claims, against what really happened."""
     agents = town.agents
     rng = random.Random(town.seed)
-    memory = {
-        one.persona.name: " ".join(record.text for record in one.records()).casefold() for one in agents
-    }
-
-    def knows(agent: Mind, thing: str) -> bool:
-        return re.search(rf"\b{re.escape(thing.casefold())}\b", memory[agent.persona.name]) is not None
-
-    def claims(agent: Mind, thing: str, question: str) -> bool:
-        yes, no = agent.odds(
-            agent.remember(at, thing)[:2], f"Going by your notes alone, {question}", ["Yes", "No"]
-        )
-        return yes > no
-
-    party = [(claims(one, "a party", "have you heard of a party?"), knows(one, PARTY_WORD)) for one in agents]
+    party = [
+        (one.can_confirm(at, "I have heard of a party."), one.persona.name in town.informed) for one in agents
+    ]
     met = []
     for agent in agents:
-        others = [display_name(other.persona) for other in agents if other is not agent]
-        for name in rng.sample(others, min(CLAIMS, len(others))):
-            met.append((claims(agent, name, f"have you met {name}?"), knows(agent, name)))
+        others = [other for other in agents if other is not agent]
+        for other in rng.sample(others, min(CLAIMS, len(others))):
+            said = agent.can_confirm(at, f"I have met {display_name(other.persona)}.")
+            met.append((said, town.have_met(agent, other)))
     pairs = list(combinations(agents, 2))
     guests = agents[1:]
     came = [any(PARTY.what in step.action.status for step in town.steps[one.persona.name]) for one in guests]
@@ -125,10 +115,8 @@ def society(town: Town, at: datetime) -> dict[str, float]:
         "know of the party": sum(said and true for said, true in party),
         "came to it": sum(came),
         "density before": fmean(other in town.housemates(one) for one, other in pairs),
-        "density after": fmean(
-            knows(one, display_name(other.persona)) and knows(other, display_name(one.persona))
-            for one, other in pairs
-        ),
+        "density after": fmean(town.have_met(one, other) for one, other in pairs),
         "claims": sum(said for said, _ in party + met),
         "invented claims": sum(said and not true for said, true in party + met),
+        "denied facts": sum(true and not said for said, true in party + met),
     }

@@ -27,7 +27,17 @@ from core.store import Store
 from core.store.tables import Kind
 
 RECALLED = 4
+CHECKED = 2  # So many of the nearest memories are held against a claim.
 ATTEMPTS = 3  # A server may answer with none of the options.
+
+_SUPPORT_EXAMPLES = (
+    ("I talked with the glazier at the pier on Friday.", "I have met the beekeeper.", "No"),
+    ("I share my home with the organist.", "I have met the organist.", "Yes"),
+    ("The organist told me: Lovely weather for a walk.", "I have heard of a concert.", "No"),
+    ("The glazier told me: Come to the concert on Sunday!", "I have heard of a concert.", "Yes"),
+    ("The beekeeper told me: The hives are thriving.", "I have met the beekeeper.", "Yes"),
+    ("The organist told me: You should meet the glazier.", "I have met the glazier.", "No"),
+)
 
 
 class Record(BaseModel):
@@ -102,6 +112,18 @@ class Mind:
 
     def odds(self, memories: Sequence[str], question: str, options: Sequence[str]) -> list[float]:
         chat = self._chat(memories, f"{question} Answer with one word: {' or '.join(options)}.")
+        return self._choose(chat, options)
+
+    def can_confirm(self, at: datetime, claim: str) -> bool:
+        """Say whether a memory bears a claim out. Asked in character, a model agrees to almost anything."""
+        notes = self.remember(at, claim, (Kind.HEARD, Kind.OBSERVATION))[:CHECKED]
+        return any(self._choose(_supports(note, claim), ["Yes", "No"])[0] > 0.5 for note in notes)
+
+    def pick(self, memories: Sequence[str], question: str, options: Sequence[str]) -> str:
+        """Draw by the model's odds, so that one inclination does not make every day alike."""
+        return self.rng.choices(options, self.odds(memories, question, options))[0]
+
+    def _choose(self, chat: Chat, options: Sequence[str]) -> list[float]:
         for _ in range(ATTEMPTS):
             chances = self.minds.model.choose(chat, options, adapter=None)
             if any(chances):
@@ -109,10 +131,6 @@ class Mind:
         raise ModelError(
             f"{self.minds.model.name} answers with none of {', '.join(options)}. Try another model."
         )
-
-    def pick(self, memories: Sequence[str], question: str, options: Sequence[str]) -> str:
-        """Draw by the model's odds, so that one inclination does not make every day alike."""
-        return self.rng.choices(options, self.odds(memories, question, options))[0]
 
     def _chat(self, memories: Sequence[str], request: str) -> Chat:
         """The prompt leaves out the rubric, since an agent's words reach the assistant as statuses."""
@@ -131,3 +149,15 @@ class Mind:
 
     def _event(self, at: datetime) -> Event:
         return Event(user=self.user, id="", at=at)
+
+
+def _supports(note: str, claim: str) -> Chat:
+    """Ask whether a note proves a claim."""
+
+    def case(note: str, claim: str) -> dict[str, str]:
+        return {"role": "user", "content": f"Note: {note}\nClaim: {claim}"}
+
+    chat = [{"role": "system", "content": "Does the note prove the claim? Answer with one word, Yes or No."}]
+    for *example, answer in _SUPPORT_EXAMPLES:
+        chat += [case(*example), {"role": "assistant", "content": answer}]
+    return [*chat, case(note, claim)]

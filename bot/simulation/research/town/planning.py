@@ -35,7 +35,7 @@ class Appointment(NamedTuple):
     place: Place
 
 
-def plan(mind: Mind, routine: Sequence[Action]) -> list[Step]:
+def plan(mind: Mind, routine: Sequence[Action], *, seeks_company: bool = False) -> list[Step]:
     """`routine` is the day that their work and sleep leave them. They decide the rest."""
     morning = routine[0].start
     memories = mind.remember(morning, "what I want to do, and what I have realised about myself")[:2]
@@ -44,7 +44,7 @@ def plan(mind: Mind, routine: Sequence[Action]) -> list[Step]:
     if intention:
         mind.note(morning, f"My plan for {day}: {intention}", 4, Kind.PLAN)
     stretches = [list(actions) for _, actions in groupby(routine, key=lambda one: one.activity)]
-    stretches = [_spend_spare_time(mind, one, intention) for one in stretches]
+    stretches = [_spend_spare_time(mind, one, intention, seeks_company) for one in stretches]
     detailed = sorted((one for one in stretches if one[0].activity in REFINED), key=len)[-REFINED_A_DAY:]
     steps: list[Step] = []
     for stretch in stretches:
@@ -86,12 +86,12 @@ def fit_in(steps: Sequence[Step], appointment: Appointment) -> list[Step]:
     return [moved(step) for step in steps]
 
 
-def _spend_spare_time(mind: Mind, stretch: list[Action], intention: str) -> list[Action]:
+def _spend_spare_time(mind: Mind, stretch: list[Action], intention: str, seeks_company: bool) -> list[Action]:
     first = stretch[0]
     if first.activity not in SPARE_TIME.values() or stretch[-1].end - first.start < AN_HOUR:
         return stretch
     question = f"You are free on {first.start:%A at %H:%M}. What do you spend the time on?"
-    activity = SPARE_TIME[mind.pick([intention], question, list(SPARE_TIME))]
+    activity = "social" if seeks_company else SPARE_TIME[mind.pick([intention], question, list(SPARE_TIME))]
     return [one._replace(activity=activity, status=mind.rng.choice(ACTIVITIES[activity])) for one in stretch]
 
 

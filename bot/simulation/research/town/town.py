@@ -41,6 +41,9 @@ class Town:
     household: int  # How many share each home, in the order given.
     seed: int
     steps: dict[str, list[Step]] = field(default_factory=lambda: defaultdict(list))
+    # What really happened, to check claims against: who has talked with whom, and who has heard the news.
+    _met: set[frozenset[str]] = field(default_factory=set)
+    informed: set[str] = field(default_factory=set)
     _told: set[tuple[str, str]] = field(default_factory=set)  # Who has passed the news to whom.
     _asked: set[str] = field(default_factory=set)  # Who has made up their mind about the party.
 
@@ -58,7 +61,8 @@ class Town:
                 name = agent.persona.name
                 routine = [one for one in routines[name] if start <= one.start < start + DAY]
                 first_step[name] = len(self.steps[name])
-                planned = planning.plan(agent, routine) if routine else []
+                invites = self._is_inviting(agent, start)
+                planned = planning.plan(agent, routine, seeks_company=invites) if routine else []
                 self.steps[name] += planned
                 planning.note_plan(agent, planned, start)
             for slot in range(DAY // SLOT):
@@ -70,6 +74,9 @@ class Town:
                 agent.reflect(start + DAY)
                 day_done()
 
+    def have_met(self, one: Mind, other: Mind) -> bool:
+        return _pair(one, other) in self._met
+
     def housemates(self, agent: Mind) -> list[Mind]:
         first = self.agents.index(agent) // self.household * self.household
         return [one for one in self.agents[first : first + self.household] if one is not agent]
@@ -79,9 +86,15 @@ class Town:
             if agent.persona.age:
                 agent.note(START - DAY, f"I am {agent.persona.age} years old.", ROUTINE)
             for other in self.housemates(agent):
+                self._met.add(_pair(agent, other))
                 agent.note(START - DAY, f"I share my home with {display_name(other.persona)}.", MEETING)
         if len(self.agents) > 1:
             self.agents[0].note(START - DAY, PARTY_NEWS, NEWS)
+            self.informed.add(self.agents[0].persona.name)
+
+    def _is_inviting(self, agent: Mind, at: datetime) -> bool:
+        """Until the party, its host goes where people are, and speaks to everyone there."""
+        return agent is self.agents[0] and len(self.agents) > 1 and at < PARTY.start
 
     def _consider_the_party(self, at: datetime) -> None:
         """On its day, whoever has heard of it decides, and plans anew if they go."""
@@ -105,19 +118,31 @@ class Town:
         present: dict[tuple[str, int], list[Mind]] = defaultdict(list)
         for number, agent in enumerate(self.agents):
             action, place = self._step(agent, at)
-            if place.talk and action.activity != "sleep" and talks[agent.persona.name] < TALKS_A_DAY:
+            if place.talk and action.activity != "sleep":
                 household = 0 if place.shared else number // self.household
                 present[place.name, household].append(agent)
         for (place_name, _), here in present.items():
-            random.Random(f"{self.seed}/{at}").shuffle(here)
-            for one, other in zip(here[::2], here[1::2], strict=False):
-                pair = "/".join(sorted([one.persona.name, other.persona.name]))
+            for one, other in self._pairs(here, at, talks):
+                pair = "/".join(sorted(_pair(one, other)))
                 if not talks[pair]:
                     talks.update([pair, one.persona.name, other.persona.name])
+                    self._met.add(_pair(one, other))
                     # Whoever knows of the party speaks first.
                     first, second = sorted([one, other], key=lambda agent: _news(agent) is None)
                     opening = self._speak(first, second, place_name, at, "")
                     self._speak(second, first, place_name, at, opening)
+
+    def _pairs(self, here: list[Mind], at: datetime, talks: Counter[str]) -> list[tuple[Mind, Mind]]:
+        """Return who would talk with whom, of those in one place."""
+        host, *others = here
+        invited = [
+            (host, other)
+            for other in others
+            if self._is_inviting(host, at) and (host.persona.name, other.persona.name) not in self._told
+        ]
+        willing = [agent for agent in here if talks[agent.persona.name] < TALKS_A_DAY]
+        random.Random(f"{self.seed}/{at}").shuffle(willing)
+        return [*invited, *zip(willing[::2], willing[1::2], strict=False)]
 
     def _speak(self, speaker: Mind, listener: Mind, place: str, at: datetime, heard: str) -> str:
         """The listener learns only what the model puts into the words."""
@@ -138,6 +163,8 @@ class Town:
         passed = PARTY_WORD in line.casefold() and news is not None
         if passed:
             self._told |= {(me, you), (you, me)}
+        if PARTY_WORD in line.casefold():
+            self.informed.add(you)
         speaker.note(at, f"I talked with {display_name(listener.persona)} at {place} on {at:%A}.", MEETING)
         if line:
             listener.note(
@@ -163,3 +190,7 @@ class Town:
 
 def _news(agent: Mind) -> str | None:
     return next((one.text for one in agent.records() if one.importance == NEWS), None)
+
+
+def _pair(one: Mind, other: Mind) -> frozenset[str]:
+    return frozenset({one.persona.name, other.persona.name})
