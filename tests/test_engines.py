@@ -11,7 +11,8 @@ from bot.service.settings import Settings
 from core.errors import ShortOfMemoryError, TactError
 from core.models import memory
 from core.models.local import LocalModel
-from core.store.tables import NightRun
+from core.nudging.tuning import Tune
+from core.store.tables import Kind, NightRun
 from tests.doubles.engines import Qdrant, Vllm
 from tests.drivers import Person, promote, rows, until
 
@@ -114,6 +115,14 @@ def test_a_local_model_takes_turns_with_training_and_asks_it_to_hurry(shallow_mo
     monkeypatch.setattr(trainer.TrainerProcess, "_attempt", attempt)
     assert trainer.TrainerProcess(Settings(), model).run(1, None) == "Promoted."
     assert until(lambda: answers)
+
+
+def test_the_trainers_own_process_reads_an_offer_that_waits_for_a_tap(person, shallow_model):
+    person.say("/pause")
+    with person.turn() as turn:
+        turn.say("Shall we tune?", kind=Kind.QUESTION).offers = [Tune().dump()]
+    outcome = trainer.TrainerProcess(Settings(model=shallow_model)).run(1, person.now)
+    assert outcome.startswith("Skipped: there are no pairs")
 
 
 def test_a_night_that_runs_out_of_memory_leaves_the_bot_serving(model, shallow_model, tmp_path):

@@ -67,6 +67,7 @@ def train(
         return go_on
 
     with home.lock("train", "Training is already under way in this home. Wait for it to end."):
+        import core.assistant  # noqa: F401 - A waiting offer is read back, and can hold any action.
         from core.learning.training import train_user
 
         return train_user(
