@@ -24,7 +24,7 @@ from core.store.tables import Decision, Delivery, Kind, Pair
 from tests.doubles.models import ScriptedModel, sentence
 from tests.drivers import Person
 
-REPEATS = 7
+REPEATS, SPARE = 7, 10
 MESSAGES, NUDGES, PAIRS = 20_000, 2000, 1000
 WHEN = (
     "every day at 7pm",
@@ -64,20 +64,19 @@ def timed(person, text):
     return 1000 * (time.perf_counter() - start)
 
 
-def fill_agenda(person):
-    """To one short of each limit, so that one more can be added."""
-    for number in range(lists.MAX_LISTS - 2):
+def fill_agenda(person, share=1):
+    """To a share of each limit, less a few, so that more can be added."""
+    for number in range(int(share * lists.MAX_LISTS) - 2):
         person.say(f"/list list {number} add an item")
-    jobs = [
-        f"job {number} in {number % 30 + 1} days" for number in range(lists.MAX_OPEN - lists.MAX_LISTS + 1)
-    ]
+    count = int(share * (lists.MAX_OPEN - lists.MAX_LISTS)) - SPARE
+    jobs = [f"job {number} in {number % 30 + 1} days" for number in range(count)]
     for start in range(0, len(jobs), 80):
         person.say("/list todo add " + "\n".join(jobs[start : start + 80]))
-    for number in range(scheduling.MAX_OPEN - 1):
+    for number in range(int(share * scheduling.MAX_OPEN) - SPARE):
         person.say(f"remind me {WHEN[number % len(WHEN)]} to run errand {number}")
     with person.turn() as turn:
-        starts = [turn.at + timedelta(hours=3 * number) for number in range(2900)]
-        sync(turn, "calendar", [Planned("Meeting", one, one + timedelta(hours=1)) for one in starts])
+        starts = [turn.at + timedelta(hours=3 * number / share) for number in range(int(share * 2900))]
+        sync(turn, "calendar", {"": [Planned("Meeting", one, one + timedelta(hours=1)) for one in starts]})
 
 
 def commands(person):
@@ -92,14 +91,14 @@ def commands(person):
         print(f"{median(times):4.0f} ms (slowest {max(times):.0f}{undone})  {line}", flush=True)
 
 
-def fill_history(person):
+def fill_history(person, share=1):
     """Half of the messages are the user's, with vectors. Each nudge has a real prompt."""
     rng, lines = np.random.default_rng(0), retrieval.year_of_chat(random.Random(0))
     person.say("/profile interests sailing, chess")
     person.nudge()
     with person.turn() as turn:
         real = nudges.latest(turn, 1)[0].decision.model_dump(exclude={"id", "nudge_id"})
-        for number in range(MESSAGES // 2):
+        for number in range(int(share * MESSAGES) // 2):
             text = (
                 f"dialysis took {number} minutes"
                 if number % 200 == 0
@@ -107,9 +106,9 @@ def fill_history(person):
             )
             heard = stream.record(turn, Kind.HEARD, text)
             heard.vector, heard.unread = rng.standard_normal(384, np.float32).tobytes(), False
-            ours = turn.say(sentence(number), kind=Kind.NUDGE if number < NUDGES else Kind.REPLY)
+            ours = turn.say(sentence(number), kind=Kind.NUDGE if number < share * NUDGES else Kind.REPLY)
             ours.delivery, ours.conversation = Delivery.DONE, True
-            if number < NUDGES:
+            if number < share * NUDGES:
                 # As in real ones, the timeline makes each prompt differ from the others.
                 prompts = {
                     name: [
@@ -119,7 +118,7 @@ def fill_history(person):
                     for name in ("verdict_prompt", "nudge_prompt")
                 }
                 turn.db.add(Decision(**real | prompts, nudge_id=ours.id))
-            if number < PAIRS:
+            if number < share * PAIRS:
                 sides = {"prompt": prompts["nudge_prompt"], "chosen": ours.text, "rejected": "No"}
                 turn.db.add(Pair(user_id=1, source="rewrite", nudge_id=ours.id, **sides))
 

@@ -1,15 +1,18 @@
-"""How closely 8-bit weights predict the answers that a model writes in 16 bits, in five languages."""
+"""How closely Tact's 8 bits and llama.cpp's formats predict what a model writes in 16, in five languages."""
 
 import numpy as np
 import torch
 
 from benchmarks import models
+from benchmarks.speed import peer
 from bot.service import logs
 from bot.service.settings import Settings
 from core.models import memory
 from core.models.local.engine import load
 from core.models.local.ladder import Machine
+from tests.doubles import llama_cpp
 
+TOP = 20  # The odds of so many tokens are compared.
 QUESTIONS = models.SENSE + [one for _, *questions in models.LANGUAGES.values() for one in questions]
 CHATS = [models.chat_of(notes, question) for notes, question, *_ in QUESTIONS]
 
@@ -25,6 +28,32 @@ def log_probabilities(engine, answers):
     return torch.from_numpy(np.concatenate(rows)).log_softmax(-1)
 
 
+def of_llama_cpp(file, prompts, answers):
+    """Return the likeliest tokens' log-probabilities and their ids, at each place in the answers."""
+    rows = []
+    with llama_cpp.llama_server(file, *peer.OPTIONS, "--log-disable") as client:
+        for prompt, answer in zip(prompts, answers, strict=True):
+            for length in range(len(answer)):
+                request = {
+                    "prompt": prompt + answer[:length],
+                    "n_predict": 1,
+                    "n_probs": TOP,
+                    "temperature": 0,
+                }
+                found = client.post("/completion", json=request).json().get("completion_probabilities")
+                rows.append(found[0]["top_logprobs"] if found else [{"logprob": torch.nan, "id": 0}] * TOP)
+    return (torch.tensor([[one[key] for one in row] for row in rows]) for key in ("logprob", "id"))
+
+
+def compare(side, exact, chances, ids):
+    """llama.cpp gives no odds at a place within a character, so such places are left out."""
+    known = ~chances[:, 0].isnan()
+    exact, chances, ids = exact[known], chances[known], ids[known]
+    agreement = (exact.argmax(1) == ids[:, 0]).float().mean()
+    moved = (exact.gather(1, ids).exp() - chances.exp()).abs().sum(1).mean() / 2
+    print(f"{side}: the same likeliest token at {agreement:.1%} of {len(ids)}; {moved:.1%} of the odds move.")
+
+
 def main():
     logs.set_up()
     name = Settings().model or Machine.detect().model
@@ -34,16 +63,12 @@ def main():
     print(*texts, sep="\n", flush=True)
     answers = [engine.template.tokenizer.encode(text, add_special_tokens=False) for text in texts]
     exact = log_probabilities(engine, answers)
+    prompts = [engine.template.encode(chat) for chat in CHATS]
     del engine
     memory.release()
-    rounded = log_probabilities(load(name, "int8"), answers)
-    tokens = torch.tensor([token for answer in answers for token in answer])
-    divergence = (exact.exp() * (exact - rounded)).sum(1).numpy()
-    agreement = (exact.argmax(1) == rounded.argmax(1)).float().mean()
-    print(f"{len(tokens)} tokens. The likeliest is the same for {agreement:.1%}.")
-    print(f"KL divergence: {np.mean(divergence):.4f} in the mean, {np.max(divergence):.3f} at most.")
-    for bits, chances in ((16, exact), (8, rounded)):
-        print(f"Perplexity in {bits} bits: {torch.nn.functional.nll_loss(chances, tokens).exp():.3f}.")
+    compare("Tact, int8", exact, *log_probabilities(load(name, "int8"), answers).topk(TOP))
+    for form in peer.FORMATS:
+        compare(f"llama.cpp {form}", exact, *of_llama_cpp(peer.converted(name, form), prompts, answers))
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 import gguf
 import httpx
 import pytest
+import torch
 from safetensors.torch import load_file
 
 from tests.drivers import until
@@ -36,7 +37,7 @@ GO_WITH_TOOLS = (
 )
 
 
-def convert(folder, file):
+def convert(folder, file, dtype=torch.float32):
     """A model with a byte-level tokenizer, whose output layer is its embeddings."""
     config = json.loads((folder / "config.json").read_bytes())
     heads, layers = config["num_attention_heads"], config["num_hidden_layers"]
@@ -51,22 +52,26 @@ def convert(folder, file):
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     writer.add_rope_freq_base(config.get("rope_parameters", config)["rope_theta"])
     vocabulary = json.loads((folder / "tokenizer.json").read_bytes())
-    tokenizer, special = vocabulary["model"], {one["id"] for one in vocabulary["added_tokens"]}
+    added = {one["content"]: one["id"] for one in vocabulary["added_tokens"]}
+    tokens, special = vocabulary["model"]["vocab"] | added, set(added.values())
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
-    writer.add_token_list(sorted(tokenizer["vocab"], key=tokenizer["vocab"].get))
+    writer.add_tokenizer_pre("smaug-bpe" if config["model_type"] == "smollm3" else "smollm")
+    writer.add_token_list(sorted(tokens, key=tokens.get))
     kinds = gguf.TokenType
     writer.add_token_types(
         [kinds.CONTROL if one in special else kinds.NORMAL for one in range(config["vocab_size"])]
     )
     gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer, quiet=True)
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, layers)
-    for name, weights in load_file(folder / "model.safetensors").items():
+    for name, weights in (
+        one for part in folder.glob("model*.safetensors") for one in load_file(part).items()
+    ):
         if "q_proj" in name or "k_proj" in name:
             size = config["hidden_size"] // heads
             rows = [row // size * size + row % size // 2 + row % 2 * size // 2 for row in range(len(weights))]
             weights = weights[rows]
-        writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), weights.float().numpy())
+        weights = weights.to(dtype if weights.dim() > 1 else torch.float32)
+        writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), weights.numpy())
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

@@ -6,6 +6,7 @@ import random
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from datetime import timedelta
 from pathlib import Path
@@ -111,11 +112,11 @@ def retrieval():
 
 
 @contextmanager
-def _bot(**settings):
+def running_bot(**settings):
     """`tact run`, against a local Bot API server."""
     with tempfile.TemporaryDirectory() as home, closing(BotApi()) as api:
-        settings |= {"TELEGRAM_API_URL": api.url, "TELEGRAM_BOT_TOKEN": TOKEN, "TELEGRAM_ALLOWED_USERS": "11"}
-        settings |= {"TACT_HOME": home, "TACT_WEBHOOK_PORT": "0"}
+        settings = {"TACT_HOME": home, "TACT_WEBHOOK_PORT": "0", "TELEGRAM_ALLOWED_USERS": "11"} | settings
+        settings |= {"TELEGRAM_API_URL": api.url, "TELEGRAM_BOT_TOKEN": TOKEN}
         process = psutil.Popen([TACT, "run"], env=os.environ | settings, stderr=subprocess.DEVNULL, cwd=home)
         try:
             until(lambda: "getUpdates" in api.calls, 600)
@@ -127,7 +128,7 @@ def _bot(**settings):
 
 def taps():
     """From the tap's arrival at the Bot API server to the answer's."""
-    with _bot() as (api, _, settings):
+    with running_bot() as (api, _, settings):
 
         def tap_while(busy, what):
             times = []
@@ -160,13 +161,52 @@ def taps():
             training.kill()
 
 
+def crowd():
+    """200 users with a nudge each, who tap ten times a second in all. A tick is due every ten seconds."""
+    users, rng = range(1000, 1200), random.Random(0)
+    own = {
+        "TELEGRAM_ALLOWED_USERS": ",".join(map(str, users)),
+        "TACT_TICK_SECONDS": "10",
+        "TACT_MODEL": "remote",
+    }
+    with (
+        closing(ModelServer()) as server,
+        running_bot(OPENAI_BASE_URL=f"{server.url}/v1", **own) as (api, _, settings),
+        ThreadPoolExecutor(50) as pool,
+    ):
+
+        def nudge_of(user):
+            return next((one for one in api.sent[user] if "All good" in "".join(labels(one))), None)
+
+        def tap(user):
+            start, query = time.perf_counter(), api.tap(user, nudge_of(user), "All good")
+            until(lambda: query in api.answers)
+            return 1000 * (time.perf_counter() - start)
+
+        for user in users:
+            api.say(user, f"/list todo add errand {user} by today")
+            api.say(user, "/nudge")
+        until(lambda: all(map(nudge_of, users)), 600)
+        (heartbeat,) = Path(settings["TACT_HOME"], "health").glob("ticks-*")
+        tapped, ticks = [], set()
+        for user in rng.sample(users, len(users)) * 2:
+            tapped.append(pool.submit(tap, user))
+            ticks.add(heartbeat.stat().st_mtime)
+            time.sleep(0.1)
+        times = [one.result() for one in tapped]
+    gaps = ", ".join(f"{gap:.0f}" for gap in np.diff(sorted(ticks)))
+    print(
+        f"crowd: 95% of {len(times)} taps within {np.quantile(times, 0.95):.0f} ms. Between ticks: {gaps} s."
+    )
+
+
 def start():
     """From the command to the answer of a command that waits, with a server and with the local default."""
     with closing(ModelServer()) as server:
         remote = {"OPENAI_BASE_URL": f"{server.url}/v1", "TACT_MODEL": "remote"}
         for name, settings in (("remote", remote), ("local", {})):
             started = time.perf_counter()
-            with _bot(**settings) as (api, _, _):
+            with running_bot(**settings) as (api, _, _):
                 times = []
                 for line in ("/today", "add milk to my shopping list", "/nudge")[: 3 if settings else 2]:
                     before = max(len(api.sent[11]), 1)  # A greeting comes first.
@@ -200,7 +240,7 @@ def tokens():
 def idle():
     with (
         closing(ModelServer()) as server,
-        _bot(OPENAI_BASE_URL=f"{server.url}/v1", TACT_MODEL="remote") as (api, process, _),
+        running_bot(OPENAI_BASE_URL=f"{server.url}/v1", TACT_MODEL="remote") as (api, process, _),
     ):
         for line in ("/status cooking", "/nudge", "hello there, how are you", "/stats"):
             api.say(11, line)

@@ -1,4 +1,4 @@
-"""The rows of the speed table that are the model's."""
+"""The rows of the speed table that are about training."""
 
 import os
 import resource
@@ -8,16 +8,13 @@ from contextlib import closing
 from pathlib import Path
 
 import torch
-from peft import PeftModel, get_peft_model
-from transformers import AutoModelForCausalLM
 from trl import DPOTrainer
 
 from bot.service import trainer
 from bot.service.settings import Settings
 from core.learning import dpo, lora, pairs
-from core.models import hub, memory, output
+from core.models import memory
 from core.models.local import LocalModel, weights
-from core.nudging.candidates import MAX_TOKENS
 from tests.doubles.models import ScriptedModel
 from tests.drivers import Person
 
@@ -50,53 +47,6 @@ def material():
 def timed(call, *arguments, **options):
     start = time.perf_counter()
     return call(*arguments, **options), time.perf_counter() - start
-
-
-def nudge():
-    """Plain `generate` gets the model in Tact's precision, and as transformers loads it."""
-    model, prompts = LocalModel(Settings().model), [probe.nudge_prompt for probe in material().probes][::-1]
-    with tempfile.TemporaryDirectory() as folder:
-        loaded = weights.load(model.name, "none")
-        adapted = get_peft_model(loaded.network, lora.shape(loaded.network))
-        for name, weight in adapted.named_parameters():
-            if "lora_B" in name:
-                torch.nn.init.normal_(weight, std=0.002)
-        adapted.save_pretrained(folder)
-        adapter, ids = Path(folder), [torch.tensor([loaded.encode(prompt)]) for prompt in prompts]
-
-        def plain(network, seed):
-            torch.manual_seed(seed)
-            options = {"do_sample": True, "temperature": 0.5, "top_p": 0.9, "num_return_sequences": 2}
-            rows = network.generate(ids[seed].to(network.device), max_new_tokens=MAX_TOKENS, **options)
-            texts = loaded.tokenizer.batch_decode(rows[:, ids[seed].shape[1] :], skip_special_tokens=True)
-            return [output.answer(text) for text in texts]
-
-        def ours(seed):
-            return model.write(prompts[seed], count=2, max_tokens=MAX_TOKENS, seed=seed, adapter=adapter)
-
-        ours(0)  # The bot has written a nudge before, in another situation.
-        seeds = range(1, int(os.environ.get("NUDGES", 2)) + 1)
-        fast, same_precision = (
-            [timed(ours, seed) for seed in seeds],
-            [timed(plain, adapted.eval(), seed) for seed in seeds],
-        )
-        alike = sum(
-            whole.startswith(text)
-            for (mine, _), (theirs, _) in zip(fast, same_precision, strict=True)
-            for text, whole in zip(mine, theirs, strict=True)
-        )
-        mean = sum(seconds for _, seconds in fast) / len(seeds)
-        print(f"nudge: {ids[1].shape[1]} tokens of prompt. Tact {mean:.1f} s.", flush=True)
-        slow = sum(seconds for _, seconds in same_precision) / len(seeds)
-        print(
-            f"  generate in {adapted.dtype}: {slow:.1f} s, {slow / mean:.1f}x. Same text: {alike} of "
-            f"{2 * len(seeds)}.",
-            flush=True,
-        )
-        default = AutoModelForCausalLM.from_pretrained(hub.fetch(model.name), device_map=adapted.device)
-        if default.dtype != adapted.dtype:
-            _, seconds = timed(plain, PeftModel.from_pretrained(default, adapter), 1)
-            print(f"  generate in {default.dtype}, one prompt: {seconds:.1f} s, {seconds / fast[0][1]:.1f}x.")
 
 
 def night():
