@@ -105,7 +105,7 @@ def test_a_damaged_compiled_model_names_the_folder_to_delete(tmp_path):
     engine.load(str(tmp_path / "model"), "int8")
     (graph,) = graphs()
     graph.write_bytes(graph.read_bytes()[:500])
-    with pytest.raises(ModelError, match=f"Delete {graph.parent} to compile it again"):
+    with pytest.raises(ModelError, match=f"Delete {graph.parents[2]} to compile"):
         engine.load(str(tmp_path / "model"), "int8")
 
 

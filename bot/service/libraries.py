@@ -1,10 +1,13 @@
-"""What Tact's libraries read from the environment when they are first imported."""
+"""What has to be set before Tact's libraries are first imported."""
 
+import gc
 import os
 import sys
 
 
 def configure() -> None:
+    # At Python's 700, the collector walks all the imports many times over, and slows a start.
+    gc.set_threshold(50_000)
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     os.environ.setdefault("HF_DATASETS_DISABLE_PROGRESS_BARS", "1")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")

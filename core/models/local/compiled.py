@@ -155,7 +155,12 @@ def _place(folder: Path) -> Path:
     stamp = repr((files, Path(llama_graph.__file__).read_bytes(), onnxruntime.__version__))
     is_from_hub = folder.parent.name == "snapshots"  # Then a new revision replaces the old.
     model = (folder.parents[1] if is_from_hub else folder).resolve()
-    return Path(constants.HF_ASSETS_CACHE, "tact", f"{model.name}-{_digest(str(model))}", _digest(stamp))
+    return _all_places() / f"{model.name}-{_digest(str(model))}" / _digest(stamp)
+
+
+def _all_places() -> Path:
+    """Messages name this folder, since the log would take a digest for a secret and hide the path."""
+    return Path(constants.HF_ASSETS_CACHE, "tact")
 
 
 def _digest(text: str) -> str:
@@ -175,13 +180,13 @@ def _opened(folder: Path) -> Any:
         return onnxruntime.InferenceSession(place / GRAPH, options, graphs.ON_CPU)
     except Exception as error:
         raise ModelError(
-            f"Cannot load the compiled model ({first_line(error)}). Delete {place} to compile it again."
+            f"Cannot load the compiled model ({first_line(error)}). Delete {_all_places()} to compile anew."
         ) from error
 
 
 def _compile(folder: Path, place: Path) -> None:
     size = memory.parameters(folder) * COMPILED / 1e9
-    log.info("Compiling the model for this processor, once: a minute or so, and %.1f GB in %s.", size, place)
+    log.info("Compiling the model, once. It takes a minute or so, and %.1f GB in %s.", size, _all_places())
     shutil.rmtree(place.parent, ignore_errors=True)  # What an older version or an interruption has left.
     plain, ready = place.parent / "plain", place.parent / "ready"
     plain.mkdir(parents=True)
