@@ -4,16 +4,13 @@ import json
 import stat
 import subprocess
 import sys
-from contextlib import closing
-from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 
 from bot.service import settings
-from bot.service.settings import Settings
 from tests.doubles.bot_api import TOKEN
-from tests.drivers import MONDAY, Person, tact
+from tests.drivers import MONDAY, tact
 
 ROOT = Path(__file__).parent.parent
 
@@ -123,11 +120,3 @@ print(constants.HF_HUB_DISABLE_TELEMETRY)
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert result.stderr.count("<secret>") == 2
     assert result.stdout == "True\n"
-
-
-def test_a_terminal_that_is_linked_to_another_account_gets_the_answers(server, model):
-    with closing(Person(Settings(), model)) as person:
-        person.now = datetime.now(UTC)
-        person.say("/list shopping add lentils")
-        link = person.say("/link").splitlines()[1]
-    assert "lentils" in tact("run", stdin=f"{link}\n/list shopping\n").stdout

@@ -98,7 +98,8 @@ def pipe(environment, now, lines):
 
 
 def terminal(environment, now, lines):
-    join(environment["TACT_HOME"], "terminal", "", now)
+    with closing(Home(Path(environment["TACT_HOME"])).open_store()) as store, store.turn(1, now) as turn:
+        turn.user.channel = "terminal"  # It cannot be a second account.
     with process("run", environment, lambda line: line.startswith(("Tact:", "💡"))) as ask:
         return list(map(ask, lines))
 

@@ -8,6 +8,7 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from copy import deepcopy
 from datetime import timedelta
 from pathlib import Path
 
@@ -162,11 +163,10 @@ def taps():
 
 
 def crowd():
-    """200 users with a nudge each, who tap ten times a second in all. A tick is due every ten seconds."""
+    """200 users with a nudge each, who tap it twice within 160 seconds, and so through a tick."""
     users, rng = range(1000, 1200), random.Random(0)
     own = {
         "TELEGRAM_ALLOWED_USERS": ",".join(map(str, users)),
-        "TACT_TICK_SECONDS": "10",
         "TACT_MODEL": "remote",
     }
     with (
@@ -179,7 +179,7 @@ def crowd():
             return next((one for one in api.sent[user] if "All good" in "".join(labels(one))), None)
 
         def tap(user):
-            start, query = time.perf_counter(), api.tap(user, nudge_of(user), "All good")
+            start, query = time.perf_counter(), api.tap(user, nudges[user], "All good")
             until(lambda: query in api.answers)
             return 1000 * (time.perf_counter() - start)
 
@@ -187,17 +187,17 @@ def crowd():
             api.say(user, f"/list todo add errand {user} by today")
             api.say(user, "/nudge")
         until(lambda: all(map(nudge_of, users)), 600)
+        nudges = {user: deepcopy(nudge_of(user)) for user in users}  # A tap changes the buttons.
         (heartbeat,) = Path(settings["TACT_HOME"], "health").glob("ticks-*")
         tapped, ticks = [], set()
         for user in rng.sample(users, len(users)) * 2:
             tapped.append(pool.submit(tap, user))
             ticks.add(heartbeat.stat().st_mtime)
-            time.sleep(0.1)
+            time.sleep(0.4)
         times = [one.result() for one in tapped]
-    gaps = ", ".join(f"{gap:.0f}" for gap in np.diff(sorted(ticks)))
-    print(
-        f"crowd: 95% of {len(times)} taps within {np.quantile(times, 0.95):.0f} ms. Between ticks: {gaps} s."
-    )
+    # Ticks are due at multiples of their interval. The first heartbeat may be the start's.
+    lengths = ", ".join(f"{end % Settings().tick_seconds:.0f}" for end in sorted(ticks)[1:])
+    print(f"crowd: 95% of {len(times)} taps in {np.quantile(times, 0.95):.0f} ms. A tick took {lengths} s.")
 
 
 def start():

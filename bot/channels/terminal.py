@@ -42,15 +42,10 @@ class Terminal:
         self._printing = threading.Lock()
         runtime.watcher.patience = 0 if sys.stdin.isatty() else 3
 
-    @property
-    def _person(self) -> int:
-        """Whose data and messages these are. After /link, that can be another account's."""
-        return self._runtime.store.user(self._user).person
-
     def serve(self) -> None:
         """Until /quit or the end of input. A script's lines are answered one by one."""
         interactive = sys.stdin.isatty() and sys.stdout.isatty()
-        with self._runtime.store.turn(self._person, self._clock.now()) as turn:
+        with self._runtime.store.turn(self._user, self._clock.now()) as turn:
             latest = nudges.latest(turn, 1)
         for nudge in latest:
             self._label(self._runtime.keyboard(nudge.message), numbered=True)
@@ -81,7 +76,7 @@ class Terminal:
             try:
                 line, attached = (
                     "",
-                    files.on_disk(path, self._runtime.store.user(self._person), self._clock.now()),
+                    files.on_disk(path, self._runtime.store.user(self._user), self._clock.now()),
                 )
             except InputError as error:
                 print(f"/{error}\n")
@@ -104,7 +99,7 @@ class Terminal:
 
     def _deliver(self) -> None:
         with self._printing:
-            while message := self._runtime.outbox.take([self._person], self._clock.now()):
+            while message := self._runtime.outbox.take([self._user], self._clock.now()):
                 is_nudge = message.kind == Kind.NUDGE
                 text = self._runtime.in_text(message)
                 print(_wrap(f"{'💡' if is_nudge else 'Tact:'} {text}"))
@@ -115,7 +110,7 @@ class Terminal:
 
     def _prompt(self) -> str:
         """A reply that is being written grows above the cursor, and leaves no trace."""
-        draft = self._runtime.drafts.of(self._person)
+        draft = self._runtime.drafts.of(self._user)
         return f"{_wrap(f'Tact: {draft.text}')}\n> " if draft and not get_app().is_done else "> "
 
     def _label(self, buttons: Keyboard, *, numbered: bool) -> str:
