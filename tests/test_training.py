@@ -1,6 +1,7 @@
 """Training on the real 135M model or its first layers, and what happens to its result."""
 
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
@@ -83,7 +84,9 @@ def test_from_the_interview_to_a_nudge_from_the_new_adapter(api, home, monkeypat
             assert "Noted" in bot.tap(OWNER, nudge, "👍 Timing")
             assert not night.done()
             night.result()
-        assert rows(bot.runtime, NightRun)[0].outcome == "Promoted adapter 1, trained on 1 pair."
+        # If the rewrite is much shorter than what the model happened to write, it also names a voice.
+        outcome = rows(bot.runtime, NightRun)[0].outcome
+        assert re.match(r"Promoted adapter 1, trained on 1 pair( and \d+ distilled pairs?)?\.", outcome)
         ask_for_a_nudge(bot)
         assert rows(bot.runtime, Decision)[-1].adapter == 1
         assert "Your adapter 1 wrote it" in bot.say(OWNER, "/why")["text"]
