@@ -133,3 +133,13 @@ def test_the_actions_that_wait_in_a_stored_home_still_run(home, model):
         assert "1. ☐ tax return" in person.say(f"/pick #{offer.id} 0")
         assert person.say("1").startswith("Forgotten.")
         assert person.say("/list").startswith("todo: 0 items\nshopping: 2 items\ngoals: 1 item\n")
+
+
+def test_users_who_arrive_together_are_all_known(database, person):
+    store = person.runtime.store
+
+    def arrive(number):
+        return store.user(store.enrol("telegram", str(number), person.now, "UTC").id).address
+
+    with ThreadPoolExecutor(16) as pool:
+        assert list(pool.map(arrive, range(200))) == list(map(str, range(200)))

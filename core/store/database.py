@@ -125,7 +125,8 @@ class Store:
     def _current(self) -> dict[int, User]:
         with self._reading:
             if self._users is None or self._outdated:
-                with self.session() as db:  # No other thread is writing now.
+                with self.session() as db:
+                    db.connection()  # From here on, no other thread writes, so no more rows are outdated.
                     query = select(User).order_by(col(User.id))
                     changed = query if self._users is None else query.where(col(User.id).in_(self._outdated))
                     self._users = (self._users or {}) | {user.id: user for user in db.exec(changed)}
