@@ -147,6 +147,16 @@ def test_an_idle_model_unloads_and_comes_back(shallow_model):
     assert model.count_tokens(HELLO) == count
 
 
+def test_reading_ahead_at_each_tick_does_not_keep_an_idle_model_in_memory(shallow_model):
+    model = LocalModel(shallow_model, idle_seconds=2)
+    model.count_tokens(HELLO)
+
+    def has_left():
+        return not model.is_loaded or (model.count_tokens(HELLO) and model.warm(HELLO, adapter=None))
+
+    assert until(has_left, 30)
+
+
 def test_a_qdrant_server_holds_the_index_is_refilled_and_forgets(qdrant, model, home):
     with closing(Person(Settings(), model)) as person:
         person.say("my sister plays the oboe")

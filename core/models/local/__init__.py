@@ -26,7 +26,7 @@ IDLE_SECONDS = 15 * 60
 
 
 class LocalModel:
-    """The model loads on first use, and unloads after `idle_seconds` without one. Threads take turns.
+    """The model loads on first use, and unloads after `idle_seconds` with no answer. Threads take turns.
 
     With 0 it stays. With None it goes after a while, if it holds memory that other programs could use.
     """
@@ -102,7 +102,7 @@ class LocalModel:
         return tool_text.parse(output.answer(raw), len(chat), cut_off=cut_off)
 
     def warm(self, chat: Chat, *, adapter: Path | None) -> None:
-        with self._using(adapter) as engine:
+        with self._using(adapter, is_answer=False) as engine:
             engine.read_ahead(engine.template.encode(chat))
 
     @contextmanager
@@ -123,10 +123,12 @@ class LocalModel:
                 memory.release()
 
     @contextmanager
-    def _loaded(self) -> Iterator["Engine"]:
+    def _loaded(self, *, is_answer: bool = False) -> Iterator["Engine"]:
+        """Only an answer starts the idle time anew, since prompts are counted and read ahead at each tick."""
         with self._serving_lock.call(), self._lock:
-            if self._idling:
+            if self._idling and (is_answer or self._engine is None):
                 self._idling.cancel()
+                self._idling = None
             if self._engine is None:
                 from core.models.local import engine
 
@@ -137,14 +139,14 @@ class LocalModel:
             try:
                 yield self._engine
             finally:
-                if idle:
+                if idle and self._idling is None:
                     self._idling = threading.Timer(idle, self.unload)
                     self._idling.daemon = True
                     self._idling.start()
 
     @contextmanager
-    def _using(self, adapter: Path | None) -> Iterator["Engine"]:
-        with self._loaded() as engine:
+    def _using(self, adapter: Path | None, *, is_answer: bool = True) -> Iterator["Engine"]:
+        with self._loaded(is_answer=is_answer) as engine:
             try:
                 with engine.adapted(adapter):
                     yield engine
