@@ -23,6 +23,12 @@ TEMPLATE_OPTIONS = {
 }
 
 
+def log_softmax(logits: Vector) -> Vector:
+    shifted: Vector = logits - logits.max(-1, keepdims=True)
+    shifted -= np.log(np.exp(shifted).sum(-1, keepdims=True))
+    return shifted
+
+
 def with_system_in_user(chat: Chat) -> Chat:
     """For a model without a system role: its first user message starts with the system's."""
     match chat:

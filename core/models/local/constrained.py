@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from llguidance import LLMatcher, LLTokenizer
 
-from core.models import tool_text
+from core.models import log_softmax, tool_text
 from core.models.calling import Schema
-from core.models.local.network import Logits, log_softmax
+from core.models.local.network import Logits
 
 # JSON with one way to write it, so that most of its tokens are forced.
 _LAYOUT: Any = {"item_separator": ", ", "key_separator": ": ", "whitespace_flexible": False, "lenient": True}

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from llguidance import LLTokenizer, hf
 
-from core.models import Chat, Quantize, hub, memory, output, tool_text
+from core.models import Chat, Quantize, hub, log_softmax, memory, output, tool_text
 from core.models.calling import Schema, Transcript
 from core.models.local import compiled, sampling, weights
 from core.models.local.constrained import Decoder
-from core.models.local.network import Cache, Logits, Network, log_softmax
+from core.models.local.network import Cache, Logits, Network
 from core.models.local.prefix_cache import PrefixCache
 from core.models.local.template import Template
 

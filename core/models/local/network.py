@@ -44,9 +44,3 @@ class Network(Protocol):
 
     def read(self, rows: list[list[int]], cache: Cache | None, wanted: int = 1) -> tuple[Logits, Cache]:
         """Add tokens to the cache. Return it, and for each row the logits after its last `wanted` tokens."""
-
-
-def log_softmax(logits: Logits) -> Logits:
-    shifted: Logits = logits - logits.max(-1, keepdims=True)
-    shifted -= np.log(np.exp(shifted).sum(-1, keepdims=True))
-    return shifted

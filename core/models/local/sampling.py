@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection
 
 import numpy as np
 
-from core.models.local.network import Cache, Logits, Network, log_softmax
+from core.models import log_softmax
+from core.models.local.network import Cache, Logits, Network
 
 TEMPERATURE, TOP_K, TOP_P = 0.5, 50, 0.9
 # An answer often repeats the prompt's words, and a pass over four tokens costs a quarter more than over one.

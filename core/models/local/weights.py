@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from transformers import AutoConfig, AutoModelForCausalLM, BitsAndBytesConfig
 
-from core.errors import ModelError, ShortOfMemoryError, first_line
+from core.errors import ModelError, first_line
 from core.models import Quantize, hub, memory
 from core.models.hardware import Hardware
 from core.models.local import int8, packed
@@ -76,7 +76,7 @@ def explained(name: str) -> Iterator[None]:
     """Turn a failure to load a model into an error that says what to do."""
     try:
         yield
-    except (ShortOfMemoryError, ModelError):
+    except ModelError:
         raise
     except Exception as error:
         raise ModelError(

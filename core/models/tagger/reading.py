@@ -10,7 +10,7 @@ import numpy as np
 from safetensors import safe_open
 
 from core.language.text import Spans
-from core.models import Vector, encoder
+from core.models import Vector, encoder, log_softmax
 from core.models.encoder import DIMENSIONS
 from core.models.tagger import Guess, Part, Span, Tagged, Word, polarity, words_of, wordwise
 
@@ -77,7 +77,7 @@ class Tagger:
         ]
         if len(parts) > 1:
             parts = [self._with_own_spans(text, words, part) for part in parts]
-        is_sure = np.exp(_log_softmax(languages).max()) >= SURE_OF_LANGUAGE
+        is_sure = np.exp(log_softmax(languages).max()) >= SURE_OF_LANGUAGE
         return Tagged(parts, self._languages[languages.argmax()] if is_sure else None)
 
     def reply_kind(self, text: str, words: Spans) -> str:
@@ -128,7 +128,7 @@ class Tagger:
         pooled = np.concatenate([vectors[:, :DIMENSIONS].mean(0), vectors[:, DIMENSIONS:].max(0)])
         by_words = self._by_words("wordwise", [text[start:end] for start, end in words])
         logits = BY_MEANING * self._head("label_head", pooled) + BY_WORDS * by_words
-        return np.exp(_log_softmax(np.where(self._for_replies == of_reply, logits, NEVER)))
+        return np.exp(log_softmax(np.where(self._for_replies == of_reply, logits, NEVER)))
 
     def _part(self, text: str, words: Spans, vectors: Vector) -> Part:
         chances = self._chances(text, words, vectors, of_reply=False)
@@ -160,7 +160,7 @@ class Tagger:
 
     def _tag_scores(self, tag_logits: Vector, label: str) -> Vector:
         allowed = [tag == "O" or tag[2:] in self._slots[label] for tag in self._tags]
-        return _log_softmax(np.where(allowed, tag_logits, NEVER))
+        return log_softmax(np.where(allowed, tag_logits, NEVER))
 
     def _spans(self, text: str, words: Spans, scores: Vector, path: list[int]) -> list[Span]:
         spans: list[Span] = []
@@ -208,11 +208,6 @@ def _likeliest_path(scores: Vector, steps: Vector) -> list[int]:
     for earlier in reversed(came_from):
         path.append(int(earlier[path[-1]]))
     return path[::-1]
-
-
-def _log_softmax(logits: Vector) -> Vector:
-    normalised: Vector = logits - np.logaddexp.reduce(logits, -1, keepdims=True)
-    return normalised
 
 
 def _normal(vectors: Vector) -> Vector:

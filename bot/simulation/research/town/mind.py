@@ -110,10 +110,6 @@ class Mind:
         text = self.write(memories, f"{request} Answer in one short sentence.")
         return first_sentence(" ".join(text.split())).strip('"')
 
-    def odds(self, memories: Sequence[str], question: str, options: Sequence[str]) -> list[float]:
-        chat = self._chat(memories, f"{question} Answer with one word: {' or '.join(options)}.")
-        return self._choose(chat, options)
-
     def can_confirm(self, at: datetime, claim: str) -> bool:
         """Say whether a memory bears a claim out. Asked in character, a model agrees to almost anything."""
         notes = self.remember(at, claim, (Kind.HEARD, Kind.OBSERVATION))[:CHECKED]
@@ -121,7 +117,8 @@ class Mind:
 
     def pick(self, memories: Sequence[str], question: str, options: Sequence[str]) -> str:
         """Draw by the model's odds, so that one inclination does not make every day alike."""
-        return self.rng.choices(options, self.odds(memories, question, options))[0]
+        chat = self._chat(memories, f"{question} Answer with one word: {' or '.join(options)}.")
+        return self.rng.choices(options, self._choose(chat, options))[0]
 
     def _choose(self, chat: Chat, options: Sequence[str]) -> list[float]:
         for _ in range(ATTEMPTS):
