@@ -18,9 +18,9 @@ def main(part="held-out", name=None):
 
     from tqdm import tqdm
 
-    from bot.evaluation import agreement, critic, life_judge
-    from bot.evaluation.run import judge_model
-    from bot.simulation.cached_model import CachedModel
+    from bot.lab.evaluation import agreement, critic, life_judge
+    from bot.lab.evaluation.run import judge_model
+    from bot.lab.simulation.cached_model import CachedModel
 
     model = judge_model(settings, name or critic.DEFAULT_MODEL)
     reader = critic.Critic(CachedModel(model, Path("simulation/critic")))

@@ -13,13 +13,13 @@ from datetime import timedelta
 from functools import partial
 from statistics import fmean
 
-from bot.evaluation.rubric_judge import RubricJudge
+from bot.lab.evaluation.rubric_judge import RubricJudge
+from bot.lab.simulation import days, files
+from bot.lab.simulation.activities import DO_NOT_DISTURB
+from bot.lab.simulation.human import interview
+from bot.lab.simulation.judge import Sent
 from bot.service import logs
 from bot.service.settings import Settings
-from bot.simulation import days, files
-from bot.simulation.activities import DO_NOT_DISTURB
-from bot.simulation.human import interview
-from bot.simulation.judge import Sent
 from bot.wiring import language_model, open_runtime
 from core.events import WORDING, Input
 from core.models.embeddings import LocalEmbedder

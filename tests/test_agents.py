@@ -8,17 +8,17 @@ from pathlib import Path
 
 import pytest
 
-from bot.evaluation import presets
-from bot.evaluation.run import Conditions, Models
-from bot.evaluation.study import Study
+from bot.lab.evaluation import presets
+from bot.lab.evaluation.run import Conditions, Models
+from bot.lab.evaluation.study import Study
+from bot.lab.research.town import places
+from bot.lab.research.town.history import TownConfig
+from bot.lab.research.town.mind import Minds
+from bot.lab.research.town.reacting import Reactions
+from bot.lab.research.town.town import Town
+from bot.lab.simulation import files
+from bot.lab.simulation.days import NO_MOVE, START, Action
 from bot.service.settings import Settings
-from bot.simulation import files
-from bot.simulation.days import NO_MOVE, START, Action
-from bot.simulation.research.town import places
-from bot.simulation.research.town.history import TownConfig
-from bot.simulation.research.town.mind import Minds
-from bot.simulation.research.town.reacting import Reactions
-from bot.simulation.research.town.town import Town
 from core.errors import TactError
 from tests.doubles.models import ScriptedModel, WordEmbedder, sentence
 

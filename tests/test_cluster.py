@@ -3,11 +3,11 @@
 import pytest
 import ray
 
-from bot.evaluation import cluster, presets
-from bot.evaluation.run import Conditions
-from bot.evaluation.study import Study
+from bot.lab.evaluation import cluster, presets
+from bot.lab.evaluation.run import Conditions
+from bot.lab.evaluation.study import Study
+from bot.lab.simulation import files
 from bot.service.settings import Settings
-from bot.simulation import files
 from core.errors import TactError
 from tests.doubles.models import completion, sentence
 
@@ -34,7 +34,7 @@ def test_the_cluster_gives_the_results_of_one_process(address, server, tmp_path,
         return completion("Yes." if b"Yes or No" in body else sentence(body))
 
     server.respond = respond
-    monkeypatch.setattr("bot.evaluation.run.LocalEmbedder", lambda: embedder)
+    monkeypatch.setattr("bot.lab.evaluation.run.LocalEmbedder", lambda: embedder)
     people, chosen = [files.load("baker"), files.load("florist")], presets.named(["tact"], False)
     here, there = (
         Study(Settings(), None, Conditions(days=1), chosen, tmp_path / str(bool(where))).run(

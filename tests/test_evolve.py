@@ -7,14 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from bot.simulation.cached_model import CachedModel
-from bot.simulation.research.evolved import dialogues, generator, mutation
-from bot.simulation.research.evolved.dialogues import Dialogue
-from bot.simulation.research.evolved.evolution import evolve
-from bot.simulation.research.evolved.fingerprint import FEATURES, fingerprint
-from bot.simulation.research.evolved.fitness import Critic
-from bot.simulation.research.evolved.roleplay import RolePlay
-from bot.simulation.taps import Taps
+from bot.lab.research.evolved import dialogues, generator, mutation
+from bot.lab.research.evolved.dialogues import Dialogue
+from bot.lab.research.evolved.evolution import evolve
+from bot.lab.research.evolved.fingerprint import FEATURES, fingerprint
+from bot.lab.research.evolved.fitness import Critic
+from bot.lab.research.evolved.roleplay import RolePlay
+from bot.lab.simulation.cached_model import CachedModel
+from bot.lab.simulation.taps import Taps
 from core.errors import TactError
 from tests.doubles.models import sentence
 from tests.drivers import tact

@@ -7,17 +7,17 @@ from pathlib import Path
 
 import pytest
 
-from bot.evaluation import critic, facts, life_judge, metrics, presets
-from bot.evaluation.critic import Critic
-from bot.evaluation.life_judge import LifeJudge
-from bot.evaluation.patience import Patience
-from bot.evaluation.run import Conditions, Models, Run, judge_model
+from bot.lab.evaluation import critic, facts, life_judge, metrics, presets
+from bot.lab.evaluation.critic import Critic
+from bot.lab.evaluation.life_judge import LifeJudge
+from bot.lab.evaluation.patience import Patience
+from bot.lab.evaluation.run import Conditions, Models, Run, judge_model
+from bot.lab.simulation import days, files, matters
+from bot.lab.simulation.days import START
+from bot.lab.simulation.judge import Judged
+from bot.lab.simulation.matters import Matter, Span
+from bot.lab.simulation.persona import Constraint, Life, Taste
 from bot.service.settings import Settings
-from bot.simulation import days, files, matters
-from bot.simulation.days import START
-from bot.simulation.judge import Judged
-from bot.simulation.matters import Matter, Span
-from bot.simulation.persona import Constraint, Life, Taste
 from tests.doubles.models import ModelServer, ScriptedModel
 from tests.drivers import tact
 

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from bot.evaluation import agreement
-from bot.evaluation.model_judge import ModelJudge
-from bot.evaluation.rubric_judge import RubricJudge
-from bot.simulation import days, files, kinds
-from bot.simulation.activities import ACTIVITIES
-from bot.simulation.days import START
-from bot.simulation.judge import Sent
+from bot.lab.evaluation import agreement
+from bot.lab.evaluation.model_judge import ModelJudge
+from bot.lab.evaluation.rubric_judge import RubricJudge
+from bot.lab.simulation import days, files, kinds
+from bot.lab.simulation.activities import ACTIVITIES
+from bot.lab.simulation.days import START
+from bot.lab.simulation.judge import Sent
 from core.errors import TactError
 
 ROOT = Path(__file__).parent.parent

@@ -10,8 +10,8 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from bot.lab.simulation.population import raters
 from bot.service.settings import Settings
-from bot.simulation.population import raters
 from core.errors import ModelError
 from core.nudging.scorer.contexts import Contexts, Moment
 from core.nudging.scorer.pace import Mark, Pace

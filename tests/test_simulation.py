@@ -8,14 +8,14 @@ from pathlib import Path
 
 import pytest
 
-from bot.evaluation import metrics, presets, report
-from bot.evaluation.run import Conditions, Models, Result
-from bot.evaluation.study import Study
+from bot.lab.evaluation import metrics, presets, report
+from bot.lab.evaluation.run import Conditions, Models, Result
+from bot.lab.evaluation.study import Study
+from bot.lab.simulation import files, pretraining
+from bot.lab.simulation.days import START, Move
+from bot.lab.simulation.judge import Judged, Need
 from bot.service import trainer
 from bot.service.settings import Settings
-from bot.simulation import files, pretraining
-from bot.simulation.days import START, Move
-from bot.simulation.judge import Judged, Need
 from core.events import CRITERIA
 from core.learning import check, distilling, practice, prediction
 from core.nudging.scorer.prior import Prior, population

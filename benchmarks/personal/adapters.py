@@ -10,15 +10,15 @@ from statistics import fmean
 from unittest.mock import patch
 
 from benchmarks.personal.lives import FOLDER, PERSONAS, interval, study
-from bot.evaluation import facts, life_judge, presets
-from bot.evaluation.critic import Critic
-from bot.evaluation.run import Run
+from bot.lab.evaluation import facts, life_judge, presets
+from bot.lab.evaluation.critic import Critic
+from bot.lab.evaluation.run import Run
+from bot.lab.simulation import files
+from bot.lab.simulation.cached_model import CachedModel
+from bot.lab.simulation.days import START
+from bot.lab.simulation.human import Human
 from bot.service.home import Home
 from bot.service.trainer import TrainerProcess
-from bot.simulation import files
-from bot.simulation.cached_model import CachedModel
-from bot.simulation.days import START
-from bot.simulation.human import Human
 from core.nudging.candidates import MAX_TOKENS
 from core.nudging.voice.liking import Liking
 from core.nudging.voice.wording import Worder

@@ -1,7 +1,7 @@
 """What /tune and pretraining's prior add on the first three days."""
 
 from benchmarks.personal.lives import interval, live, study
-from bot.evaluation import metrics
+from bot.lab.evaluation import metrics
 
 DAYS = 3
 STARTS = {

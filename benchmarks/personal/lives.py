@@ -5,10 +5,10 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from bot.evaluation import critic, metrics, presets
-from bot.evaluation.run import Conditions
-from bot.evaluation.study import Study
-from bot.simulation import files
+from bot.lab.evaluation import critic, metrics, presets
+from bot.lab.evaluation.run import Conditions
+from bot.lab.evaluation.study import Study
+from bot.lab.simulation import files
 
 # Of the held-out personas, the first with each kind of taste.
 PERSONAS = {

@@ -6,13 +6,13 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.personal.lives import FOLDER, HELD_OUT, interval, study
-from bot.evaluation.critic import Critic
-from bot.evaluation.life_judge import LifeJudge
+from bot.lab.evaluation.critic import Critic
+from bot.lab.evaluation.life_judge import LifeJudge
+from bot.lab.simulation import files
+from bot.lab.simulation.cached_model import CachedModel
+from bot.lab.simulation.days import START
+from bot.lab.simulation.taps import Taps
 from bot.service.home import Home
-from bot.simulation import files
-from bot.simulation.cached_model import CachedModel
-from bot.simulation.days import START
-from bot.simulation.taps import Taps
 from core.language.i18n import speaking, tr
 from core.nudging import tuning
 from core.nudging.voice import dressing, samples

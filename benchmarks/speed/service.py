@@ -16,12 +16,12 @@ import numpy as np
 import psutil
 
 from benchmarks import retrieval as memories
-from bot.evaluation.rubric_judge import RubricJudge
+from bot.lab.evaluation.rubric_judge import RubricJudge
+from bot.lab.simulation import days, files
+from bot.lab.simulation.human import Human, Role
+from bot.lab.simulation.taps import Taps
 from bot.service.home import Home
 from bot.service.settings import Settings
-from bot.simulation import days, files
-from bot.simulation.human import Human, Role
-from bot.simulation.taps import Taps
 from bot.wiring import open_runtime
 from core.assistant import Assistant
 from core.events import CRITERIA, Event, Tick

@@ -16,7 +16,7 @@ def demo(plain: Annotated[bool, typer.Option("--plain", help="Use no language mo
 
     from pydantic import SecretStr
 
-    from bot.simulation import demo
+    from bot.lab.simulation import demo
     from bot.wiring import open_runtime
     from core.models import hub
 

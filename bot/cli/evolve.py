@@ -17,13 +17,13 @@ def evolve(
     """Evolve simulated people who write as the real ones in these dialogues do."""
     settings = begin()
 
-    from bot.simulation.research.evolved.dialogues import read
+    from bot.lab.research.evolved.dialogues import read
 
     people = read(dialogues)
 
-    from bot.evaluation import evolution_report
-    from bot.simulation.cached_model import CachedModel
-    from bot.simulation.research.evolved import evolution
+    from bot.lab.evaluation import evolution_report
+    from bot.lab.research.evolved import evolution
+    from bot.lab.simulation.cached_model import CachedModel
     from bot.wiring import language_model
 
     model = CachedModel(language_model(settings), out / "answers" / settings.quantize)

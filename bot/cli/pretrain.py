@@ -1,6 +1,7 @@
 """`tact pretrain` and `tact prior`."""
 
 import random
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -20,13 +21,13 @@ def pretrain(
     """Give the assistant a head start, from your profile, your answers to /tune and your calendar."""
     settings = begin()
 
+    from bot.lab.research.evolved import generator
+    from bot.lab.simulation import pretraining
     from bot.service import trainer
-    from bot.simulation import pretraining
-    from bot.simulation.research.evolved import generator
     from core.learning import distilling
     from core.models.embeddings import LocalEmbedder
 
-    people = generator.named(policies)
+    people = partial(generator.taps, generator.named(policies))
     with user_turn(settings, user) as (turn, home):
         number, now = turn.user.id, turn.at
     store = home.open_store()
@@ -49,7 +50,7 @@ def prior(folder: Annotated[Path, Argument(help="Tact ships them in core/nudging
     """Rebuild the scorer's kinds of activity and its population prior."""
     begin()
 
-    from bot.simulation import kinds, population
+    from bot.lab.simulation import kinds, population
     from core.models.embeddings import LocalEmbedder
 
     embedder = LocalEmbedder()

@@ -64,15 +64,15 @@ def simulate(
     """Run the assistant against simulated people. Your own data is not touched."""
     settings = begin()
 
-    from bot.evaluation import agreement as judges
-    from bot.evaluation import presets, report
-    from bot.evaluation.run import Conditions
-    from bot.evaluation.study import Study
-    from bot.simulation import files
-    from bot.simulation.days import NO_MOVE, Move
-    from bot.simulation.research.evolved import generator
-    from bot.simulation.research.town.history import TownConfig
-    from bot.simulation.research.town.town import MOST_AGENTS
+    from bot.lab.evaluation import agreement as judges
+    from bot.lab.evaluation import presets, report
+    from bot.lab.evaluation.run import Conditions
+    from bot.lab.evaluation.study import Study
+    from bot.lab.research.evolved import generator
+    from bot.lab.research.town.history import TownConfig
+    from bot.lab.research.town.town import MOST_AGENTS
+    from bot.lab.simulation import files
+    from bot.lab.simulation.days import NO_MOVE, Move
 
     town = town or household > 1
     generative = generative or town or interview
@@ -131,7 +131,7 @@ def simulate(
 
 
 def _critic(settings: "Settings", name: str | None) -> str:
-    from bot.evaluation.critic import DEFAULT_MODEL
+    from bot.lab.evaluation.critic import DEFAULT_MODEL
 
     if name is None and settings.openai_base_url:
         raise TactError("--judge life needs a second model on your server. Name it with --judge-model.")

@@ -1,0 +1,1 @@
+"""Measuring Tact on simulated people. The running assistant imports nothing from here."""
