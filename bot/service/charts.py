@@ -1,14 +1,14 @@
 """The pictures behind /stats and /coach. A command works out the figures, and the channel has them drawn."""
 
-import subprocess
-import sys
+import json
 from pathlib import Path
 
 
 def draw(chart: str) -> bytes:
-    """A PNG. It is drawn in a process of its own, since matplotlib would keep 55 MB for good."""
-    command = [sys.executable, "-P", "-m", "bot.service.plots"]
-    return subprocess.run(command, input=chart.encode(), stdout=subprocess.PIPE, check=True).stdout
+    """Return a PNG of the figures."""
+    from bot.service import plots  # Pillow is loaded only for those who ask for a chart.
+
+    return plots.png(json.loads(chart))
 
 
 def with_file(text: str, chart: str | None, home: Path) -> str:

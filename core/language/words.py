@@ -114,6 +114,12 @@ def has_all(text: str, wanted: Sequence[str]) -> bool:
     )
 
 
+def count_of(text: str, wanted: Sequence[str]) -> int:
+    """Return how many of these stems the text has. Only a text that may have one is stemmed, for speed."""
+    plain = unaccented(fold(text))
+    return len(set(wanted).intersection(stems(text))) if any(beginning(one) in plain for one in wanted) else 0
+
+
 def same_word(one: str, other: str) -> bool:
     """Whether they are forms of one verb or noun, as "bought" and "buy" or "angerufen" and "anrufen" are."""
     one, other = fold(one), fold(other)

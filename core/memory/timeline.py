@@ -12,7 +12,7 @@ from sqlmodel import col, select
 
 from core.config import Config
 from core.store import Turn, nudges
-from core.store.nudges import Nudge
+from core.store.nudges import Nudge, Sent
 from core.store.tables import Situation
 
 HOUR = timedelta(hours=1)
@@ -27,7 +27,7 @@ def timeline(turn: Turn, config: Config) -> list[str]:
         edges.append(edges[-1] - length)
     query = select(Situation).where(Situation.user_id == turn.user.id, Situation.until > edges[-1])
     situations = list(turn.db.exec(query.order_by(col(Situation.since))))
-    sent = nudges.between(turn, edges[-1], turn.at)
+    sent = nudges.in_brief(turn, edges[-1])
 
     lines = [line for _, line in sorted(_in_full(turn, edges[0], situations, sent), reverse=True)]
     for end, start in pairwise(edges):
@@ -36,7 +36,7 @@ def timeline(turn: Turn, config: Config) -> list[str]:
     return lines
 
 
-def score(nudge: Nudge) -> str:
+def score(nudge: Nudge | Sent) -> str:
     marks = nudge.marks
     if wrong := [criterion for criterion, mark in marks.items() if not mark]:
         return "rated bad for " + ", ".join(wrong)
@@ -44,25 +44,25 @@ def score(nudge: Nudge) -> str:
 
 
 def _in_full(
-    turn: Turn, start: datetime, situations: list[Situation], sent: list[Nudge]
+    turn: Turn, start: datetime, situations: list[Situation], sent: list[Sent]
 ) -> Iterator[tuple[datetime, str]]:
     for situation in situations:
         if situation.until > start:
             yield situation.since, f"since {_hour(turn, situation.since)} {situation.text}"
     for nudge in sent:
-        at = nudge.message.at
-        if at >= start and nudge.message.text and nudge.message.reason == "idea":
-            yield at, f'{_hour(turn, at)} you suggested "{nudge.message.text}" ({score(nudge)})'
+        at = nudge.at
+        if at >= start and nudge.text and nudge.reason == "idea":
+            yield at, f'{_hour(turn, at)} you suggested "{nudge.text}" ({score(nudge)})'
 
 
-def _summary(start: datetime, end: datetime, situations: list[Situation], sent: list[Nudge]) -> str:
+def _summary(start: datetime, end: datetime, situations: list[Situation], sent: list[Sent]) -> str:
     seconds: Counter[str] = Counter()
     for situation in situations:
         overlap = min(end, situation.until) - max(start, situation.since)
         if overlap > timedelta(0):
             seconds[situation.text] += int(overlap.total_seconds())
     parts = [text for text, _ in seconds.most_common(ACTIVITIES_IN_A_SUMMARY)]
-    scores = Counter(score(nudge) for nudge in sent if start <= nudge.message.at < end)
+    scores = Counter(score(nudge) for nudge in sent if start <= nudge.at < end)
     for text, count in scores.items():
         noun = "nudge" if count == 1 else "nudges"
         parts.append(f"{count} {noun} ({text})")

@@ -19,7 +19,7 @@ from core.nudging.worth import Worth
 from core.profile import DAY
 from core.store import Turn, nudges
 from core.store.adapters import left_behind
-from core.store.nudges import Nudge
+from core.store.nudges import Sent
 
 
 class Stats(BaseModel):
@@ -38,7 +38,7 @@ class ShowStats(Action):
     purpose: ClassVar[str] = mark("What I have learned, in a picture")
 
     def run(self, turn: Turn) -> Outcomes:
-        history = nudges.latest(turn, None)
+        history = nudges.in_brief(turn)
         user_model = UserModel.of(turn)
         if rated := sum(bool(nudge.marks) for nudge in history):
             basis = tr("You have rated {n} of {total} nudges.", n=rated, total=len(history))
@@ -80,11 +80,11 @@ def _week(turn: Turn, user_model: UserModel) -> list[list[float | None]]:
     return [cells[day * 24 : day * 24 + 24] for day in range(7)]
 
 
-def _criteria(turn: Turn, history: list[Nudge]) -> dict[str, dict[date, float]]:
+def _criteria(turn: Turn, history: list[Sent]) -> dict[str, dict[date, float]]:
     marks: dict[str, dict[date, list[bool]]] = {criterion: defaultdict(list) for criterion in CRITERIA}
     zone = turn.profile.zone
     for nudge in reversed(history):
-        day = nudge.message.at.astimezone(zone).date()
+        day = nudge.at.astimezone(zone).date()
         for criterion, good in nudge.marks.items():
             marks[criterion][day - day.weekday() * DAY].append(good)
     return {name: {week: fmean(given) for week, given in weeks.items()} for name, weeks in marks.items()}

@@ -4,8 +4,9 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+import sqlalchemy
 from sqlalchemy import ColumnElement
-from sqlmodel import col, or_, select
+from sqlmodel import and_, col, or_, select
 
 from core.errors import InputError
 from core.events import CRITERIA, Criterion
@@ -14,6 +15,7 @@ from core.store.tables import Decision, Delivery, Feedback, Kind, Message
 from core.store.turn import Turn
 
 LARGEST_ID = 2**31 - 1  # PostgreSQL's integer
+_NEWEST_FIRST = col(Message.at).desc(), col(Message.id).desc()
 
 
 class Nudge(NamedTuple):
@@ -33,6 +35,15 @@ class Nudge(NamedTuple):
     @property
     def marks(self) -> dict[Criterion, bool]:
         return self.feedback.marks if self.feedback else {}
+
+
+class Sent(NamedTuple):
+    """A nudge in brief. Thousands load in the time of a hundred whole ones."""
+
+    at: datetime
+    text: str
+    reason: str | None
+    marks: dict[Criterion, bool]
 
 
 def get(turn: Turn, nudge_id: int | str) -> Nudge:
@@ -57,6 +68,27 @@ def latest(turn: Turn, count: int | None) -> list[Nudge]:
     return _select(turn, limit=count)
 
 
+def in_brief(turn: Turn, since: datetime | None = None) -> list[Sent]:
+    """Return all nudges, or those from a moment until now. The newest comes first."""
+    given = (getattr(Feedback, criterion) for criterion in CRITERIA)
+    query = (
+        sqlalchemy.select(col(Message.at), col(Message.text), col(Message.reason), *given)
+        .outerjoin(Feedback, col(Feedback.nudge_id) == Message.id)
+        .where(_is_sent(turn), *([col(Message.at).between(since, turn.at)] if since else []))
+        .order_by(*_NEWEST_FIRST)
+    )
+    turn.db.flush()
+    return [
+        Sent(
+            at,
+            text,
+            reason,
+            {name: mark for name, mark in zip(CRITERIA, marks, strict=True) if mark is not None},
+        )
+        for at, text, reason, *marks in turn.db.connection().execute(query)
+    ]
+
+
 def latest_rated(turn: Turn, count: int) -> Sequence[Feedback]:
     """Return the feedback on the latest nudges that have marks, newest first."""
     has_marks = or_(*(getattr(Feedback, criterion).is_not(None) for criterion in CRITERIA))
@@ -69,9 +101,14 @@ def _select(turn: Turn, *conditions: ColumnElement[bool], limit: int | None = No
         select(Message, Decision, Feedback)
         .join(Decision, col(Decision.nudge_id) == Message.id)
         .outerjoin(Feedback, col(Feedback.nudge_id) == Message.id)
-        .where(Message.user_id == turn.user.id, Message.kind == Kind.NUDGE)
-        .where(Message.delivery != Delivery.DROPPED, *conditions)
-        .order_by(col(Message.at).desc(), col(Message.id).desc())
+        .where(_is_sent(turn), *conditions)
+        .order_by(*_NEWEST_FIRST)
         .limit(limit)
     )
     return [Nudge(*row) for row in turn.db.exec(query)]
+
+
+def _is_sent(turn: Turn) -> ColumnElement[bool]:
+    return and_(
+        Message.user_id == turn.user.id, Message.kind == Kind.NUDGE, Message.delivery != Delivery.DROPPED
+    )

@@ -140,7 +140,5 @@ def _day_named(turn: Turn, text: str) -> list[date]:
 
 def _sharing_a_word(texts: Mapping[int, str], wanted: list[str]) -> list[int]:
     """Return the ids of a few, those that share the most first."""
-    if not wanted:
-        return []
-    shared = {number: len(set(wanted).intersection(words.stems(text))) for number, text in texts.items()}
+    shared = {number: words.count_of(text, wanted) for number, text in texts.items()} if wanted else {}
     return sorted(filter(shared.get, shared), key=lambda number: -shared[number])[:OF_EACH]
