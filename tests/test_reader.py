@@ -10,12 +10,13 @@ import torch
 from safetensors import safe_open
 from transformers import AutoModel, AutoTokenizer
 
+from core.conversation.fast_path import frames
 from core.conversation.fast_path.talk import REQUESTS
 from core.learning.reader import corpus, training
 from core.learning.reader.corpus import Corpus
 from core.learning.reader.variations import Variations
 from core.learning.reader.wordwise import Polarity
-from core.models import hub, tagger
+from core.models import built, encoder, hub, tagger
 from core.models.embeddings import LocalEmbedder
 from core.models.encoder import EMBEDDING_MODEL
 from core.models.tagger.reading import Tagger
@@ -40,6 +41,10 @@ def test_the_labels_and_slots_are_those_of_the_request_types():
         for slot in its:
             request = REQUESTS[name].model_validate({slot: ["words"]} | ({"kind": kind} if kind else {}))
             assert request.spans == ["words"], (label, slot)
+
+
+def test_the_shipped_frames_are_those_of_the_examples():
+    assert frames.FILE.read_text("utf-8") == frames.counted()
 
 
 def test_the_weights_know_the_labels_of_the_examples():
@@ -96,6 +101,19 @@ def test_a_feeling_far_from_its_thing_is_learned():
     training.train_polarity(model, written)
     logits = model([["§", "I", "loathe", "it"], ["§", "I", "adore", "it"]])
     assert logits.argmax(1).tolist() == [0, 1]
+
+
+def test_the_encoders_graph_is_built_once_and_also_where_it_cannot_be_kept(tmp_path, monkeypatch):
+    def vectors(root):
+        monkeypatch.setattr(built, "root", lambda: root)
+        loaded = encoder.Encoder(hub.fetch(EMBEDDING_MODEL))
+        return loaded.layers(loaded.word_vectors(loaded.tokenize("Water the ferns.", 16).ids))[-1].tolist()
+
+    (tmp_path / "file").touch()
+    first = vectors(tmp_path / "graphs")
+    assert vectors(tmp_path / "file" / "graphs") == first
+    monkeypatch.setattr(encoder, "_Bert", None)
+    assert vectors(tmp_path / "graphs") == first
 
 
 def test_the_encoder_gives_the_vectors_that_transformers_does():

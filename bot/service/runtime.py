@@ -18,7 +18,6 @@ from bot.service.work_queue import WorkQueue
 from core.actions import Ack
 from core.assistant import Assistant
 from core.conversation import commands
-from core.conversation.fast_path import fit
 from core.errors import ModelError, StorageError
 from core.events import Due, GaveUp, Input, Night, SetAside, Slow, Sweep, Text, Tick, Voice
 from core.language.i18n import speaking
@@ -65,7 +64,6 @@ class Runtime:
         def load() -> None:
             tagger.tag("Hello")
             screen.read("Hello")
-            fit.examples()
             self.assistant.agent.services.recall.embed("Hello")
             self.ready.set()
             self.assistant.agent.services.model.count_tokens([{"role": "user", "content": "Hello"}])

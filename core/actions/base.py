@@ -28,7 +28,7 @@ class Action(BaseModel, ABC):
     An action that waits for an answer is stored, so to rename its class or a field takes a migration.
     """
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)  # Few of them are used in one run.
 
     effect: ClassVar[Effect | None] = None
 

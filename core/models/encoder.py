@@ -26,6 +26,7 @@ WORDS_KEPT = 2048  # Their vectors take 3 MB.
 
 _START, _END, _UNKNOWN = 0, 2, 3  # The model's ids. Its others are SentencePiece's, plus one.
 _WORDS = "embeddings.word_embeddings.weight"
+_WEIGHTS, _GRAPH = "model.safetensors", "model.onnx"
 _loading = threading.Lock()
 
 
@@ -40,10 +41,9 @@ class Encoder:
 
         # The `tokenizers` library would take 220 MB for this vocabulary, and SentencePiece takes 55.
         self._pieces: Any = SentencePieceProcessor(str(folder / "sentencepiece.bpe.model"))
-        self._file = folder / "model.safetensors"
-        with safe_open(self._file, "numpy") as weights:
-            graph = _Bert(weights.get_tensor, json.loads((folder / "config.json").read_bytes()))
-        self._session, self._no_adapter = graph.session(graph.layers, THREADS), graph.no_adapter
+        self._file = folder / _WEIGHTS
+        self._session = _session(folder)
+        self._no_adapter = graphs.no_adapter(self._session)
         self._word_vector = lru_cache(WORDS_KEPT)(self._read_word_vector)
 
     def tokenize(self, text: str, most: int) -> Tokens:
@@ -77,28 +77,49 @@ def shared() -> Encoder:
 
 @cache
 def _load() -> Encoder:
-    from core.models import hub  # Its library is slow to import.
+    from core.models import built, hub  # Their library is slow to import.
 
     folder = hub.fetch(EMBEDDING_MODEL)
     try:
         encoder = Encoder(folder)
     except Exception as error:
         raise ModelError(
-            f"Cannot load {EMBEDDING_MODEL} ({first_line(error)}). Delete {folder} to download it again."
+            f"Cannot load {EMBEDDING_MODEL} ({first_line(error)}). Delete {folder} and {built.root()}, "
+            "and it is downloaded again."
         ) from error
     memory.trim()
     return encoder
 
 
-class _Bert(graphs.Graph):
-    def __init__(self, weight: Any, config: dict[str, Any]) -> None:
-        super().__init__()
-        self._weight, self._config = weight, config
-        self.no_adapter: dict[str, Vector] = {}  # Matrices of rank 0.
+def _session(folder: Path) -> Any:
+    """The graph is kept on the disk, since the library that builds it takes 0.4 s to import."""
+    import onnxruntime
+
+    from core.models import built
+
+    def layers(graph: graphs.Graph) -> list[str]:
+        with safe_open(folder / _WEIGHTS, "numpy") as weights:
+            return _Bert(graph, weights.get_tensor, json.loads((folder / "config.json").read_bytes())).layers
+
+    def save(out: Path) -> None:
+        graph = graphs.FileGraph(out / _GRAPH)
+        graph.save(layers(graph))
+
+    try:
+        built.ensure(place := built.place(folder, __file__), save)
+    except OSError:  # The disk is full, or the cache is mounted read-only.
+        graph = graphs.Graph()
+        return graph.session(layers(graph), THREADS)
+    return onnxruntime.InferenceSession(place / _GRAPH, graphs.options(THREADS), graphs.ON_CPU)
+
+
+class _Bert:
+    def __init__(self, graph: graphs.Graph, weight: Any, config: dict[str, Any]) -> None:
+        self._graph, self._weight, self._config = graph, weight, config
         table = weight("embeddings.position_embeddings.weight")
-        table = self.constant(table + weight("embeddings.token_type_embeddings.weight")[0])
-        positions = self.node("Gather", table, self.input("positions", np.int64, [None]))
-        words = self.input("words", np.float32, [1, None, DIMENSIONS])
+        table = self._graph.constant(table + weight("embeddings.token_type_embeddings.weight")[0])
+        positions = self._graph.node("Gather", table, self._graph.input("positions", np.int64, [None]))
+        words = self._graph.input("words", np.float32, [1, None, DIMENSIONS])
         self.layers = [self._normed_sum("embeddings", words, positions)]
         for number in range(config["num_hidden_layers"]):
             self.layers.append(self._layer(f"encoder.layer.{number}", self.layers[-1]))
@@ -106,23 +127,26 @@ class _Bert(graphs.Graph):
     def _layer(self, name: str, tokens: str) -> str:
         heads = self._config["num_attention_heads"]
         parts = (self._linear(f"{name}.attention.self.{one}", tokens) for one in ("query", "key", "value"))
-        attended = self.node("Attention", *parts, q_num_heads=heads, kv_num_heads=heads)
+        attended = self._graph.node("Attention", *parts, q_num_heads=heads, kv_num_heads=heads)
         attended = self._linear(f"{name}.attention.output.dense", attended)
         tokens = self._normed_sum(f"{name}.attention.output", tokens, attended)
-        widened = self.node("Gelu", self._linear(f"{name}.intermediate.dense", tokens))
+        widened = self._graph.node("Gelu", self._linear(f"{name}.intermediate.dense", tokens))
         return self._normed_sum(f"{name}.output", tokens, self._linear(f"{name}.output.dense", widened))
 
     def _linear(self, name: str, tokens: str) -> str:
         weight = self._weight(f"{name}.weight")
-        plain = self.linear_in_8_bits(tokens, weight, BLOCK)
-        plain = self.node("Add", plain, self.constant(self._weight(f"{name}.bias")))
-        for side, shape in (("A", [weight.shape[1], 0]), ("B", [0, weight.shape[0]])):
-            matrix = self.input(f"{name}.lora_{side}", np.float32, [size or None for size in shape])
-            self.no_adapter[matrix] = np.zeros(shape, np.float32)
-            tokens = self.node("MatMul", tokens, matrix)
-        return self.node("Add", plain, tokens)
+        plain = self._graph.linear_in_8_bits(tokens, weight, BLOCK)
+        plain = self._graph.node("Add", plain, self._graph.constant(self._weight(f"{name}.bias")))
+        for side, shape in (("A", [weight.shape[1], None]), ("B", [None, weight.shape[0]])):
+            matrix = self._graph.input(f"{name}.lora_{side}", np.float32, shape)
+            tokens = self._graph.node("MatMul", tokens, matrix)
+        return self._graph.node("Add", plain, tokens)
 
     def _normed_sum(self, name: str, first: str, second: str) -> str:
-        scale, shift = (self.constant(self._weight(f"{name}.LayerNorm.{one}")) for one in ("weight", "bias"))
-        total = self.node("Add", first, second)
-        return self.node("LayerNormalization", total, scale, shift, epsilon=self._config["layer_norm_eps"])
+        scale, shift = (
+            self._graph.constant(self._weight(f"{name}.LayerNorm.{one}")) for one in ("weight", "bias")
+        )
+        total = self._graph.node("Add", first, second)
+        return self._graph.node(
+            "LayerNormalization", total, scale, shift, epsilon=self._config["layer_norm_eps"]
+        )

@@ -96,6 +96,12 @@ class FileGraph(Graph):
         self._file.write_bytes(self._serialized(outputs))
 
 
+def no_adapter(session: Any) -> dict[str, NDArray[np.float32]]:
+    """Return a matrix of rank 0 for each of its LoRA inputs."""
+    inputs = (one for one in session.get_inputs() if ".lora_" in one.name)
+    return {one.name: np.zeros([size or 0 for size in one.shape], np.float32) for one in inputs}
+
+
 def options(threads: int, *, is_large: bool = False) -> Any:
     """Return a session's options. A large graph keeps its threads and its memory ready between steps."""
     import onnxruntime

@@ -5,21 +5,18 @@ examples of that request use its words too.
 """
 
 import re
-from collections import Counter, defaultdict
-from dataclasses import dataclass, field
 from datetime import timedelta
 from difflib import get_close_matches
 from enum import IntEnum
-from functools import cache
-from itertools import combinations, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from core.actions.requests import Request
 from core.actions.scene import Scene, has_pronoun
+from core.conversation.fast_path import frames
 from core.conversation.fast_path.spans import CONJUNCTION, TIMES
 from core.language import words
 from core.language.text import Spans, links, tokens
-from core.learning.reader import corpus
 from core.models import tagger
 from core.models.tagger import Span
 from core.store.tables import Kind
@@ -30,20 +27,11 @@ SURE_TO_DROP, SURE_TO_KEEP = 0.7, 0.5  # A word.
 SURE_OF_A_TELLING = 0.97
 POSSIBLE_SPLIT = 0.3
 KNOWN, KNOWN_QUALIFIER = 2, 6  # Examples with a word in their frame.
-OTHER_LANGUAGES = 3  # Their examples are few, so each counts so many times.
 ANYWHERE = 8  # A word that frames so many requests, as "please" does, can frame any.
 MOST_UNKNOWN = 3  # Words. More are a clause of their own.
-STEM = 5  # Letters
 ANSWER_HOLDS, FOLLOW_UP = timedelta(hours=1), timedelta(minutes=15)
 FRAGMENT = 4  # Words. So few lean on what was said before.
 
-# Without these, a request can mean the opposite: sets, exceptions, conditions and negations.
-_QUALIFIER = re.compile(
-    f"{words.SET}|each|every|whatever|whenever|except|excluding|but|apart|besides|aside|others?|rest|if|unless|not"
-    "|ausser|ausgenommen|aber|wenn|falls|nicht|кроме|но|если|не|excepto|salvo|menos|sauf|si|tranne|eccetto"
-    "|behalve|tenzij"
-)
-_WORD = re.compile(r"[^\W\d_]+|\d+")
 _THOSE = re.compile(r"\b(?:those|these|same|ones|dieselben?|dasselbe|те|эти)\b")
 _NAMING = ("what", "which", "item", "old", "topic")  # The slots that say what a request is about.
 _KEEP_THE_SENTENCE = ("fact", "taste")
@@ -67,14 +55,6 @@ class Account(NamedTuple):
     has_novel_item: bool = False  # It is short, and no example lists it. So it may stand for several things.
 
 
-@dataclass
-class _Examples:
-    frames: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # By request.
-    qualifiers: dict[str, Counter[tuple[str, ...]]] = field(default_factory=lambda: defaultdict(Counter))
-    requests: Counter[str] = field(default_factory=Counter)  # How many each word frames.
-    items: set[str] = field(default_factory=set)
-
-
 def account_for(text: str, part: tagger.Part, spans: list[Span]) -> Account:
     """Judge the likeliest guess at a part. `spans` are its spans, once mended."""
     label = part.guesses[0].label
@@ -85,9 +65,9 @@ def account_for(text: str, part: tagger.Part, spans: list[Span]) -> Account:
     covered = [*links(text), *(span[1:] for span in (*spans, *part.guesses[0].spans))]
     frame = [
         word
-        for match in _WORD.finditer(text, part.start, part.end)
+        for match in frames.WORD.finditer(text, part.start, part.end)
         if not _is_in(match.start(), covered)
-        for word in _words(match[0])
+        for word in frames.words_in(match[0])
     ]
     unknown = [word for word in frame if not _is_known(word, family)]
     if len(unknown) > MOST_UNKNOWN or _is_qualified(frame, label, unknown) or _names_several(text, spans):
@@ -102,7 +82,7 @@ def account_for(text: str, part: tagger.Part, spans: list[Span]) -> Account:
         names_nothing=not named,
         points_back=any(has_pronoun(name) or _THOSE.search(words.fold(name)) for name in named),
         has_novel_item=family == "add"
-        and any(len(item) <= 2 and " ".join(item) not in examples().items for item in items),
+        and any(len(item) <= 2 and " ".join(item) not in frames.counts().items for item in items),
     )
 
 
@@ -133,29 +113,6 @@ def in_context(account: Account, request: Request, scene: Scene, *, is_capable: 
     return _after_answer(account, request, scene, is_capable=is_capable)
 
 
-@cache
-def examples() -> _Examples:
-    """Count the words of the tagger's examples. It takes most of a second."""
-    found, written = _Examples(), corpus.load()
-    for example in written.examples:
-        weight = 1 if example.language == "en" else OTHER_LANGUAGES
-        for label, pieces in example.requests:
-            if (family := label.partition(".")[0]) in ("chat", "reply"):
-                continue
-            frame = _words(" ".join(text for text, slot in pieces if not slot))
-            found.frames[family].update(dict.fromkeys((word[:STEM] for word in frame), weight))
-            found.qualifiers[label].update(dict.fromkeys(_qualifiers(frame), weight))
-            found.items.update(" ".join(words.every(text)) for text, slot in pieces if slot == "item")
-    found.items.update(
-        " ".join(words.every(value))
-        for key, values in written.values.items()
-        if "item" in key
-        for value in values
-    )
-    found.requests.update(stem for frame in found.frames.values() for stem in frame)
-    return found
-
-
 def _after_answer(account: Account, request: Request, scene: Scene, *, is_capable: bool) -> Fit:
     """Lower the fit of a request that may be about what the model has just written. Only it can tell."""
     replied_to = [message for message in scene.last_turns if message.text == scene.quoted]
@@ -180,14 +137,10 @@ def _after_answer(account: Account, request: Request, scene: Scene, *, is_capabl
     return Fit.NONE if account.names_nothing and needs_a_thing and not last.named else account.fit
 
 
-def _words(text: str) -> list[str]:
-    return ["0" if word.isdigit() else word for word in _WORD.findall(words.fold(text))]
-
-
 def _is_elliptic(text: str) -> bool:
     """Say whether it opens with a qualifier and a few words, and so goes on from the last message."""
-    said = _words(next(iter(words.clauses(text)), text))
-    return len(said) <= FRAGMENT + 1 and bool(_qualifiers(said[:2]))
+    said = frames.words_in(next(iter(words.clauses(text)), text))
+    return len(said) <= FRAGMENT + 1 and bool(frames.qualifiers(said[:2]))
 
 
 def _is_in(place: int, spans: Spans) -> bool:
@@ -196,23 +149,17 @@ def _is_in(place: int, spans: Spans) -> bool:
 
 def _is_known(word: str, family: str) -> bool:
     """Say whether it frames such a request, or is a slip of the finger for a word that often does."""
-    stem, frame, requests = word[:STEM], examples().frames[family], examples().requests
+    stem, frame, requests = word[: frames.STEM], frames.counts().frames[family], frames.counts().requests
     if frame[stem] >= KNOWN or (requests[stem] >= ANYWHERE and word != "0") or words.is_filler(word):
         return True
     frequent = [other for other, _ in frame.most_common(30)]
     return not requests[stem] and not words.is_plain(word) and bool(get_close_matches(stem, frequent, 1, 0.8))
 
 
-def _qualifiers(frame: list[str]) -> list[tuple[str, ...]]:
-    """Return each qualifier of a frame, and each pair of them. One that opens a clause only links it."""
-    found = sorted({word for word in frame[frame[:1] == ["but"] :] if _QUALIFIER.fullmatch(word)})
-    return [*combinations(found, 1), *combinations(found, 2)]
-
-
 def _is_qualified(frame: list[str], label: str, unknown: list[str]) -> bool:
     """Say whether a qualifier does what none does in the examples, or goes with words that they lack."""
-    counts, found = examples().qualifiers[label], _qualifiers(frame)
-    return any(counts[used] < (KNOWN if used[1:] else KNOWN_QUALIFIER) for used in found) or (
+    counts, found = frames.counts().qualifiers[label], frames.qualifiers(frame)
+    return any(counts[used] < (KNOWN if " " in used else KNOWN_QUALIFIER) for used in found) or (
         bool(found) and len(unknown) > 1
     )
 
@@ -245,11 +192,13 @@ def _is_in_doubt(text: str, part: tagger.Part, spans: list[Span]) -> bool:
         if text[word.start].isalnum() and not words.is_filler(text[word.start : word.end].lower())
         if not _is_in(word.start, settled) and word not in subject[1:-1]
     )
-    openers = (_words(text[start:end])[:1] for slot, start, end in spans if slot in ("item", "which"))
+    openers = (
+        frames.words_in(text[start:end])[:1] for slot, start, end in spans if slot in ("item", "which")
+    )
     return (
         chance < SURE_OF_REQUEST
         or best.chance < SURE_OF_KIND
         or part.split_chance >= POSSIBLE_SPLIT
         or any(wavering)
-        or any(map(_qualifiers, openers))
+        or any(map(frames.qualifiers, openers))
     )

@@ -3,27 +3,26 @@
 It loads in seconds, and never has to leave: the system takes its memory back when something else needs that.
 """
 
-import hashlib
 import json
 import logging
 import os
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
 import onnxruntime
 import torch
-from filelock import FileLock
-from huggingface_hub import constants
 from numpy.typing import NDArray
 from safetensors.torch import load_file
 from transformers import AutoConfig, AutoModelForCausalLM
 
 from core.errors import ModelError, first_line
-from core.models import graphs, hub, memory
+from core.models import built, graphs, hub, memory
 from core.models.local import llama_graph, network
 from core.models.local.network import Cache, Logits
 
@@ -77,11 +76,7 @@ class CompiledNetwork:
         shapes = {one.name: one.shape for one in self._session.get_inputs()}
         _, heads, _, width = shapes["keys.0"]
         self._empty = np.zeros((config.num_hidden_layers, 2, 1, heads, 0, width), np.float32)
-        self._no_adapter = {  # Matrices of rank 0.
-            name: np.zeros([size or 0 for size in shape], np.float32)
-            for name, shape in shapes.items()
-            if ".lora_" in name
-        }
+        self._no_adapter = graphs.no_adapter(self._session)
         self._adapter: dict[str, NDArray[np.float32]] = {}
         self._binding: Any = None  # The inputs and outputs of the call under way.
         self._bound: NDArray[np.float32] | None = None  # The cache among them.
@@ -150,60 +145,31 @@ def is_possible(folder: Path) -> bool:
 
 
 def _place(folder: Path) -> Path:
-    """Return a model's compiled folder. Its name changes with the weights, the graph and the runtime."""
-    files = sorted((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in folder.glob("*.*"))
-    stamp = repr((files, Path(llama_graph.__file__).read_bytes(), onnxruntime.__version__))
-    is_from_hub = folder.parent.name == "snapshots"  # Then a new revision replaces the old.
-    model = (folder.parents[1] if is_from_hub else folder).resolve()
-    return _all_places() / f"{model.name}-{_digest(str(model))}" / _digest(stamp)
-
-
-def _all_places() -> Path:
-    """Messages name this folder, since the log would take a digest for a secret and hide the path."""
-    return Path(constants.HF_ASSETS_CACHE, "tact")
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:12]
+    return built.place(folder, llama_graph.__file__)
 
 
 def _opened(folder: Path) -> Any:
-    place = _place(folder)
-    if not place.exists():
-        with FileLock(f"{place.parent}.lock"):
-            if not place.exists():
-                _compile(folder, place)
-                memory.release()
+    built.ensure(place := _place(folder), partial(_compile, folder))
+    memory.release()
     options = graphs.options(torch.get_num_threads(), is_large=True)
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # It has been.
     try:
         return onnxruntime.InferenceSession(place / GRAPH, options, graphs.ON_CPU)
     except Exception as error:
         raise ModelError(
-            f"Cannot load the compiled model ({first_line(error)}). Delete {_all_places()} to compile anew."
+            f"Cannot load the compiled model ({first_line(error)}). Delete {built.root()} to compile anew."
         ) from error
 
 
-def _compile(folder: Path, place: Path) -> None:
+def _compile(folder: Path, out: Path) -> None:
     size = memory.parameters(folder) * COMPILED / 1e9
-    log.info("Compiling the model, once. It takes a minute or so, and %.1f GB in %s.", size, _all_places())
-    shutil.rmtree(place.parent, ignore_errors=True)  # What an older version or an interruption has left.
-    plain, ready = place.parent / "plain", place.parent / "ready"
-    plain.mkdir(parents=True)
-    ready.mkdir()
-    try:
-        llama_graph.LlamaGraph(AutoModelForCausalLM.from_pretrained(folder, dtype="auto"), plain / GRAPH)
+    log.info("Compiling the model, once. It takes a minute or so, and %.1f GB in %s.", size, built.root())
+    with tempfile.TemporaryDirectory(dir=out) as plain:
+        llama_graph.LlamaGraph(AutoModelForCausalLM.from_pretrained(folder, dtype="auto"), Path(plain, GRAPH))
         memory.release()
         options = graphs.options(torch.get_num_threads(), is_large=True)
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
-        options.optimized_model_filepath = str(ready / GRAPH)
+        options.optimized_model_filepath = str(out / GRAPH)
         options.add_session_config_entry("session.optimized_model_external_initializers_file_name", "weights")
         options.add_session_config_entry("session.save_external_prepacked_constant_initializers", "1")
-        onnxruntime.InferenceSession(plain / GRAPH, options, graphs.ON_CPU)
-        for file in ready.iterdir():
-            with file.open("ab") as handle:
-                os.fsync(handle)  # After a power cut, damaged weights would give wrong answers and no error.
-        ready.rename(place)
-    finally:
-        for unfinished in (plain, ready):
-            shutil.rmtree(unfinished, ignore_errors=True)
+        onnxruntime.InferenceSession(Path(plain, GRAPH), options, graphs.ON_CPU)
