@@ -113,6 +113,7 @@ def society(town: Town, at: datetime) -> dict[str, float]:
     return {
         "agents": len(agents),
         "know of the party": sum(said and true for said, true in party),
+        "heard of it in time": sum(heard < PARTY.start for heard in town.informed.values()),
         "came to it": sum(came),
         "density before": fmean(other in town.housemates(one) for one, other in pairs),
         "density after": fmean(town.have_met(one, other) for one, other in pairs),

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from itertools import groupby
+from itertools import groupby, permutations
 
 from bot.lab.research.town import places, planning
 from bot.lab.research.town.mind import Mind, display_name
@@ -41,9 +41,9 @@ class Town:
     household: int  # How many share each home, in the order given.
     seed: int
     steps: dict[str, list[Step]] = field(default_factory=lambda: defaultdict(list))
-    # What really happened, to check claims against: who has talked with whom, and who has heard the news.
+    # What really happened, to check claims against: who has talked with whom, and who heard the news when.
     _met: set[frozenset[str]] = field(default_factory=set)
-    informed: set[str] = field(default_factory=set)
+    informed: dict[str, datetime] = field(default_factory=dict)
     _told: set[tuple[str, str]] = field(default_factory=set)  # Who has passed the news to whom.
     _asked: set[str] = field(default_factory=set)  # Who has made up their mind about the party.
 
@@ -90,11 +90,11 @@ class Town:
                 agent.note(START - DAY, f"I share my home with {display_name(other.persona)}.", MEETING)
         if len(self.agents) > 1:
             self.agents[0].note(START - DAY, PARTY_NEWS, NEWS)
-            self.informed.add(self.agents[0].persona.name)
+            self.informed[self.agents[0].persona.name] = START
 
     def _is_inviting(self, agent: Mind, at: datetime) -> bool:
-        """Until the party, its host goes where people are, and speaks to everyone there."""
-        return agent is self.agents[0] and len(self.agents) > 1 and at < PARTY.start
+        """Until the party ends, whoever knows of it goes where people are, and speaks to everyone there."""
+        return at < PARTY.end and agent.persona.name in self.informed
 
     def _consider_the_party(self, at: datetime) -> None:
         """On its day, whoever has heard of it decides, and plans anew if they go."""
@@ -134,11 +134,10 @@ class Town:
 
     def _pairs(self, here: list[Mind], at: datetime, talks: Counter[str]) -> list[tuple[Mind, Mind]]:
         """Return who would talk with whom, of those in one place."""
-        host, *others = here
         invited = [
-            (host, other)
-            for other in others
-            if self._is_inviting(host, at) and (host.persona.name, other.persona.name) not in self._told
+            (one, other)
+            for one, other in permutations(here, 2)
+            if self._is_inviting(one, at) and (one.persona.name, other.persona.name) not in self._told
         ]
         willing = [agent for agent in here if talks[agent.persona.name] < TALKS_A_DAY]
         random.Random(f"{self.seed}/{at}").shuffle(willing)
@@ -149,7 +148,7 @@ class Town:
         me = speaker.persona.name
         you = listener.persona.name
         news = None
-        if (me, you) not in self._told and at < PARTY.start and PARTY_WORD not in heard.casefold():
+        if (me, you) not in self._told and at < PARTY.end and PARTY_WORD not in heard.casefold():
             news = _news(speaker)
         scene = f"You meet {display_name(listener.persona)} at {place}."
         if heard:
@@ -164,7 +163,7 @@ class Town:
         if passed:
             self._told |= {(me, you), (you, me)}
         if PARTY_WORD in line.casefold():
-            self.informed.add(you)
+            self.informed.setdefault(you, at)
         speaker.note(at, f"I talked with {display_name(listener.persona)} at {place} on {at:%A}.", MEETING)
         if line:
             listener.note(
