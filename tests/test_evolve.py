@@ -3,6 +3,7 @@
 import gzip
 import json
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,7 @@ from bot.lab.research.evolved.roleplay import RolePlay
 from bot.lab.simulation.cached_model import CachedModel
 from bot.lab.simulation.taps import Taps
 from core.errors import TactError
-from tests.doubles.models import sentence
+from tests.doubles.models import ScriptedModel, sentence
 from tests.drivers import tact
 
 STAR = Path(__file__).parents[2] / "shared/data/star/dialogues.jsonl"
@@ -74,8 +75,18 @@ def test_people_cover_themselves_and_one_of_them_does_not(people):
     assert critic.score(people[:1] * 10).coverage < 0.7
 
 
-def test_evolution_gains_on_other_writers_copies_nothing_and_resumes(people, model, tmp_path, monkeypatch):
+class Actor(ScriptedModel):
+    """It keeps to the length that it is cued to, and is wordy without a cue."""
+
+    def write(self, chat, **options):
+        (text,) = super().write(chat, **options)
+        cue = re.search(r"in (\d+) words or fewer|as few words", chat[-1]["content"])
+        return [" ".join((text.split() * 5)[: int(cue[1] or 1)]) if cue else text]
+
+
+def test_evolution_gains_on_other_writers_copies_nothing_and_resumes(people, tmp_path, monkeypatch):
     monkeypatch.setattr(mutation, "TRIALS", 25)
+    model = Actor()
     model.outputs = [f"{SECRET}."] * 5
     first = evolve(people, CachedModel(model, tmp_path / "answers"), tmp_path, 2, 10, 0)
     assert {one.writer for one in first.seen}.isdisjoint(one.writer for one in first.held_out)
@@ -90,13 +101,28 @@ def test_evolution_gains_on_other_writers_copies_nothing_and_resumes(people, mod
     assert model.prompts == []
 
 
-def test_a_model_that_echoes_is_shown_one_sentence_of_the_task_at_a_time(people, model):
-    like = people[0].model_copy(update={"task": "You want a table. Your name is 'Ben'."})
-    model.outputs = ["I want a table.", "I want a table.", "For when?", "I'm Ben.", "For when?"]
-    played = RolePlay(model, dialogues.Originals(people)).play(like, None, "0").dialogue
-    assert played.said()[:3] == ["I want a table.", "I'm Ben.", "Go on."]
-    assert played.said("assistant").count("For when?") == 1
-    assert model.prompts[3][-1]["content"] == "Note: Your name is Ben."
+def test_a_user_who_can_only_repeat_themselves_ends_the_dialogue(people, model):
+    model.outputs = ["I want a table.", "For when?", *["I want a table."] * 3]
+    played = RolePlay(model, dialogues.Originals(people)).play("You want a table.", 5, None, "0").dialogue
+    assert [turn.text for turn in played.turns] == ["I want a table.", "For when?"]
+
+
+def test_every_line_is_the_models_answer_to_the_one_before_and_follows_a_cue(people, model):
+    terse = generator.Generator(axes={}, words=3, unevenness=0, moves={"greet": 1})
+    model.outputs = ["Hi", "A table", "Bye then"]
+    played = RolePlay(model, dialogues.Originals(people)).play(
+        "You want a table.", 5, terse, "0", lambda turns: f"You said {turns[-1].text}."
+    )
+    assert played.dialogue.said() == ["Hi", "A table", "Bye then"]
+    first, second, _ = (prompt[-1]["content"] for prompt in model.prompts)
+    assert first.endswith("The customer only says hello, in 3 words or fewer:")
+    assert second == 'The assistant: "You said Hi."\nThe customer answers, in 3 words or fewer:'
+
+
+def test_a_generator_with_templates_for_its_moves_still_loads(tmp_path):
+    saved = generator.Generator.seed().model_dump() | {"templates": {"greet": ["Hi"]}}
+    (tmp_path / "generator.json").write_text(json.dumps(saved))
+    assert generator.named(str(tmp_path)) == generator.Generator.seed()
 
 
 def test_the_command_writes_a_report_and_a_generator_that_simulate_takes(people, server):

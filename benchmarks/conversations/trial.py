@@ -137,7 +137,7 @@ class Talk:
         for number, turn in enumerate(result.case.turns, start=1):
             if result.case.kind != "nothing" and not turn.asks:  # Otherwise even a note is wrong.
                 self._typed += " " + turn.say.partition("\n")[0]
-            replies = self._say(turn.say)
+            replies = self.say(turn.say)
             replies += self._settle(turn, replies)
             answer = "\n".join(reply["text"] for reply in replies)
             verdict = self._judge(turn, self._store)
@@ -167,7 +167,7 @@ class Talk:
             if line:
                 self._result.declined += line == self._no
                 self._result.taps += line != self._no
-                more = self._say(line)
+                more = self.say(line)
                 further += more
                 unread += more
         return further
@@ -212,7 +212,7 @@ class Talk:
         after = lives.things(store)
         return judge.compare(turn.wants, self._before, after, typed=self._typed, answered=self._answered)
 
-    def _say(self, line):
+    def say(self, line):
         self._at += PAUSE
         sink, start = io.StringIO(), time.perf_counter()
         self._pipe.serve(io.BytesIO(json.dumps({"at": self._at.isoformat(), "say": line}).encode()), sink)

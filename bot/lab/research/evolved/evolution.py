@@ -13,6 +13,7 @@ from bot.lab.research.evolved.dialogues import Dialogue, Originals
 from bot.lab.research.evolved.fitness import Critic, Score
 from bot.lab.research.evolved.generator import FILE, Generator
 from bot.lab.research.evolved.mutation import Mutator
+from bot.lab.research.evolved.rehearsal import Rehearsal
 from bot.lab.research.evolved.roleplay import RolePlay, Transcript
 from core.models import LanguageModel
 
@@ -54,7 +55,7 @@ def evolve(
             transcripts = []
             drawn = random.Random(f"{seed}/{name}").choices(tasks, k=number)
             for index, like in enumerate(drawn, start=1):
-                transcript = role_play.play(like, generator, f"{seed}/{name}/{index}")
+                transcript = role_play.play(like.task, len(like.said()), generator, f"{seed}/{name}/{index}")
                 transcript.dialogue.id = index
                 transcripts.append(transcript)
                 bar.update()
@@ -75,7 +76,8 @@ def evolve(
             bar.set_postfix_str(f"generation {number}, best fitness {best.score.fitness:.0%}")
             if number < generations:
                 rng = random.Random(f"{seed}/{number}")
-                generator, critique = mutator.child(best.generator, best.transcripts, rng)
+                rehearsal = Rehearsal([transcript for one in history for transcript in one.transcripts])
+                generator, critique = mutator.child(best.generator, _texts(best.transcripts), rehearsal, rng)
         before = _texts(play("fresh", held_out, None, count))
         after = _texts(play("fresh", held_out, best.generator, count))
     dialogues.write(out / "before.jsonl", before)

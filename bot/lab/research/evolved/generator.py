@@ -3,31 +3,41 @@
 import json
 import math
 import random
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, NamedTuple, Self
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from bot.lab.simulation.taps import TRAITS, Taps
 from core.errors import TactError
-from core.language.words import sentences
 
-LINE = "{line}"  # In a template, this stands for what the model wrote.
 # These are the moves of the first and the last turn. Their weight is a probability.
 GREET = "greet"
 CLOSE = "close"
+# What the model is told to do for each move.
+MOVES = {
+    GREET: "only says hello",
+    CLOSE: "ends the chat",
+    "acknowledge": "gives the barest answer",
+    "be polite": "answers politely",
+    "doubt": "answers, but is not sure",
+    "insist": "answers, and insists",
+    "push back": "objects",
+    "clarify": "asks what is meant",
+    "enquire": "answers, and asks about a detail",
+    "feel": "answers with feeling",
+    "accuse": "answers, annoyed with the assistant",
+    "change course": "changes their mind about a detail",
+}
+MOST_WORDS, BRIEF_WORDS = 40, 4
 FILE = "generator.json"
 DIFFICULT = "difficult"
 
 Weight = Annotated[float, Field(ge=0, le=100)]
 Share = Annotated[float, Field(ge=0, le=1)]
-
-_BREAK = re.compile(r"[,;:]| (?=(?:and|but|so|because|as|which|that|if|since|to|for|with|at|on|in|about) )")
-_UNFINISHED = re.compile(r"\b(get|go|be|am|is|are|need|want|like|have|sure|able|ready|\w+ing|\w+ed)$")
 
 
 class Axis(BaseModel):
@@ -42,15 +52,12 @@ class Generator(BaseModel):
     words: float = Field(ge=1, le=100)  # The median number of words in a turn.
     unevenness: float = Field(ge=0, le=3)  # The standard deviation of that number's logarithm.
     moves: dict[str, Weight]  # Simply saying the line has a weight of 1.
-    templates: dict[str, Annotated[list[str], Field(min_length=1)]]
 
     @model_validator(mode="after")
-    def _every_move_has_templates(self) -> Self:
-        moves = set(self.moves)
-        for axis in self.axes.values():
-            moves.update(axis.moves)
-        if unknown := moves - set(self.templates):
-            raise ValueError(f"the move {min(unknown)} has no templates")
+    def _moves_are_known(self) -> Self:
+        moves = set(self.moves).union(*(axis.moves for axis in self.axes.values()))
+        if unknown := moves - set(MOVES):
+            raise ValueError(f"there is no move {min(unknown)}")
         return self
 
     @classmethod
@@ -83,71 +90,38 @@ class Generator(BaseModel):
             unevenness=self.unevenness,
             moves={
                 move: self.moves.get(move, 0) + sum(axis.moves.get(move, 0) for axis in axes)
-                for move in self.templates
+                for move in MOVES
             },
-            templates=self.templates,
         )
+
+
+class Cue(NamedTuple):
+    """How one line is to be said."""
+
+    move: str | None  # Without one, they simply answer.
+    words: int
 
 
 @dataclass(frozen=True)
 class Policy:
-    """A small model ignores most of an instruction. So code also picks each turn's move and length."""
+    """A small model forgets a standing instruction. So code also gives it a cue for each line."""
 
     instruction: str
     words: float
     unevenness: float
     moves: dict[str, float]
-    templates: dict[str, list[str]]
 
-    def template(self, turn: int, turns: int, rng: random.Random) -> str:
+    def cue(self, turn: int, turns: int, rng: random.Random) -> Cue:
         # The same draws are made on every turn, so that two policies can be compared on one seed.
-        edge_draw = rng.random()
-        template_draw = rng.random()
-        middle = {}
-        if turn > 0:
-            middle = {move: weight for move, weight in self.moves.items() if move not in (GREET, CLOSE)}
+        words = round(min(max(self.words * math.exp(rng.gauss(0, 1) * self.unevenness), 1), MOST_WORDS))
+        middle = {move: weight for move, weight in self.moves.items() if move not in (GREET, CLOSE)}
         (move,) = rng.choices([None, *middle], [1, *middle.values()])
-        if turn in (0, turns - 1):
-            edge = GREET if turn == 0 else CLOSE
-            if edge_draw < self.moves.get(edge, 0):
-                move = edge
-        if not move:
-            return LINE
-        templates = self.templates[move]
-        return templates[int(template_draw * len(templates))]
-
-    def filler(self, rng: random.Random) -> str:
-        """Return a turn for someone who has said all that they came to say."""
-        texts = {}
-        for move, weight in self.moves.items():
-            if not weight or move in (GREET, CLOSE):
-                continue
-            for text in self.templates[move]:
-                if LINE not in text:
-                    texts[text] = weight / len(self.templates[move])
-        return rng.choices(list(texts), list(texts.values()))[0] if texts else "ok"
-
-    def fill(self, template: str, line: str, rng: random.Random) -> str:
-        budget = self.words * math.exp(rng.gauss(0, 1) * self.unevenness)
-        return template.replace(LINE, _shorten(line, budget))
-
-
-def _shorten(line: str, words: float) -> str:
-    """Drop sentences, and then clauses, until the line has no more than so many words."""
-    kept = sentences(line)
-    while len(kept) > 1 and len(" ".join(kept).split()) > words:
-        opens_idly = len(kept[0].split()) < 4 or re.match(r"Thank|Hi\b|Hello|I'm sorry", kept[0])
-        kept.pop(0 if opens_idly else -1)
-    text = " ".join(kept)
-    while len(text.split()) > words:
-        breaks = [match.start() for match in _BREAK.finditer(text)]
-        if not breaks:
-            break
-        shorter = text[: breaks[-1]]
-        if len(shorter.split()) < 4 or _UNFINISHED.search(shorter):
-            break
-        text = f"{shorter}?" if text.endswith("?") else shorter
-    return text
+        edge_draw = rng.random()
+        if turn == 0:
+            move = GREET if edge_draw < self.moves[GREET] else None
+        elif turn == turns - 1 and edge_draw < self.moves[CLOSE]:
+            move = CLOSE
+        return Cue(move, min(words, BRIEF_WORDS) if move in (GREET, CLOSE, "acknowledge") else words)
 
 
 Policies = Generator | tuple[str, ...] | None  # They are evolved, or named traits, or absent.

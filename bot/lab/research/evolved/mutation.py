@@ -9,13 +9,12 @@ from dataclasses import dataclass
 
 from bot.lab.research.evolved.dialogues import Dialogue, Originals
 from bot.lab.research.evolved.fitness import Critic
-from bot.lab.research.evolved.generator import CLOSE, GREET, LINE, Generator
-from bot.lab.research.evolved.roleplay import Transcript
+from bot.lab.research.evolved.generator import CLOSE, GREET, Generator
+from bot.lab.research.evolved.rehearsal import Rehearsal
 from core.models import LanguageModel
 from core.models.output import first_sentence
 
 TRIALS = 120  # This many changes of the numbers are tried for one child.
-TRIAL_PERSONAS = 40  # Each trial is scored on this many personas.
 FAULTS = 3  # Only this many of the widest gaps guide a mutation.
 
 # The move that brings about each feature. All the others go by length.
@@ -42,10 +41,9 @@ class Mutator:
     originals: Originals
 
     def child(
-        self, parent: Generator, transcripts: Sequence[Transcript], rng: random.Random
+        self, parent: Generator, dialogues: Sequence[Dialogue], rehearsal: Rehearsal, rng: random.Random
     ) -> tuple[Generator, str]:
         """Return a child and the critique. The model changes the words, and hill climbing the numbers."""
-        dialogues = [transcript.dialogue for transcript in transcripts]
         faults = dict(list(self.critic.gaps(dialogues).items())[:FAULTS])
         critique = self._critique(dialogues, faults, rng)
         child = parent.model_copy(deep=True)
@@ -60,10 +58,7 @@ class Mutator:
         )
         if re.fullmatch(r"You [^{}]{8,140}", instruction) and not self.originals.copied_in(instruction):
             axis.instruction = instruction
-        child = self._tuned(child, transcripts, rng)
-        options = [child, *self._with_template(child, move, rng)]
-        best = max(options, key=lambda option: self._estimate_fitness(option, transcripts))
-        return best, critique
+        return self._tuned(child, rehearsal, rng), critique
 
     def _critique(self, dialogues: Sequence[Dialogue], faults: dict[str, float], rng: random.Random) -> str:
         chances = self.critic.human(dialogues)
@@ -78,44 +73,20 @@ class Mutator:
         )
         return f"They have {measured} than people. {opinion}".strip()
 
-    def _with_template(self, generator: Generator, move: str | None, rng: random.Random) -> list[Generator]:
-        move = move if move in generator.templates else rng.choice(list(generator.templates))
-        examples = ", ".join(_quoted(one.replace(LINE, "").strip()) for one in generator.templates[move][-4:])
-        text = self._ask(
-            f"People text things like {examples}. Give one more such text, of six words at most.", rng
-        )
-        if not re.fullmatch(r"[\w ,.!?']{2,40}", text) or self.originals.copied_in(text):
-            return []
-        templates = generator.templates | {move: [*generator.templates[move], text]}
-        return [generator.model_copy(update={"templates": templates})]
-
-    def _tuned(
-        self, generator: Generator, transcripts: Sequence[Transcript], rng: random.Random
-    ) -> Generator:
-        best = self._estimate_fitness(generator, transcripts)
+    def _tuned(self, generator: Generator, rehearsal: Rehearsal, rng: random.Random) -> Generator:
+        dialogues = rehearsal.dialogues(generator)
+        best = self.critic.score(dialogues, -math.inf).fitness
         for _ in range(TRIALS):
-            gaps = self.critic.gaps(_reworded_dialogues(generator, transcripts)) if rng.random() < 0.3 else {}
-            trial = _perturbed(generator, gaps, rng)
-            fitness = self._estimate_fitness(trial, transcripts)
-            if fitness > best:
-                generator = trial
-                best = fitness
+            trial = _perturbed(generator, self.critic.gaps(dialogues) if rng.random() < 0.3 else {}, rng)
+            rehearsed = rehearsal.dialogues(trial)
+            if (fitness := self.critic.score(rehearsed, -math.inf).fitness) > best:
+                generator, dialogues, best = trial, rehearsed, fitness
         return generator
-
-    def _estimate_fitness(self, generator: Generator, transcripts: Sequence[Transcript]) -> float:
-        return self.critic.score(_reworded_dialogues(generator, transcripts), -math.inf).fitness
 
     def _ask(self, question: str, rng: random.Random) -> str:
         chat = [{"role": "user", "content": question}]
         (text,) = self.model.write(chat, count=1, max_tokens=48, seed=rng.getrandbits(31), adapter=None)
         return first_sentence(" ".join(text.split())).strip('"')
-
-
-def _reworded_dialogues(generator: Generator, transcripts: Sequence[Transcript]) -> list[Dialogue]:
-    return [
-        transcripts[number % len(transcripts)].reworded(generator, str(number))
-        for number in range(TRIAL_PERSONAS)
-    ]
 
 
 def _perturbed(generator: Generator, gaps: dict[str, float], rng: random.Random) -> Generator:
