@@ -27,14 +27,14 @@ class Outbox:
 
     def take(self, users: Collection[int], now: datetime) -> Message | None:
         """Return the oldest message for one of these users, and mark it as in flight."""
-        pending = select(Message).where(Message.delivery == Delivery.PENDING).order_by(col(Message.id))
+        is_stale, is_theirs = col(Message.expires) < now, col(Message.user_id).in_(users)
+        pending = select(Message).where(Message.delivery == Delivery.PENDING, is_stale | is_theirs)
         with self._store.session() as db:
-            for message in db.exec(pending).all():
-                if message.expires is not None and message.expires < now:
-                    message.delivery = Delivery.DROPPED
-                elif message.user_id in users:
+            for message in db.exec(pending.order_by(col(Message.id))).all():
+                if message.expires is None or message.expires >= now:
                     message.delivery = Delivery.SENDING
                     return message
+                message.delivery = Delivery.DROPPED
         return None
 
     def settle(self, message: Message, delivery: Delivery) -> None:

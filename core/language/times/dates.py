@@ -117,6 +117,13 @@ def _stretch(match: Match, context: Context) -> Said:
     return Said(within=_whole(unit, context.now.date() + step * ahead))
 
 
+@PIECES.add(rf"after (?:{_WHICH} )?(?P<unit>weekend)")
+def _after_the_weekend(match: Match, context: Context) -> Said:
+    weekend = _stretch(match, context).within
+    assert weekend
+    return Said(days=(weekend[-1] + DAY,))
+
+
 @PIECES.add(
     rf"(?P<which>in|at|for|of|this|during|next|coming) (?P<month>{MONTH}){_YEAR}?",
     rf"(?P<month>{MONTH}){_YEAR}",
