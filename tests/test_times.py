@@ -225,3 +225,16 @@ def test_any_jumble_gives_an_orderly_answer(line):
     assert (finding.time_until(line, NOW) or timedelta.max) > timedelta()
     start, end = finding.stretch(line, NOW) or (NOW, NOW)
     assert start <= end
+
+
+@pytest.mark.parametrize("count", [2**31, 2**63, 10**400])
+@pytest.mark.parametrize(
+    "phrase", ["every {} weeks on Monday and Friday at 8am", "in {} weeks", "in {} days"]
+)
+def test_a_count_beyond_any_calendar_gives_no_time(phrase, count):
+    assert not (finding.read(phrase.format(count), NOW) or When()).moments(NOW)
+
+
+@pytest.mark.parametrize("phrase", ["к 15.10.10", "until 15.10.2010"])
+def test_no_stretch_reaches_back_to_a_day_that_is_past(phrase):
+    assert finding.stretch(phrase, NOW) is None

@@ -46,13 +46,13 @@ def period(words: str) -> Period | None:
         size = timedelta(**{"days": 30 * _MONTHS[unit]} if unit in _MONTHS else {f"{unit}s": 1})
         if size.total_seconds() >= previous or (position and not (amount["n"] or amount["fraction"])):
             return None
-        count = 1.0 if amount["n"] in (None, "a") else float(amount["n"])
+        count = 1.0 if amount["n"] in (None, "a") else min(float(amount["n"]), 1e12)
         count *= _FRACTIONS[amount["fraction"]] or 1
         count += 0.5 * bool(amount["more"]) + _FRACTIONS[amount["after"]]
         if unit in _MONTHS:
             months += count * _MONTHS[unit]
         elif unit == "week":  # "A week and a half" does not end in the middle of the night.
-            seconds += timedelta(days=round(7 * count)).total_seconds()
+            seconds += round(7 * count) * 86400
         else:
             seconds += count * size.total_seconds()
         position, previous = amount.end(), size.total_seconds()

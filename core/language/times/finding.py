@@ -65,7 +65,8 @@ def stretch(line: str, now: datetime, language: str | None = None) -> tuple[date
     if any(text == "now" for text, _ in vocabulary.translations(line, language)):
         return now, now + stretches.HOUR
     said = _settled(_as_range(line), now, language)
-    return stretches.of(said, now) if said else None
+    found = stretches.of(said, now) if said else None
+    return found if found and found[0] <= found[1] else None  # "Until" a day that is past is no stretch.
 
 
 def has_end(line: str, now: datetime, language: str | None = None) -> bool:
