@@ -139,6 +139,30 @@ def test_a_draft_is_redrafted_and_changes_no_setting(person, model):
         assert not any([turn.profile.tone, turn.profile.language])
 
 
+def test_a_wish_for_a_draft_becomes_no_task(person, model):
+    model.outputs = [f"Jo, our match is off. {name}" for name in ("", "Robin")]
+    model.steps = [call("add_items", items=["sign the note"], list="todo")]
+    person.say("Write a text to Jo to cancel our tennis match")
+    assert "Robin" in person.say("Sign it Robin.")
+    assert model.steps
+
+
+def test_a_draft_is_not_shown_what_was_asked_of_earlier_ones(person, model):
+    model.outputs = ["Hi Jo, I am sorry, but I have to call off our match on Saturday morning."] * 2
+    person.say("Write a text to Jo to cancel our tennis match")
+    person.say("Say that it's my ankle.")
+    person.come_back(days=2)
+    model.outputs = ["Hello! Could I borrow your ladder for a day or two? I would be very grateful!"] * 3
+    model.prompts.clear()
+    for line in (
+        "Write a note to my neighbour asking for the ladder",
+        "Sign it Robin.",
+        "Add an emoji to it.",
+    ):
+        assert person.say(line).startswith("Hello!")
+    assert not re.search("tennis|ankle", repr(model.prompts))
+
+
 @pytest.mark.parametrize("greeting", ["Dr. Roth,", "Good morning Dr Roth."])
 def test_a_letter_keeps_its_sentences_whatever_its_greeting(person, model, greeting):
     body = "I have moved my appointment to Friday. I'll send the form today. Thank you for your help."

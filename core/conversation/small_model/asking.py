@@ -93,19 +93,23 @@ def read(event: Text, recent: Sequence[Message], closeness: Closeness) -> Asking
     text, gist = event.text, event.gist
     parts = [Part(*part) for part in gist.parts]
     left = [part for part in parts if not part.done]
-    has_text = any(_is_a_text(last) and event.at - last.at < DAY for last in recent[:1])
+    requests = (said.text for said in recent if said.kind == Kind.HEARD and event.at - said.at < DRAFT_HOLDS)
+    has_draft = any(map(asks_to_write, requests)) and recent[0].kind == Kind.REPLY
+    has_text = has_draft or any(_is_a_text(last) and event.at - last.at < DAY for last in recent[:1])
     if has_text and any(part.label.startswith(_REDRAFTS) for part in left):
         orders = tuple(part for part in left if part.handed_on and not part.label.startswith(_REDRAFTS))
         return Asking(joined(left), joined(left), gist.language, True, job="draft", changes=orders)
     jobs = {part: job for part in left if (job := _job(part, closeness))}
     questions = [part for part in left if part in jobs or part.label in _QUESTIONS]
     changes = tuple(part for part in left if _may_change(part, jobs.get(part, "")))
-    tells = not all(part.only_asks for part in left)
-    requests = (said.text for said in recent if said.kind == Kind.HEARD and event.at - said.at < DRAFT_HOLDS)
-    if has_text and tells and not _WRITE.search(text) and any(map(_WRITE.search, requests)):
-        return Asking(
-            joined(left), joined(left), gist.language, True, job="redraft", changes=changes, tells=True
-        )
+    # What a draft is to say, such as that a date is off, is for its reader, and no order to Tact.
+    tells = not all(
+        part.only_asks or (part.sure and asks_to_write(part.text) and part in jobs) for part in left
+    )
+    if has_draft and tells and not asks_to_write(text):
+        # The tagger takes most wishes for a text for deeds, of which the model would make tasks.
+        orders = tuple(part for part in changes if not part.label.startswith("chat."))
+        return Asking(joined(left), joined(left), gist.language, True, job="redraft", changes=orders)
     if not questions:
         if sought := tuple(part for part in parts if part.sure and part.label == "agenda.find"):
             return Asking(recalls=sought, changes=tuple(part for part in changes if part not in sought))
@@ -130,6 +134,10 @@ def read(event: Text, recent: Sequence[Message], closeness: Closeness) -> Asking
         outside=bool(deeds),
         is_search=kind_of(text, "deed", closeness) == "search",
     )
+
+
+def asks_to_write(text: str) -> bool:
+    return _WRITE.search(text) is not None
 
 
 def joined(parts: list[Part]) -> str:

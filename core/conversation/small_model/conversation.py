@@ -33,7 +33,7 @@ from core.features.agenda.context import caveats
 from core.features.base import Outside
 from core.features.beliefs import allergies, questions
 from core.features.beliefs.exclusions import Exclusions
-from core.features.beliefs.memories import TIGHT, bearing_on
+from core.features.beliefs.memories import TIGHT, Memory, bearing_on
 from core.features.beliefs.tables import Belief
 from core.language import pastes, words
 from core.language.grounding import DONT_KNOW
@@ -264,6 +264,8 @@ class SmallModel:
         found = [
             memory for memory in found if not any(words.touches(memory.text, topic) for topic in on_hold)
         ]
+        if asked.is_draft:
+            found = [memory for memory in found if _may_enter_a_draft(memory)]
         if plan.strategy == strategy.Strategy.OPTIONS and any(
             memory.hit and memory.is_close for memory in found
         ):
@@ -282,6 +284,11 @@ class SmallModel:
         memories: prompts.Memories = {"history": talk, "remarks": remarks, "context": notes}
         reply = Wording(services.model, services.config, snapshot, event, asked, memories, show).reply(plan)
         return plan, reply._replace(text="\n".join([reply.text, *warnings])) if reply.text else reply
+
+
+def _may_enter_a_draft(memory: Memory) -> bool:
+    """A small model works in all that it is shown, and so would mix up two letters."""
+    return bool(memory.standing) or (memory.is_close and not asking.asks_to_write(memory.text))
 
 
 def _only_on_stored_things(run: agent.Run) -> bool:
