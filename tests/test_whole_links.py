@@ -4,6 +4,7 @@ import pytest
 
 from core.conversation.fast_path import reader, reading, spans
 from core.features.agenda.tables import Appointment, Reminder, Task
+from core.language.text import tokens
 from core.models.tagger import Span
 from tests.drivers import MONDAY, rows
 
@@ -127,3 +128,8 @@ def test_a_projects_step_keeps_a_link(person):
 )
 def test_a_link_is_followed_only_if_that_is_asked_for_or_it_is_a_feed(line, label):
     assert [part.options[0].request.label for part in reading.read(line).parts] == [label]
+
+
+@pytest.mark.parametrize("mark", '"“„«')
+def test_a_quotation_that_never_closes_is_no_phrase_however_many_apostrophes_follow(mark):
+    assert tokens(mark + "I’m sure it's " * 40) == []

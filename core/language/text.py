@@ -36,7 +36,7 @@ _ELISION = r"(?<=['‘])(?:\d0s|till?|em|cause|ne?n?|s)\b"  # As in "the '90s", 
 _QUOTED = re.compile(
     "|".join(
         rf"(?<!\w){opens}(?![\s.,;:!?)]|{_ELISION})"
-        rf"(?:[^{opens}{closes}\n]|(?<=\w)['’](?=\w)){{1,{LONGEST_PHRASE}}}(?<!\s)[{closes}](?!\w)"
+        rf"(?>[^{opens}{closes}\n]|(?<=\w)['’](?=\w)){{1,{LONGEST_PHRASE}}}(?<!\s)[{closes}](?!\w)"
         for opens, closes in _MARKS.items()
     )
 )
