@@ -147,6 +147,14 @@ def test_a_wish_for_a_draft_becomes_no_task(person, model):
     assert model.steps
 
 
+def test_the_model_is_not_shown_the_note_under_its_draft(person, model):
+    model.outputs = ["Dear Jo,\nI have cancelled the court, and will remind you on Friday."] * 2
+    assert "only a draft" in person.say("Write a text to Jo to cancel our tennis match")
+    person.say("Make it shorter.")
+    assert "cancelled the court" in repr(model.prompts[-1])
+    assert "only a draft" not in repr(model.prompts[-1])
+
+
 def test_a_draft_is_not_shown_what_was_asked_of_earlier_ones(person, model):
     model.outputs = ["Hi Jo, I am sorry, but I have to call off our match on Saturday morning."] * 2
     person.say("Write a text to Jo to cancel our tennis match")

@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 from core.features.beliefs import allergies
 from core.features.beliefs.exclusions import Exclusions
 from core.language import grounding, words
-from core.language.i18n import tr
+from core.language.i18n import mark, tr
 from core.language.meanings import Closeness, kind_of
 from core.language.text import links, links_in, masked, upper_first
 from core.models import screen, tagger
@@ -24,6 +24,7 @@ BRIEF_CHARACTERS = 25  # A brief reply ends with the sentence that takes it past
 BRIEF_WORDS = 28
 OPENER_WORDS = 3  # "Sure thing!" stands or falls with the sentence after it.
 ADVICE_WORDS = range(3, 6)
+ONLY_A_DRAFT = mark("That is only a draft. I have not acted on anything in it.")
 
 Fault = Literal["silence", "excluded", "promise", "claim", "invented", "filler", "question"]
 
@@ -65,8 +66,7 @@ class Guard:
         checked = self._check(reply)
         draft = words.sentences(reply[self._draft_start(reply) :])
         if checked.text and any(map(self._is_claim, draft)):
-            note = tr("That is only a draft. I have not acted on anything in it.")
-            return checked._replace(text=f"{checked.text}\n\n{note}")
+            return checked._replace(text=f"{checked.text}\n\n{tr(ONLY_A_DRAFT)}")
         return checked
 
     def check_unfinished(self, so_far: str) -> Checked:

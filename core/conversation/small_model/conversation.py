@@ -10,6 +10,7 @@ from functools import cached_property, partial
 from core import prompts
 from core.actions import waiting
 from core.conversation import run as agent
+from core.conversation.guard import ONLY_A_DRAFT
 from core.conversation.registry import PARTS
 from core.conversation.services import Services
 from core.conversation.small_model import asking, excerpts, live_data, papers, proposals, strategy, tuned
@@ -337,13 +338,13 @@ def _current(recent: list[Message], exclusions: Exclusions, now: datetime) -> li
 
 
 def _talk(recent: list[Message], snapshot: Snapshot, wanted: excerpts.Wanted | None = None) -> list[Said]:
-    """Shorten long messages. The line on allergies goes too: shown it, a model writes one of its own."""
+    """Shorten long messages. Code's notes go too: shown one, a model writes its own."""
     talk: list[Said] = []
     last_paste = next((message for message in recent if message.kind == Kind.HEARD and message.outside), None)
     for place, message in enumerate(recent):
         if message.kind == Kind.HEARD and (not talk or talk[-1].kind == Kind.HEARD):
             talk.append(Said(Kind.REPLY, "I have read that."))  # Or it would run into the next message.
-        text = message.text.partition(f"\n{allergies.SIGN}")[0]
+        text = message.text.partition(f"\n{allergies.SIGN}")[0].removesuffix(f"\n\n{tr(ONLY_A_DRAFT)}")
         size = LONGEST_LAST if place < 2 or message is last_paste else LONGEST_EARLIER
         talk.append(Said(message.kind, excerpts.fitting(text, size, snapshot.local, wanted)))
     return talk
