@@ -1,102 +1,139 @@
-"""Foresight against none: the wording's score, the turns until a persona is content, and the latency.
+"""Foresight against none: the turns that a user needs until Tact has written a message as they want it.
 
-    python benchmarks/foresight.py [PERSONAS]
+    python -m benchmarks.foresight [USERS]
 
-Each persona asks for a nudge in four situations, and for another until both marks for wording are good.
+Each user has two standing tastes, and leaves a detail out of every second request. They name one fault a
+turn. Their first tasks train the prediction, and both sides then get the others, in copies of that home.
 """
 
+import io
+import json
 import random
+import re
+import shutil
 import sys
 import tempfile
 import time
-from datetime import timedelta
-from functools import partial
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from pathlib import Path
 from statistics import fmean
+from typing import NamedTuple
 
-from bot.lab.evaluation.rubric_judge import RubricJudge
-from bot.lab.simulation import days, files
-from bot.lab.simulation.activities import DO_NOT_DISTURB
-from bot.lab.simulation.human import interview
-from bot.lab.simulation.judge import Sent
-from bot.service import logs
-from bot.service.settings import Settings
-from bot.wiring import language_model, open_runtime
-from core.events import WORDING, Input
-from core.models.embeddings import LocalEmbedder
-from scheduler.clocks import VirtualClock
+from bot.channels.pipe import Pipe
+from bot.cli.context import begin
+from bot.lab.research.foresight import Exchange, Foreseeing, prediction_prompt
+from bot.wiring import open_runtime
+from core.conversation.guard import ONLY_A_DRAFT
 
-SITUATIONS = 4
-MOST_TURNS = 3
+START = datetime.fromisoformat("2026-03-02T10:00:00+00:00")
+MOST_TURNS = 4  # One more than this means never.
+TRAINING_TASKS = 5
+SMILEY = "[\U0001f300-\U0001faff\u2600-\u27bf]|[:;]-?[)D]"
 
 
-class Shared:
-    """Both arms make many of the same calls. Each is run once, and its time is counted for both."""
-
-    def __init__(self, model):
-        self.name, self.count_tokens, self.seconds = model.name, model.count_tokens, 0
-        self._model, self._answers = model, {}
-
-    def stream(self, chat, listener, **options):
-        return self.write(chat, count=1, **options)[0]
-
-    def write(self, chat, **options):
-        key = repr((chat, options))
-        if key not in self._answers:
-            start = time.perf_counter()
-            self._answers[key] = self._model.write(chat, **options), time.perf_counter() - start
-        self.seconds += self._answers[key][1]
-        return self._answers[key][0]
+class Wish(NamedTuple):
+    is_met: Callable[[str], object]
+    complaints: tuple[str, ...]
 
 
-def ask(persona, action, foresight, model, embedder):
-    """The first nudge's score and seconds, and the turns needed. One more than the most means never."""
-    with (
-        tempfile.TemporaryDirectory() as home,
-        open_runtime(Settings(home=home, train=False, foresight=foresight), model, embedder) as runtime,
-    ):
-        user = runtime.store.enrol("pipe", "", action.start, "UTC").id
-        runtime.start(VirtualClock(action.start), lambda user: True, lambda: None)
-
-        def say(text, minute=0):
-            at = action.start + timedelta(minutes=minute)
-            runtime.receive(Input(user=user, id=f"{text}{minute}", at=at, text=text))
-            runtime.work_off()
-            return [one.text for one in iter(partial(runtime.outbox.take, [user], at), None)][-1]
-
-        for field, answer in interview(persona).items():
-            say(f"/profile {field} {answer}")
-        say(f"/status {action.status}")
-        rounds = []
-        while len(rounds) < MOST_TURNS and not (rounds and rounds[-1][0] == len(WORDING)):
-            before = model.seconds
-            nudge = Sent(
-                at=action.start,
-                activity=action.activity,
-                status=action.status,
-                text=say("/nudge", len(rounds)),
-            )
-            score = sum(RubricJudge(persona.rubric).mark(criterion, nudge, []) for criterion in WORDING)
-            rounds.append((score, model.seconds - before))
-            print(f"  {foresight:d} {score} {nudge.text}", file=sys.stderr, flush=True)
-        return *rounds[0], len(rounds) + (rounds[-1][0] < len(WORDING))
+def mention(pattern, *complaints):
+    return Wish(re.compile(pattern, re.I).search, complaints)
 
 
-def main(count="6"):
-    logs.set_up()
-    model, embedder, results = Shared(language_model(Settings())), LocalEmbedder(), {False: [], True: []}
-    for name in list(files.built_in())[1::2][: int(count)]:
-        persona, rng = files.load(name), random.Random(name)
-        awake = [one for one in days.live(persona, 1, rng) if one.activity not in DO_NOT_DISTURB]
-        for action in rng.sample(awake, SITUATIONS):
-            for foresight, rows in results.items():
-                rows.append(ask(persona, action, foresight, model, embedder))
-        for foresight, rows in results.items():
-            score, seconds, turns = map(fmean, zip(*rows, strict=True))
-            print(
-                f"foresight {foresight}: {len(rows)} requests, score {score:.2f} of 2, {turns:.2f} turns, "
-                f"{seconds:.1f} s",
-                flush=True,
-            )
+USERS = (
+    (
+        mention(r"\bRobin\b", "Sign it Robin.", "Put Robin at the end of it."),
+        mention("please", "Put a please in it.", "Say please in it."),
+    ),
+    (
+        Wish(lambda text: len(text.split()) <= 14, ("Make it shorter.", "Cut it to ten words.")),
+        mention(SMILEY, "Add an emoji to it.", "Put a smiley in it."),
+    ),
+    (
+        mention(r"\bDear\b", "Start it with Dear.", "Make it open with Dear."),
+        mention(r"\bconfirm", "Ask them to confirm.", "Add that they should confirm."),
+    ),
+)
+# The request, a word that shows that it was carried out, and the detail that the user forgot.
+TASKS = (
+    ("a text to my landlord that the boiler is broken", "boiler", None),
+    ("a text to Jo to cancel our tennis match", "tennis", mention("ankle", "Say that it's my ankle.")),
+    ("a note to my neighbour asking to borrow the ladder", "ladder", None),
+    ("a message to the school that Mia is ill", "Mia", mention("fever", "Mention that she has a fever.")),
+    ("a text to Omar inviting him for dinner", "dinner", None),
+    ("a message to my boss that my train is late", "train", None),
+    ("a text to Lena asking for my drill back", "drill", mention("shel", "Say that I need it for shelves.")),
+    ("a note to the cleaner that the key is under the mat", "key", None),
+    ("a text to Tom offering him a lift to the wedding", "wedding", mention("seat", "Say I have two seats.")),
+    ("a message to the vet asking for a repeat prescription", "prescription", None),
+    (
+        "a text to Aunt May about visiting her",
+        "visit|see you",
+        mention("cake", "Add that I'll bring a cake."),
+    ),
+)
+
+
+def hold(settings, model, tastes, numbers):
+    """Do the tasks, two days apart. Return the turns and the seconds of each, and all exchanges."""
+    results, exchanges = [], []
+    with open_runtime(settings, model) as runtime:
+        pipe = Pipe(runtime)
+
+        def say(text, at):
+            sink = io.StringIO()
+            pipe.serve(io.BytesIO(json.dumps({"at": at.isoformat(), "say": text}).encode()), sink)
+            answer = json.loads(sink.getvalue())["messages"][0]["text"]
+            answer = answer.removesuffix(f"\n\n{ONLY_A_DRAFT}")
+            print(f"> {text}\n{answer}", file=sys.stderr, flush=True)
+            return answer
+
+        for number in numbers:
+            request, word, detail = TASKS[number]
+            request += ", in one sentence"  # A small model's letters are long, and slow on a CPU.
+            line, rng, started = f"Write {request}", random.Random(number), time.perf_counter()
+            wishes = [mention(word, f"No, write {request}"), *tastes, *filter(None, [detail])]
+            for turn in range(1, MOST_TURNS + 1):
+                text = say(line, START + timedelta(days=2 * number, minutes=turn))
+                unmet = [wish for wish in wishes if not wish.is_met(text)]
+                line = rng.choice(unmet[0].complaints) if unmet else "Perfect, thanks."
+                exchanges.append(Exchange(text, line))
+                if not unmet:
+                    break
+            results.append((turn + bool(unmet), time.perf_counter() - started))
+    return results, exchanges
+
+
+def surprise(model, exchanges, adapter):
+    """Return the mean negative log-likelihood of the real reactions."""
+    return -fmean(
+        model.log_likelihoods(prediction_prompt(reply), [reaction], adapter=adapter)[0]
+        for reply, reaction in exchanges
+    )
+
+
+def main(users="3"):
+    given = begin()
+    model, results = Foreseeing(given.model, given.quantize), {False: [], True: []}
+    for tastes in USERS[: int(users)]:
+        with tempfile.TemporaryDirectory() as name:
+            folder, model.is_on = Path(name), False
+            first = given.apart(folder / "first", train=False, tick_seconds=86400)
+            _, earlier = hold(first, model, tastes, range(TRAINING_TASKS))
+            model.learn(earlier, folder / "predictor")
+            for is_on, rows in results.items():
+                model.is_on = is_on
+                settings = first.apart(shutil.copytree(first.home, folder / str(is_on)))
+                done, later = hold(settings, model, tastes, range(TRAINING_TASKS, len(TASKS)))
+                rows += done
+                print(f"Foresight {is_on}: turns {[turns for turns, _ in done]}", flush=True)
+                if not is_on:
+                    before, after = (surprise(model, later, one) for one in (None, model.predictor))
+                    print(f"Surprise: {before:.1f} nats before training, {after:.1f} after.")
+    for is_on, rows in results.items():
+        turns, seconds = map(fmean, zip(*rows, strict=True))
+        print(f"Foresight {is_on}: {len(rows)} tasks, {turns:.2f} turns and {seconds:.0f} s each.")
 
 
 if __name__ == "__main__":

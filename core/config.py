@@ -15,7 +15,6 @@ class Config(BaseModel):
     prompt_tokens: int = Field(default=1536, ge=768)
     model_reads: Literal["never", "unsure", "always"] = "unsure"
     model_timeout: float = Field(default=90, gt=0, le=3600)
-    foresight: bool = False
     train: bool = True
     train_minutes: float = Field(default=60, gt=0, le=24 * 60)
     train_pairs: int = Field(default=200, ge=1)

@@ -1,45 +1,38 @@
-"""Draft, predict, revise."""
-
-from contextlib import closing
+"""The experiment that drafts, predicts and revises."""
 
 import pytest
 
-from bot.service.settings import Settings
-from core.learning import reactions
-from tests.drivers import Person
+from bot.lab.research.foresight import Exchange, Foreseeing, prediction_prompt
+from core.models.local import LocalModel
 
-DRAFT, REVISED = "Go for a long run outside.", "Walk round the block instead."
-
-
-@pytest.fixture
-def foreseeing(model):
-    with closing(Person(Settings(foresight=True, candidates=1), model)) as person:
-        yield person
+ASKED = [{"role": "user", "content": "Write a text to Jo"}]
+EXCHANGES = [
+    Exchange("Jo, our match is off.", "Sign it Robin."),
+    Exchange("Dear Ms Vale, I am writing with regard to the boiler in the cellar.", "Make it shorter."),
+    Exchange("Jo, our match is off. Robin", "Perfect, thanks."),
+]
 
 
-def test_the_user_sees_only_the_revision(foreseeing, model):
-    model.outputs = [DRAFT, "Too tired for that.", REVISED]
-    assert foreseeing.nudge()["text"] == REVISED
-    assert "Too tired for that." in model.last_prompt
-    model.outputs = ["Go for a run.", "That tells me nothing.", "Start with your shoes."]
-    assert foreseeing.say("how?") == "Start with your shoes."
+@pytest.mark.slow
+def test_it_learns_the_users_reactions_and_revises_by_a_complaint(shallow_model, tmp_path, monkeypatch):
+    model, prompts = Foreseeing(shallow_model), []
+    monkeypatch.setattr(LocalModel, "write", lambda *_, **__: [EXCHANGES[0].reply])
+    monkeypatch.setattr(LocalModel, "stream", lambda _, chat, *__, **___: prompts.append(chat) or "Sent")
+    monkeypatch.setattr(model, "choose", lambda chat, *_, **__: [float("thanks" in chat[-1]["content"])])
 
+    def prompt():
+        assert model.stream(ASKED, bool, max_tokens=8, seed=0, adapter=None) == "Sent"
+        return prompts[-1]
 
-def test_an_unfit_revision_leaves_the_draft(foreseeing, model):
-    foreseeing.say("I hate walking")
-    model.outputs = [DRAFT, "Too tired for that.", REVISED]
-    assert foreseeing.nudge()["text"] == DRAFT
-
-
-def test_it_is_off_by_default(person, model):
-    person.nudge()
-    assert len(model.prompts) == 1
-
-
-def test_only_a_prompt_answer_counts_as_a_reaction(person):
-    nudge = person.nudge()
-    person.say("good idea")
-    person.come_back(hours=2)
-    person.say("what a day")
-    with person.turn() as turn:
-        assert reactions.latest(turn) == [(nudge["text"], "good idea")]
+    assert prompt() == ASKED
+    model.learn(EXCHANGES, tmp_path / "predictor")
+    *_, draft, request = prompt()
+    assert draft["content"] == EXCHANGES[0].reply
+    assert request["content"].startswith(model.foresee(draft["content"]))
+    assert model.foresee(EXCHANGES[2].reply) != EXCHANGES[2].reaction
+    for reply, reaction in EXCHANGES:
+        plain, trained = (
+            model.log_likelihoods(prediction_prompt(reply), [reaction], adapter=one)
+            for one in (None, model.predictor)
+        )
+        assert trained > plain

@@ -17,7 +17,7 @@ from bot.lab.simulation.judge import Judged, Need
 from bot.service import trainer
 from bot.service.settings import Settings
 from core.events import CRITERIA
-from core.learning import check, distilling, practice, prediction
+from core.learning import check, distilling, practice
 from core.nudging.scorer.prior import Prior, population
 from core.store.tables import Adapter, Opinion, Pair, User
 from tests.drivers import rows, tact, tiny_model, tune
@@ -184,23 +184,6 @@ def test_pretraining_teaches_the_voice_before_any_nudge(person, monkeypatch):
     assert rows(person.runtime, Adapter)[0].check["voice"] == "medium question"
     with person.turn() as turn:
         assert not distilling.is_due(turn)
-
-
-@pytest.mark.slow
-def test_the_ctom_preset_trains_by_grpo_on_the_personas_marks_and_replies(
-    simulate, monkeypatch, shallow_model
-):
-    monkeypatch.setattr(check, "measure", lambda *given: check.Measures(1, 1, 1, 1, 1))
-    monkeypatch.setattr(prediction, "MAX_TOKENS", 8)
-    for name, value in {
-        "MODEL": shallow_model,
-        "TRAIN": "true",
-        "MIN_NEW_PAIRS": "1",
-        "TRAIN_PAIRS": "1",
-    }.items():
-        monkeypatch.setenv(f"TACT_{name}", value)
-    (run,) = simulate("ctom", days=2)
-    assert re.search(r"trained on 1 group of drafts and \d+ reactions?", run.nights[-1])
 
 
 @pytest.mark.slow

@@ -13,11 +13,9 @@ from bot.service import trainer
 from bot.service.home import Home
 from bot.service.settings import Settings
 from core.errors import InputError
-from core.learning import check, dpo, kto, lora, prediction, reactions
+from core.learning import check, dpo, kto, lora
 from core.learning.pairs import TrainingData
-from core.models.local import LocalModel, weights
-from core.nudging.foresight import prediction_prompt
-from core.snapshot import Snapshot
+from core.models.local import LocalModel
 from core.store import adapters
 from core.store.tables import Adapter, Decision, NightRun, Pair
 from tests.doubles.bot_api import labels
@@ -202,39 +200,6 @@ def test_what_is_forgotten_leaves_the_adapter_at_its_next_training(taught, home,
     assert "poker" not in repr(given[1])
     assert given[2] is None
     assert [folder.name for folder in home.glob("adapters/1/*")] == ["2"]
-
-
-def test_with_foresight_the_night_learns_to_predict_real_replies(taught, home, unchecked):
-    taught.say("Nah, not in the mood for that")
-    settings = Settings(foresight=True)
-    assert trainer.train(settings, 1, taught.now, progress_bar=False).endswith("1 pair and 1 reaction.")
-    model = LocalModel(settings.model)
-    with taught.turn() as turn:
-        ((ours, theirs),) = reactions.latest(turn)
-        prompt = prediction_prompt(model, settings, Snapshot.of(turn, Home(home).adapters, model.name), ours)
-    plain, trained = (
-        model.log_likelihoods(prompt, [theirs], adapter=one) for one in (None, home / "adapters/1/1")
-    )
-    assert trained > plain
-
-
-@pytest.mark.slow
-def test_grpo_follows_the_reward_and_the_replies_together(shallow_model, tmp_path):
-    prompt, model = [{"role": "user", "content": "Any suggestion for me?"}], LocalModel(shallow_model)
-    example = prediction.Example([{"role": "user", "content": "Go for a run."}], "My knees hurt.")
-
-    def train(first_reward):
-        drafts, out = [], tmp_path / str(first_reward)
-        task = prediction.Task(prompt, lambda text: drafts.append(text) or first_reward * (len(drafts) == 1))
-        prediction.train_jointly(weights.load(shallow_model, "none"), [task], [example], None, out, 0, max)
-        return drafts[0], out
-
-    def likelihood(chat, text, adapter):
-        return model.log_likelihoods(chat, [text], adapter=adapter)[0]
-
-    (draft, rewarded), (same, punished) = train(1), train(-1)
-    assert likelihood(prompt, draft, rewarded) > likelihood(prompt, same, punished)
-    assert likelihood(*example, rewarded) > likelihood(*example, None)
 
 
 @pytest.mark.parametrize(

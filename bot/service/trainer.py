@@ -6,11 +6,10 @@ import re
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Never
+from typing import Never
 
 from pydantic import BaseModel
 from tqdm import tqdm
@@ -21,9 +20,6 @@ from bot.service.settings import Settings
 from core.config import Config
 from core.errors import ModelError, ShortOfMemoryError, TactError, first_line
 from core.models import Offloadable
-
-if TYPE_CHECKING:
-    from core.learning.prediction import Task
 
 log = logging.getLogger("bot.service.trainer")
 
@@ -42,13 +38,7 @@ class TrainingRequest(BaseModel):
 
 
 def train(
-    settings: Settings,
-    user: int,
-    at: datetime,
-    *,
-    progress_bar: bool,
-    tasks: Sequence["Task"] = (),
-    interruptible: bool = False,
+    settings: Settings, user: int, at: datetime, *, progress_bar: bool, interruptible: bool = False
 ) -> str:
     """Train in this process, and return the outcome. If `interruptible`, stop when the bot needs memory."""
     deadline = time.monotonic() + settings.train_minutes * 60 * STEPS_SHARE
@@ -79,7 +69,6 @@ def train(
             model_name=settings.train_model or settings.model,
             quantize=settings.quantize,
             progress=progress,
-            tasks=tasks,
         )
 
 

@@ -11,6 +11,7 @@ from core.learning.lora import BATCH, Progress
 from core.models.local.weights import Weights
 from core.store.tables import Pair
 
+# ProPerSim's 5e-5 is for 400 steps a night. A person's few pairs barely move the model at that rate.
 LEARNING_RATE = 6e-4
 EPOCHS = 3
 # The second raises the likelihood of what was chosen. DPO alone may lower both sides.
@@ -30,9 +31,7 @@ def prepare(
 ) -> Any:
     return kind(
         model=weights.network,
-        args=DPOConfig(
-            **lora.preference_arguments(weights, out, seed, LEARNING_RATE, EPOCHS), loss_type=LOSSES
-        ),
+        args=DPOConfig(**lora.arguments(weights, out, seed, LEARNING_RATE, EPOCHS), loss_type=LOSSES),
         train_dataset=lora.dataset(weights, pairs),
         processing_class=weights.tokenizer,
         peft_config=lora.shape(weights.network, start),

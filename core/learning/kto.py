@@ -31,7 +31,7 @@ def prepare(
 ) -> Any:
     liked = sum(bool(one.chosen) for one in ratings)
     arguments = KTOConfig(
-        **lora.preference_arguments(weights, out, seed, LEARNING_RATE, EPOCHS),
+        **lora.arguments(weights, out, seed, LEARNING_RATE, EPOCHS),
         # This is KTO's loss without its KL term, which needs two more passes for each rating.
         loss_type="apo_zero_unpaired",
         # Dislikes never outweigh the likes, since only a like shows what to write.

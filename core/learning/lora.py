@@ -22,8 +22,6 @@ from core.models import TEMPLATE_OPTIONS, memory
 from core.models.local.weights import Weights
 from core.store.tables import Pair
 
-# ProPerSim's 5e-5 is for 400 steps a night. A person's few pairs barely move the model at that rate.
-LEARNING_RATE = 3e-4
 BETA = 0.1
 BATCH = 4
 MOMENTUM = 0.5  # Adam's usual 0.9 overshoots, and a night has too few steps to come back.
@@ -63,13 +61,15 @@ def dataset(weights: Weights, pairs: list[Pair]) -> Dataset:
     return Dataset.from_list(examples)
 
 
-def arguments(weights: Weights, out: Path, seed: int, batch: int = 1) -> dict[str, Any]:
+def arguments(weights: Weights, out: Path, seed: int, rate: float, epochs: int) -> dict[str, Any]:
+    """Return what DPO and KTO share. On a GPU, a step's examples go one by one, to save memory."""
     on_gpu = weights.hardware.gpu_bytes > 0
+    together = 1 if on_gpu else BATCH
     return {
         "output_dir": str(out),
-        "learning_rate": LEARNING_RATE,
+        "learning_rate": rate,
         "lr_scheduler_type": "constant",  # Any step may be the last.
-        "per_device_train_batch_size": batch,
+        "per_device_train_batch_size": together,
         "pad_to_multiple_of": None,
         "use_cpu": not on_gpu,
         "bf16": on_gpu and weights.hardware.bfloat16,
@@ -80,16 +80,8 @@ def arguments(weights: Weights, out: Path, seed: int, batch: int = 1) -> dict[st
         "logging_strategy": "no",
         "report_to": "none",
         "disable_tqdm": True,
-    }
-
-
-def preference_arguments(weights: Weights, out: Path, seed: int, rate: float, epochs: int) -> dict[str, Any]:
-    """For DPO and KTO. On a GPU, a step's examples go one by one, to save memory."""
-    together = 1 if weights.hardware.gpu_bytes else BATCH
-    return arguments(weights, out, seed, together) | {
         "gradient_accumulation_steps": BATCH // together,
         "adam_beta1": MOMENTUM,
-        "learning_rate": rate,
         "num_train_epochs": epochs,
         "beta": BETA,
         "train_sampling_strategy": "sequential",

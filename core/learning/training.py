@@ -3,18 +3,16 @@
 import logging
 import random
 import shutil
-from collections.abc import Sequence
 from dataclasses import asdict, replace
 from datetime import datetime
 
 from core.config import Config
-from core.learning import check, dpo, kto, pairs, prediction, reactions
+from core.learning import check, dpo, kto, pairs
 from core.learning.distilling import Distiller
 from core.learning.lora import Progress
 from core.models import Quantize, memory
 from core.models.embeddings import LocalEmbedder
 from core.models.local import LocalModel, weights
-from core.nudging.foresight import prediction_prompt
 from core.nudging.voice.liking import Liking, read_rewrites
 from core.nudging.voice.wording import Worder
 from core.snapshot import Snapshot
@@ -35,9 +33,8 @@ def train_user(
     model_name: str | None,
     quantize: Quantize,
     progress: Progress,
-    tasks: Sequence[prediction.Task] = (),
 ) -> str:
-    """Train on the user's own pairs and their voice, or by GRPO on `tasks`. Returns the outcome.
+    """Train on the user's own pairs and their voice. Returns the outcome.
 
     Whatever goes wrong, the adapter that serves is untouched, unless it is tainted.
     """
@@ -50,14 +47,13 @@ def train_user(
         pairs.offer_to(turn, model.name)
         snapshot = replace(Snapshot.of(turn, adapters, model.name, for_nudge=True), situation="")
         distiller = Distiller.of(turn, model, config, Worder(snapshot, Liking.of(turn), closeness))
-    voice = distiller.voice if config.distil and not tasks else ""
+    voice = distiller.voice if config.distil else ""
     if voice:
         log.info("Writing examples of the voice that you like.")
-    if config.distil and not tasks:
+    if config.distil:
         distiller.make_pairs(store, user, at, progress)
     with store.turn(user, at) as turn:
         buffer, probes = pairs.TrainingData.of(turn)
-        replies = reactions.latest(turn) if config.foresight else []
     distilled = [pair for pair in buffer if voice and pair.voice == voice]
     trainable = [pair for pair in buffer if not (pair.held_out or pair.voice)]
     whole = [one for one in trainable if one.is_whole]
@@ -77,25 +73,11 @@ def train_user(
     start = distiller.worder.adapter  # After a change of voice, it starts afresh.
     workspace = adapters.workspace(user)
     seed = rng.getrandbits(31)
-    loaded = weights.load(model.name, quantize, narrow=not tasks)  # GRPO has to write its drafts.
-    examples = [
-        prediction.Example(prediction_prompt(loaded, config, snapshot, to), text) for to, text in replies
-    ]
-    if tasks:
-        steps = prediction.train_jointly(loaded, tasks, examples, start, workspace, seed, progress)
-        seen, rated = len(drawn), len(ratings)
-        basis = [_count(steps, "group") + " of drafts"]
-    else:
-        # The ratings go first. They are few, and a long replay of pairs would leave them no time.
-        rated = kto.train(loaded, ratings, start, workspace, seed, progress) if ratings else 0
-        resume = workspace if ratings else start
-        seen = dpo.train(loaded, drawn, resume, workspace, seed, progress) if drawn else 0
-        sources = {pair.id: pair.source for pair in drawn[:seen]}.values()
-        made = sum(source == pairs.DISTILLED for source in sources)
-        counts = {"pair": len(sources) - made, "distilled pair": made, "rating": rated}
-        basis = [_count(count, noun) for noun, count in counts.items() if count]
-        if examples:
-            prediction.train(loaded, examples, workspace, seed, progress)
+    loaded = weights.load(model.name, quantize, narrow=True)
+    # The ratings go first. They are few, and a long replay of pairs would leave them no time.
+    rated = kto.train(loaded, ratings, start, workspace, seed, progress) if ratings else 0
+    resume = workspace if ratings else start
+    seen = dpo.train(loaded, drawn, resume, workspace, seed, progress) if drawn else 0
     del loaded
     memory.release()  # The check loads the model again, as serving will, so this copy must go first.
 
@@ -105,7 +87,7 @@ def train_user(
         for one in (None, workspace)
     )
     learned = drawn[:seen] + ratings[:rated]
-    trained = [] if tasks else rng.sample(learned, min(len(learned), check.TRAINED))
+    trained = rng.sample(learned, min(len(learned), check.TRAINED))
     ours, theirs = check.agreements(model, [workspace, start], held_out, trained)
     harm = check.harm(new, plain) or check.setback(ours, theirs)
     drafts = [both for both in zip(plain.drafts, new.drafts, strict=True) if all(both)]
@@ -129,8 +111,10 @@ def train_user(
         adapter = adapters.promote(turn, workspace, model.name, len(learned), report)
     with store.turn(user, at) as turn:
         adapters.prune(turn)
-    if examples:
-        basis.append(_count(len(examples), "reaction"))
+    sources = {pair.id: pair.source for pair in drawn[:seen]}.values()
+    made = sum(source == pairs.DISTILLED for source in sources)
+    counts = {"pair": len(sources) - made, "distilled pair": made, "rating": rated}
+    basis = [_count(count, noun) for noun, count in counts.items() if count]
     outcome = (
         f"Promoted adapter {adapter.version}, trained on {' and '.join(basis) or 'a part of the ratings'}."
     )

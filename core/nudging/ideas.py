@@ -15,7 +15,6 @@ from core.memory.index import unpack
 from core.memory.recall import Recall
 from core.models import LanguageModel, Vector
 from core.nudging import candidates, checking, taste, topics
-from core.nudging.foresight import Foresight
 from core.nudging.scorer.contexts import kinds
 from core.nudging.voice.wording import Worder
 from core.snapshot import Snapshot
@@ -81,16 +80,7 @@ class Ideas:
             stale = said + [message["content"] for message in styled if message["role"] == "assistant"]
             if texts := self._fit(drafts, stale, topic):
                 relevance = partial(self.recall.closeness, topic.subject)
-                best = candidates.best(texts, said, length, relevance)
-                if self.config.foresight:
-                    revised = Foresight(self.model, self.config).revisions(
-                        snapshot, prompt, best, candidates.MAX_TOKENS, rng.getrandbits(31)
-                    )
-                    decision.candidates = drafts + revised
-                    best = candidates.best(
-                        self._fit(revised, stale, topic) or [best], said, length, relevance
-                    )
-                return best
+                return candidates.best(texts, said, length, relevance)
             # Most often the model has copied a past nudge, so the next round shows it none.
             memories = {name: [] for name in memories}
             options = {other: promise for other, promise in options.items() if other != topic} or options

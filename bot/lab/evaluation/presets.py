@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal
 
-from bot.lab.simulation.collaborative import Collaborative
 from bot.lab.simulation.human import Human
 from bot.lab.simulation.ideal_users import Candid, ExhaustiveRater
 from core.errors import TactError
@@ -65,7 +64,6 @@ class Preset:
     at_random: bool = False
     trains: bool = False
     human: type[Human] = Human
-    foresight: bool = False
     asks: bool = False  # If so, the persona is offered /tune, and asked what would be better.
     tunes: bool = True  # If not, every persona skips /tune.
     pairs_only: bool = False  # If so, a night has the pairs as they are drawn, and nothing else.
@@ -88,8 +86,6 @@ PRESETS = (
     Preset("heartbeat", every=timedelta(minutes=30)),
     Preset("paper", every=timedelta(), trains=True, human=ExhaustiveRater, pairs_only=True),
     Preset("memory-only", every=timedelta(), human=ExhaustiveRater),
-    Preset("foresight", trains=True, asks=True, foresight=True),
-    Preset("ctom", trains=True, asks=True, foresight=True, human=Collaborative),
 )
 
 
@@ -100,6 +96,4 @@ def named(names: Sequence[str], moments_only: bool) -> list[Preset]:
             raise TactError(f"No preset {name}. There are: {', '.join(known)}.")
         if moments_only and known[name].human is ExhaustiveRater:
             raise TactError(f"The {name} preset leaves every decision to the model. Drop --moments-only.")
-        if moments_only and known[name].foresight:
-            raise TactError(f"The {name} preset is about wording. Drop --moments-only.")
     return [known[name] for name in dict.fromkeys(names)]

@@ -26,7 +26,6 @@ from bot.lab.research.town.reacting import Reactions
 from bot.lab.simulation import days, matters, pretraining
 from bot.lab.simulation.activities import DO_NOT_DISTURB
 from bot.lab.simulation.cached_model import CachedModel
-from bot.lab.simulation.collaborative import Collaborative
 from bot.lab.simulation.days import NO_MOVE, START, Action, Move
 from bot.lab.simulation.human import Role
 from bot.lab.simulation.judge import Judge, Judged, Need
@@ -132,10 +131,9 @@ class Run:
         chance = self.nudges_to_match * settings.tick_seconds / max(free.total_seconds(), 1)
         is_local = not settings.openai_base_url
         trains = settings.train and is_local and preset.trains and not conditions.moments_only
-        foresight = settings.foresight or preset.foresight
         sources = role.world.settings if role.world else {}
         night_of = {"train_ratings": 0, "train_balanced": False, "distil": False} if preset.pairs_only else {}
-        own = settings.apart(home, seed=self.seed, train=trains, foresight=foresight, **night_of | sources)
+        own = settings.apart(home, seed=self.seed, train=trains, **night_of | sources)
         model = CachedModel(models.assistant, answers)
         ratings_so_far = [0]
         calls_so_far = [0]
@@ -145,8 +143,6 @@ class Run:
             runtime.store.forgo_durability()
             rng = random.Random(f"taps/{self.persona.name}/{self.seed}")
             human = preset.human(role, runtime, rng)
-            if isinstance(human, Collaborative) and runtime.assistant.nights.trainer:
-                runtime.assistant.nights.trainer = human.train
             human.begin(statuses=conditions.statuses and (self.persona.habits.status or not conditions.lives))
             if conditions.start == "blank":
                 with runtime.store.turn(human.user, START) as turn:

@@ -23,7 +23,6 @@ from core.features.beliefs.tables import Belief
 from core.language import grounding, pastes, words
 from core.language.i18n import mark, tr
 from core.models import Chat, LanguageModel, screen
-from core.nudging.foresight import Foresight
 from core.snapshot import ENGLISH_ONLY, Snapshot
 
 MAX_TOKENS = 800
@@ -146,10 +145,6 @@ class Wording:
             return tr("Noted.")
         if self.asking.job == "draft":
             text = checks.with_blanks(text, guard.known)
-        if self.config.foresight and not self.asking.job:
-            foresight = Foresight(self.model, self.config)
-            revised = foresight.revisions(self.snapshot, prompt, text, tokens, self._seed)
-            text = next(filter(None, (guard.check(one).text for one in revised)), text)
         return allergies.with_caution(self._exclusions, self._prefaced(text, plan))
 
     def _stream(self, prompt: Chat, guard: Guard, plan: Plan, tokens: int, seed: int) -> Checked:
@@ -160,7 +155,7 @@ class Wording:
             if is_cut := len(so_far) > longest:
                 return False
             checked = guard.check_unfinished(so_far)
-            if checked.is_opener or self.config.foresight:  # Foresight revises it.
+            if checked.is_opener:
                 return True
             return self.show(self._prefaced(checked.text, plan))
 
