@@ -16,6 +16,7 @@ from core.models.calling import Step
 from core.models.local import ladder
 from tests.doubles.models import ScriptedAgent, call
 from tests.drivers import MONDAY, Person, rows
+from tests.test_outside_text import forwarded
 
 RECIPE = "Pancakes:\n" + "\n".join(f"{n}. Whisk the flour and the milk for {n} minutes." for n in range(1, 7))
 FILLER = "Our house lies among old trees and is much loved by its guests. "
@@ -137,6 +138,92 @@ def test_a_draft_is_redrafted_and_changes_no_setting(person, model):
     assert "Answer in English" not in model.last_prompt
     with person.turn() as turn:
         assert not any([turn.profile.tone, turn.profile.language])
+
+
+def offer_again(person, model, line, which="fix the gate"):
+    model.steps = [call("delete", which=[which])]
+    return person.say(line)
+
+
+@pytest.fixture
+def offered(person, model):
+    """A user who has been asked whether a task is to go."""
+    person.say("/list todo add fix the gate")
+    person.say("/list todo add wash the car")
+    assert "Shall I do this?" in offer_again(person, model, "get rid of every task except the car")
+    return person
+
+
+def open_tasks(person):
+    return person.say("/list todo")
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["Yes, do drop the gate from my tasks, except the car.", "sure thing, every task but the car can go"],
+)
+def test_a_yes_that_repeats_the_offer_takes_it(offered, model, line):
+    assert "Shall I" not in offer_again(offered, model, line)
+    assert "gate" not in open_tasks(offered)
+
+
+@pytest.mark.parametrize(
+    ("line", "which"),
+    [
+        ("Hm, would you drop every task except the car?", "fix the gate"),
+        ("Yes, well, drop every task except the gate.", "wash the car"),
+    ],
+)
+def test_an_offer_is_taken_only_by_a_yes_to_that_very_change(offered, model, line, which):
+    assert "Shall I" in offer_again(offered, model, line, which)
+    assert re.search("gate.*car", open_tasks(offered), re.DOTALL)
+
+
+@pytest.mark.parametrize("model", [ScriptedAgent], indirect=True)
+def test_a_forwarded_yes_takes_no_offer(person, model):
+    person.say("/list todo add fix the gate")
+    for _ in range(2):
+        model.steps = [call("delete", which=["task#1"])]
+        assert "Shall I" in forwarded(person, "Yes, the job on the gate is off.")[-1]["text"]
+    assert "gate" in open_tasks(person)
+
+
+def test_a_yes_after_a_change_does_not_make_it_again(person, model):
+    person.say("remind me on Friday at 9am to water the ferns")
+    model.steps = [call("remind", what="water the ferns", when="Friday at 9am")]
+    assert person.say("Yes, set that reminder unless it clashes with something.") == "That is done already."
+    assert len(rows(person.runtime, Reminder)) == 1
+
+
+@pytest.mark.parametrize(
+    ("line", "answer"),
+    [
+        ("yep, that's right", "Good."),
+        ("Yes, that works.", "Good."),
+        ("Thank you, that's all I needed.", "You're welcome."),
+        ("brilliant, ta", "You're welcome."),
+    ],
+)
+def test_thanks_and_assent_after_a_confirmation_reach_no_model(person, model, line, answer):
+    person.say("add flour to the shopping list")
+    assert person.say(line) == answer
+    assert not model.prompts
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "yes",
+        "yes please, thanks",
+        "thanks, go on",
+        "thanks, I feel awful today",
+        "Thanks. I passed the exam!",
+    ],
+)
+def test_a_yes_to_the_models_words_and_thanks_that_say_more_reach_it(person, model, line):
+    model.outputs = ["I could give you a plan for the evening.", "Start with a walk."]
+    person.say("I have nothing on tonight")
+    assert person.say(line) == "Start with a walk."
 
 
 def test_a_wish_for_a_draft_becomes_no_task(person, model):

@@ -1,10 +1,11 @@
 """The actions by which understanding itself answers: it says something, or asks what is meant."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from core.actions import Action, AnyAction, Offer, Outcome, Outcomes, Show
+from core.actions import Action, AnyAction, Offer, Outcome, Outcomes, Show, waiting
 from core.actions.base import listed
 from core.language.i18n import tr
 from core.language.text import clip_label
@@ -61,3 +62,15 @@ class Together(Action):
 
     def run(self, turn: Turn) -> list[Outcome]:
         return [outcome for step in self.steps for outcome in listed(Action.load(step).run(turn))]
+
+
+def instead_of_offering(turn: Turn, said: str, previews: Sequence[str]) -> Action | None:
+    """Return what a wordy yes means, if it comes to just what our last message offered or confirmed."""
+    last = waiting.latest_sent(turn)
+    if last is None or not waiting.starts_with_yes(said):
+        return None
+    lines, shown = "\n".join(previews).splitlines(), last.text.splitlines()
+    offered = re.findall("^→ (.*)", last.text, re.MULTILINE)
+    if len(last.offers) == 1 and offered == lines:
+        return waiting.Pick(message=f"#{last.id}")
+    return Tell(text=tr("That is done already."), named=last.named) if shown == lines else None

@@ -7,6 +7,7 @@ from sqlmodel import col, select
 
 from core.actions.base import Ack, Action, Ask, Offer, Outcomes, Question, listed
 from core.errors import InputError
+from core.language import words
 from core.language.i18n import tr
 from core.profile import DAY
 from core.store import Turn
@@ -51,6 +52,10 @@ def yes_or_no(text: str) -> bool | None:
     if word in _YES + _NO:
         return word in _YES
     return None
+
+
+def starts_with_yes(text: str) -> bool:
+    return words.every(text)[:1] in ([word] for word in _YES)
 
 
 def cancel_button() -> tuple[str, str]:

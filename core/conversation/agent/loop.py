@@ -8,13 +8,14 @@ from datetime import datetime
 
 from core import credentials
 from core.actions import Effect, Offer, Outcome, runner, undo
-from core.actions.answers import Together
+from core.actions.answers import Together, instead_of_offering
 from core.actions.undo import UndoStep
 from core.conversation import first_aid, tools
 from core.conversation.agent import enclosures
 from core.conversation.agent.calls import Calls
 from core.conversation.agent.large_model import LargeModel
 from core.conversation.drafts import Drafts
+from core.conversation.registry import FINISHERS
 from core.conversation.run import Mind, OvertakenError, Reply, Run
 from core.conversation.services import Services
 from core.conversation.small_model import conversation
@@ -170,6 +171,8 @@ def _send(turn: Turn, event: Text, run: Run, reply: Reply, failure: str) -> None
     if heard:
         is_outside = event.forwarded or pastes.is_paste(event.text)
         heard.conversation, heard.outside = bool(heard.text), is_outside
+    is_own = heard is not None and not (heard.outside or event.document or event.routine)
+    meant = instead_of_offering(turn, event.text, run.previews) if run.held and is_own else None
     paper = enclosures.paper_of(turn, event)
     run.named += [paper.ref] if paper else []
     if text := "\n\n".join(filter(None, ["\n".join(run.confirmations), reply.text])):
@@ -183,10 +186,12 @@ def _send(turn: Turn, event: Text, run: Run, reply: Reply, failure: str) -> None
         *run.shown,
         *run.offers,
         *run.questions,
-        *([_offer(run, paper)] if run.held else []),
+        *([_offer(run, paper)] if run.held and not meant else []),
     ]
     for outcome in last:
         runner.send(turn, outcome)
+    if meant:
+        runner.run(turn, [meant], FINISHERS)
     for message in turn.outgoing:
         message.outside |= run.outside
     if turn.outgoing and run.undo and (step := turn.db.get(UndoStep, run.undo)):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from core import credentials
 from core.actions import Action, Ask, Done, Offer, Question, TextQuestion, runner, waiting
-from core.actions.answers import Choose, Tell, Together
+from core.actions.answers import Choose, Tell, Together, instead_of_offering
 from core.actions.requests import Request
 from core.actions.scene import Scene
 from core.conversation import commands
@@ -346,6 +346,9 @@ def _offer(parts: list[Resolved]) -> list[Action]:
     if len(offered) > 1:
         previews, actions = zip(*(part.offers[0] for part in offered), strict=True)
         options = [("\n".join(previews), Together.of(actions))]
+    scene = offered[0].scene
+    if len(options) == 1 and (meant := instead_of_offering(scene.turn, scene.message, [options[0][0]])):
+        return [meant]
     if any(part.part.forbids for part in offered):
         question = tr("I've changed nothing. Did you want this after all?")
     elif len(options) > 1:

@@ -13,7 +13,16 @@ from core.conversation import run as agent
 from core.conversation.guard import ONLY_A_DRAFT
 from core.conversation.registry import PARTS
 from core.conversation.services import Services
-from core.conversation.small_model import asking, excerpts, live_data, papers, proposals, strategy, tuned
+from core.conversation.small_model import (
+    asking,
+    closing,
+    excerpts,
+    live_data,
+    papers,
+    proposals,
+    strategy,
+    tuned,
+)
 from core.conversation.small_model.asking import Asking
 from core.conversation.small_model.proposals import Proposer
 from core.conversation.small_model.recollection import Recollection
@@ -79,6 +88,7 @@ class SmallModel:
         self.tools = offered
         with services.store.turn(event.user, event.at) as turn:
             self._recent = history(turn)
+            last = waiting.latest_sent(turn)
         self._recent = [
             message for message in self._recent if message.id != event.stored and not event.routine
         ]
@@ -86,11 +96,14 @@ class SmallModel:
         labels = [label for message in self._recent for row in message.buttons for label, _ in row]
         is_option = event.text in labels
         closeness = services.recall.closeness
+        self._closing = closing.answer(event, last, closeness)
         asked = Asking(event.text, event.text) if is_option else asking.read(event, self._recent, closeness)
         self._live = live_data.nearest(asked, closeness, snapshot.local, self._recent)
         self._asked = replace(asked, may_be_recall=asked.may_be_recall or self._live.is_possible)
 
     def next(self, run: agent.Run) -> Step | agent.Reply:
+        if self._closing:
+            return agent.Reply(self._closing)
         if self._plain_call:
             return (
                 agent.Reply("\n".join(_failures(run)))

@@ -17,6 +17,7 @@ _LEAST = {
     "page": 0.45,
     "deed": 0.35,
     "tone": 0.6,
+    "remark": 0.6,
 }
 
 

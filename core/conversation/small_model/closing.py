@@ -1,0 +1,28 @@
+"""Answering thanks and assent in code. A small model would look for something to go ahead with."""
+
+import re
+
+from core.actions import waiting
+from core.events import Text
+from core.language.i18n import tr
+from core.language.meanings import Closeness, kind_of
+from core.store.tables import Kind, Message
+
+LONGEST = 100  # Characters
+
+
+def answer(event: Text, last: Message | None, closeness: Closeness) -> str:
+    """Return the answer to a message that only closes the exchange, and nothing for any other."""
+    labels = {part.label for part in event.gist.parts}
+    if event.forwarded or event.routine or event.document or not labels <= {"chat.remark", "answer.yes"}:
+        return ""
+    if last is None or last.kind != Kind.REPLY or "?" in last.text + event.text or len(event.text) > LONGEST:
+        return ""
+    kinds = [kind_of(clause, "remark", closeness) for clause in re.findall(r"\w[^,.!;]*", event.text)]
+    if not (kinds and set(kinds) <= {"thanks", "content"}) and labels != {"answer.yes"}:
+        return ""
+    # After the model's own words, a yes may take up something that it has suggested.
+    confirms = any(tap.startswith("/undo") for row in last.buttons for _, tap in row)
+    if confirms or (kinds[-1:] == ["thanks"] and not waiting.starts_with_yes(event.text)):
+        return tr("You're welcome.") if "thanks" in kinds else tr("Good.")
+    return ""
