@@ -226,6 +226,12 @@ def test_a_yes_to_the_models_words_and_thanks_that_say_more_reach_it(person, mod
     assert person.say(line) == "Start with a walk."
 
 
+def test_what_was_just_done_is_not_denied(person, model):
+    confirmation = person.say("remind me on Friday at 9am to water the ferns")
+    model.outputs = ["I will send you a reminder on Friday at nine."]
+    assert person.say("How will I know when it's time?") == f"I have done nothing since this:\n{confirmation}"
+
+
 def test_a_wish_for_a_draft_becomes_no_task(person, model):
     model.outputs = [f"Jo, our match is off. {name}" for name in ("", "Robin")]
     model.steps = [call("add_items", items=["sign the note"], list="todo")]

@@ -22,7 +22,10 @@ def answer(event: Text, last: Message | None, closeness: Closeness) -> str:
     if not (kinds and set(kinds) <= {"thanks", "content"}) and labels != {"answer.yes"}:
         return ""
     # After the model's own words, a yes may take up something that it has suggested.
-    confirms = any(tap.startswith("/undo") for row in last.buttons for _, tap in row)
-    if confirms or (kinds[-1:] == ["thanks"] and not waiting.starts_with_yes(event.text)):
+    if confirms(last) or (kinds[-1:] == ["thanks"] and not waiting.starts_with_yes(event.text)):
         return tr("You're welcome.") if "thanks" in kinds else tr("Good.")
     return ""
+
+
+def confirms(message: Message) -> bool:
+    return any(tap.startswith("/undo") for row in message.buttons for _, tap in row)

@@ -46,7 +46,7 @@ from core.features.beliefs.exclusions import Exclusions
 from core.features.beliefs.memories import TIGHT, Memory, bearing_on
 from core.features.beliefs.tables import Belief
 from core.language import pastes, words
-from core.language.grounding import DONT_KNOW
+from core.language.grounding import DONT_KNOW, NOTHING_DONE
 from core.language.i18n import tr
 from core.language.text import links_in
 from core.memory.messages import history
@@ -88,7 +88,7 @@ class SmallModel:
         self.tools = offered
         with services.store.turn(event.user, event.at) as turn:
             self._recent = history(turn)
-            last = waiting.latest_sent(turn)
+            self._last = waiting.latest_sent(turn)
         self._recent = [
             message for message in self._recent if message.id != event.stored and not event.routine
         ]
@@ -96,7 +96,7 @@ class SmallModel:
         labels = [label for message in self._recent for row in message.buttons for label, _ in row]
         is_option = event.text in labels
         closeness = services.recall.closeness
-        self._closing = closing.answer(event, last, closeness)
+        self._closing = closing.answer(event, self._last, closeness)
         asked = Asking(event.text, event.text) if is_option else asking.read(event, self._recent, closeness)
         self._live = live_data.nearest(asked, closeness, snapshot.local, self._recent)
         self._asked = replace(asked, may_be_recall=asked.may_be_recall or self._live.is_possible)
@@ -297,6 +297,14 @@ class SmallModel:
         notes = [without_ids(line) for line in context]
         memories: prompts.Memories = {"history": talk, "remarks": remarks, "context": notes}
         reply = Wording(services.model, services.config, snapshot, event, asked, memories, show).reply(plan)
+        if (
+            reply.text == tr(NOTHING_DONE)
+            and self._last
+            and closing.confirms(self._last)
+            and not asked.changes
+        ):
+            run.outside |= self._last.outside  # What the model claimed may be just that, and true.
+            reply = Reply(f"{tr('I have done nothing since this:')}\n{self._last.text}")
         return plan, reply._replace(text="\n".join([reply.text, *warnings])) if reply.text else reply
 
 
