@@ -7,9 +7,9 @@ import subprocess
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from copy import deepcopy
-from datetime import timedelta
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -31,9 +31,15 @@ from core.memory.recall import Recall
 from core.models import hub
 from core.models.embeddings import LocalEmbedder
 from core.models.local.ladder import MEDIUM_MODEL
+from core.profile import DAY
 from core.store.tables import Kind
 from tests.doubles.bot_api import TOKEN, BotApi, labels
+from tests.doubles.feeds import FeedSite
+from tests.doubles.imap import ImapServer, letter
 from tests.doubles.models import ModelServer, ScriptedModel
+from tests.doubles.radicale import radicale
+from tests.doubles.sources import ActivityWatchServer, HomeAssistantServer, calendar
+from tests.doubles.weather import WeatherServer
 from tests.drivers import TACT, Person, until
 
 RECORDS_A_YEAR = 5000
@@ -237,14 +243,50 @@ def tokens():
         print(f"tokens, {len(lines)} {name}: {np.mean(sent):.0f} a message, and {max(sent)} at most.")
 
 
+@contextmanager
+def every_source():
+    """Yield the settings for a local server of each kind."""
+    with ExitStack() as stack:
+        folder, today = Path(stack.enter_context(tempfile.TemporaryDirectory())), date.today()
+        servers = FeedSite(), ImapServer(), ActivityWatchServer(), HomeAssistantServer()
+        feed, mail, watch, house, sky = (
+            stack.enter_context(closing(one)) for one in (*servers, WeatherServer(today, today + 5 * DAY))
+        )
+        dav = stack.enter_context(radicale(folder))
+        dav.put(dav.calendar("Home"), "Holiday", today + DAY, today + 2 * DAY)
+        (folder / "work.ics").write_bytes(calendar(f"SUMMARY:Review|DTSTART:{today + DAY:%Y%m%d}T100000Z"))
+        feed.publish("The library opens on Sundays")
+        mail.deliver(letter("ana@example.org", "Picnic", "Could you bring a rug?", at=datetime.now(UTC)))
+        house.states["person.me"] = "home"
+        yield {
+            "TACT_CALENDAR": str(folder / "work.ics"),
+            "TACT_CALDAV": f"{dav.url} {dav.user} {dav.password}",
+            "TACT_FEEDS": feed.feed_url,
+            "TACT_MAIL": mail.url,
+            "TACT_WEATHER": "52.52,13.41",
+            "TACT_WEATHER_URL": sky.url,
+            "TACT_ACTIVITYWATCH": watch.url,
+            "TACT_HOMEASSISTANT": f"{house.url} {house.TOKEN} person.me",
+        }
+
+
 def idle():
-    with (
-        closing(ModelServer()) as server,
-        running_bot(OPENAI_BASE_URL=f"{server.url}/v1", TACT_MODEL="remote") as (api, process, _),
-    ):
-        for line in ("/status cooking", "/nudge", "hello there, how are you", "/stats"):
-            api.say(11, line)
-        until(lambda: len(api.sent[11]) >= 5)
-        time.sleep(5)
-        share = process.cpu_percent(150)
-        print(f"idle, remote model: {share:.1f}% of a core, {process.memory_info().rss / 1e6:.0f} MB.")
+    for name, sources in (("no source", nullcontext({})), ("every source", every_source())):
+        with (
+            sources as given,
+            closing(ModelServer()) as server,
+            running_bot(OPENAI_BASE_URL=f"{server.url}/v1", TACT_MODEL="remote", **given) as (
+                api,
+                process,
+                _,
+            ),
+        ):
+            for line in ("/status cooking", "/nudge", "hello there, how are you", "/stats"):
+                api.say(11, line)
+            until(lambda: len(api.sent[11]) >= 5)
+            time.sleep(170 if given else 5)  # The first tick fetches them all.
+            share = process.cpu_percent(150)
+            print(f"idle, {name}: {share:.1f}% of a core, {process.memory_info().rss / 1e6:.0f} MB.")
+            api.say(11, "/source")
+            time.sleep(1)
+            print(api.sent[11][-1]["text"])
