@@ -9,7 +9,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, nullcontext
 from copy import deepcopy
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -247,7 +247,7 @@ def tokens():
 def every_source():
     """Yield the settings for a local server of each kind."""
     with ExitStack() as stack:
-        folder, today = Path(stack.enter_context(tempfile.TemporaryDirectory())), date.today()
+        folder, today = Path(stack.enter_context(tempfile.TemporaryDirectory())), datetime.now(UTC).date()
         servers = FeedSite(), ImapServer(), ActivityWatchServer(), HomeAssistantServer()
         feed, mail, watch, house, sky = (
             stack.enter_context(closing(one)) for one in (*servers, WeatherServer(today, today + 5 * DAY))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import date
 from functools import cache
 from importlib.metadata import distribution
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -86,7 +87,8 @@ def _line(points: Sequence[tuple[float, float]], dot: int) -> Image.Image:
     """Return the mask of a line with a dot at each point."""
     mask = Image.new("L", (WIDTH * FINER, PANEL * FINER))
     pen, finer = ImageDraw.Draw(mask), [(x * FINER, y * FINER) for x, y in points]
-    pen.line(finer, 255, 3 * FINER)
+    for stretch in pairwise(finer):
+        pen.line(stretch, 255, 3 * FINER)
     for point in finer:
         pen.circle(point, dot * FINER, 255)
     return mask.reduce(FINER)
