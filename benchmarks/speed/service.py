@@ -268,6 +268,7 @@ def every_source():
             "TACT_ACTIVITYWATCH": watch.url,
             "TACT_HOMEASSISTANT": f"{house.url} {house.TOKEN} person.me",
         }
+        assert feed.requests, "The sources were never read."
 
 
 def idle():
@@ -287,6 +288,3 @@ def idle():
             time.sleep(170 if given else 5)  # The first tick fetches them all.
             share = process.cpu_percent(150)
             print(f"idle, {name}: {share:.1f}% of a core, {process.memory_info().rss / 1e6:.0f} MB.")
-            api.say(11, "/source")
-            time.sleep(1)
-            print(api.sent[11][-1]["text"])
