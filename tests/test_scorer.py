@@ -5,11 +5,13 @@ import re
 from collections import Counter
 from contextlib import closing
 from datetime import datetime, timedelta
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 import pytest
 
+from bot.lab.research.evolved import generator
 from bot.lab.simulation.population import raters
 from bot.service.settings import Settings
 from core.errors import ModelError
@@ -82,7 +84,7 @@ def test_a_thumb_down_that_nothing_explains_marks_a_harsh_rater_and_counts_less(
 
 
 def test_pretraining_learns_what_kinds_of_rater_the_people_are():
-    plain, harsh = (raters(one, random.Random(0)) for one in (None, ("harsh",)))
+    plain, harsh = (raters(partial(generator.taps, one), random.Random(0)) for one in (None, ("harsh",)))
     assert plain["careful"] > 0.8 < harsh["harsh"] + harsh["erratic"]
 
 

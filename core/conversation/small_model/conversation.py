@@ -301,6 +301,7 @@ class SmallModel:
             reply.text == tr(NOTHING_DONE)
             and self._last
             and closing.confirms(self._last)
+            and asked.is_question
             and not asked.changes
         ):
             run.outside |= self._last.outside  # What the model claimed may be just that, and true.

@@ -119,9 +119,10 @@ def _stretch(match: Match, context: Context) -> Said:
 
 @PIECES.add(rf"after (?:{_WHICH} )?(?P<unit>weekend)")
 def _after_the_weekend(match: Match, context: Context) -> Said:
-    weekend = _stretch(match, context).within
+    weekend = _stretch(match, context)
     assert weekend
-    return Said(days=(weekend[-1] + DAY,))
+    assert weekend.within
+    return Said(days=(weekend.within[-1] + DAY,))
 
 
 @PIECES.add(
