@@ -226,6 +226,12 @@ def test_a_yes_to_the_models_words_and_thanks_that_say_more_reach_it(person, mod
     assert person.say(line) == "Start with a walk."
 
 
+def test_thanks_for_what_is_only_offered_are_asked_again(offered):
+    assert "Nothing changes until you say yes" in offered.say("lovely, thanks a bunch")
+    assert "fix the gate" in offered.say("yes")
+    assert "gate" not in open_tasks(offered)
+
+
 def test_what_was_just_done_is_not_denied(person, model):
     confirmation = person.say("remind me on Friday at 9am to water the ferns")
     model.outputs = ["I will send you a reminder on Friday at nine."]

@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import cached_property, partial
 
 from core import prompts
-from core.actions import waiting
+from core.actions import Offer, waiting
 from core.conversation import run as agent
 from core.conversation.guard import ONLY_A_DRAFT
 from core.conversation.registry import PARTS
@@ -102,6 +102,9 @@ class SmallModel:
         self._asked = replace(asked, may_be_recall=asked.may_be_recall or self._live.is_possible)
 
     def next(self, run: agent.Run) -> Step | agent.Reply:
+        if isinstance(self._closing, Offer):
+            run.offers.append(self._closing)
+            return agent.Reply("")
         if self._closing:
             return agent.Reply(self._closing)
         if self._plain_call:
