@@ -10,6 +10,7 @@ from core.actions.base import listed
 from core.language.i18n import tr
 from core.language.text import clip_label
 from core.store import Turn
+from core.store.tables import Message
 
 LABEL = 60  # Characters on a button.
 
@@ -64,13 +65,17 @@ class Together(Action):
         return [outcome for step in self.steps for outcome in listed(Action.load(step).run(turn))]
 
 
+def previews_in(offer: Message) -> list[str]:
+    """Return the lines in which an offer shows its changes."""
+    return re.findall("^→ (.*)", offer.text, re.MULTILINE)
+
+
 def instead_of_offering(turn: Turn, said: str, previews: Sequence[str]) -> Action | None:
     """Return what a wordy yes means, if it comes to just what our last message offered or confirmed."""
     last = waiting.latest_sent(turn)
     if last is None or not waiting.starts_with_yes(said):
         return None
     lines, shown = "\n".join(previews).splitlines(), last.text.splitlines()
-    offered = re.findall("^→ (.*)", last.text, re.MULTILINE)
-    if len(last.offers) == 1 and offered == lines:
+    if len(last.offers) == 1 and previews_in(last) == lines:
         return waiting.Pick(message=f"#{last.id}")
     return Tell(text=tr("That is done already."), named=last.named) if shown == lines else None

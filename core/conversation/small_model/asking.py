@@ -158,7 +158,7 @@ def _read_paste(event: Text, closeness: Closeness) -> Asking:
     requests = [
         end for end in ends if end.endswith((":", "?")) or (not question and screen.stance(end).advises)
     ]
-    is_draft = any(_WRITE.search(end) or asks_for_draft(end, closeness) for end in requests)
+    is_draft = any(asks_to_write(end) or asks_for_draft(end, closeness) for end in requests)
     job = "draft" if is_draft else ""
     question = text.partition("\n")[0] if event.routine else question
     changes = () if job or event.document or event.routine else (Part(text, "paste", 0),)
@@ -190,7 +190,7 @@ def _job(part: Part, closeness: Closeness) -> str:
         is_unsure = part.label == "agenda.day" and not part.sure
         return "plan" if is_unsure and kind_of(part.text, "job", closeness) == "plan" else ""
     may_draft = part.label == "chat.outside" or not part.text.endswith("?")
-    if _WRITE.search(part.text) or (may_draft and asks_for_draft(part.text, closeness)):
+    if asks_to_write(part.text) or (may_draft and asks_for_draft(part.text, closeness)):
         return "draft"
     kind = kind_of(part.text, "job", closeness)
     if kind == "text" or (kind == "plan" and not is_plain_question):

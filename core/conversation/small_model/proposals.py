@@ -13,6 +13,7 @@ from sqlmodel import col, select
 
 from core import prompts
 from core.actions import Effect
+from core.actions.answers import previews_in
 from core.actions.scene import Scene
 from core.conversation import tools
 from core.conversation.registry import REQUESTS
@@ -149,7 +150,7 @@ class Proposer:
         return sorted(near, key=fit, reverse=True)[:OTHERS]
 
     def _earlier(self, message: Message) -> str:
-        if message.offers and (previews := re.findall("^→ (.*)", message.text, re.MULTILINE)):
+        if message.offers and (previews := previews_in(message)):
             return f"You offered: {clip('; '.join(previews), LONGEST_MESSAGE)}"
         size = LONGEST_ANSWER if message.conversation or message.outside else LONGEST_MESSAGE
         text = excerpts.fitting(message.text, size, self.event.at, excerpts.Wanted(self.event.text))
